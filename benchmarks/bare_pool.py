@@ -15,16 +15,16 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from leafly_crawler.importing.tables import import_tables
-from leafly_crawler.storage.run import Run, parts
-from mapreduce_jobs.engine.base import YOUNG_OBJECTS
-from mapreduce_jobs.engine.flow import Flow, shuffles
-from mapreduce_jobs.engine.inputs import read_batches
-from mapreduce_jobs.engine.plan import Plan
-from mapreduce_jobs.engine.wire import pack, unpack
-from mapreduce_jobs.launch.collecting import write_batches
-from mapreduce_jobs.launch.planning import make_plan
-from mapreduce_jobs.stages import ORDER
+from leafly_crawler.importing.importer import import_tables
+from leafly_crawler.storage.run import Run
+from mapreduce_jobs.runtime.engine.base import YOUNG_OBJECTS
+from mapreduce_jobs.runtime.engine.flow import Flow, shuffles
+from mapreduce_jobs.runtime.engine.inputs import read_batches
+from mapreduce_jobs.runtime.engine.plan import Plan
+from mapreduce_jobs.runtime.engine.wire import pack, unpack
+from mapreduce_jobs.runtime.launch.collecting import write_batches
+from mapreduce_jobs.runtime.launch.planning import make_plan
+from mapreduce_jobs.steps.stages import ORDER
 
 Packed = tuple[bytes, int]  # compressed tables pass between processes sooner than pickled ones
 Keyed = list[tuple[str, Packed]]
@@ -51,7 +51,7 @@ def grouped(outputs: Iterable[Keyed], groups: defaultdict[str, list[Packed]]) ->
 def main(source: Path, run: Run, cores: int) -> None:
     gc.set_threshold(YOUNG_OBJECTS)
     import_tables([source], run, {})
-    files = [str(part) for part in parts(run.raw_products)]
+    files = [str(part) for part in run.parts(run.raw_products)]
     plan, _ = make_plan(files, cores, None, None)
     groups: defaultdict[str, list[Packed]] = defaultdict(list)
     with Pool(cores, pa.set_cpu_count, [1]) as pool:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from leafly_crawler.demo import generate_listings
-from mapreduce_jobs.engine.columns import with_columns
+from leafly_crawler.schema.arrays import with_columns
 
 _LETTERS = str.maketrans("0123456789", ascii_lowercase[-10:])
 ROW_GROUP_ROWS = 32_768

@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.schema.tables import TABLES
+from leafly_crawler.storage.provenance import cautions
 from leafly_crawler.storage.run import Run
+from mapreduce_jobs.steps.tables import TABLES
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -29,17 +30,8 @@ def load_tables(folder: str | PathLike[str], *names: str) -> "dict[str, pd.DataF
     run = Run(Path(folder).expanduser())
     if unknown := [name for name in names if name not in TABLES]:
         raise InputError(f"There is no table {unknown[0]}. The tables are {', '.join(TABLES)}.")
-    for caution in cautions(run):
+    for caution in cautions(run.read_manifest()):
         warnings.warn(caution, stacklevel=2)
     nullable = {pa.int64(): pd.Int64Dtype(), pa.bool_(): pd.BooleanDtype()}
-    return {name: pq.read_table(run.table(name)).to_pandas(types_mapper=nullable.get) for name in names or TABLES}
-
-
-def cautions(run: Run) -> list[str]:
-    """What a reader must know before trusting the run's tables."""
-    manifest, found = run.read_manifest(), []
-    if manifest.get("synthetic"):
-        found.append("SYNTHETIC: these rows come from the practice site, not from real stores.")
-    if (status := manifest.get("status")) != "complete":
-        found.append(f"This run is {status}, so its tables are not the whole picture. See: leafly status {run.path}")
-    return found
+    names = names or tuple(name for name in TABLES if name == "products" or run.has_table(name))
+    return {name: pq.read_table(run.table(name)).to_pandas(types_mapper=nullable.get) for name in names}

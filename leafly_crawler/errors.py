@@ -1,5 +1,8 @@
 """Errors that are shown to the user as one message, without a traceback."""
 
+import shlex
+from os import PathLike
+
 
 class LeaflyError(Exception):
     """The work could not be done."""
@@ -11,3 +14,9 @@ class InputError(LeaflyError):
     """The arguments or the input are wrong; the message says how to put them right."""
 
     exit_code = 2
+
+
+def quoted(path: str | PathLike[str]) -> str:
+    """A path as it must be typed in a command that a message suggests."""
+    text = str(path)
+    return shlex.quote(f"./{text}" if text.startswith("-") else text)

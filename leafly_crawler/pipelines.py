@@ -4,10 +4,10 @@ from typing import Self
 
 from scrapy.crawler import Crawler
 
-from leafly_crawler.crawl.keeping import keep_store, validated
-from leafly_crawler.items import StoreItem
+from leafly_crawler.crawl.committing import keep_store, validated
+from leafly_crawler.crawl.items import StoreItem
+from leafly_crawler.crawl.raw_parts import publish_menu
 from leafly_crawler.spiders.dispensaries import DispensariesSpider
-from leafly_crawler.storage.parts import publish_menu
 
 
 class ValidationPipeline:

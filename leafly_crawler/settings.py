@@ -2,7 +2,7 @@
 
 BOT_NAME = "leafly-crawler"
 SPIDER_MODULES = ["leafly_crawler.spiders.dispensaries", "leafly_crawler.spiders.products"]
-COMMANDS_MODULE = "leafly_crawler.commands"
+COMMANDS_MODULE = "leafly_crawler.spiders.commands"
 
 ITEM_PIPELINES = {
     "leafly_crawler.pipelines.ValidationPipeline": 100,
@@ -14,7 +14,7 @@ ITEM_PIPELINES = {
 DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
 DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": 50,
-    "leafly_crawler.middlewares.politeness.PolitenessMiddleware": 100,
+    "leafly_crawler.spiders.politeness.PolitenessMiddleware": 100,
     "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 350,
     "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
     "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 590,

@@ -10,8 +10,8 @@ from collections.abc import Iterable, Iterator
 
 from mrjob.step import MRStep
 
-from mapreduce_jobs.text.job import TextJob
-from mapreduce_jobs.text.words import Frequencies, Listings, TermCounts
+from mapreduce_jobs.runtime.text_job import TextJob
+from mapreduce_jobs.steps.text.terms import Frequencies, Listings, TermCounts
 
 TERMS_HELD = 1_000_000
 

@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 
 ROOT = Path(__file__).parent.parent
@@ -19,3 +20,9 @@ def leafly(*arguments, expect=0, **options):
     done = subprocess.run([*LEAFLY, *map(str, arguments)], capture_output=True, text=True, **options)
     assert done.returncode == expect, done.stdout + done.stderr
     return done
+
+
+def write_table(folder, path, rows):
+    """As one of the program's own files."""
+    with folder.replacing(path) as draft:
+        pq.write_table(rows, draft)

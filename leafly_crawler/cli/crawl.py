@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from leafly_crawler.crawl.options import DEFAULT_CONCURRENCY, DEFAULT_RATE, Options
-from leafly_crawler.parse.urls import LEAFLY_URL
+from leafly_crawler.sources.leafly.urls import LEAFLY_URL
 from leafly_crawler.storage.run import EXIT_CODES
 
 Out = Annotated[Path, typer.Option(metavar="RUN", help="The run's folder. An unfinished crawl in it is resumed.")]

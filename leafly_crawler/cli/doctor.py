@@ -7,7 +7,7 @@ import typer
 
 from leafly_crawler.cli.crawl import BaseUrl, City, Contact, Rate, State
 from leafly_crawler.crawl.options import DEFAULT_RATE, Options
-from leafly_crawler.parse.urls import LEAFLY_URL
+from leafly_crawler.sources.leafly.urls import LEAFLY_URL
 from leafly_crawler.storage.run import EXIT_CODES
 
 
@@ -21,6 +21,6 @@ def command(
 ) -> None:
     """Check, in at most 12 requests, that the site is built as the crawler assumes. Run it before a first crawl."""
     options = Options(out, contact, state, city, base_url=base_url, rate=rate, concurrency=1)
-    from leafly_crawler.doctor.report import examine  # Scrapy is slow to load
+    from leafly_crawler.spiders.doctor.report import examine  # Scrapy is slow to load
 
     raise typer.Exit(EXIT_CODES[examine(options)])

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from leafly_crawler.storage.provenance import cautions
 from leafly_crawler.storage.run import Run
 
 LARGE_BYTES = 10_000_000
@@ -22,7 +23,6 @@ def command(
     kind: Annotated[Format, typer.Option("--format", case_sensitive=False, help="CSV, Excel or Stata.")] = Format.csv,
 ) -> None:
     """Write a run's tables to RUN/exports as CSV, Excel or Stata files, with a codebook."""
-    from leafly_crawler.api import cautions
     from leafly_crawler.publish.exports.export import export_run
 
     run = Run(folder)
@@ -31,5 +31,5 @@ def command(
     export = export_run(run, kind.value)
     for path, rows in export.rows.items():
         print(f"{rows:>11,} rows  {path}")
-    for note in export.notes + cautions(run):
+    for note in export.notes + cautions(run.read_manifest()):
         print(note)

@@ -2,6 +2,7 @@
 
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -15,7 +16,12 @@ COMMANDS = (
     "process",
     "report",
     "export",
+    "subset",
     "compare",
+    "panel",
+    "validate",
+    "coverage",
+    "explain",
     "words",
     "pack",
     "status",
@@ -46,6 +52,8 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
     # Loading only the command that was asked for keeps start-up short.
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
+        if not find_spec(f"leafly_crawler.cli.{name.replace('-', '_')}"):
+            continue
         app.command(name)(import_module(f"leafly_crawler.cli.{name.replace('-', '_')}").command)
     return app
 

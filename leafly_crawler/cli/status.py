@@ -5,11 +5,10 @@ from typing import Annotated
 
 import typer
 
+from leafly_crawler.crawl.ledger import ledger_path, open_ledger
 from leafly_crawler.crawl.summary import summary
-from leafly_crawler.storage.crawled import is_running
-from leafly_crawler.storage.ledger import ledger_path, open_ledger
+from leafly_crawler.crawl.tally import tally
 from leafly_crawler.storage.run import Run
-from leafly_crawler.storage.tally import tally
 
 
 def command(folder: Annotated[Path, typer.Argument(metavar="RUN", help="The run's folder.")]) -> None:
@@ -23,7 +22,7 @@ def command(folder: Annotated[Path, typer.Argument(metavar="RUN", help="The run'
     if manifest["status"] in ("interrupted", "failed") and ledger_path(run).exists():
         with open_ledger(run) as ledger, ledger.transaction():
             manifest |= tally(ledger)
-        if manifest["finished_at"] is None and is_running(run):
+        if manifest["finished_at"] is None and run.is_locked("crawl"):
             manifest |= {"status": "running", "message": None}
         elif manifest["finished_at"] is None:
             manifest["message"] = "The crawl was killed."

@@ -7,12 +7,12 @@ from itertools import islice
 
 import orjson
 
-from leafly_crawler.crawl.details import Stage, plan_stage, read_detail
-from leafly_crawler.crawl.fetching import new_reading
+from leafly_crawler.crawl.entries import Detail
+from leafly_crawler.crawl.leafly.details import Stage, plan_stage, read_detail
 from leafly_crawler.crawl.progress import duration
 from leafly_crawler.crawl.session import Session
-from leafly_crawler.crawl.team import Team, Work
-from leafly_crawler.storage.entries import Detail
+from leafly_crawler.crawl.team.alone import Team, Work
+from leafly_crawler.fetch.fetching import new_reading
 
 
 class DetailStages:

@@ -6,16 +6,17 @@ from contextlib import ExitStack
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
-from leafly_crawler.crawl.keeping import keep_store_list
+from leafly_crawler.crawl.committing import keep_store_list
+from leafly_crawler.crawl.detail_values import KEY_COLUMNS
+from leafly_crawler.crawl.folder import close_out
+from leafly_crawler.crawl.ledger import Ledger, ledger_path, open_ledger
 from leafly_crawler.crawl.scope import Scope, shard_of
+from leafly_crawler.crawl.tally import verdict
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.archive import Archive
-from leafly_crawler.storage.crawled import close_out
-from leafly_crawler.storage.fills import KEY_COLUMNS
-from leafly_crawler.storage.ledger import Ledger, ledger_path, open_ledger
 from leafly_crawler.storage.run import Manifest, Run
-from leafly_crawler.storage.tally import verdict
 
 # Shards share no id, so only time can tell this week's from last week's.
 LONGEST_SPREAD_OF_STARTS = timedelta(days=5)
@@ -26,7 +27,6 @@ def merge(folders: list[Path], out: Path) -> Manifest:
     runs = [Run(folder) for folder in {folder.resolve(): folder for folder in folders}.values()]
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
         raise InputError(f"{out} is not empty, and a run is never overwritten. Give another --out.")
-    draft = Run(out.resolve().with_name(f".{out.resolve().name}.merging"))
     with ExitStack() as held:
         sources = {}
         for run in runs:
@@ -36,9 +36,8 @@ def merge(folders: list[Path], out: Path) -> Manifest:
             held.enter_context(run.locked("crawl"))
             sources[run] = held.enter_context(open_ledger(run))
         gaps = _missing_workers(sources)
-        shutil.rmtree(draft.path, ignore_errors=True)
-        draft.path.mkdir(parents=True)
-        held.callback(shutil.rmtree, draft.path, ignore_errors=True)
+        (beside := out.resolve().parent).mkdir(parents=True, exist_ok=True)
+        draft = Run(Path(held.enter_context(TemporaryDirectory(prefix=".merging-", dir=beside)), "run"))
         with open_ledger(draft) as ledger:
             with ledger.transaction():
                 _join(sources, draft, ledger)
@@ -88,10 +87,13 @@ def _join(sources: dict[Run, Ledger], run: Run, ledger: Ledger) -> None:
             details = (source.detail(stage, key) for key, _ in source.detail_outcomes(stage))
             ledger.save_details(stage, filter(None, details))
         ledger.copy_requests(source)
-        Archive(source_run.archive).mend(source.last_archived(), ledger.log_request)
-        for name in ("archive", "images"):
-            if (source_run.path / name).is_dir():
-                shutil.copytree(source_run.path / name, run.path / name, dirs_exist_ok=True)
+        Archive(source_run).mend(source.last_archived(), ledger.log_request)
+        for path in Archive(source_run).files():
+            run.reserve(run.archive / path.name)
+            shutil.copyfile(path, run.archive / path.name)
+        for path in filter(source_run.is_intact, source_run.written(source_run.path / "images")):
+            with run.replacing(run.path / path.relative_to(source_run.path)) as copy:
+                shutil.copyfile(path, copy)
 
 
 def _conclude(sources: dict[Run, Ledger], ledger: Ledger, gaps: list[str]) -> None:

@@ -11,10 +11,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from leafly_crawler.crawl.scope import Scope, shard_of
+from leafly_crawler.crawl.store_list import StoreList, parse_store_list
 from leafly_crawler.errors import InputError
-from leafly_crawler.parse.places import require_state, slugify
-from leafly_crawler.parse.store_list import StoreList, parse_store_list
-from leafly_crawler.parse.urls import LEAFLY_URL
+from leafly_crawler.schema.places import require_state, slugify
+from leafly_crawler.sources.leafly.urls import LEAFLY_URL
 
 PRODUCT_TOKEN = "leafly-crawler"
 DEFAULT_RATE, MAX_LIVE_RATE = 0.5, 2.0

@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 
-from leafly_crawler.crawl.failures import Missing, PageFailed
+from leafly_crawler.fetch.failures import Missing, PageFailed
 
 P = TypeVar("P")
 

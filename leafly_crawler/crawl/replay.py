@@ -3,23 +3,23 @@
 import asyncio
 from dataclasses import replace
 
-from leafly_crawler.browser.archived import ArchivedBrowserPages
-from leafly_crawler.crawl.details import ProductPages, StrainPages, plan_stage, read_detail
-from leafly_crawler.crawl.failures import Stop
-from leafly_crawler.crawl.fetching import Archived
-from leafly_crawler.crawl.keeping import keep_store, keep_store_list, validated, without_alias
-from leafly_crawler.crawl.listing import own_stores, read_listing
+from leafly_crawler.crawl.committing import keep_store, keep_store_list, validated, without_alias
+from leafly_crawler.crawl.entries import StoreEntry
+from leafly_crawler.crawl.folder import close_out
+from leafly_crawler.crawl.images import ArchivedImages
+from leafly_crawler.crawl.items import StoreItem
+from leafly_crawler.crawl.leafly.browser_records import ArchivedBrowserPages
+from leafly_crawler.crawl.leafly.details import ProductPages, StrainPages, plan_stage, read_detail
+from leafly_crawler.crawl.leafly.directory import own_stores, read_listing
+from leafly_crawler.crawl.leafly.store_reader import read_menu, read_store_page
+from leafly_crawler.crawl.ledger import Ledger, open_ledger
 from leafly_crawler.crawl.scope import Scope
-from leafly_crawler.crawl.stores import read_menu, read_store_page
+from leafly_crawler.crawl.tally import SHOWN_FACTS, verdict
 from leafly_crawler.errors import InputError
-from leafly_crawler.images.files import ArchivedImages
-from leafly_crawler.items import StoreItem
+from leafly_crawler.fetch.failures import Stop
+from leafly_crawler.fetch.fetching import Archived
 from leafly_crawler.storage.archive import Archive
-from leafly_crawler.storage.crawled import close_out
-from leafly_crawler.storage.entries import StoreEntry
-from leafly_crawler.storage.ledger import Ledger, open_ledger
 from leafly_crawler.storage.run import Manifest, Run
-from leafly_crawler.storage.tally import SHOWN_FACTS, verdict
 
 
 def replay(run: Run) -> Manifest:
@@ -27,6 +27,7 @@ def replay(run: Run) -> Manifest:
     if run.read_manifest().get("kind") != "crawl":
         raise InputError(f"{run.path} is not a crawl, so it has no archive to replay.")
     with run.locked("crawl"), open_ledger(run) as ledger:
+        run.upgrade()
         with ledger.transaction():
             asyncio.run(_rebuild(run, ledger))
         close_out(run, ledger)
@@ -34,7 +35,7 @@ def replay(run: Run) -> Manifest:
 
 
 async def _rebuild(run: Run, ledger: Ledger) -> None:
-    manifest, archive = run.read_manifest(), Archive(run.archive)
+    manifest, archive = run.read_manifest(), Archive(run)
     if not ledger.fact("scope"):
         ledger.note(**{name: manifest[name] for name in SHOWN_FACTS})
     scope, pages = Scope(**ledger.fact("scope")), Archived(ledger, archive)

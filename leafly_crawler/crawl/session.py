@@ -7,20 +7,21 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 
-from leafly_crawler.crawl.failures import Stop
-from leafly_crawler.crawl.fetching import ROBOTS, new_reading
-from leafly_crawler.crawl.gate import retry_after
+from leafly_crawler.crawl.folder import close_out, write_out
+from leafly_crawler.crawl.ledger import Ledger, ledger_path, open_ledger
 from leafly_crawler.crawl.options import Options, origin
 from leafly_crawler.crawl.progress import Progress
 from leafly_crawler.crawl.scope import Scope
-from leafly_crawler.crawl.team import Team
+from leafly_crawler.crawl.tally import verdict
+from leafly_crawler.crawl.team.alone import Team
 from leafly_crawler.errors import InputError, LeaflyError
-from leafly_crawler.parse.pages import is_synthetic
+from leafly_crawler.fetch.failures import Stop
+from leafly_crawler.fetch.fetching import ROBOTS, new_reading
+from leafly_crawler.fetch.gate import retry_after
+from leafly_crawler.sources.pages import is_synthetic
 from leafly_crawler.storage.archive import Answer, Archive, Tag
-from leafly_crawler.storage.crawled import close_out, write_out
-from leafly_crawler.storage.ledger import Ledger, ledger_path, open_ledger
+from leafly_crawler.storage.clock import now
 from leafly_crawler.storage.run import Manifest, Run
-from leafly_crawler.storage.tally import verdict
 
 # Stock moves, so pages of a half-read menu are used again only if the reading began this recently.
 READING_LIFETIME = timedelta(minutes=15)
@@ -87,10 +88,6 @@ class Session:
         self.end(Stop(status, message), menus_asked_for)
 
 
-def now() -> str:
-    return datetime.now(UTC).isoformat(timespec="seconds")
-
-
 def cannot_write(error: Exception) -> Stop:
     return Stop("failed", f"The run's folder cannot be written: {error}. If the disk is full, make room.")
 
@@ -98,13 +95,10 @@ def cannot_write(error: Exception) -> Stop:
 @contextmanager
 def open_session(options: Options) -> Iterator[Session]:
     run, scope = Run(options.out), options.scope
-    if run.path.exists() and not run.path.is_dir():
-        raise InputError(f"--out {run.path} is a file. Give a folder.")
     with run.locked("crawl"):
-        if not ledger_path(run).exists() and (run.manifest_path.exists() or run.raw.exists() or run.tables.exists()):
+        if not ledger_path(run).exists() and run.manifest_path.exists():
             raise InputError(f"{run.path} holds results that are not a crawl to go on with. Give another --out.")
-        if run.manifest_path.exists():
-            run.read_manifest()  # refuses a newer format
+        run.upgrade()
         with open_ledger(run) as ledger, Progress() as progress:
             _hold_to_scope(run, ledger, scope)
             team = _team(options, scope, ledger, progress)
@@ -122,7 +116,7 @@ def open_session(options: Options) -> Iterator[Session]:
                 is_settled=False,
             )
             write_out(run, ledger)
-            yield Session(options, scope, run, ledger, Archive(run.archive), team, progress, earlier)
+            yield Session(options, scope, run, ledger, Archive(run), team, progress, earlier)
 
 
 def _hold_to_scope(run: Run, ledger: Ledger, scope: Scope) -> None:
@@ -133,15 +127,14 @@ def _hold_to_scope(run: Run, ledger: Ledger, scope: Scope) -> None:
     # It failed before it had a list of stores, as after a misspelt city, so there is nothing to lose.
     ledger.forget_pages()
     ledger.note(team=None, synthetic=False, started_at=None)
-    for path in run.archive.glob("*.warc.gz"):
-        path.unlink()
+    run.remove(*Archive(run).files())
 
 
 def _team(options: Options, scope: Scope, ledger: Ledger, progress: Progress) -> Team:
     if options.queue is None:
         return Team()
     try:
-        from leafly_crawler.crawl.redis_team import join_team
+        from leafly_crawler.crawl.team.redis_queue import join_team
     except ModuleNotFoundError:
         raise InputError("--queue needs the redis extra. In the project's folder: pip install '.[redis]'") from None
     team = join_team(options.queue, scope, ledger)

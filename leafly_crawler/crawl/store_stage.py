@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import orjson
 
-from leafly_crawler.crawl.failures import Stop
-from leafly_crawler.crawl.fetching import Pages, new_reading
-from leafly_crawler.crawl.keeping import keep_store, keep_store_list, without_alias
-from leafly_crawler.crawl.listing import own_stores, read_listing
+from leafly_crawler.crawl.committing import keep_store, keep_store_list, without_alias
+from leafly_crawler.crawl.entries import ListedStores, StoreEntry
+from leafly_crawler.crawl.items import StoreItem
+from leafly_crawler.crawl.leafly.directory import own_stores, read_listing
+from leafly_crawler.crawl.leafly.store_reader import read_menu, read_store_page, set_aside
 from leafly_crawler.crawl.session import Session
-from leafly_crawler.crawl.stores import read_menu, read_store_page, set_aside
-from leafly_crawler.crawl.team import Team, Work
-from leafly_crawler.items import StoreItem
-from leafly_crawler.storage.entries import ListedStores, StoreEntry
+from leafly_crawler.crawl.team.alone import Team, Work
+from leafly_crawler.fetch.failures import Stop
+from leafly_crawler.fetch.fetching import Pages, new_reading
 
 MAX_DRIFTED_IN_A_ROW = MAX_FORBIDDEN_IN_A_ROW = 3
 

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from random import Random
 
-from leafly_crawler.demo import words
+from leafly_crawler.demo import vocabulary
 from leafly_crawler.demo.market import Strain
-from leafly_crawler.parse.places import slugify
+from leafly_crawler.schema.places import slugify
 
 
 @dataclass(slots=True)
@@ -31,27 +31,27 @@ def invent_strains(seed: int) -> list[Strain]:
             slugify(name),
             name,
             rng.choice(["Hybrid", "Hybrid", "Indica", "Sativa"]),
-            tuple(rng.sample(words.EFFECTS, len(words.EFFECTS))),
-            tuple(rng.sample(words.TERPENES, 6)),
-            tuple(rng.sample(words.AROMAS, 3)),
+            tuple(rng.sample(vocabulary.EFFECTS, len(vocabulary.EFFECTS))),
+            tuple(rng.sample(vocabulary.TERPENES, 6)),
+            tuple(rng.sample(vocabulary.AROMAS, 3)),
         )
-        for name in words.STRAIN_NAMES
+        for name in vocabulary.STRAIN_NAMES
     ]
 
 
 def invent_product(rng: Random, strains: list[Strain]) -> Product:
     (make,) = rng.choices(list(_SHARES), list(_SHARES.values()))
     product = make(rng, rng.choice(strains))
-    product.brand = rng.choice(words.BRANDS)
-    product.price *= 0.8 + words.BRANDS.index(product.brand) % 7 * 0.07
-    sentences = [product.facts, *rng.sample(words.PITCHES, rng.randint(1, 3))]
+    product.brand = rng.choice(vocabulary.BRANDS)
+    product.price *= 0.8 + vocabulary.BRANDS.index(product.brand) % 7 * 0.07
+    sentences = [product.facts, *rng.sample(vocabulary.PITCHES, rng.randint(1, 3))]
     if product.strain and rng.random() < 0.7:
         first, second, _ = product.strain.flavors
         sentences.insert(0, f"{product.strain.name} has an aroma of {first} with notes of {second}.")
     if product.category not in ("Accessory", "Seeds", "Clone"):
         claim_chance = 0.5 if product.category in ("Topical", "Other") else 0.18
-        sentences += [rng.choice(words.CLAIMS)] * (rng.random() < claim_chance)
-        sentences += [rng.choice(words.NON_CLAIMS)] * (rng.random() < 0.1)
+        sentences += [rng.choice(vocabulary.CLAIMS)] * (rng.random() < claim_chance)
+        sentences += [rng.choice(vocabulary.NON_CLAIMS)] * (rng.random() < 0.1)
     product.description = " ".join(filter(None, sentences))
     return product
 
@@ -94,12 +94,12 @@ def _edible(rng: Random, _: Strain) -> Product:
     total, kind = pieces * each, rng.choice(["Gummies", "Gummies", "Sleep Gummies", "Chocolates", "Chews", "Mints"])
     amount = rng.choice([f"{total:g}mg", f"{pieces}pk {total:g}mg", f"{total:g}mg THC ({pieces}ct)"])
     facts = f"{pieces} pieces, {each:g}mg THC each."
-    return Product("Edible", f"{rng.choice(words.TASTES)} {kind}", amount, 8 + total / 8, thc=total, facts=facts)
+    return Product("Edible", f"{rng.choice(vocabulary.TASTES)} {kind}", amount, 8 + total / 8, thc=total, facts=facts)
 
 
 def _beverage(rng: Random, _: Strain) -> Product:
     total = rng.choice([5, 10, 10, 100])
-    title = f"{rng.choice(words.TASTES)} {rng.choice(['Seltzer', 'Soda', 'Iced Tea'])} 12oz"
+    title = f"{rng.choice(vocabulary.TASTES)} {rng.choice(['Seltzer', 'Soda', 'Iced Tea'])} 12oz"
     return Product("Edible", title, f"{total}mg THC", 6 + total / 10, thc=total)
 
 
@@ -127,7 +127,7 @@ def _plant(rng: Random, strain: Strain) -> Product:
 
 
 def _gear(rng: Random, _: Strain) -> Product:
-    return Product("Accessory", rng.choice(words.GEAR), "", rng.uniform(4, 30))
+    return Product("Accessory", rng.choice(vocabulary.GEAR), "", rng.uniform(4, 30))
 
 
 _SHARES: dict[Callable[[Random, Strain], Product], int] = {

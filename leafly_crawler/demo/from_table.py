@@ -10,9 +10,9 @@ import pyarrow.parquet as pq
 
 from leafly_crawler.demo.generated import invent_store
 from leafly_crawler.demo.market import Item, Market, Option, Store, Strain
-from leafly_crawler.importing.headers import text_column
-from leafly_crawler.importing.tables import import_tables
-from leafly_crawler.storage.run import Run, parts
+from leafly_crawler.importing.importer import import_tables
+from leafly_crawler.importing.tables.headers import text_column
+from leafly_crawler.storage.run import Run
 
 ROWS_A_STAND_IN_STORE = 900
 
@@ -29,7 +29,7 @@ class TableMarket(Market):
             run = Run(Path(folder))
             import_tables([path], run, {})
             self.warnings: list[str] = run.read_manifest()["warnings"]
-            rows = (row for part in parts(run.raw_products) for row in pq.read_table(part).to_pylist())
+            rows = (row for part in run.parts(run.raw_products) for row in pq.read_table(part).to_pylist())
             for number, row in enumerate(rows, 1):
                 key, name = row["dispensary_id"], row["dispensary_name"] or row["dispensary_id"]
                 if key is None:

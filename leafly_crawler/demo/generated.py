@@ -6,18 +6,18 @@ from random import Random
 
 import pyarrow as pa
 
-from leafly_crawler.demo import words
+from leafly_crawler.demo import vocabulary
 from leafly_crawler.demo.catalogue import Product, invent_product, invent_strains
 from leafly_crawler.demo.market import Item, Market, Store
 from leafly_crawler.demo.shelf import shelve
 from leafly_crawler.errors import InputError
-from leafly_crawler.parse.places import slugify
 from leafly_crawler.schema.listings import LISTINGS
+from leafly_crawler.schema.places import slugify
 
 DEFAULT_STORES = 48
 DEFAULT_PRODUCTS = 6000
 
-_PRICE_LEVELS = {city[0]: city[-1] for city in words.CITIES + words.CITIES_NEXT_DOOR}
+_PRICE_LEVELS = {city[0]: city[-1] for city in vocabulary.CITIES + vocabulary.CITIES_NEXT_DOOR}
 _WEEKLY_TURNOVER = 0.04
 _WEEKLY_REPRICING = 0.1
 
@@ -81,9 +81,9 @@ def generate_listings(rows: int, seed: int = 1) -> pa.Table:
 
 
 def invent_store(number: int, products: int, rng: Random, is_next_door: bool = False) -> Store:
-    cities = words.CITIES_NEXT_DOOR if is_next_door else words.CITIES
+    cities = vocabulary.CITIES_NEXT_DOOR if is_next_door else vocabulary.CITIES
     ((city, state, zip_code, latitude, longitude, _, _),) = rng.choices(cities, [city[5] for city in cities])
-    name = f"{words.STORE_NAMES[number % len(words.STORE_NAMES)]} - {city}"
+    name = f"{vocabulary.STORE_NAMES[number % len(vocabulary.STORE_NAMES)]} - {city}"
     return Store(
         id=1001 + number,
         slug=slugify(name) + [f"-{number}", f"---{number}", f"-{number}-"][number % 3],  # real slugs are as untidy

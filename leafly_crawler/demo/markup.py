@@ -9,8 +9,8 @@ from typing import Any
 
 import orjson
 
-from leafly_crawler.demo import words
-from leafly_crawler.parse.pages import SYNTHETIC_MARK
+from leafly_crawler.demo import vocabulary
+from leafly_crawler.sources.pages import SYNTHETIC_MARK
 
 SCRIPTS = 70
 # In bytes. The listing's and the missing page's are as captured; the rest are estimates.
@@ -96,6 +96,6 @@ def _filler() -> bytes:
 
     return "".join(
         f'<div class="{style()}" data-card="{rng.getrandbits(64):x}"><span class="{style()}">'
-        f'{rng.choice(words.STRAIN_NAMES)}</span><p class="{style()}">{rng.choice(words.PITCHES)}</p></div>\n'
+        f'{rng.choice(vocabulary.STRAIN_NAMES)}</span><p class="{style()}">{rng.choice(vocabulary.PITCHES)}</p></div>\n'
         for _ in range(1400)
     ).encode()

@@ -8,7 +8,7 @@ import orjson
 from leafly_crawler.demo import markup, shapes
 from leafly_crawler.demo.faults import Reply
 from leafly_crawler.demo.market import Item, Market, Store
-from leafly_crawler.parse.places import state_code
+from leafly_crawler.schema.places import state_code
 
 
 class Routes:

@@ -7,7 +7,7 @@ from typing import Any
 import orjson
 
 from leafly_crawler.demo.market import Deal, Item, Option, Store, Strain
-from leafly_crawler.parse.places import slugify
+from leafly_crawler.schema.places import slugify
 
 Json = dict[str, Any]
 

@@ -2,9 +2,9 @@
 
 from leafly_crawler.schema.changes import CHANGES, PRICE_INDEX
 from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, TIME, WORDS, YES_NO, Table
-from leafly_crawler.schema.features import FEATURE_FLAGS
-from leafly_crawler.schema.products import CLEAN_FLAGS
-from leafly_crawler.schema.tables import DUPLICATES, TABLES
+from mapreduce_jobs.sectors.cannabis.columns import FEATURE_FLAGS
+from mapreduce_jobs.steps.products import CLEAN_FLAGS
+from mapreduce_jobs.steps.tables import DUPLICATES, TABLES
 
 TYPE_NAMES = {TEXT: "text", NUMBER: "number", COUNT: "integer", YES_NO: "true/false", TIME: "time, UTC", WORDS: "list"}
 

@@ -4,13 +4,13 @@ import sqlite3
 
 from scrapy import signals
 
-from leafly_crawler.crawl.fetching import Archived
+from leafly_crawler.crawl.folder import write_out
+from leafly_crawler.crawl.items import StoreItem
 from leafly_crawler.crawl.session import Session
 from leafly_crawler.crawl.store_stage import StoreStage, list_stores
-from leafly_crawler.items import StoreItem
+from leafly_crawler.fetch.fetching import Archived
 from leafly_crawler.spiders.polite import PoliteSpider
 from leafly_crawler.storage.archive import Answer, Tag
-from leafly_crawler.storage.crawled import write_out
 
 
 class DispensariesSpider(PoliteSpider):

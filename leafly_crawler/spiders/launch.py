@@ -4,11 +4,11 @@ import sqlite3
 
 from scrapy.crawler import AsyncCrawlerProcess
 
-from leafly_crawler.crawl.failures import Stop
 from leafly_crawler.crawl.options import Options
 from leafly_crawler.crawl.session import cannot_write, open_session
 from leafly_crawler.crawl.summary import summary
 from leafly_crawler.errors import InputError
+from leafly_crawler.fetch.failures import Stop
 from leafly_crawler.spiders.dispensaries import DispensariesSpider
 from leafly_crawler.spiders.polite import run_spider
 from leafly_crawler.storage.without_pandas import spare_pandas_import

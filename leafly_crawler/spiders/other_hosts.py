@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from scrapy.utils.defer import maybe_deferred_to_future
 from twisted.internet.error import DNSLookupError
 
-from leafly_crawler.crawl.failures import Disallowed
+from leafly_crawler.fetch.failures import Disallowed
 
 Address = IPv4Address | IPv6Address
 

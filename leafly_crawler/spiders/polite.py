@@ -14,12 +14,12 @@ from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
 from twisted.web.client import HTTPConnectionPool
 
 from leafly_crawler import settings as project_settings
-from leafly_crawler.crawl.failures import Disallowed, Stop
-from leafly_crawler.crawl.fetching import Fetcher, Pages
-from leafly_crawler.crawl.gate import Gate
 from leafly_crawler.crawl.options import Options
-from leafly_crawler.crawl.team import Team
+from leafly_crawler.crawl.team.alone import Team
 from leafly_crawler.errors import LeaflyError
+from leafly_crawler.fetch.failures import Disallowed, Stop
+from leafly_crawler.fetch.fetching import Fetcher, Pages
+from leafly_crawler.fetch.gate import Gate
 from leafly_crawler.storage.archive import NO_ANSWER, NOT_SENT, OVER_LIMIT, Answer, Tag
 
 FIXED = SETTINGS_PRIORITIES["cmdline"] + 1

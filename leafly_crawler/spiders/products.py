@@ -1,11 +1,11 @@
 """`scrapy crawl products`, which is also `leafly crawl`: whatever is left of the stores, then menus, then details."""
 
 from leafly_crawler.crawl.detail_stage import DetailStages
-from leafly_crawler.crawl.details import ProductPages, Stage, StrainPages
-from leafly_crawler.images.download import DownloadedImages
+from leafly_crawler.crawl.folder import write_out
+from leafly_crawler.crawl.leafly.details import ProductPages, Stage, StrainPages
+from leafly_crawler.crawl.tally import verdict
 from leafly_crawler.spiders import dispensaries
-from leafly_crawler.storage.crawled import write_out
-from leafly_crawler.storage.tally import verdict
+from leafly_crawler.spiders.images import DownloadedImages
 
 
 class ProductsSpider(dispensaries.DispensariesSpider):
@@ -29,7 +29,7 @@ class ProductsSpider(dispensaries.DispensariesSpider):
         if options.details != "none":
             stages += [ProductPages(self.pages, options.base_url), StrainPages(self.pages, options.base_url)]
         if options.browser:
-            from leafly_crawler.browser.stage import BrowserPages  # Playwright is slow to load
+            from leafly_crawler.spiders.browser.stage import BrowserPages  # Playwright is slow to load
 
             stages.insert(1, BrowserPages(self))
         return [*stages, DownloadedImages(self)] if options.images else stages

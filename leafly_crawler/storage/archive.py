@@ -18,6 +18,7 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from leafly_crawler.errors import LeaflyError
+from leafly_crawler.storage.run import Run
 
 # In place of an HTTP status. The body then holds the reason.
 NO_ANSWER, OVER_LIMIT, NOT_SENT = 0, -1, -2
@@ -51,14 +52,15 @@ class Place(NamedTuple):
 class Archive:
     """Appends to a new file, which is made on the first answer."""
 
-    def __init__(self, folder: Path) -> None:
-        self.folder = folder
-        self._path = folder / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{uuid4().hex[:8]}.warc.gz"
+    def __init__(self, run: Run) -> None:
+        self._run, self.folder = run, run.archive
+        self._path = self.folder / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{uuid4().hex[:8]}.warc.gz"
         self._size = 0
 
     def append(self, tag: Tag, answer: Answer) -> Place:
         member = igzip.compress(_record(tag, answer), compresslevel=1)  # five times as fast as zlib at any level
-        self.folder.mkdir(exist_ok=True)
+        if not self._size:
+            self._run.reserve(self._path)
         try:
             with self._path.open("ab") as file:
                 file.write(member)
@@ -79,14 +81,18 @@ class Archive:
         found = next(_members(path, place.offset), None) if path.exists() else None
         return _parsed(found[2])[1] if found else None
 
+    def files(self) -> list[Path]:
+        """This crawler's own. Any other WARC file in the folder is the user's, and is left alone."""
+        return [path for path in self._run.written(self.folder) if path.exists()]
+
     def scan(self) -> Iterator[tuple[Tag, Answer, Place]]:
-        for path in sorted(self.folder.glob("*.warc.gz")):
+        for path in self.files():
             for start, _, record in _members(path, 0):
                 yield *_parsed(record), Place(path.name, start)
 
     def mend(self, last_known: dict[str, int], note: Callable[[Tag, Answer, Place], None]) -> None:
         """After a kill: note the whole records that follow each file's last known one, and cut off half a record."""
-        for path in self.folder.glob("*.warc.gz"):
+        for path in self.files():
             whole = last_known.get(path.name, 0)
             for start, end, record in _members(path, whole):
                 if start != last_known.get(path.name):

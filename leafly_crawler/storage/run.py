@@ -1,18 +1,20 @@
 """A run's folder and its manifest."""
 
+import hashlib
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from filelock import FileLock, Timeout
+from filelock import FileLock
 
-from leafly_crawler.errors import InputError
-from leafly_crawler.storage.files import replacing
+from leafly_crawler.errors import InputError, quoted
+from leafly_crawler.storage.folder import Folder
+from leafly_crawler.storage.journal import checksum
+from leafly_crawler.storage.known_files import known_files
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 EXIT_CODES = {"complete": 0, "listed": 0, "failed": 1, "partial": 3, "blocked": 4, "drifted": 5, "interrupted": 130}
 
@@ -20,8 +22,8 @@ Manifest = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Run:
-    path: Path
+class Run(Folder):
+    kind: str = "run"
 
     @property
     def manifest_path(self) -> Path:
@@ -59,12 +61,40 @@ class Run:
     def report(self) -> Path:
         return self.path / "report.html"
 
+    def parts(self, folder: Path) -> list[Path]:
+        """The Parquet parts of a folder of raw/. A file that the user put there is not one."""
+        return list(self.written(folder))
+
+    def raw_digest(self) -> str | None:
+        """Names the exact contents of raw/; None where a run was copied without it."""
+        parts = [(path.relative_to(self.raw).as_posix(), known) for path, known in self.written(self.raw).items()]
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest() if parts else None
+
     def table(self, name: str) -> Path:
-        """A finished table's file, or an error that says how to make it."""
-        path = self.tables / f"{name}.parquet"
+        """A finished table's file. Every reader comes here, so that none is given a stale or damaged table."""
+        path, record = self.tables / f"{name}.parquet", self.read_manifest().get("process") or {}
+        again = f"leafly process {quoted(self.path)}"
         if not path.exists():
-            raise InputError(f"{self.path} has no {name} table yet. Make it with: leafly process {self.path}")
+            raise InputError(f"{self.path} has no {name} table yet. Make it with: {again}")
+        if record.get("raw_digest") and self.raw_digest() not in (None, record["raw_digest"]):
+            raise InputError(f"The rows of {self.path} have changed since its tables were made. Mend it with: {again}")
+        if (recorded := record.get("tables", {}).get(name)) and recorded != checksum(path):
+            raise InputError(f"{path} is damaged, or was changed after it was made. Mend it with: {again}")
+        if not recorded and not _is_parquet(path):
+            raise InputError(f"{path} is damaged. Mend it with: {again}")
         return path
+
+    def has_table(self, name: str) -> bool:
+        """A run has only the tables of its sectors, and of the release that processed it."""
+        made = (self.read_manifest().get("process") or {}).get("tables", {})
+        return name in made or self.tables / f"{name}.parquet" in self.written(self.tables)
+
+    def is_run(self) -> bool:
+        """Other programs write a manifest.json too."""
+        try:
+            return {"format_version", "status"} <= set(json.loads(self.manifest_path.read_bytes()).keys())
+        except (OSError, ValueError, AttributeError):
+            return False
 
     def read_manifest(self) -> Manifest:
         try:
@@ -84,24 +114,54 @@ class Run:
 
     def update_manifest(self, changes: Manifest) -> None:
         """Set top-level keys and keep the rest, so that a crawl and `process` can each record their own."""
-        self.path.mkdir(parents=True, exist_ok=True)
+        self.reserve(self.manifest_path)
         with FileLock(self.path / ".manifest.lock"):
             current = self.read_manifest() if self.manifest_path.exists() else {"format_version": FORMAT_VERSION}
-            with replacing(self.manifest_path) as draft:
+            with self.replacing(self.manifest_path) as draft:
                 draft.write_text(json.dumps(current | changes, indent=2) + "\n", encoding="utf-8")
 
-    @contextmanager
-    def locked(self, work: str) -> Iterator[None]:
-        """Keep out others doing the same work (crawl, process). The system drops the lock if the holder is killed."""
-        self.path.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(self.path / f".{work}.lock").acquire(blocking=False)
-        except Timeout:
-            raise InputError(f"Another {work} is writing to {self.path}. Wait for it to end.") from None
-        with lock:
-            yield
+    def replace_raw(self, draft: Path, manifest: Manifest) -> None:
+        """Make the parts under `draft`, in a scratch folder, the whole of raw/. The caller holds the process lock."""
+        parts = {self.raw / part.relative_to(draft): part for part in sorted(draft.glob("*/*.parquet"))}
+        self.upgrade()
+        self.refuse_if_in_the_way(*parts)
+        # Marked first, so that a kill among the parts leaves a folder that says so.
+        self.update_manifest(manifest | {"status": "interrupted", "message": "Run the same command again."})
+        self.install(parts)
+        self.remove(*set(self.parts(self.raw)) - set(parts))
+        self.update_manifest(manifest)
+
+    def upgrade(self) -> None:
+        """Migrate an earlier format, before raw/ is read or changed. It is safe to stop and do again."""
+        if not self.manifest_path.exists() or (manifest := self.read_manifest())["format_version"] == FORMAT_VERSION:
+            return
+        from leafly_crawler.storage.migration import with_added_columns
+        from leafly_crawler.storage.parts import from_parquet, to_parquet
+
+        self.claim()
+        for part in filter(_is_parquet, self.parts(self.raw_products)):
+            with self.replacing(part) as draft:
+                rows = with_added_columns(from_parquet(part.read_bytes()), manifest.get("kind", "import"))
+                draft.write_bytes(to_parquet(rows) or part.read_bytes())
+        changes: Manifest = {"format_version": FORMAT_VERSION}
+        if record := manifest.get("process"):  # from now on, a change to raw/ shows these tables to be stale
+            changes["process"] = record | {"raw_digest": self.raw_digest()}
+        self.update_manifest(changes)
+
+    def _recognised(self) -> dict[str, str]:
+        return self._known_files if self.is_run() else {}
+
+    @cached_property
+    def _known_files(self) -> dict[str, str]:
+        return known_files(self.path, self.read_manifest())
 
 
-def parts(folder: Path) -> list[Path]:
-    """The closed Parquet parts of a folder of raw/."""
-    return sorted(folder.glob("[!.]*.parquet"))
+def _is_parquet(path: Path) -> bool:
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        pq.read_metadata(path)
+    except (pa.ArrowException, OSError):
+        return False
+    return True

@@ -8,11 +8,11 @@ from dataclasses import replace
 import psutil
 import pytest
 
-from leafly_crawler.browser.chromium import SETTING, find_chromium
-from leafly_crawler.browser.policy import may_load
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from leafly_crawler.demo.markup import SCRIPTS
 from leafly_crawler.errors import InputError
+from leafly_crawler.spiders.browser.chromium import SETTING, find_chromium
+from leafly_crawler.spiders.browser.policy import may_load
 from tests.crawl.harness import Command, Crawl, gaps, truth, wait_until
 from tests.support import ROOT, leafly
 

@@ -11,8 +11,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from leafly_crawler.demo import generate_listings
-from mapreduce_jobs.cluster.archives import pack_code
-from mapreduce_jobs.engine import base, inputs
+from mapreduce_jobs.runtime.cluster.archives import pack_code
+from mapreduce_jobs.runtime.engine import base, inputs
 from tests.support import leafly
 
 

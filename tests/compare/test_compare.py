@@ -2,8 +2,8 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
-from leafly_crawler.publish.compare.changes import compare
 from leafly_crawler.schema.changes import CHANGES
+from leafly_crawler.study.compare.changes import compare
 from tests.report.support import finished_run, store
 from tests.support import leafly
 

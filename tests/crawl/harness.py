@@ -17,7 +17,7 @@ from leafly_crawler.cli.main import main
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [
-        *("pytest", "leafly_crawler.commands.crawl", "leafly_crawler.cli.crawl", __name__),
+        *("pytest", "leafly_crawler.spiders.commands.crawl", "leafly_crawler.cli.crawl", __name__),
         *("scrapy.core.downloader.handlers.http11", "scrapy.core.downloader.contextfactory"),
     ]
 )

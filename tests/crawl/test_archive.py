@@ -5,11 +5,11 @@ from signal import SIGKILL
 import pytest
 from warcio.archiveiterator import ArchiveIterator
 
+from leafly_crawler.crawl.folder import settle
+from leafly_crawler.crawl.ledger import open_ledger
 from leafly_crawler.crawl.replay import replay
 from leafly_crawler.demo import faults
-from leafly_crawler.parse import menu
-from leafly_crawler.storage.crawled import settle
-from leafly_crawler.storage.ledger import open_ledger
+from leafly_crawler.sources.leafly import menu
 from leafly_crawler.storage.run import Run
 from tests.crawl.harness import Command, largest, with_menus
 

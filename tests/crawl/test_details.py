@@ -1,7 +1,7 @@
 from collections import Counter
 
+from leafly_crawler.crawl.detail_values import additions
 from leafly_crawler.demo import GeneratedMarket, faults, serve
-from leafly_crawler.storage.fills import additions
 from tests.crawl.harness import DETAIL_COLUMNS, Crawl, truth, with_menus
 
 

@@ -5,9 +5,9 @@ import asyncio
 import orjson
 import pytest
 
-from leafly_crawler.crawl.failures import Missing
-from leafly_crawler.crawl.listing import read_listing
+from leafly_crawler.crawl.leafly.directory import read_listing
 from leafly_crawler.crawl.scope import Scope
+from leafly_crawler.fetch.failures import Missing
 from leafly_crawler.storage.archive import Answer
 
 

@@ -4,12 +4,12 @@ from email.utils import formatdate
 
 import pytest
 
-from leafly_crawler.crawl.failures import Disallowed
-from leafly_crawler.crawl.gate import Gate, retry_after
 from leafly_crawler.crawl.options import Options
-from leafly_crawler.crawl.team import Team
+from leafly_crawler.crawl.team.alone import Team
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from leafly_crawler.errors import InputError
+from leafly_crawler.fetch.failures import Disallowed
+from leafly_crawler.fetch.gate import Gate, retry_after
 from leafly_crawler.storage.archive import Answer
 from tests.crawl.harness import Crawl, gaps, largest, mean_rate, truth
 

@@ -15,9 +15,9 @@ from tests.crawl.harness import DETAIL_COLUMNS, Command, Crawl, gaps, mean_rate,
 redis = pytest.importorskip("redis")
 pytestmark = pytest.mark.skipif(not shutil.which("redis-server"), reason="redis-server is not installed")
 
-from leafly_crawler.crawl import redis_team  # noqa: E402
 from leafly_crawler.crawl.scope import Scope, shard_number  # noqa: E402
-from leafly_crawler.crawl.team import Work  # noqa: E402
+from leafly_crawler.crawl.team import redis_queue  # noqa: E402
+from leafly_crawler.crawl.team.alone import Work  # noqa: E402
 
 PASSWORD = "open-sesame"
 
@@ -106,7 +106,7 @@ def test_a_lost_queue_and_ctrl_c_are_resumable_stops(queue, site, crawl):
 
 def join(queue, shard=None):
     ledger = SimpleNamespace(fact=lambda _: None, note=lambda **_: None)
-    return redis_team.join_team(queue.url, Scope("http://127.0.0.1", "NV", shard=shard, queue=True), ledger)
+    return redis_queue.join_team(queue.url, Scope("http://127.0.0.1", "NV", shard=shard, queue=True), ledger)
 
 
 def test_a_hybrid_worker_takes_its_own_shard_first_and_then_the_rest(queue):
@@ -122,14 +122,14 @@ def test_a_hybrid_worker_takes_its_own_shard_first_and_then_the_rest(queue):
 
 
 def test_work_that_keeps_killing_its_worker_is_set_aside(queue, monkeypatch):
-    monkeypatch.setattr(redis_team, "LEASE", 0)
+    monkeypatch.setattr(redis_queue, "LEASE", 0)
     aside = {}
 
     async def die(key):
         raise MemoryError
 
     work = Work("stores", ["poison"], die, aside.__setitem__)
-    for _ in range(redis_team.MAX_DELIVERIES):
+    for _ in range(redis_queue.MAX_DELIVERIES):
         with pytest.raises(ExceptionGroup):
             asyncio.run(join(queue).work(work))
     asyncio.run(join(queue).work(work))

@@ -6,10 +6,10 @@ from signal import SIGINT, SIGKILL, SIGTERM
 
 import pytest
 
+from leafly_crawler.crawl.folder import settle
+from leafly_crawler.crawl.ledger import open_ledger
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from leafly_crawler.storage.archive import Answer, Place, Tag
-from leafly_crawler.storage.crawled import settle
-from leafly_crawler.storage.ledger import open_ledger
 from leafly_crawler.storage.run import Run
 from tests.crawl.harness import DETAIL_COLUMNS, Command, Crawl, picked, truth, wait_until
 

@@ -4,13 +4,13 @@ import asyncio
 
 import pytest
 
-from leafly_crawler.crawl.failures import Missing, Transient
-from leafly_crawler.crawl.listing import read_listing
+from leafly_crawler.crawl.entries import StoreEntry
+from leafly_crawler.crawl.leafly.directory import read_listing
+from leafly_crawler.crawl.leafly.store_reader import read_menu, read_store_page
 from leafly_crawler.crawl.scope import Scope
-from leafly_crawler.crawl.stores import read_menu, read_store_page
+from leafly_crawler.fetch.failures import Missing, Transient
 from leafly_crawler.storage.archive import Answer
-from leafly_crawler.storage.entries import StoreEntry
-from tests.parse.pages import BASE, item, page
+from tests.sources.leafly.pages import BASE, item, page
 
 BARE = {"id": 1, "slug": "old", "name": "A store"}
 PLACED = BARE | {"address": {"state": "Nevada"}}

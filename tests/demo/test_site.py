@@ -6,12 +6,12 @@ import requests
 
 from leafly_crawler.demo import GeneratedMarket, faults, generate_listings, serve
 from leafly_crawler.demo.from_table import TableMarket
-from leafly_crawler.parse import urls
-from leafly_crawler.parse.menu import parse_menu
-from leafly_crawler.parse.pages import Unreadable, is_challenge, is_synthetic
-from leafly_crawler.parse.product import Wanted, parse_product
-from leafly_crawler.parse.stores import parse_listing, parse_store
-from tests.parse.pages import NOW
+from leafly_crawler.sources.leafly import urls
+from leafly_crawler.sources.leafly.menu import parse_menu
+from leafly_crawler.sources.leafly.product import Wanted, parse_product
+from leafly_crawler.sources.leafly.store_pages import parse_listing, parse_store
+from leafly_crawler.sources.pages import Unreadable, is_challenge, is_synthetic
+from tests.sources.leafly.pages import NOW
 from tests.support import LEAFLY, SHARED, leafly, needs_shared
 
 

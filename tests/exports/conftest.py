@@ -1,11 +1,11 @@
 from datetime import UTC, date, datetime
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
-from leafly_crawler.schema.tables import TABLES
 from leafly_crawler.storage.run import Run
+from mapreduce_jobs.steps.tables import TABLES
+from tests.support import write_table
 
 NOON = datetime(2025, 3, 4, 12, 30, 15, tzinfo=UTC)
 FORMULAS = ['=HYPERLINK("http://a.example")', "+1 for taste", "@SUM(A1)", "-Indoor-", "'=quoted"]
@@ -32,8 +32,7 @@ def run(tmp_path):
     """A processed run whose products hold awkward values, and whose other tables are empty."""
     run = Run(tmp_path / "run")
     run.update_manifest({"kind": "import", "status": "complete", "process": {"finished_at": "first"}})
-    run.tables.mkdir()
     for name, table in TABLES.items():
         rows = table.conform(pa.table(PRODUCTS)) if name == "products" else table.arrow.empty_table()
-        pq.write_table(rows, run.tables / f"{name}.parquet")
+        write_table(run, run.tables / f"{name}.parquet", rows)
     return run

@@ -2,7 +2,7 @@ import pytest
 
 from leafly_crawler.api import load_tables
 from leafly_crawler.errors import InputError
-from leafly_crawler.schema.tables import TABLES
+from mapreduce_jobs.steps.tables import TABLES
 
 
 def test_missing_values_do_not_change_a_columns_type(run):

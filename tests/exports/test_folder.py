@@ -6,7 +6,7 @@ import pytest
 
 from leafly_crawler.publish.exports import export
 from leafly_crawler.publish.exports.export import export_run
-from leafly_crawler.schema.tables import TABLES
+from mapreduce_jobs.steps.tables import TABLES
 from tests.support import leafly
 
 
@@ -31,7 +31,7 @@ def test_the_codebook_names_columns_as_the_format_does(run):
     export_run(run, "dta")
     codebook = pd.read_stata(run.exports / "codebook.dta").query("table == 'products'").set_index("column")
     assert list(codebook.index) == list(pd.read_stata(run.exports / "products.dta"))
-    assert list(codebook.loc["price"]) == ["products", "number", "USD", "List price."]
+    assert list(codebook.loc["price"]) == ["products", "number", "in currency", "List price."]
 
 
 def test_a_failed_export_leaves_the_last_good_one(run, monkeypatch):

@@ -7,12 +7,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from leafly_crawler.importing.tables import import_tables
+from leafly_crawler.importing.importer import import_tables
 from leafly_crawler.publish.exports import flat, xlsx_file
 from leafly_crawler.publish.exports.dta_file import stata_names
 from leafly_crawler.publish.exports.export import export_run
-from leafly_crawler.schema.tables import TABLES
 from leafly_crawler.storage.run import Run
+from mapreduce_jobs.steps.tables import TABLES
 from tests.exports.conftest import FORMULAS, LONG, NOON, PRODUCTS
 
 
@@ -71,7 +71,7 @@ def test_stata_has_labels_missing_values_and_whole_descriptions(run):
         assert [None if pd.isna(value) else value for value in rows[name]] == PRODUCTS[name]
     assert rows["fetched_at"][0] == NOON.replace(tzinfo=None) and pd.isna(rows["fetched_at"][1])
     assert (rows["_2nd_visit"][0].date(), rows["barcode"][0]) == (NOON.date(), str(2**60 + 1))
-    assert labels["price"] == "List price (USD)" and all(0 < len(label) <= 80 for label in labels.values())
+    assert labels["price"] == "List price (in currency)" and all(0 < len(label) <= 80 for label in labels.values())
     assert list(pd.read_stata(run.exports / "rejects.dta")) == TABLES["rejects"].names
 
 

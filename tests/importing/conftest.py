@@ -3,7 +3,7 @@ from itertools import count
 import pyarrow.parquet as pq
 import pytest
 
-from leafly_crawler.importing.tables import import_tables
+from leafly_crawler.importing.importer import import_tables
 from leafly_crawler.storage.run import Run
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.importing.values import PARSERS, money
+from leafly_crawler.importing.tables.cells import PARSERS, money
 
 
 def test_chosen_headers_outrank_usual_ones(load):

@@ -5,7 +5,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.storage.run import Run, parts
+from leafly_crawler.storage.run import Run
 
 
 def contents(folder):
@@ -14,7 +14,7 @@ def contents(folder):
 
 def test_a_large_file_becomes_parts_that_a_later_import_replaces(load, tmp_path):
     run = load("name,price\n" + "a,1\n" * 40_000 + "b,ask\n", out=tmp_path / "run").run
-    first, second = map(pq.read_table, parts(run.raw_products))
+    first, second = map(pq.read_table, run.parts(run.raw_products))
     assert (len(first), len(second)) == (32_768, 7_233) and first.schema == second.schema
     assert load("name\nc\n", out=run.path)["name"] == ["c"]
 
@@ -33,7 +33,7 @@ def test_a_crawl_or_other_files_are_never_overwritten(load, tmp_path):
     (tmp_path / "thesis" / "raw" / "notes.txt").write_text("mine")
     for folder in (tmp_path / "crawl", tmp_path / "thesis"):
         before = contents(folder)
-        with pytest.raises(InputError, match="another --out"):
+        with pytest.raises(InputError, match=r"another --out|a new or empty folder"):
             load("name\na\n", out=folder)
         assert contents(folder) == before
 
@@ -41,12 +41,13 @@ def test_a_crawl_or_other_files_are_never_overwritten(load, tmp_path):
 def test_an_import_does_not_replace_its_own_input(load):
     run = load("name\na\n").run
     with pytest.raises(InputError, match="would overwrite it"):
-        load(*parts(run.raw_products), out=run.path)
+        load(*run.parts(run.raw_products), out=run.path)
 
 
 def test_a_practice_runs_export_stays_marked_synthetic(load, tmp_path):
     practice = Run(tmp_path / "practice")
-    practice.exports.mkdir(parents=True)
+    practice.claim()
+    practice.exports.mkdir()
     (practice.exports / "products.csv").write_text("name\na\n")
     assert load(practice.exports / "products.csv").manifest["synthetic"] is False
     practice.update_manifest({"synthetic": True})
@@ -56,7 +57,7 @@ def test_a_practice_runs_export_stays_marked_synthetic(load, tmp_path):
 def test_importing_does_not_load_pandas(tmp_path):
     (tmp_path / "menu.csv").write_text("name,store,price,fetched_at\na,North,1,2025-03-04\n")
     script = (
-        "import sys; from pathlib import Path; from leafly_crawler.importing.tables import Run, import_tables;"
+        "import sys; from pathlib import Path; from leafly_crawler.importing.importer import Run, import_tables;"
         "import_tables([Path('menu.csv')], Run(Path('run')), {}); sys.exit('pandas' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 0

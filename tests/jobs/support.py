@@ -1,8 +1,8 @@
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.storage.run import Run
+from tests.support import write_table
 
 
 def listings(*rows):
@@ -13,12 +13,11 @@ def listings(*rows):
 def raw_run(folder, *parts, **manifest):
     """A run whose raw/ holds these tables as parts."""
     run = Run(folder)
-    run.raw_products.mkdir(parents=True)
     for number, part in enumerate(parts):
-        pq.write_table(part, run.raw_products / f"part-{number}.parquet")
+        write_table(run, run.raw_products / f"part-{number}.parquet", part)
     run.update_manifest({"kind": "import", "status": "complete"} | manifest)
     return run
 
 
 def table_bytes(folder):
-    return {path.name: path.read_bytes() for path in folder.iterdir()}
+    return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}

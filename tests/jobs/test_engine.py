@@ -2,10 +2,10 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mapreduce_jobs.engine import buckets, wire
-from mapreduce_jobs.engine.columns import distinct_rows
-from mapreduce_jobs.engine.flow import Flow
-from mapreduce_jobs.engine.plan import Plan
+from leafly_crawler.schema.arrays import distinct_rows
+from mapreduce_jobs.runtime.engine import buckets, wire
+from mapreduce_jobs.runtime.engine.flow import Flow
+from mapreduce_jobs.runtime.engine.plan import Plan
 
 texts = st.lists(st.text(max_size=4), min_size=1)
 

@@ -4,11 +4,11 @@ import string
 import pytest
 from rapidfuzz import process
 
-from mapreduce_jobs.cleaning.listings import clean_listings
-from mapreduce_jobs.matching import grouping
-from mapreduce_jobs.matching.products import add_product_ids
-from mapreduce_jobs.rules.features import add_features
-from mapreduce_jobs.rules.words import load_words
+from mapreduce_jobs.sectors.cannabis.features import add_features
+from mapreduce_jobs.sectors.cannabis.word_lists import load_words
+from mapreduce_jobs.steps.cleaning.listings import clean_listings
+from mapreduce_jobs.steps.matching import grouping
+from mapreduce_jobs.steps.matching.products import add_product_ids
 from tests.jobs.support import listings
 
 WORDS = load_words(None)

@@ -9,13 +9,13 @@ import pytest
 
 from leafly_crawler.demo import generate_listings
 from leafly_crawler.errors import LeaflyError
-from leafly_crawler.schema.tables import TABLES
 from leafly_crawler.storage.run import Run
-from mapreduce_jobs import stages
-from mapreduce_jobs.launch.running import Launch
 from mapreduce_jobs.process import process_run
+from mapreduce_jobs.runtime.launch.running import Launch
+from mapreduce_jobs.steps import stages
+from mapreduce_jobs.steps.tables import TABLES
 from tests.jobs.support import listings, raw_run, table_bytes
-from tests.support import SHARED, leafly, needs_shared
+from tests.support import SHARED, leafly, needs_shared, write_table
 
 GUMMIES = {"name": "Plum Gummies 100mg 10pk", "category": "Edible", "price": 20}
 
@@ -114,7 +114,7 @@ def test_a_failed_task_shows_its_cause_and_leaves_the_earlier_tables(tmp_path):
     run = raw_run(tmp_path, listings(GUMMIES))
     leafly("process", tmp_path)
     before = table_bytes(run.tables)
-    pq.write_table(pa.table({"listing_id": ["z"], "price": ["a lot"]}), run.raw_products / "part-9.parquet")
+    write_table(run, run.raw_products / "part-9.parquet", pa.table({"listing_id": ["z"], "price": ["a lot"]}))
     failed = leafly("process", tmp_path, "--runner", "local", expect=1)
     assert "a lot" in failed.stderr
     assert table_bytes(run.tables) == before
@@ -162,9 +162,9 @@ def test_bad_arguments_get_a_message(tmp_path, arguments, message):
 
 def test_a_damaged_part_is_named(tmp_path):
     run = raw_run(tmp_path, listings(GUMMIES))
-    (run.raw_products / "part-1.parquet").write_bytes(b"cut short")
+    (run.raw_products / "part-0.parquet").write_bytes(b"cut short")
     failed = leafly("process", tmp_path, expect=2)
-    assert "part-1.parquet" in failed.stderr
+    assert "part-0.parquet" in failed.stderr
 
 
 def test_a_run_of_a_later_format_is_refused(tmp_path):

@@ -1,11 +1,11 @@
 """A processed run, written directly from made-up products."""
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from leafly_crawler.schema.tables import TABLES
 from leafly_crawler.storage.run import Run
+from mapreduce_jobs.steps.tables import TABLES
 from tests.summaries.support import products_table, summary_tables
+from tests.support import write_table
 
 
 def finished_run(path, products, stores=(), rejects=(), duplicates=0, **manifest):
@@ -14,9 +14,8 @@ def finished_run(path, products, stores=(), rejects=(), duplicates=0, **manifest
     for name, rows in ("dispensaries", stores), ("rejects", rejects):
         tables[name] = pa.Table.from_pylist(list(rows), TABLES[name].arrow)
     run = Run(path)
-    run.tables.mkdir(parents=True)
     for name, table in tables.items():
-        pq.write_table(table, run.tables / f"{name}.parquet")
+        write_table(run, run.tables / f"{name}.parquet", table)
     rows_in = len(products) + len(rejects) + duplicates
     process = {"rows_in": rows_in, "rows_out": len(products), "rejected": len(rejects), "duplicates": duplicates}
     defaults = {

@@ -1,9 +1,9 @@
 import pytest
 from playwright.sync_api import sync_playwright
 
-from leafly_crawler.browser.chromium import find_chromium
 from leafly_crawler.errors import InputError
 from leafly_crawler.publish.report.page import write_report
+from leafly_crawler.spiders.browser.chromium import find_chromium
 from tests.report.support import finished_run, store
 from tests.summaries.support import random_products
 

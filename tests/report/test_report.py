@@ -66,7 +66,7 @@ def test_the_page_needs_nothing_else_and_has_no_holes(full):
 
 
 def test_it_opens_with_trust_and_closes_with_methods(full):
-    assert "synthetic" in words(full.header)
+    assert "SYNTHETIC" in words(full.header)
     assert [section["id"] for section in full("section")][::5] == ["sample", "methods"]
     methods = words(full.find(id="methods"))
     for fact in "California", "3 May 2026", "0.5 requests a second", "rules version 7", "stores that choose to list":

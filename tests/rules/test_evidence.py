@@ -1,8 +1,9 @@
 import pytest
 
-from leafly_crawler.schema.features import EVIDENCE, FEATURE_COLUMNS
-from mapreduce_jobs.rules.features import add_features
-from mapreduce_jobs.rules.found import as_text
+from leafly_crawler.schema.evidence import EVIDENCE
+from mapreduce_jobs.sectors.cannabis.columns import FEATURE_COLUMNS
+from mapreduce_jobs.sectors.cannabis.features import add_features
+from mapreduce_jobs.sectors.found import as_text
 from tests.rules.support import WORDS, cleaned, extract_all, read_cases
 
 COLUMNS = [*(column.name for column in FEATURE_COLUMNS), "strain_type"]

@@ -5,7 +5,7 @@ import math
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from leafly_crawler.schema.features import DOSED, FEATURE_COLUMNS, FEATURE_FLAGS, FORMS, INHALED
+from mapreduce_jobs.sectors.cannabis.columns import DOSED, FEATURE_COLUMNS, FEATURE_FLAGS, FORMS, INHALED
 from tests.rules.support import extract, extract_all
 
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)

@@ -1,7 +1,7 @@
 import pytest
 
 from leafly_crawler.errors import InputError
-from mapreduce_jobs.rules.words import LISTS, copy_words, load_words
+from mapreduce_jobs.sectors.cannabis.word_lists import LISTS, copy_words, load_words
 from tests.rules.support import WORDS, extract
 
 LISTING = {"name": "Harbor Haze 1g Cart", "description": "Tastes of lemon. Helps with pain and eye pressure."}

@@ -6,9 +6,9 @@ from collections import defaultdict
 
 import pyarrow as pa
 
-from leafly_crawler.schema.products import PRODUCTS
-from leafly_crawler.schema.summaries import SUMMARY_TABLES
-from mapreduce_jobs.summaries.plan import slices, summarise
+from mapreduce_jobs.steps.products import PRODUCTS
+from mapreduce_jobs.steps.summaries.plan import slices, summarise
+from mapreduce_jobs.steps.summaries.tables import SUMMARY_TABLES
 
 INHALED = ["flower", "preroll", "vape", "concentrate"]
 DOSED = ["edible", "beverage", "tincture", "capsule", "topical"]

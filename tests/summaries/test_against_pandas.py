@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from leafly_crawler.schema.summaries import SUMMARY_TABLES
+from mapreduce_jobs.steps.summaries.tables import SUMMARY_TABLES
 from tests.summaries.support import DOSED, INHALED, random_products, summaries, summary_tables
 
 PRODUCTS = random_products(1500)

@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leafly_crawler.publish.exports.flat import FlatTable, type_name
+from leafly_crawler.schema.arrays import distinct
 from leafly_crawler.schema.columns import NUMBER, TEXT, Column
-from mapreduce_jobs.engine.columns import distinct
 
 NAME_CHARACTERS = 32
 LABEL_CHARACTERS = 80

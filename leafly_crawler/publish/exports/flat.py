@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.schema.columns import TEXT, WORDS, Column, Table
-from leafly_crawler.schema.tables import TABLES
+from mapreduce_jobs.steps.tables import TABLES
 
 BATCH_ROWS = 8_192
 

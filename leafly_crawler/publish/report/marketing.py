@@ -4,7 +4,7 @@ import pandas as pd
 
 from leafly_crawler.publish.report import charts
 from leafly_crawler.publish.report.charts import Figure, count, counted, grid, label, share
-from leafly_crawler.schema.summaries import BRANDS, PREVALENCE
+from mapreduce_jobs.steps.summaries.tables import BRANDS, PREVALENCE
 
 BRANDS_DRAWN = 12
 TERMS_DRAWN = 15

@@ -6,15 +6,14 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.publish import provenance
 from leafly_crawler.publish.report import charts, marketing, potency, prices, sample
 from leafly_crawler.publish.report.store_map import store_map
-from leafly_crawler.schema import summaries
 from leafly_crawler.schema.dispensaries import DISPENSARIES
-from leafly_crawler.schema.features import FEATURE_FLAGS
-from leafly_crawler.schema.products import CLEAN_FLAGS
-from leafly_crawler.storage.files import replacing
+from leafly_crawler.storage import provenance
 from leafly_crawler.storage.run import Run
+from mapreduce_jobs.sectors.cannabis.columns import FEATURE_FLAGS
+from mapreduce_jobs.steps.products import CLEAN_FLAGS
+from mapreduce_jobs.steps.summaries import tables as summaries
 
 
 def write_report(run: Run) -> Path:
@@ -49,7 +48,7 @@ def write_report(run: Run) -> Path:
         flags=_flags(manifest["process"].get("flags", {})),
         sections=_sections(run, stores),
     )
-    with replacing(run.report) as draft:
+    with run.replacing(run.report) as draft:
         draft.write_text(page, encoding="utf-8", errors="replace")
     return run.report
 

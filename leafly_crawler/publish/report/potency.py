@@ -4,8 +4,8 @@ import pandas as pd
 
 from leafly_crawler.publish.report import charts
 from leafly_crawler.publish.report.charts import Figure, Format, count, counted, decimal, grid, label, share
-from leafly_crawler.schema.summaries import ABOVE_DOSE_LIMITS, BY_FORM
-from mapreduce_jobs.summaries.observations import DOSED, INHALED, UNKNOWN
+from mapreduce_jobs.steps.summaries.observations import DOSED, INHALED, UNKNOWN
+from mapreduce_jobs.steps.summaries.tables import ABOVE_DOSE_LIMITS, BY_FORM
 
 _FORM_ORDER = {form: place for place, form in enumerate(INHALED + DOSED)}
 

@@ -5,8 +5,8 @@ import pandas as pd
 from leafly_crawler.publish.report import charts
 from leafly_crawler.publish.report.charts import Figure, Format, count, counted, dollars, grid, label, percent, share
 from leafly_crawler.publish.report.potency import in_form_order, measured, statistics
-from leafly_crawler.schema.summaries import BY_FORM, BY_SIZE, PRICE_SPREAD
-from mapreduce_jobs.summaries.observations import DOSED, INHALED
+from mapreduce_jobs.steps.summaries.observations import DOSED, INHALED
+from mapreduce_jobs.steps.summaries.tables import BY_FORM, BY_SIZE, PRICE_SPREAD
 
 SIZES_DRAWN = 6
 _TERMS = ["tax_basis", "market"]

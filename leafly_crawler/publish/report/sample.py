@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from leafly_crawler.publish.report import charts
 from leafly_crawler.storage.run import Manifest, Run
-from mapreduce_jobs.summaries.observations import DOSED, INHALED, analysis_form, has_real_price, thc_percent
+from mapreduce_jobs.steps.summaries.observations import DOSED, INHALED, analysis_form, has_real_price, thc_percent
 
 _GIVEN = {"Store": "dispensary_id", "Brand": "brand", "Description": "description", "Strain type": "strain_type"}
 _READ = ("form", "is_infused", "flags", "price", "net_g", "thc_pct", "thc_basis", "total_thc_pct", "thc_mg_package")

@@ -1,0 +1,84 @@
+"""The options of the MapReduce jobs, for every command that runs them."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from leafly_crawler.errors import InputError
+from leafly_crawler.storage.provenance import cautions
+from leafly_crawler.storage.run import Run
+
+
+class Runner(StrEnum):
+    local = "local"
+    inline = "inline"
+    hadoop = "hadoop"
+    spark = "spark"
+
+
+RunnerOption = Annotated[
+    Runner | None, typer.Option(help="Where the jobs run. Default: local, or inline for up to 5,000 rows.")
+]
+Cores = Annotated[int | None, typer.Option(min=1, max=1024, help="Tasks at once. Default: all cores.")]
+SparkMaster = Annotated[str | None, typer.Option(help="With --runner spark: the cluster, such as spark://host:7077.")]
+Dependencies = Annotated[str | None, typer.Option(help="For Hadoop or Spark nodes: the archive from `leafly pack`.")]
+ConfPath = Annotated[Path | None, typer.Option(exists=True, help="An mrjob.conf to use in place of ~/.mrjob.conf.")]
+WordsOption = Annotated[Path | None, typer.Option(help="Folder of your word lists; `leafly words DIR` starts one.")]
+DoseLimits = Annotated[Path | None, typer.Option(help="Your CSV of dose limits; `leafly words DIR` starts one.")]
+
+
+@dataclass
+class Processing:
+    """Checked when made, so that `leafly run` refuses a bad option before it crawls."""
+
+    runner: RunnerOption = None
+    cores: Cores = None
+    spark_master: SparkMaster = None
+    dependencies: Dependencies = None
+    conf_path: ConfPath = None
+    words: WordsOption = None
+    dose_limits: DoseLimits = None
+
+    def __post_init__(self) -> None:
+        from mapreduce_jobs.runtime.launch.running import Launch, all_cores
+
+        if self.spark_master and self.runner != Runner.spark:
+            raise InputError("--spark-master needs --runner spark.")
+        on_cluster = self.runner in (Runner.hadoop, Runner.spark)
+        if self.dependencies and not on_cluster:
+            raise InputError("--dependencies needs --runner hadoop or --runner spark.")
+        given = {
+            "--spark-master": self.spark_master,
+            "--dependencies": self.dependencies,
+            "--conf-path": self.conf_path,
+        }
+        switches = [f"{switch}={value}" for switch, value in given.items() if value]
+        self.launch = Launch(switches, self.cores or all_cores(), self.words, self.dose_limits)
+        self.launch.check()
+        if on_cluster:
+            from mapreduce_jobs.runtime.cluster.shipping import prepare_cluster
+
+            prepare_cluster(["-r", str(self.runner), *switches])
+
+    def process(self, run: Run) -> None:
+        from mapreduce_jobs.process import process_run
+
+        with run.locked("process"):
+            if run.read_manifest().get("kind") == "crawl":
+                from leafly_crawler.crawl.folder import settle
+
+                settle(run)
+            record = process_run(run, self.runner and self.runner.value, self.launch)
+        _summarise(run, record)
+
+
+def _summarise(run: Run, record: dict[str, Any]) -> None:
+    print("Rows: {rows_in:,} in = {rows_out:,} out + {rejected:,} rejected + {duplicates:,} duplicate".format(**record))
+    print(f"Tables: {run.tables}")
+    if record["rejected"] or record["duplicates"]:
+        print("The rows set aside are in rejects.parquet, with reasons, and duplicates.parquet.")
+    for caution in cautions(run.read_manifest()):
+        print(caution)

@@ -1,0 +1,66 @@
+"""The parts of raw/ as copies of what the ledger holds."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from leafly_crawler.crawl.detail_values import filled
+from leafly_crawler.crawl.ledger import Ledger
+from leafly_crawler.schema.columns import Table
+from leafly_crawler.schema.dispensaries import DISPENSARIES
+from leafly_crawler.schema.listings import LISTINGS
+from leafly_crawler.schema.rejects import REJECTS
+from leafly_crawler.storage.migration import with_added_columns
+from leafly_crawler.storage.parts import from_parquet, to_parquet, to_table
+from leafly_crawler.storage.run import Run
+
+
+def publish_menu(run: Run, ledger: Ledger, slug: str) -> None:
+    if content := ledger.menu(slug).listings:
+        rows = with_added_columns(from_parquet(content), "crawl")
+        content = to_parquet(filled(rows, ledger) if ledger.filling_stages() else rows)
+        with run.replacing(_part(run, slug)) as draft:
+            draft.write_bytes(content)
+    ledger.mark_published(slug)
+
+
+def publish(run: Run, ledger: Ledger) -> None:
+    """Make raw/ say what the ledger says."""
+    entries = [entry for entry in ledger.stores() if entry.is_mine]
+    wanted = {_part(run, entry.slug): entry.slug for entry in entries if entry.rows}
+    current = ledger.published()
+    for path, slug in wanted.items():
+        if slug not in current or not run.is_intact(path):
+            publish_menu(run, ledger, slug)
+    run.remove(*set(run.parts(run.raw_products)) - set(wanted))
+    if not wanted:
+        _write(run, run.raw_products / "empty.parquet", LISTINGS, [])
+    stores = to_table(DISPENSARIES, [entry.store for entry in entries])
+    _write(run, run.raw_dispensaries / "stores.parquet", DISPENSARIES, [stores])
+
+    def rejects() -> Iterable[pa.Table]:
+        if store_list := ledger.store_list():
+            yield to_table(REJECTS, store_list.rejects)
+        yield from (from_parquet(ledger.menu(entry.slug).rejects) for entry in entries if entry.rejected)
+
+    _write(run, run.raw_rejects / "rejects.parquet", REJECTS, rejects())
+
+
+def _part(run: Run, slug: str) -> Path:
+    readable = "-".join(re.findall("[a-z0-9]+", slug.lower()))[:60]
+    return run.raw_products / f"{readable}-{hashlib.sha256(slug.encode()).hexdigest()[:10]}.parquet"
+
+
+def _write(run: Run, path: Path, table: Table, batches: Iterable[pa.Table]) -> None:
+    written = pa.BufferOutputStream()
+    with pq.ParquetWriter(written, table.arrow, compression="zstd") as writer:
+        for batch in batches:
+            writer.write_table(batch)
+    content = bytes(written.getvalue())
+    if not path.exists() or path.read_bytes() != content:
+        with run.replacing(path) as draft:
+            draft.write_bytes(content)

@@ -1,0 +1,50 @@
+"""Who does which work. This is the crawler on its own; `redis_queue` is the same interface for several."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Iterable, Iterator
+from dataclasses import dataclass
+
+
+@dataclass
+class Work:
+    stage: str
+    keys: Iterable[str]
+    do: Callable[[str], Awaitable[None]]  # returns once the result is in the ledger; harmless to repeat
+    set_aside: Callable[[str, str], None]  # records why a key was given up
+    at_once: int = 1
+
+
+class Team:
+    async def work(self, work: Work) -> None:
+        """Return when every key has been done, here or by a team mate."""
+        keys = iter(work.keys)
+
+        async def worker() -> None:
+            for key in keys:
+                await work.do(key)
+
+        async with asyncio.TaskGroup() as workers:
+            for _ in range(work.at_once):
+                workers.create_task(worker())
+
+    def share(self, topic: str, key: str, value: bytes) -> None:
+        """Let team mates see a result."""
+
+    def shared(self, topic: str) -> Iterator[tuple[str, bytes]]:
+        return iter(())
+
+    def take_turn(self, interval: float) -> float:
+        """Take the team's next request and return 0, or return the seconds until it is free."""
+        return 0.0
+
+    def pause(self, seconds: float) -> None:
+        """Hold back team mates' requests."""
+
+    def block(self, message: str) -> None:
+        """Stop team mates, because the site refuses."""
+
+    async def keep_in_touch(self) -> None:
+        """Run beside the crawl, and raise Stop if the team stops."""
+
+    def leave(self, is_finished: bool) -> None:
+        """Hand back unfinished work."""

@@ -1,0 +1,174 @@
+"""Workers that share a crawl through Redis: leased work in streams, one rate, and one stop."""
+
+import asyncio
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import islice
+from typing import Any
+from uuid import uuid4
+
+import orjson
+import redis
+from redis.backoff import NoBackoff
+from redis.retry import Retry
+
+from leafly_crawler.crawl.ledger import Ledger
+from leafly_crawler.crawl.options import queue_address
+from leafly_crawler.crawl.scope import Scope, shard_number, shard_of
+from leafly_crawler.crawl.team.alone import Team, Work
+from leafly_crawler.errors import InputError, LeaflyError
+from leafly_crawler.fetch.failures import Stop
+
+LEASE = 15  # seconds without renewal, after which work goes to another worker
+HEARTBEAT = 0.2
+MAX_DELIVERIES = 3
+OPEN_TO_JOIN = 60  # seconds after its last worker was seen; a new folder then starts a new crawl
+KEPT_FOR = 30 * 86400
+
+_GROUP = "workers"
+
+# KEYS: offered, stream. ARGV: keys of work. Each is queued once, whoever offers it.
+_OFFER = """
+for _, key in ipairs(ARGV) do
+  if redis.call('SADD', KEYS[1], key) == 1 then redis.call('XADD', KEYS[2], '*', 'key', key) end
+end"""
+
+# KEYS: the time at which the site may next be asked. ARGV: milliseconds to keep it free, and whether to insist.
+_TURN = """
+local time = redis.call('TIME')
+local now = time[1] * 1000 + time[2] / 1000
+local free_at = tonumber(redis.call('GET', KEYS[1]) or 0)
+if now >= free_at or ARGV[2] == 'insist' then
+  redis.call('SET', KEYS[1], string.format('%.3f', math.max(free_at, now + ARGV[1])), 'EX', 86400)
+end
+return tostring(math.max(0, free_at - now))"""
+
+
+def join_team(url: str, scope: Scope, ledger: Ledger) -> "RedisTeam":
+    """A folder stays with its crawl. A new one joins the crawl of its scope that is under way, or starts one."""
+    try:
+        server = redis.Redis.from_url(url, protocol=2, socket_timeout=10, retry=Retry(NoBackoff(), 0))
+    except (ValueError, TypeError):
+        raise InputError("--queue is not a Redis URL. Write a password's special characters as %XX.") from None
+    known = ledger.fact("team") or {"worker": uuid4().hex[:12], "workers": [], "crawl": None}
+    try:
+        team = RedisTeam(server, queue_address(url), scope, known["crawl"], known["worker"])
+    except Stop as stop:
+        raise LeaflyError(stop.message) from None
+    ledger.note(team=known | {"crawl": team.crawl_id})
+    return team
+
+
+class RedisTeam(Team):
+    def __init__(self, server: Any, address: str, scope: Scope, crawl_id: str | None, worker: str) -> None:
+        self._server, self._address, self._worker = server, address, worker
+        self._under_way = f"leafly:under-way:{hashlib.sha256(orjson.dumps(scope.whole())).hexdigest()[:16]}"
+        self._site = f"leafly:next-request:{scope.base_url}"
+        self._held: dict[tuple[str, bytes], None] = {}
+        self._used: set[str] = set()
+        with self._connected():
+            proposed = crawl_id or uuid4().hex[:12]
+            current = server.set(self._under_way, proposed, nx=True, get=True, ex=OPEN_TO_JOIN)
+            self.crawl_id: str = crawl_id or (current.decode() if current else proposed)
+            shard, shards = shard_of(scope.shard)
+            lanes = int(server.set(self._key("lanes"), shards, nx=True, get=True, ex=KEPT_FOR) or shards)
+            self._blocks_before = server.llen(self._key("blocks"))
+        self._lanes = [(shard - 1 + step) % lanes + 1 for step in range(lanes)]  # its own shard first
+        self._offer, self._turn = server.register_script(_OFFER), server.register_script(_TURN)
+
+    def _key(self, name: str) -> str:
+        key = f"leafly:{self.crawl_id}:{name}"
+        self._used.add(key)
+        return key
+
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        try:
+            yield
+        except redis.RedisError as error:
+            # The error's own text may quote the URL.
+            raise Stop("interrupted", f"The queue at {self._address} failed ({type(error).__name__}).") from None
+
+    async def work(self, work: Work) -> None:
+        streams = {lane: self._key(f"{work.stage}:{lane}") for lane in self._lanes}
+        with self._connected():
+            keys = list(work.keys)
+            for lane, stream in streams.items():
+                with suppress(redis.ResponseError):  # a team mate was first
+                    self._server.xgroup_create(stream, _GROUP, "0", mkstream=True)
+                own = (key for key in keys if shard_number(key, len(streams)) == lane)
+                while batch := list(islice(own, 1000)):
+                    self._offer([self._key(f"{work.stage}:offered"), stream], batch)
+
+        async def worker() -> None:
+            with self._connected():
+                while any(self._server.xlen(stream) for stream in streams.values()):
+                    if not await self._do_one(work, list(streams.values())):
+                        await asyncio.sleep(HEARTBEAT)
+
+        async with asyncio.TaskGroup() as workers:
+            for _ in range(work.at_once):
+                workers.create_task(worker())
+
+    async def _do_one(self, work: Work, streams: list[str]) -> bool:
+        for stream in streams:
+            abandoned = self._server.xautoclaim(stream, _GROUP, self._worker, LEASE * 1000, count=1)[1]
+            new = [] if abandoned else self._server.xreadgroup(_GROUP, self._worker, {stream: ">"}, count=1)
+            for entry, fields in abandoned or (new[0][1] if new else []):
+                key, lease = fields[b"key"].decode(), self._server.xpending_range(stream, _GROUP, entry, entry, 1)
+                self._held[stream, entry] = None
+                if lease and lease[0]["times_delivered"] > MAX_DELIVERIES:
+                    work.set_aside(key, f"set aside: {MAX_DELIVERIES} workers in turn took it and never finished it")
+                else:
+                    await work.do(key)
+                self._server.pipeline().xack(stream, _GROUP, entry).xdel(stream, entry).execute()
+                self._held.pop((stream, entry), None)
+                await asyncio.sleep(0)
+                return True
+        return False
+
+    def share(self, topic: str, key: str, value: bytes) -> None:
+        with self._connected():
+            self._server.hset(self._key(f"shared:{topic}"), key, value)
+
+    def shared(self, topic: str) -> Iterator[tuple[str, bytes]]:
+        with self._connected():
+            for key, value in self._server.hscan_iter(self._key(f"shared:{topic}"), count=100):
+                yield key.decode(), value
+
+    def take_turn(self, interval: float) -> float:
+        with self._connected():
+            return float(self._turn([self._site], [interval * 1000, "ask"])) / 1000
+
+    def pause(self, seconds: float) -> None:
+        with self._connected():
+            self._turn([self._site], [seconds * 1000, "insist"])
+
+    def block(self, message: str) -> None:
+        with suppress(redis.RedisError):  # without Redis the others stop anyway
+            self._server.rpush(self._key("blocks"), message)
+            self.pause(10 * HEARTBEAT)  # until they have heard
+
+    async def keep_in_touch(self) -> None:
+        while True:
+            with self._connected():
+                if message := self._server.lindex(self._key("blocks"), self._blocks_before):
+                    raise Stop("blocked", f"Another worker was blocked: {message.decode()}")
+                renewals = self._server.pipeline(transaction=False).expire(self._under_way, OPEN_TO_JOIN)
+                for key in self._used:
+                    renewals.expire(key, KEPT_FOR)
+                for stream, entry in self._held:
+                    renewals.xclaim(stream, _GROUP, self._worker, 0, [entry], justid=True)
+                renewals.execute()
+            await asyncio.sleep(HEARTBEAT)
+
+    def leave(self, is_finished: bool) -> None:
+        with suppress(redis.RedisError):
+            for stream, entry in self._held:
+                self._server.xclaim(stream, _GROUP, self._worker, 0, [entry], LEASE * 1000, retrycount=0, justid=True)
+            for key in self._used:
+                self._server.expire(key, KEPT_FOR)
+            if is_finished and self._server.get(self._under_way) == self.crawl_id.encode():
+                self._server.delete(self._under_way)
+        self._server.close()

@@ -1,1 +1,0 @@
-"""`--images`: each distinct product picture, downloaded once."""

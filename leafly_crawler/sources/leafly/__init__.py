@@ -1,0 +1,1 @@
+"""Leafly's pages and replies."""

@@ -1,0 +1,162 @@
+"""A page of a store's menu: one Listing a price option, or a Reject that says why not."""
+
+import hashlib
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from leafly_crawler.schema.dispensaries import Dispensary
+from leafly_crawler.schema.listings import Listing
+from leafly_crawler.schema.places import STATE_NAMES
+from leafly_crawler.schema.rejects import Reject
+from leafly_crawler.sources.leafly.deals import deal_details
+from leafly_crawler.sources.leafly.strain import Details, item_strain
+from leafly_crawler.sources.pages import embedded_json, require, require_total
+from leafly_crawler.sources.values import (
+    BadValue,
+    Json,
+    as_id,
+    aside,
+    child,
+    count,
+    number,
+    reject_record,
+    required_id,
+    required_text,
+    text,
+    yes_no,
+)
+
+CATEGORIES = ("Flower", "PreRoll", "Cartridge", "Concentrate", "Edible", "Topical", "Accessory", "Seeds", "Clone")
+KNOWN_VALUES = {
+    "category": {*CATEGORIES, "Other"},
+    "quantity_unit": {"g", "mg", "each", "pc"},
+    "thc_unit": {"percent", "mg"},
+    "cbd_unit": {"percent", "mg"},
+    "deal_kind": {"sale", "bogo", "bundle"},
+    "deal_discount_type": {"percent", "fixed_cent"},
+}
+# An item repeats these for its first variant. Its price is left out: a variant's price is its own, or unknown.
+_OPTION_KEYS = ("quantity", "unit", "displayQuantity", "medical", "deal")
+
+
+@dataclass(slots=True)
+class MenuItem:
+    key: str  # menuItemId, or a stand-in where it is missing, so that every item counts towards the total
+    listings: list[Listing] = field(default_factory=list)
+    rejects: list[Reject] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class MenuPage:
+    total: int
+    items: list[MenuItem]
+    notes: set[str]  # quiet drift, such as "unknown category 'Beverage'"
+
+
+def parse_menu(body: bytes, store: Dispensary, url: str, fetched_at: datetime) -> MenuPage:
+    data = embedded_json(body)
+    entries = require(data, "props.pageProps.menuData.menuItems", list)
+    page = MenuPage(require_total(data, "props.pageProps.menuData.totalItems"), [], set())
+    context = {
+        "dispensary_id": store.dispensary_id,
+        "platform": "leafly",
+        "currency": "USD" if store.state in STATE_NAMES else None,
+        "dispensary_name": store.name,
+        "city": store.city,
+        "state": store.state,
+        "tax_basis": store.tax_basis,
+        "url": url,
+        "fetched_at": fetched_at,
+    }
+    for position, entry in enumerate(entries):
+        if isinstance(entry, dict):
+            page.items.append(_item(entry, context, page.notes))
+        else:
+            reject = _reject("the item is not an object", entry, context, None)
+            page.items.append(MenuItem(f"{url}#{position}", rejects=[reject]))
+    return page
+
+
+def _item(item: Json, context: Details, notes: set[str]) -> MenuItem:
+    item_id = as_id(item.get("menuItemId"))
+    parsed = MenuItem(item_id or hashlib.sha256(reject_record(item).encode()).hexdigest())
+    product: Details = {}
+    seen = set()
+    variants = item.get("variants") or [item]
+    for variant in variants if isinstance(variants, list) else [None]:
+        listing_id = None
+        try:
+            if not isinstance(variant, dict):
+                raise BadValue("a variant", variant, "an object")
+            variant_id = required_id(variant, "id")
+            listing_id = f"{context['dispensary_id']}-{required_id(item, 'menuItemId')}-{variant_id}"
+            if variant_id in seen:
+                raise BadValue("id", variant_id, "distinct within its item")
+            product = product or context | _product(item, notes)
+            if variant_id == as_id(item.get("id")):
+                variant = {key: item.get(key) for key in _OPTION_KEYS} | variant
+            listing = Listing(listing_id, menu_item_id=item_id, **product, **_option(variant, notes))
+        except BadValue as error:
+            record = item if variant is item else item | {"variants": [variant]}
+            parsed.rejects.append(_reject(str(error), record, context, listing_id))
+            continue
+        seen.add(variant_id)
+        parsed.listings.append(listing)
+        for name, known in KNOWN_VALUES.items():
+            if (value := getattr(listing, name)) is not None and value not in known:
+                notes.add(f"unknown {name} {value[:40]!r}")
+    return parsed
+
+
+def _product(item: Json, notes: set[str]) -> Details:
+    """What an item's price options share."""
+    catalogue = child(item, "product")
+    own_text, catalogue_text = text(item, "description"), aside(text, catalogue, "description", notes)
+    details = {
+        "source_product_id": as_id(catalogue.get("id")),
+        "name": required_text(item, "name"),
+        "brand": text(item, "brandName") or aside(text, child(item, "brand"), "name", notes),
+        "category": text(item, "productCategory"),
+        "subcategory": aside(text, catalogue, "subcategoryName", notes),
+        "description": own_text or catalogue_text,
+        "description_origin": "menu" if own_text else "catalogue" if catalogue_text else None,
+        "thc": number(item, "thcContent"),
+        "thc_unit": _potency_unit(item, "thc"),
+        "cbd": number(item, "cbdContent"),
+        "cbd_unit": _potency_unit(item, "cbd"),
+        "stock_quantity": aside(number, item, "stockQuantity", notes),
+        "is_staff_pick": aside(yes_no, item, "isStaffPick", notes),
+        "rating": aside(number, catalogue, "avgApprovedPublicReviewRating", notes) or None,
+        "review_count": aside(count, catalogue, "countApprovedPublicReviews", notes),
+        "image_url": aside(text, item, "imageUrl", notes),
+    }
+    if (taxed := aside(yes_no, item, "priceIncludesTax", notes)) is not None:
+        details["tax_basis"] = "included" if taxed else "excluded"
+    return details | item_strain(item, "menu", notes)
+
+
+def _potency_unit(item: Json, cannabinoid: str) -> str | None:
+    if unit := text(item, f"{cannabinoid}Unit"):
+        return unit
+    label = aside(text, item, f"{cannabinoid}ContentLabel") or ""
+    return "percent" if label.endswith("%") else "mg" if label.endswith("mg") else None
+
+
+def _option(variant: Json, notes: set[str]) -> Details:
+    price = number(variant, "price")
+    if price is not None and price < 0:
+        raise BadValue("price", price, "zero or more")
+    return {
+        "variant_id": required_id(variant, "id"),
+        "price": price,
+        "is_medical": yes_no(variant, "medical"),
+        "size": text(variant, "displayQuantity"),
+        "quantity": number(variant, "quantity"),
+        "quantity_unit": text(variant, "unit"),
+    } | deal_details(child(variant, "deal"), price, notes)
+
+
+def _reject(reason: str, record: object, context: Details, listing_id: str | None) -> Reject:
+    return Reject(
+        "crawl", "listing", reason, context["dispensary_id"], listing_id, context["url"], reject_record(record)
+    )

@@ -1,0 +1,129 @@
+"""Stores: a page of a place's listing, and a store's own page."""
+
+import dataclasses
+from dataclasses import dataclass
+from datetime import datetime
+
+from leafly_crawler.schema.dispensaries import Dispensary
+from leafly_crawler.schema.places import state_code
+from leafly_crawler.schema.rejects import Reject
+from leafly_crawler.sources.leafly.urls import store_slug, store_url
+from leafly_crawler.sources.pages import Drift, embedded_json, require, require_total
+from leafly_crawler.sources.values import (
+    BadValue,
+    Json,
+    as_id,
+    aside,
+    child,
+    children,
+    count,
+    number,
+    reject_record,
+    required_id,
+    required_text,
+    text,
+    yes_no,
+)
+
+_RESULTS = "props.pageProps.storeLocatorResults"
+_TAX_BASES = {"tax_inclusive_pricing": "included", "tax_exclusive_pricing": "excluded"}
+
+
+@dataclass(slots=True)
+class ListingPage:
+    total: int  # of results, which are not confined to the place
+    stores: list[Dispensary]  # organic ones first; a sponsored store may also be among them
+    rejects: list[Reject]
+    city_counts: dict[tuple[str, str], int]  # the site's number of stores by (state code, city)
+    notes: set[str]  # quiet drift
+
+
+def parse_listing(body: bytes, base_url: str, url: str, fetched_at: datetime) -> ListingPage:
+    data = embedded_json(body)
+    entries = [(entry, False) for entry in require(data, f"{_RESULTS}.data.organicStores", list)]
+    for paid in ("sponsoredStores", "spotlightStores"):
+        entries += [(entry, True) for entry in children(require(data, f"{_RESULTS}.data", dict), paid)]
+    page = ListingPage(require_total(data, f"{_RESULTS}.metadata.totalCount"), [], [], {}, set())
+    for entry, is_sponsored in entries:
+        try:
+            if not isinstance(entry, dict):
+                raise BadValue("the store", entry, "an object")
+            store = _store(entry, base_url, fetched_at, page.notes)
+            page.stores.append(dataclasses.replace(store, is_sponsored=is_sponsored))
+        except BadValue as error:
+            store_id = as_id(entry.get("id")) if isinstance(entry, dict) else None
+            page.rejects.append(Reject("crawl", "dispensary", str(error), store_id, None, url, reject_record(entry)))
+    for place in children(data["props"]["pageProps"], "cities"):
+        state, city, stores = _state(place), aside(text, place, "city"), aside(count, place, "count")
+        if state and city and stores is not None:
+            page.city_counts[state, city] = stores
+    return page
+
+
+def parse_store(
+    body: bytes, base_url: str, slug: str, fetched_at: datetime, listed: Dispensary | None = None
+) -> tuple[Dispensary, set[str]]:
+    """The store as the listing gave it, completed from its own page; and notes of quiet drift."""
+    path = "props.pageProps.dispensary"
+    entry = require(embedded_json(body), path, dict)
+    known = {"slug": slug} | ({"id": listed.dispensary_id, "name": listed.name} if listed else {})
+    notes: set[str] = set()
+    try:
+        store = _store(entry | known, base_url, fetched_at, notes)
+    except BadValue as error:
+        raise Drift(path, f"cannot be read: {error}") from None
+    if listed:
+        kept = {name: value for name, value in dataclasses.asdict(listed).items() if value is not None}
+        kept["fetched_at"] = fetched_at
+        if store.menu_status == "no_menu":
+            del kept["menu_status"]
+        store = dataclasses.replace(store, **kept)
+    return store, notes
+
+
+def _store(entry: Json, base_url: str, fetched_at: datetime, notes: set[str]) -> Dispensary:
+    slug = text(entry, "slug") or store_slug(text(entry, "path") or "")
+    if slug is None:
+        raise BadValue("slug")
+    # The listing nests the address and its coordinates; a store's page has the one flat and the other in a list.
+    place = entry | next(iter(children(entry, "locations")), {}) | child(entry, "address")
+    options = entry | child(entry, "configurations")
+    tax = aside(text, entry, "menuTaxPricing", notes)
+    if tax and tax not in _TAX_BASES:
+        notes.add(f"unknown menuTaxPricing {tax[:40]!r}")
+    street = [aside(text, place, key, notes) for key in ("address1", "address2")]
+    zip_code = aside(text, place, "zip", notes)
+    return Dispensary(
+        dispensary_id=required_id(entry, "id"),
+        slug=slug,
+        name=required_text(entry, "name"),
+        address=", ".join(filter(None, street)) or None,
+        city=aside(text, place, "city", notes),
+        state=_state(place),
+        zip=zip_code and zip_code.zfill(5),
+        latitude=aside(number, place, "lat", notes),
+        longitude=aside(number, place, "lon", notes),
+        time_zone=aside(text, entry, "timeZone", notes),
+        phone=aside(text, entry, "phone", notes),
+        website=aside(text, entry, "website", notes),
+        rating=aside(number, entry, "reviewRating", notes) or None,
+        review_count=aside(count, entry, "reviewCount", notes),
+        has_delivery=aside(yes_no, options, "deliveryEnabled", notes),
+        has_pickup=aside(yes_no, options, "pickupEnabled", notes),
+        license_type=_license_type(aside(text, entry, "mainTag", notes)),
+        tier=aside(text, entry, "featureTier", notes),
+        tax_basis=_TAX_BASES.get(tax or ""),
+        menu_status="no_menu" if aside(yes_no, entry, "hasMenuItems", notes) is False else "pending",
+        url=store_url(base_url, slug),
+        fetched_at=fetched_at,
+    )
+
+
+def _state(place: Json) -> str | None:
+    state = aside(text, place, "state")
+    return None if state is None else state_code(state) or state
+
+
+def _license_type(tag: str | None) -> str | None:
+    medical, recreational = (word in (tag or "").upper() for word in ("MED", "REC"))
+    return "both" if medical and recreational else "medical" if medical else "recreational" if recreational else None

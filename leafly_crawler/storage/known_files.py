@@ -1,0 +1,45 @@
+"""A run's own files, told by their names, for a folder with no journal: format 1, or a copy without hidden files."""
+
+import json
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from leafly_crawler.storage.journal import CHANGING, checksum
+
+_CHANGING = re.compile(r"manifest\.json|archive/\d{8}T\d{6}\.\d{6}-[0-9a-f]{8}\.warc\.gz")
+_LEDGER = ("ledger.sqlite", "ledger.sqlite-wal", "ledger.sqlite-shm", "ledger.sqlite-journal")
+_FIXED = re.compile(
+    r"raw/\w+/(part-\d{5}|[a-z0-9-]*-[0-9a-f]{10}|empty|stores|rejects)\.parquet"
+    r"|images/[0-9a-f]{2}/[0-9a-f]{64}\.\w+"
+)
+_FORMAT_1_TABLES = """
+products dispensaries evidence rejects duplicates
+summary_by_form summary_by_city summary_by_store summary_by_brand summary_by_size
+brands price_spread prevalence above_dose_limits
+""".split()
+_REPORT_MARK = b"leafly-crawler"
+
+
+def known_files(folder: Path, manifest: dict[str, object]) -> dict[str, str]:
+    """Checksums by path within the run."""
+    found = dict.fromkeys(_LEDGER if manifest.get("kind") == "crawl" else (), CHANGING)
+    for path in (path for pattern in ("*", "archive/*", "raw/*/*", "images/*/*") for path in folder.glob(pattern)):
+        name = path.relative_to(folder).as_posix()
+        if _CHANGING.fullmatch(name):
+            found[name] = CHANGING
+        elif _FIXED.fullmatch(name) or (name == "report.html" and _REPORT_MARK in path.read_bytes()):
+            found[name] = checksum(path)
+    if isinstance(record := manifest.get("process"), dict):
+        for table in record.get("tables", _FORMAT_1_TABLES):
+            if (path := folder / "tables" / f"{table}.parquet").is_file():
+                found[f"tables/{path.name}"] = record.get("tables", {}).get(table) or checksum(path)
+    return found | _exports(folder / "exports" / "datapackage.json")
+
+
+def _exports(package: Path) -> dict[str, str]:
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        listed = json.loads(package.read_bytes())["resources"]
+        sums = {f"exports/{Path(entry['path']).name}": entry["hash"].removeprefix("sha256:") for entry in listed}
+        return sums | {f"exports/{package.name}": checksum(package)}
+    return {}

@@ -1,0 +1,64 @@
+"""Where a run's data came from and how far to trust it, in words."""
+
+from datetime import datetime
+from pathlib import PurePath
+from urllib.parse import urlsplit
+
+from leafly_crawler.schema.places import STATE_NAMES, state_code
+from leafly_crawler.storage.run import Manifest
+
+_STATUSES = {
+    "partial": "some stores or items are missing",
+    "listed": "the stores were listed, but their menus were not read",
+    "blocked": "the site refused the crawler before it had finished",
+    "drifted": "the site's pages were not as the parsers expect",
+}
+
+
+def source_of(manifest: Manifest) -> str:
+    """The names of the imported files, or the place that was crawled."""
+    options = manifest.get("options", {})
+    if manifest.get("kind") == "import":
+        names = [PurePath(file).name for file in options.get("files", [])]
+        return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more files"
+    state = STATE_NAMES.get(state_code(options.get("state") or "") or "")
+    city = (options.get("city") or "").replace("-", " ").title()
+    return ", ".join(filter(None, [city, state])) or "a list of stores"
+
+
+def site_of(manifest: Manifest) -> str:
+    if manifest.get("synthetic"):
+        return "the synthetic practice site"
+    return str(urlsplit(manifest.get("options", {}).get("base_url") or "").hostname or "the site")
+
+
+def date_of(manifest: Manifest) -> str:
+    """When the run was made, as a phrase such as "crawled on 3 May 2026"."""
+    times = [datetime.fromisoformat(time) for key in ("started_at", "finished_at") if (time := manifest.get(key))]
+    days = list(dict.fromkeys(f"{time.day} {time:%B %Y}" for time in times))
+    verb = "imported" if manifest.get("kind") == "import" else "crawled"
+    return f"{verb} from {days[0]} to {days[1]}" if len(days) == 2 else " on ".join([verb, *days])
+
+
+def notes(manifest: Manifest) -> list[str]:
+    """The run's warnings, without the folders of the user's own machine."""
+    warnings: list[str] = manifest.get("warnings", [])
+    for file in manifest.get("options", {}).get("files", []):
+        warnings = [warning.replace(file, PurePath(file).name) for warning in warnings]
+    return warnings
+
+
+def cautions(manifest: Manifest) -> list[str]:
+    """What a reader must know before using any number from the run."""
+    found = []
+    if manifest.get("synthetic"):
+        found.append("SYNTHETIC: these data come from the practice site and describe no real market.")
+    if (status := manifest.get("status")) != "complete":
+        found.append(f"This run is {status}: {_STATUSES.get(str(status), 'it has not finished')}.")
+    process = manifest.get("process", {})
+    fetched, processed = manifest.get("counts", {}).get("rows_fetched"), process.get("rows_in")
+    if None not in (fetched, processed) and fetched != processed:
+        found.append(f"The tables were made from {processed:,} rows and the run now has {fetched:,}. Process it again.")
+    elif (earlier := process.get("source_status", status)) != status:
+        found.append(f"The tables were made while the run was {earlier}. Process it again.")
+    return found

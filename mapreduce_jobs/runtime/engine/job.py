@@ -1,0 +1,79 @@
+"""An mrjob job that takes Parquet files of listings through a chain of stages."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property, partial
+from pathlib import Path
+
+from mrjob.protocol import TextValueProtocol
+from mrjob.step import MRStep
+
+from leafly_crawler.schema.listings import LISTINGS
+from mapreduce_jobs.runtime.engine import wire
+from mapreduce_jobs.runtime.engine.base import Job
+from mapreduce_jobs.runtime.engine.flow import Batches, Flow, shuffles
+from mapreduce_jobs.runtime.engine.inputs import read_batches
+from mapreduce_jobs.runtime.engine.plan import Plan
+
+Lines = Iterator[tuple[str, bytes]]
+
+COUNTERS = "rows"
+ROWS_IN = "in"
+BUCKETS_PER_REDUCER = 8  # a container takes longer to start than a bucket takes to reduce
+
+
+class TableJob(Job):
+    INPUT_PROTOCOL = TextValueProtocol
+    INTERNAL_PROTOCOL = OUTPUT_PROTOCOL = wire.BatchProtocol
+
+    LAST_STAGE: str
+
+    def configure_args(self) -> None:
+        super().configure_args()
+        add = self.arg_parser.add_argument
+        add("--tables", type=Path, help="folder for the Parquet tables (default: --output-dir, else output/JOB)")
+        add("--words", type=Path, help="folder of word lists that replace the built-in ones")
+        add("--dose-limits", type=Path, help="CSV of dose limits that replaces the built-in one")
+        self.add_passthru_arg("--stages", help="set by the job, for its tasks")
+        self.add_file_arg("--plan", help="set by the job, for its tasks")
+
+    def run_job(self) -> None:
+        from mapreduce_jobs.runtime.launch.standalone import run_standalone
+
+        run_standalone(self)
+
+    def steps(self) -> list[MRStep]:
+        count = len(shuffles(self.options.stages.split(","))) + 1
+        reducers = [{"reducer": partial(self.reduce_bucket, n), "reducer_final": self.flush} for n in range(count)]
+        return [
+            MRStep(mapper=self.read_file, mapper_final=self.flush, **reducers[0]),
+            *(MRStep(**r) for r in reducers[1:]),
+        ]
+
+    def reducers(self) -> int:
+        buckets = self.flow.plan.buckets
+        return min(buckets, max(self.options.num_cores or 2, buckets // BUCKETS_PER_REDUCER))
+
+    @cached_property
+    def flow(self) -> Flow:
+        return Flow(self.options.stages.split(","), Plan.load(Path(self.options.plan)))
+
+    def read_file(self, _: None, name: str) -> Lines:
+        for rows in read_batches(name):
+            self.increment_counter(COUNTERS, ROWS_IN, len(rows))
+            yield from _encoded(self.flow.start(LISTINGS.conform(rows)))
+
+    def reduce_bucket(self, step: int, key: str, payloads: Iterable[bytes]) -> Lines:
+        if not self.flow.reads(step, key):
+            yield from ((key, payload) for payload in payloads)
+            return
+        for name, table in self.flow.reduce(step, key, map(wire.decode, payloads)):
+            if step == len(self.flow.steps):
+                self.increment_counter(COUNTERS, name.partition(":")[0], len(table))
+            yield name, wire.encode(table)
+
+    def flush(self) -> Lines:
+        return _encoded(self.flow.flush())
+
+
+def _encoded(batches: Batches) -> Lines:
+    return ((key, wire.encode(table)) for key, table in batches)

@@ -1,0 +1,36 @@
+"""Look at the input and the user's files before any task starts, and write the plan."""
+
+import math
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mapreduce_jobs.runtime.engine.inputs import open_parquet
+from mapreduce_jobs.runtime.engine.plan import Plan
+
+# A reducer holds one bucket in memory, so buckets grow in number with the input and not in size.
+BUCKET_ROWS = 36_000
+BUCKET_BYTES = 48 << 20
+SMALLEST_BUCKET_ROWS = 2_000
+SAMPLE_STEP = 97
+
+
+def make_plan(files: list[str], tasks: int, words: Path | None, dose_limits: Path | None) -> tuple[Plan, int]:
+    """The plan for `tasks` reducers at once, and the number of rows in the files."""
+    rows = size = 0
+    sample = []
+    for name in files:
+        parquet = open_parquet(name)
+        rows += parquet.metadata.num_rows
+        size += sum(parquet.metadata.row_group(n).total_byte_size for n in range(parquet.num_row_groups))
+        for batch in parquet.iter_batches(columns=["listing_id"]):
+            sample.append(batch["listing_id"][::SAMPLE_STEP].cast(pa.string()))
+    tasks = max(1, min(tasks, rows // SMALLEST_BUCKET_ROWS))
+    buckets = tasks * math.ceil(max(1, rows / BUCKET_ROWS, size / BUCKET_BYTES) / tasks)
+    ids = pc.drop_null(pa.chunked_array(sample, pa.string())).sort()
+    plan = Plan(buckets, [ids[len(ids) * n // buckets].as_py() for n in range(1, buckets) if len(ids)])
+    for name, source in (("words", words), ("limits.csv", dose_limits)):
+        if source:
+            plan.attach(name, source)
+    return plan, rows

@@ -1,0 +1,103 @@
+"""Run a job on any runner, bring its tables back, and check that every row is accounted for."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from io import StringIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from mrjob.step import StepFailedException
+from mrjob.util import to_lines
+
+from leafly_crawler.errors import LeaflyError
+from mapreduce_jobs.runtime.engine.inputs import open_parquet, write_input
+from mapreduce_jobs.runtime.engine.job import COUNTERS, ROWS_IN, TableJob
+from mapreduce_jobs.runtime.launch.collecting import spool, write_tables
+from mapreduce_jobs.runtime.launch.planning import make_plan
+from mapreduce_jobs.steps.stages import ROWS, SUMMARISE, stages_between
+from mapreduce_jobs.steps.summaries.tables import SUMMARY_TABLES
+
+TABLES_OF_STAGE = {
+    "screen": ["rejects", "duplicates"],
+    "features": ["evidence"],
+    SUMMARISE: [table.name for table in SUMMARY_TABLES],
+}
+
+
+def all_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@dataclass(frozen=True)
+class Launch:
+    """How to run a job: mrjob's own switches, and the user's files."""
+
+    switches: list[str]
+    cores: int
+    words: Path | None = None
+    dose_limits: Path | None = None
+
+    def check(self) -> None:
+        """Refuse a bad file now, with its line, and not from inside a task."""
+        if self.words:
+            from mapreduce_jobs.sectors.cannabis.word_lists import load_words
+
+            load_words(self.words)
+        if self.dose_limits:
+            from mapreduce_jobs.steps.summaries.limits import load_limits
+
+            load_limits(self.dose_limits)
+
+
+def run_tables(job_class: type[TableJob], files: list[str], launch: Launch, out: Path) -> dict[str, int]:
+    """Write the job's tables into the empty folder `out`. Returns the number of rows in each."""
+    stages = stages_between(open_parquet(files[0]).schema_arrow.names if files else [], job_class.LAST_STAGE)
+    plan, rows_in = make_plan(files, launch.cores, launch.words, launch.dose_limits)
+    names = [ROWS, *(name for stage in stages for name in TABLES_OF_STAGE.get(stage, []))]
+    # Beside the output, because /tmp is often small or held in memory.
+    with TemporaryDirectory(prefix=".work-", dir=out.resolve()) as folder:
+        work = Path(folder)
+        plan.save(work / "plan.json")
+        switches = [*launch.switches, "--stages", ",".join(stages) or "none"]
+        job = job_class([*switches, "--plan", str(work / "plan.json"), str(work / "files.txt")])
+        write_input(files, work / "files.txt", embed=job.on_cluster)
+        if not job.on_cluster:
+            job.options.local_tmp_dir = job.options.local_tmp_dir or folder
+        with _explaining_failure(), job.make_runner() as runner:
+            runner.run()
+            counted = _counted(runner.counters())
+            spooled = spool(to_lines(runner.cat_output()), work)
+        written = write_tables({name: spooled.get(name, []) for name in names}, out, launch.cores)
+    _check_counts(rows_in, counted, written)
+    return written
+
+
+def _counted(counters_by_step: list[dict[str, dict[str, int]]]) -> Counter[str]:
+    return sum((Counter(step.get(COUNTERS, {})) for step in counters_by_step), Counter())
+
+
+def _check_counts(rows_in: int, counted: Counter[str], written: dict[str, int]) -> None:
+    accounted = sum(written.get(name, 0) for name in (ROWS, "rejects", "duplicates"))
+    if accounted != rows_in:
+        raise LeaflyError(f"{rows_in:,} rows went in and {accounted:,} came out, so no table was replaced.")
+    if counted != Counter(written | {ROWS_IN: rows_in}):
+        raise LeaflyError(f"The tasks counted {dict(counted)} rows, but {written} came back. No table was replaced.")
+
+
+@contextmanager
+def _explaining_failure() -> Iterator[Any]:
+    """mrjob logs a failed task's traceback and raises without it; put the two together."""
+    handler = logging.StreamHandler(errors := StringIO())
+    handler.setLevel(logging.ERROR)
+    logging.getLogger("mrjob").addHandler(handler)
+    try:
+        yield
+    except StepFailedException as failure:
+        raise LeaflyError(f"A task failed, so no table was replaced. {failure}\n{errors.getvalue()}") from None
+    finally:
+        logging.getLogger("mrjob").removeHandler(handler)

@@ -1,0 +1,61 @@
+"""Find the Parquet files of listings that a job's arguments stand for."""
+
+import sys
+from pathlib import Path
+from tempfile import mkdtemp
+
+import pyarrow as pa
+
+from leafly_crawler.errors import InputError
+from leafly_crawler.schema.listings import LISTINGS
+from leafly_crawler.storage.raw_check import check_raw
+from leafly_crawler.storage.run import Run
+from mapreduce_jobs.runtime.engine.inputs import fetch, is_remote, open_parquet
+
+
+def parquet_files(arguments: list[str], scratch: Path) -> list[str]:
+    """Each argument is a run, a job's tables, a table, or a .txt file or standard input (-) that lists such."""
+    names = [name for argument in arguments for name in _expand(argument, scratch)]
+    if not names:
+        raise InputError("There is no input. Name a run's folder, an earlier job's folder or a table.")
+    schemas = [_listing_schema(name) for name in names]
+    if None not in schemas:
+        if any(schema != schemas[0] for schema in schemas):
+            raise InputError("The inputs have different columns. Give tables that came from the same job.")
+        return names
+    from leafly_crawler.importing.importer import import_tables
+
+    imported = Run(scratch / "import")
+    import_tables([Path(name) for name in names], imported, {}, "utf-8")
+    if rejected := imported.read_manifest()["counts"]["rows_rejected"]:
+        raise InputError(f"{rejected:,} rows cannot be read. `leafly process FILE --out RUN` lists them and goes on.")
+    return [str(part) for part in imported.parts(imported.raw_products)]
+
+
+def _expand(argument: str, scratch: Path) -> list[str]:
+    if is_remote(argument):  # planning reads every file, so it is fetched once
+        copies = fetch(argument, Path(mkdtemp(dir=scratch)))
+        return [name for copy in copies for name in _expand(str(copy), scratch)]
+    path = Path(argument.removeprefix("file://")).resolve()
+    if argument == "-" or path.suffix == ".txt":
+        listed = sys.stdin.read() if argument == "-" else path.read_text(encoding="utf-8-sig")
+        return [name for line in listed.splitlines() if line.strip() for name in _expand(line.strip(), scratch)]
+    if not path.exists():
+        raise InputError(f"{argument} does not exist.")
+    if (run := Run(path)).manifest_path.exists():
+        check_raw(run)
+        return [str(part) for part in run.parts(run.raw_products)]
+    if path.name == "tables" and (run := Run(path.parent)).manifest_path.exists():
+        return [str(run.table("products"))]
+    if (path / "products.parquet").exists():
+        return [str(path / "products.parquet")]
+    return sorted(map(str, path.glob("[!.]*.parquet"))) if path.is_dir() else [str(path)]
+
+
+def _listing_schema(name: str) -> pa.Schema | None:
+    """The file's schema if it is a table of listings that this program wrote."""
+    try:
+        schema = open_parquet(name).schema_arrow
+    except pa.ArrowInvalid:
+        return None
+    return schema if set(LISTINGS.names) <= set(schema.names) else None

@@ -1,0 +1,69 @@
+"""The columns that extraction adds to a listing, and its flags."""
+
+from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, WORDS, YES_NO, Column
+
+INHALED = ("flower", "preroll", "vape", "concentrate")  # sold by weight, with potency in percent
+DOSED = ("edible", "beverage", "tincture", "capsule", "topical")  # sold by milligrams
+FORMS = (*INHALED, *DOSED, "plant", "accessory", "other")
+
+MEASURED_MINORS = {"cbn": "CBN", "cbg": "CBG", "cbc": "CBC", "thcv": "THCV"}
+
+FEATURE_COLUMNS = (
+    Column("form", TEXT, "Product form, such as flower, preroll, vape or edible."),
+    Column("sub_form", TEXT, "Finer form, such as gummy, disposable or live resin."),
+    Column("is_infused", YES_NO, "Flower or preroll with concentrate, kief or hash added."),
+    Column("net_g", NUMBER, "Cannabis material in the whole package.", "g"),
+    Column("volume_ml", NUMBER, "Volume of the whole package.", "ml"),
+    Column("pack_count", COUNT, "Pieces or servings in the package."),
+    Column("thc_pct", NUMBER, "The one THC percentage stated for this product; see thc_basis.", "%"),
+    Column("thc_pct_low", NUMBER, "Lower end of a stated THC range.", "%"),
+    Column("thc_pct_high", NUMBER, "Upper end of a stated THC range, or a stated upper bound.", "%"),
+    Column("thca_pct", NUMBER, "THCA stated for this product.", "%"),
+    Column("total_thc_pct", NUMBER, "Total THC: stated, or THC + 0.877 x THCA where both are given.", "%"),
+    Column("thc_basis", TEXT, "What thc_pct measures: delta9 (THCA apart), total, sum (THC + THCA) or unknown."),
+    Column("cbd_pct", NUMBER, "The one CBD percentage stated for this product.", "%"),
+    Column("cbd_pct_low", NUMBER, "Lower end of a stated CBD range.", "%"),
+    Column("cbd_pct_high", NUMBER, "Upper end of a stated CBD range, or a stated upper bound.", "%"),
+    Column("total_cannabinoids_pct", NUMBER, "Total cannabinoids stated for this product.", "%"),
+    Column("thc_mg_package", NUMBER, "THC in the whole package.", "mg"),
+    Column("thc_mg_piece", NUMBER, "THC in one piece or serving.", "mg"),
+    Column("cbd_mg_package", NUMBER, "CBD in the whole package.", "mg"),
+    Column("cbd_mg_piece", NUMBER, "CBD in one piece or serving.", "mg"),
+    Column("minor_cannabinoids", WORDS, "Cannabinoids named besides THC, THCA and CBD, such as cbn or delta8."),
+    *(Column(f"{key}_pct", NUMBER, f"{name} stated for this product.", "%") for key, name in MEASURED_MINORS.items()),
+    *(
+        Column(f"{key}_mg_package", NUMBER, f"{name} in the whole package.", "mg")
+        for key, name in MEASURED_MINORS.items()
+    ),
+    Column("ratio", TEXT, "A stated cannabinoid ratio, such as 20:1."),
+    Column("ratio_order", TEXT, "What the ratio's parts are, such as CBD:THC, or 'order unknown'."),
+    Column("thc_cbd_class", TEXT, "thc_dominant, balanced or cbd_dominant; dominant is 5 to 1 or more."),
+    Column("claims", WORDS, "Conditions that the name or description says the product helps with."),
+    Column("claims_origin", WORDS, "The texts that made the claims: name, description or brand_blurb."),
+    Column("strain_claims", WORDS, "Conditions that strain_description says the strain helps with."),
+    Column("flavors", WORDS, "Classes of taste or aroma that the listing gives."),
+    Column("youth_appeal", WORDS, "Classes of term that may appeal to children, such as candy or cartoon."),
+    Column("price_per_g", NUMBER, "List price for a gram.", "USD/g"),
+    Column("sale_price_per_g", NUMBER, "Sale price for a gram.", "USD/g"),
+    Column("price_per_5mg_thc", NUMBER, "List price for 5 mg of THC, for products dosed in milligrams.", "USD"),
+    Column("sale_price_per_5mg_thc", NUMBER, "Sale price for 5 mg of THC, for products dosed in milligrams.", "USD"),
+)
+
+FEATURE_FLAGS: dict[str, str] = {
+    "form_conflict": "The name gives another form than the category; the name was used.",
+    "ambiguous_weight": "The weight has two readings, such as each or in all for '2pk 1g'; net_g is null.",
+    "ambiguous_count": "The listing gives several counts; pack_count is null.",
+    "ambiguous_dose": "Milligrams could be of a piece or the package, or of several cannabinoids; they were not used.",
+    "ambiguous_potency": "The listing gives several percentages for one cannabinoid; none was used.",
+    "size_conflict": "The name, the size field and the description do not agree on the weight.",
+    "dose_conflict": "The name, the fields and the description do not agree on the milligrams.",
+    "potency_conflict": "The name, the fields and the description do not agree on a percentage.",
+    "several_sizes": "The size field lists several sizes; the first, which the price is for, was used.",
+    "thc_assumed": "Milligrams with no cannabinoid named were taken as THC.",
+    "zero_as_missing": "The THC field is 0, which sources use for 'not measured'; it was not used.",
+    "wrong_unit": "A potency field does not suit the form, such as % on an edible or mg on a vape; it was not used.",
+    "mg_per_g_assumed": "A potency field above 100 on an inhaled product was read as mg/g.",
+    "dose_as_weight": "An edible's size field is its dose written in grams, such as 0.1g for 100 mg.",
+    "implausible_value": "A stated weight, dose or percentage is out of range for the form; it was not used.",
+    "probably_infused": "Flower or a preroll is above 40% THC, yet nothing says that it is infused.",
+}

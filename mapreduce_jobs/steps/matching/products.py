@@ -1,0 +1,97 @@
+"""Give each listing the id of its product. Needs every listing of a block in one call."""
+
+from collections import defaultdict
+from hashlib import blake2b
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from leafly_crawler.schema.arrays import Codes, distinct, distinct_rows, with_columns
+from mapreduce_jobs.steps.matching.blocks import AMOUNTS, block_keys, read_key
+from mapreduce_jobs.steps.matching.grouping import Name, choose_leaders
+from mapreduce_jobs.steps.matching.names import SMOKED, Block, run_together, telling_words
+
+# Without a brand, "Blue Dream" in two stores is two growers' flower. A name this long carries its brand itself.
+WORDS_THAT_NAME_A_BRAND = 4
+
+
+class Spelling(NamedTuple):
+    """One way in which listings spell a product."""
+
+    block: str
+    name: Name
+    strain_type: str
+    is_vague: bool  # too little to follow from store to store
+
+
+def add_product_ids(rows: pa.Table) -> pa.Table:
+    keys, spelling_of_row = distinct_rows(_spelt(rows))
+    blocks: defaultdict[str, dict[str, Name]] = defaultdict(dict)
+    spellings = []
+    for count, block, text, brand, catalogue_id in zip(
+        np.bincount(spelling_of_row).tolist(), *keys.to_pydict().values(), strict=True
+    ):
+        said = read_key(block)
+        words, strain_type = telling_words(text or "", brand, said)
+        is_vague = _is_vague(said, words, strain_type, has_brand=block[0] != "|")
+        if is_vague and catalogue_id and words:
+            block, is_vague = catalogue_id + block, False  # the catalogue entry says what the listing does not
+        key = " ".join(in_order := sorted(words))
+        name = blocks[block].get(key) or blocks[block].setdefault(key, Name(in_order, key))
+        name.listings += count
+        name.joined.add(run_together(words))
+        if catalogue_id:
+            name.catalogue_ids.add(catalogue_id)
+        spellings.append(Spelling(block, name, strain_type, is_vague))
+    for names in blocks.values():
+        if len(names) > 1:
+            choose_leaders(names.values())
+    return with_columns(rows, _match_columns(rows, spellings, spelling_of_row))
+
+
+def _is_vague(block: Block, words: list[str], strain_type: str, has_brand: bool) -> bool:
+    if block.form in SMOKED and not (block.grams and (words or strain_type)):
+        return True  # any size, or any cultivar
+    return not has_brand and len(words) < WORDS_THAT_NAME_A_BRAND
+
+
+def _spelt(rows: pa.Table) -> pa.Table:
+    # A size that extraction could not read still tells two price options apart, so it joins the name.
+    unread = pc.is_null(pc.coalesce(*(rows[name] for name in AMOUNTS if name != "pack_count")))
+    size = pc.if_else(pc.and_(unread, pc.match_substring_regex(rows["size"], r"[02-9]|1\d")), rows["size"], None)
+    name = pc.binary_join_element_wise(pc.coalesce(rows["name"], rows["description"]), size, " ", null_handling="skip")
+    return pa.table(
+        [block_keys(rows), name, rows["brand"], rows["source_product_id"]], ["block", "name", "brand", "id"]
+    )
+
+
+def _products(spellings: list[Spelling]) -> list[str]:
+    """Each spelling's product, as text. Stores may leave out a strain type, so it counts only where types differ."""
+    products = [f"{spelling.block}|{(spelling.name.leader or spelling.name).text}" for spelling in spellings]
+    types = defaultdict(set)
+    for product, spelling in zip(products, spellings, strict=True):
+        if spelling.strain_type:
+            types[product].add(spelling.strain_type)
+    return [
+        f"{product}|{kind}" if kind and (len(types[product]) > 1 or not name.words) else product
+        for product, (_, name, kind, _) in zip(products, spellings, strict=True)
+    ]
+
+
+def _match_columns(rows: pa.Table, spellings: list[Spelling], of_row: Codes) -> dict[str, pa.Array]:
+    is_vague = np.array([spelling.is_vague for spelling in spellings])[of_row]
+    store = pc.if_else(is_vague, pc.coalesce(rows["dispensary_id"], rows["listing_id"]), "")
+    keys, product = distinct(pc.binary_join_element_wise(pa.array(_products(spellings)).take(of_row), store, "@"))
+    # The letter stops a spreadsheet from reading an id such as 12e45 as a number.
+    ids = [f"p{blake2b(key, digest_size=8).hexdigest()}" for key in keys.cast(pa.binary()).to_pylist()]
+    alone = np.bincount(product)[product] == 1
+    _, entry = distinct_rows(pa.table({"product": product, "id": rows["source_product_id"]}))
+    shares_entry = pc.is_valid(rows["source_product_id"]).to_numpy() & (np.bincount(entry)[entry] > 1)
+    methods = pa.array([spelling.name.method for spelling in spellings]).take(of_row)
+    return {
+        "product_id": pa.array(ids).take(product),
+        "match_method": pc.if_else(alone, "single", pc.if_else(shares_entry, "catalogue", methods)),
+        "match_score": pa.array(np.array([spelling.name.score for spelling in spellings])[of_row], mask=alone),
+    }

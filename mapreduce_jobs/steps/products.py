@@ -1,0 +1,29 @@
+"""The finished table: a cleaned listing, its features and its identity across stores."""
+
+from leafly_crawler.schema.columns import NUMBER, TEXT, WORDS, Column, Table
+from leafly_crawler.schema.listings import LISTINGS
+from mapreduce_jobs.sectors.cannabis.columns import FEATURE_COLUMNS
+
+CLEAN_COLUMNS = (
+    Column("source_category", TEXT, "The category as the source spelt it."),
+    Column("flags", WORDS, "Reasons for care with this row, such as placeholder_price."),
+)
+
+CLEAN_FLAGS = {
+    "placeholder_price": "The price is under $0.10 or over $9,998. It is kept, but gives no unit price or statistic.",
+    "placeholder_sale_price": "The source's sale price is under $0.10; sale_price is null.",
+    "sale_above_price": "The source's sale price is above its list price; sale_price is null.",
+}
+
+MATCH_COLUMNS = (
+    Column("product_id", TEXT, "The same product across stores."),
+    Column("match_method", TEXT, "catalogue, exact, fuzzy or single: how the row came by its product_id."),
+    Column("match_score", NUMBER, "Likeness of the row's name to its product's commonest name.", "0 to 100"),
+)
+
+PRODUCTS = Table(
+    "products",
+    "One row a price option at a store, cleaned, with its extracted features.",
+    LISTINGS.columns + FEATURE_COLUMNS + MATCH_COLUMNS + CLEAN_COLUMNS,
+    ("listing_id",),
+)

@@ -1,0 +1,93 @@
+"""The table of dose limits: a CSV file that a user may copy and edit."""
+
+import re
+from collections.abc import Iterator
+from importlib.resources import files
+from pathlib import Path
+from typing import NamedTuple
+
+from leafly_crawler.errors import InputError
+from leafly_crawler.storage.delimited import header_key, read_table
+from mapreduce_jobs.steps.summaries.observations import UNKNOWN
+
+COLUMNS = ("state", "market", "mg_per_serving", "mg_per_package", "as_of", "source")
+MAX_BYTES = 1_000_000
+_MILLIGRAMS = re.compile(r"(\d{1,6}(?:[.,]\d{1,2})?)\s*(?:mg)?", re.IGNORECASE)
+
+
+class Limit(NamedTuple):
+    serving: float | None = None
+    package: float | None = None
+    as_of: str | None = None
+    source: str | None = None
+
+
+Limits = dict[tuple[str, str], Limit]  # by state and market
+
+
+def builtin_limits_path() -> Path:
+    return Path(str(files(__package__) / "dose_limits.csv"))
+
+
+def limit_for(limits: Limits, state: str, market: str) -> Limit | None:
+    """A listing that is not marked as medical is held to the recreational limit."""
+    market = "recreational" if market == UNKNOWN else market
+    return limits.get((state, market)) or limits.get((state, "any"))
+
+
+def load_limits(path: Path | None) -> Limits:
+    """The limits in a file, or the built-in ones. Call it before a long job, to refuse a bad file early."""
+    path = path or builtin_limits_path()
+    limits: Limits = {}
+    for line, row in _rows(path):
+        try:
+            key = _state(row["state"]), _market(row["market"])
+            if key in limits:
+                raise ValueError(f"{key[0]} ({key[1]}) is there twice.")
+            if not row["as_of"]:
+                raise ValueError("as_of is empty. Give the date on which the limit held.")
+            doses = (_milligrams(row[name]) for name in ("mg_per_serving", "mg_per_package"))
+            limits[key] = Limit(next(doses), next(doses), row["as_of"], row["source"] or None)
+        except ValueError as error:
+            raise InputError(f"{path}, line {line}: {error}") from None
+    if not limits:
+        raise InputError(f"{path} has a header but no limits.")
+    return limits
+
+
+def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    if path.is_file() and path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES:,} bytes, too large for a table of dose limits.")
+    known = {header_key(name): name for name in COLUMNS}
+    header, rows = read_table(path, lambda cell: header_key(cell) in known)
+    names = [known.get(header_key(cell), "") for cell in header]
+    if sorted(filter(None, names)) != sorted(COLUMNS):
+        raise InputError(f"{path} needs each of these columns once: {', '.join(COLUMNS)}. See {builtin_limits_path()}")
+    for line, cells in rows:
+        if any(map(str.strip, cells[len(names) :])):
+            raise InputError(f"{path}, line {line}: there are more cells than headers. Quote text that has a comma.")
+        yield line, dict.fromkeys(COLUMNS, "") | dict(zip(names, map(str.strip, cells), strict=False))
+
+
+def _state(text: str) -> str:
+    if text.lower() == UNKNOWN:
+        return UNKNOWN
+    if not re.fullmatch("[A-Za-z]{2}", text):
+        raise ValueError(f"the state is {text!r}. Give a two-letter code, or {UNKNOWN} for rows with no state.")
+    return text.upper()
+
+
+def _market(text: str) -> str:
+    market = text.lower() or "any"
+    if market not in ("recreational", "medical", "any"):
+        raise ValueError(f"the market is {text!r}. Give recreational, medical or any.")
+    return market
+
+
+def _milligrams(text: str) -> float | None:
+    if not text:
+        return None
+    match = _MILLIGRAMS.fullmatch(text)
+    if not match or not (milligrams := float(match[1].replace(",", "."))):
+        raise ValueError(f"{text!r} is not a limit. Give milligrams such as 2.5 or 1000, or leave the cell empty.")
+    return milligrams
