@@ -1,71 +1,56 @@
-"""The `leafly` command. Each subcommand is the function `command` of the module with its name."""
+"""The `leafly` command: however it ends, the user gets one message and an exit code.
 
+Little is imported at the top, so that Ctrl-C during start-up ends as quietly as it does later.
+"""
+
+import io
+import os
+import signal
 import sys
-from importlib import import_module
-from importlib.util import find_spec
-from typing import Annotated
-
-import typer
 
 from leafly_crawler.errors import LeaflyError
-from leafly_crawler.storage.run import EXIT_CODES
 
-COMMANDS = (
-    "run",
-    "crawl",
-    "process",
-    "report",
-    "export",
-    "subset",
-    "compare",
-    "panel",
-    "validate",
-    "coverage",
-    "explain",
-    "words",
-    "pack",
-    "status",
-    "replay",
-    "merge",
-    "doctor",
-    "demo-site",
-)
+INTERRUPTED = 130
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
-        from importlib.metadata import version
+class _Output(io.FileIO):
+    """A reader that leaves early, as `head` does, must not stop the work or change its exit code."""
 
-        print(f"leafly-crawler {version('leafly-crawler')}")
-        raise typer.Exit
+    def write(self, content: bytes) -> int:  # type: ignore[override]
+        try:
+            return super().write(content)
+        except BrokenPipeError:
+            os.dup2(os.open(os.devnull, os.O_WRONLY), self.fileno())
+            return len(content)
 
 
-Version = Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version, for citing.")]
-
-
-def build_app(arguments: list[str]) -> typer.Typer:
-    app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False, rich_markup_mode=None)
-
-    @app.callback()
-    def leafly(_: Version = False) -> None:
-        """Crawl dispensary menus into Parquet, then clean them and extract features with MapReduce."""
-
-    # Loading only the command that was asked for keeps start-up short.
-    for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        if not find_spec(f"leafly_crawler.cli.{name.replace('-', '_')}"):
-            continue
-        app.command(name)(import_module(f"leafly_crawler.cli.{name.replace('-', '_')}").command)
-    return app
+def _outliving_its_reader(descriptor: int) -> io.TextIOWrapper:
+    written = io.BufferedWriter(_Output(descriptor, "w", closefd=False))
+    return io.TextIOWrapper(written, errors="backslashreplace", line_buffering=True)
 
 
 def main() -> None:
+    signals: list[int] = []
+
+    def interrupt(number: int, _: object) -> None:
+        signals.append(number)
+        raise KeyboardInterrupt
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, interrupt)
     try:
+        sys.stdout, sys.stderr = _outliving_its_reader(1), _outliving_its_reader(2)
+        from leafly_crawler.cli.app import build_app
+
         build_app(sys.argv[1:])(prog_name="leafly")
-    except (LeaflyError, OSError) as error:
-        print(f"Error: {error}", file=sys.stderr)
+    except BaseException as error:
+        if signals:  # libraries turn an interruption into errors of their own
+            print("Interrupted. Run the same command again to go on.", file=sys.stderr)
+            sys.exit(INTERRUPTED)
+        if not isinstance(error, LeaflyError | OSError | MemoryError):
+            raise
+        print(f"Error: {str(error) or 'There is not enough memory.'}", file=sys.stderr)
         sys.exit(error.exit_code if isinstance(error, LeaflyError) else 1)
-    except KeyboardInterrupt:
-        sys.exit(EXIT_CODES["interrupted"])
 
 
 if __name__ == "__main__":

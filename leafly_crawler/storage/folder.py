@@ -84,8 +84,11 @@ class Folder:
                 os.fsync(file.fileno())
             self._keep_if_changed(path)
             path.parent.mkdir(parents=True, exist_ok=True)
-            if self._files().get(self._name(path), ())[:1] != (CHANGING,):
-                self._journal.record({self._name(path): checksum(draft)})
+            sums = self._files().get(name := self._name(path), ())
+            if len(sums) > 1 and path.exists() and (present := checksum(path)) != sums[0]:
+                self._journal.record({name: present})  # the last replacement was killed
+            if sums[:1] != (CHANGING,):
+                self._journal.record({name: checksum(draft)})
             draft.replace(path)
 
     def reserve(self, *paths: Path) -> None:
