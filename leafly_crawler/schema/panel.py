@@ -1,0 +1,127 @@
+"""What `leafly panel` writes."""
+
+from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, TIME, YES_NO, Column, Table
+from leafly_crawler.schema.dispensaries import DISPENSARIES
+from leafly_crawler.schema.listings import LISTINGS
+
+
+def _like(table: Table, names: str) -> tuple[Column, ...]:
+    declared = {column.name: column for column in table.columns}
+    return tuple(declared[name] for name in names.split())
+
+
+_UNIT = Column("unit_id", COUNT, "One listing, followed through the waves; numbered from 1 within this panel.")
+_WAVE = Column("wave", COUNT, "The wave, from 1 in order of date.")
+_DATE = Column("wave_date", TIME, "The day on which the wave or its period began; null where it is not known.")
+_PRODUCT = Column("product_id", TEXT, "The same product across stores and waves.")
+
+# What a row says of a listing even in a wave that does not list it.
+DESCRIPTION = (
+    *_like(LISTINGS, "dispensary_id menu_item_id variant_id dispensary_name city state name variant brand size sector"),
+    Column("form", TEXT, "Product form, as in the summary tables."),
+)
+
+_COUNTS = (
+    Column("listed", COUNT, "Listings on the menu."),
+    Column("absent", COUNT, "Listings seen earlier that a whole menu lacks."),
+    Column("unobserved", COUNT, "Listings seen earlier of which this wave says nothing."),
+    Column("added", COUNT, "Listings that are new since the last whole menu."),
+    Column("returned", COUNT, "Listings that are back after being absent."),
+    Column("removed", COUNT, "Listings that are absent, and were listed when last observed."),
+    Column("price_changed", COUNT, "Listings whose list or sale price changed, like for like."),
+)
+
+OBSERVATIONS = Table(
+    "observations",
+    "One row a listing and wave, from its first sighting on. A listed row also has the extracted columns of "
+    "products, and an imported table's own.",
+    (
+        _UNIT,
+        _WAVE,
+        _DATE,
+        Column("presence", TEXT, "listed, absent from a whole menu, or unobserved where its absence proves nothing."),
+        Column("change", TEXT, "added, returned or removed, in the first wave that shows it; else null."),
+        Column("reason", TEXT, "Why it is unobserved, or why its price is not like its last one."),
+        *DESCRIPTION,
+        _PRODUCT,
+        Column("listing_id", TEXT, "The row of that wave's products."),
+        *_like(LISTINGS, "price sale_price currency"),
+        Column("price_changed", YES_NO, "The list or sale price differs from its last one; null if not like for like."),
+        Column("price_change_percent", NUMBER, "Change from its last list price, where it is like for like.", "%"),
+        *_like(LISTINGS, "tax_basis is_medical in_stock strain_type fetched_at"),
+    ),
+    ("wave", "unit_id"),
+)
+
+UNITS = Table(
+    "units",
+    "One row a listing, as it was first described, with its history.",
+    (
+        _UNIT,
+        *DESCRIPTION,
+        _PRODUCT,
+        Column("first_wave", COUNT, "The first wave that listed it."),
+        Column("last_wave", COUNT, "The last wave that listed it."),
+        Column("first_seen", TIME, "The date of first_wave."),
+        Column("last_seen", TIME, "The date of last_wave."),
+        Column("waves_listed", COUNT, "Waves that listed it."),
+        Column("entries", COUNT, "Times that it was added or returned."),
+        Column("exits", COUNT, "Times that it was removed."),
+        Column("price_changes", COUNT, "Times that its list or sale price changed, like for like."),
+    ),
+    ("unit_id",),
+)
+
+MENUS = Table(
+    "menus",
+    "One row a store and wave, from the store's first wave on. Rows that name no store count as one menu.",
+    (
+        _WAVE,
+        _DATE,
+        *_like(DISPENSARIES, "dispensary_id name city state zip latitude longitude"),
+        Column("menu_status", TEXT, "As in dispensaries; null where the store is not in the wave."),
+        Column("is_whole", YES_NO, "A listing that this menu lacks counts as absent."),
+        *_COUNTS,
+    ),
+    ("wave", "dispensary_id"),
+)
+
+WAVES = Table(
+    "waves",
+    "One row a wave.",
+    (
+        _WAVE,
+        _DATE,
+        Column("source", TEXT, "The run's folder, or the period of a dated table."),
+        Column("first_fetched_at", TIME, "When its first row was collected."),
+        Column("last_fetched_at", TIME, "When its last row was collected."),
+        Column("stores", COUNT, "Stores in the wave."),
+        Column("stores_whole", COUNT, "Those whose menu is whole."),
+        *_COUNTS,
+        Column("earlier_sightings", COUNT, "Rows left out because the wave has a later row of the same listing."),
+    ),
+    ("wave",),
+)
+
+_BASE = "first wave = 100"
+
+PANEL_PRICE_INDEX = Table(
+    "price_index",
+    "One row a form and wave: a GEKS-Jevons index of like-for-like prices, with a 95% interval from resampling stores.",
+    (
+        _WAVE,
+        _DATE,
+        Column("form", TEXT, "Product form, as in the summary tables, or all. Accessories are left out."),
+        Column("n", COUNT, "Listings with a price in this wave and a like-for-like price in another."),
+        Column("stores", COUNT, "Distinct stores behind them."),
+        Column("price_index", NUMBER, "Index of list prices; null where nothing links the wave to the first.", _BASE),
+        Column("price_index_low", NUMBER, "Lower end of its interval; null with fewer than 5 stores.", _BASE),
+        Column("price_index_high", NUMBER, "Upper end of its interval.", _BASE),
+        Column("sale_price_index", NUMBER, "The same index, with the sale price wherever there is one.", _BASE),
+        Column("sale_price_index_low", NUMBER, "Lower end of its interval.", _BASE),
+        Column("sale_price_index_high", NUMBER, "Upper end of its interval.", _BASE),
+    ),
+    ("form", "wave"),
+)
+
+PANEL_TABLES = {table.name: table for table in (OBSERVATIONS, UNITS, MENUS, WAVES, PANEL_PRICE_INDEX)}
