@@ -8,7 +8,7 @@ from leafly_crawler.schema.columns import Table, column, columns_of
 
 @dataclass(slots=True)
 class Dispensary:
-    dispensary_id: str = column("The store's id at the source.", required=True)
+    dispensary_id: str = column("The store's id at the source; PLATFORM:ID on a platform other than Leafly.", required=True)
     slug: str | None = column("The store's name in its URL.")
     name: str = column("The store's name.", required=True)
     address: str | None = column("Street address.")
@@ -25,11 +25,12 @@ class Dispensary:
     has_delivery: bool | None = column("The store takes delivery orders through the site.")
     has_pickup: bool | None = column("The store takes pickup orders through the site.")
     license_type: str | None = column("medical, recreational or both, as the site tags the store.")
+    license_number: str | None = column("The store's state licence number, where its source gives one.")
     tier: str | None = column("The store's plan with the site, such as pro, basic or info.")
     is_sponsored: bool | None = column("The listing showed the store in a paid position.")
     tax_basis: str | None = column("included or excluded: whether menu prices hold tax.")
     menu_status: str | None = column(
-        "complete, incomplete, no_menu, gone, failed or pending; imported for a store from a user's table."
+        "complete, incomplete, no_menu, gone, failed or pending; imported for a file that states no total."
     )
     menu_status_reason: str | None = column("Why the menu is not complete.")
     items_expected: int | None = column("Products on the menu, by the site's own total.")
