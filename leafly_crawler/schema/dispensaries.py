@@ -8,7 +8,7 @@ from leafly_crawler.schema.columns import Table, column, columns_of
 
 @dataclass(slots=True)
 class Dispensary:
-    dispensary_id: str = column("The store's id at the source; PLATFORM:ID on a platform other than Leafly.", required=True)
+    dispensary_id: str = column("The store's id: Leafly's own, or else PLATFORM:ID, or a table's.", required=True)
     slug: str | None = column("The store's name in its URL.")
     name: str = column("The store's name.", required=True)
     address: str | None = column("Street address.")

@@ -77,4 +77,15 @@ class Listing:
     fetched_at: datetime | None = column("When the row was read.")
 
 
+@dataclass(slots=True)
+class RangedListing(Listing):
+    """From a source that may state potency as a range. A run has these columns only if some row fills one."""
+
+    thc_low: float | None = column("Low end of the source's THC range, in thc_unit; thc is then null.")
+    thc_high: float | None = column("High end of the source's THC range, in thc_unit.")
+    cbd_low: float | None = column("Low end of the source's CBD range, in cbd_unit; cbd is then null.")
+    cbd_high: float | None = column("High end of the source's CBD range, in cbd_unit.")
+
+
 LISTINGS = Table("listings", "One row a price option at a store, as the source gives it.", columns_of(Listing))
+RANGES = columns_of(RangedListing)[len(LISTINGS.columns) :]

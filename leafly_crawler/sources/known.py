@@ -1,10 +1,20 @@
 """Every source. A new one is a module with the names of `Source`, and a line here."""
 
+from leafly_crawler.sources import dispense, dutchie, jane, joint, sweed, weedmaps
+from leafly_crawler.sources.leafly import saved as leafly
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Source
 
 # The first to recognise a reply reads it, so the source for any page with product markup comes last.
-SOURCES: list[Source] = []
+SOURCES: list[Source] = [
+    leafly,
+    weedmaps,
+    dutchie,
+    jane,
+    sweed,
+    dispense,
+    joint,
+]
 
 
 def source_of(reply: Reply) -> Source | None:

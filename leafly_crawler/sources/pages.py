@@ -53,6 +53,10 @@ def is_synthetic(body: bytes) -> bool:
     return SYNTHETIC_MARK in body[:1024]
 
 
+def has_embedded_json(body: bytes) -> bool:
+    return _data_start(body) is not None
+
+
 def embedded_json(body: bytes) -> Any:
     start = _data_start(body)
     if start is None:

@@ -3,12 +3,13 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
-from parsel import Selector
+from leafly_crawler.sources.pages import embedded_json, has_embedded_json, load_json
 
-from leafly_crawler.sources.pages import load_json
+if TYPE_CHECKING:
+    from parsel import Selector
 
 
 @dataclass
@@ -32,13 +33,20 @@ class Reply:
         return load_json(self.body.removeprefix(b"\xef\xbb\xbf")) if self.is_json else None
 
     @cached_property
+    def data(self) -> Any:
+        """The JSON, or that which a Next.js page embeds; None if there is neither."""
+        return embedded_json(self.body) if self.is_html and has_embedded_json(self.body) else self.json
+
+    @cached_property
     def text(self) -> str:
         from w3lib.encoding import html_to_unicode
 
         return html_to_unicode(self.headers.get("content-type"), self.body)[1]
 
     @cached_property
-    def html(self) -> Selector:
+    def html(self) -> "Selector":
+        from parsel import Selector
+
         return Selector(text=self.text, type="html")
 
     @property

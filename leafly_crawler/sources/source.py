@@ -12,6 +12,10 @@ from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.values import BadValue, Json, as_id, reject_record
 
 
+class NotAMenu(Exception):
+    """The reply is the platform's, and of a kind that holds no menu. The message says what it is."""
+
+
 @dataclass(slots=True)
 class Item:
     """A product on a menu, with a listing for each of its price options."""
@@ -34,6 +38,8 @@ class Menu:
     total: int | None = None  # of items on the whole menu, where the reply states it
     # What the total counts, where the reply shows that it is not the whole menu: a category, or a search.
     selection: str | None = None
+    page: int | None = None  # its number, where the reply states it
+    store_slug: str | None = None  # where only the reply's address names the store
 
 
 @dataclass(slots=True)
@@ -54,7 +60,7 @@ class Source(Protocol):
         """Whether the reply is this platform's, judged by its content. It is asked of every file, so it is quick."""
 
     def read(self, reply: Reply) -> Reading:
-        """Raises Drift or Unreadable. Of the ids it fills menu_item_id and variant_id: `place` does the rest."""
+        """Raises Drift, Unreadable or NotAMenu. Of the ids it fills menu_item_id and variant_id: see `place`."""
 
 
 def dispensary_id(platform: str, store_id: str) -> str:

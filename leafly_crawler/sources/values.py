@@ -19,6 +19,8 @@ _SHOWN = frozenset(
     {"id", "menuItemId", "slug", "name", "brandName", "productCategory", "description", "strainName", "imageUrl"}
     | {"price", "sortPrice", "quantity", "unit", "displayQuantity", "medical", "variants"}
     | {"thcContent", "thcUnit", "cbdContent", "cbdUnit", "path", "address", "address1", "city", "state", "zip"}
+    | {"attributes", "search_attributes", "object_id", "jointId", "Name", "title", "option", "Options"}
+    | {"prices", "recPrices", "medicalPrices", "priceRec", "priceMed", "promoPrice", "specialPrice"}
 )
 
 

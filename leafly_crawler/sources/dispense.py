@@ -1,0 +1,72 @@
+"""Saved replies of Dispense, which state no total."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from leafly_crawler.schema.listings import Listing, RangedListing
+from leafly_crawler.sources import fields
+from leafly_crawler.sources.envelopes import Shape, as_object, menus_of
+from leafly_crawler.sources.reply import Reply
+from leafly_crawler.sources.source import Reading, item_of
+from leafly_crawler.sources.values import Json, as_id, aside, child, children, number, required_text, text
+
+PLATFORM = "dispense"
+
+_ITEM = Shape(
+    (b'"venue"',),
+    lambda entry: "venue" in entry and ("priceWithDiscounts" in entry or "cannabisComplianceType" in entry),
+)
+
+
+def recognises(reply: Reply) -> bool:
+    return _ITEM.is_in(reply)
+
+
+def read(reply: Reply) -> Reading:
+    reading = Reading()
+    options = partial(_options, notes=reading.notes)
+    for found in _ITEM.find(reply):
+        reading.menus += menus_of(
+            (as_id(as_object(entry).get("venue")), item_of(entry, _id(as_object(entry)), options))
+            for entry in found.entries
+        )
+    return reading
+
+
+def _id(item: Json) -> str | None:
+    return as_id(item.get("id") or item.get("_id"))
+
+
+def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
+    """A variant is a whole product. The list of them may repeat the item, or be empty."""
+    others = [variant for variant in children(item, "variants") if _id(variant) != _id(item)]
+    shared = {key: item.get(key) for key in ("name", "brand", "cannabisComplianceType", "subType", "description")}
+    return (_listing(option, notes) for option in [item, *(shared | variant for variant in others)])
+
+
+def _listing(item: Json, notes: set[str]) -> Listing:
+    labs, grams = child(item, "labs"), aside(number, item, "weightInGrams", notes)
+    # A store names its own categories, as in "Staff picks", so the regulator's kind comes first.
+    kind = aside(text, item, "cannabisComplianceType", notes) or aside(text, item, "productCategoryName", notes)
+    return RangedListing(
+        variant_id=_id(item),
+        name=required_text(item, "name"),
+        brand=aside(text, child(item, "brand"), "name", notes),
+        category=kind,
+        subcategory=aside(text, item, "subType", notes),
+        size=aside(text, item, "weightFormatted", notes)
+        or (fields.option_size(f"{grams:g}g", kind) if grams else None),
+        strain_type=fields.strain_type(item.get("cannabisType")),
+        image_url=aside(text, item, "image", notes),
+        url=aside(text, item, "productUrl", notes),
+        **fields.description(aside(text, item, "description", notes)),
+        **fields.prices(number(item, "price"), number(item, "priceWithDiscounts")),
+        **fields.stock(aside(number, item, "quantity", notes)),
+        **fields.potency("thc", _ends(labs, "thc"), labs.get("thcContentUnit"), notes),
+        **fields.potency("cbd", _ends(labs, "cbd"), labs.get("cbdContentUnit"), notes),
+        **fields.potency("thca", labs.get("thcA"), labs.get("thcAContentUnit"), notes),
+    )
+
+
+def _ends(labs: Json, name: str) -> list[object]:
+    return [labs[name], labs.get(f"{name}Max") or None] if labs.get(name) else []

@@ -1,0 +1,137 @@
+"""Saved replies of Dutchie: its own menus, whose options are parallel arrays, and the items of Dutchie Plus."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from leafly_crawler.schema.listings import Listing, RangedListing
+from leafly_crawler.sources import fields
+from leafly_crawler.sources.envelopes import Found, Shape, as_object, menus_of
+from leafly_crawler.sources.fields import Columns
+from leafly_crawler.sources.reply import Reply
+from leafly_crawler.sources.source import Menu, Reading, item_of
+from leafly_crawler.sources.values import BadValue, Json, as_id, aside, child, children, number, required_text, text
+
+PLATFORM = "dutchie"
+
+_ITEM = Shape(
+    (b'"Options"', b'"queryInfo"'),
+    lambda entry: "Options" in entry and not entry.keys().isdisjoint(("DispensaryID", "recPrices", "medicalPrices")),
+    lambda page: page.get("products") == [] and "totalCount" in child(page, "queryInfo"),
+)
+_PLUS_ITEM = Shape(
+    (b'"priceRec"', b'"priceMed"'),
+    lambda entry: any("priceRec" in variant or "priceMed" in variant for variant in children(entry, "variants")),
+)
+
+
+def recognises(reply: Reply) -> bool:
+    return _ITEM.is_in(reply) or _PLUS_ITEM.is_in(reply)
+
+
+def read(reply: Reply) -> Reading:
+    reading = Reading()
+    options = partial(_options, notes=reading.notes)
+    for found in _ITEM.find(reply):
+        items = (
+            (as_id(item.get("DispensaryID")), item_of(entry, item.get("id") or item.get("_id"), options))
+            for entry in found.entries
+            for item in [as_object(entry)]
+        )
+        reading.menus += menus_of(items, found.count("queryInfo.totalCount"))
+    reading.menus += [_plus_menu(found, reading.notes) for found in _PLUS_ITEM.find(reply)]
+    return reading
+
+
+def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
+    product = _product(item, notes) | {
+        "name": required_text(item, "Name"),
+        "category": aside(text, item, "type", notes),
+        "image_url": aside(text, item, "Image", notes),
+        **_potencies(child(item, "THCContent"), child(item, "CBDContent"), notes),
+        **fields.thca(item, "cannabinoidsV2", notes),
+    }
+    # Stock is listed for sizes that are not on offer too, so it is looked up by the option's label.
+    stock = {str(entry.get("option")): entry.get("inventory") for entry in children(item, "manualInventory")} | {
+        str(entry.get("option")): entry.get("quantityAvailable")
+        for entry in children(child(item, "POSMetaData"), "children")
+    }
+    labels = item["Options"] if isinstance(item.get("Options"), list) and item["Options"] else [None]
+    recreational, medical = (_parallel_prices(item, market, len(labels)) for market in ("rec", "medical"))
+    for at, label in enumerate(text({"an option": label}, "an option") for label in labels):
+        option = product | _option(label, label, product, aside(number, stock, str(label), notes))
+        yield from _for_each_market(
+            option, None if item.get("medicalOnly") else recreational[at], None if item.get("recOnly") else medical[at]
+        )
+
+
+def _parallel_prices(item: Json, market: str, options: int) -> list[Columns]:
+    def array(key: str) -> list[float | None]:
+        values = item.get(key) or [None] * options
+        if not isinstance(values, list) or len(values) != options:
+            raise BadValue(key, values, "one price for each option")
+        return [number({key: value}, key) for value in values]
+
+    listed = f"{market}Prices" if item.get("recPrices") or item.get("medicalPrices") else "Prices"
+    return list(map(fields.prices, array(listed), array(f"{market}SpecialPrices")))
+
+
+def _plus_menu(found: Found, notes: set[str]) -> Menu:
+    options = partial(_plus_options, notes=notes)
+    items = [item_of(entry, as_object(entry).get("id"), options) for entry in found.entries]
+    filters = child(found.envelopes[0], "testprod_categories") if found.envelopes else {}
+    total, page = found.count("products_count", "productsCount"), found.count("current_page")
+    return Menu(None, items, total, aside(text, filters, "categories"), page)
+
+
+def _plus_options(item: Json, notes: set[str]) -> Iterator[Listing]:
+    product = _product(item, notes) | {
+        "name": required_text(item, "name"),
+        "category": aside(text, item, "category", notes),
+        "image_url": aside(text, item, "image", notes),
+        **_potencies(child(item, "potencyThc"), child(item, "potencyCbd"), notes),
+        **fields.thca(item, "cannabinoids", notes),
+    }
+    markets = item["menuTypes"] if isinstance(item.get("menuTypes"), list) else []
+    for variant in children(item, "variants") or [{}]:
+        label, quantity = text(variant, "option"), aside(number, variant, "quantity", notes)
+        recreational, medical = (
+            fields.prices(number(variant, f"price{market}"), number(variant, f"specialPrice{market}"))
+            for market in ("Rec", "Med")
+        )
+        yield from _for_each_market(
+            product | _option(as_id(variant.get("id")) or label, label, product, quantity),
+            None if fields.is_medical(*markets) is True else recreational,
+            None if fields.is_medical(*markets) is False else medical,
+        )
+
+
+def _product(item: Json, notes: set[str]) -> Columns:
+    return {
+        "source_product_id": as_id(item.get("enterpriseProductId")),
+        "brand": aside(text, item, "brandName", notes) or aside(text, child(item, "brand"), "name", notes),
+        "subcategory": aside(text, item, "subcategory", notes),
+        "strain_type": fields.strain_type(item.get("strainType")),
+        **fields.description(aside(text, item, "description", notes)),
+    }
+
+
+def _potencies(thc: Json, cbd: Json, notes: set[str]) -> Columns:
+    return fields.potency("thc", thc.get("range"), thc.get("unit"), notes) | fields.potency(
+        "cbd", cbd.get("range"), cbd.get("unit"), notes
+    )
+
+
+def _option(variant_id: str | None, label: str | None, product: Columns, quantity: float | None) -> Columns:
+    size = fields.option_size(label, product["category"])
+    return {"variant_id": variant_id, "variant": size and label, "size": size} | fields.stock(quantity)
+
+
+def _for_each_market(option: Columns, recreational: Columns | None, medical: Columns | None) -> Iterator[Listing]:
+    """Dutchie fills both markets' prices even where the law allows one, so equal prices are one row of no market."""
+    offers = {market: offer for market, offer in ((False, recreational), (True, medical)) if offer and offer["price"]}
+    if not offers or offers.get(False) == offers.get(True):
+        yield RangedListing(**option, **offers.get(False, {}))
+        return
+    for is_medical, offer in offers.items():
+        twin = {"variant_id": f"{option['variant_id']}~medical"} if is_medical and len(offers) == 2 else {}
+        yield RangedListing(**(option | twin), **offer, is_medical=is_medical)

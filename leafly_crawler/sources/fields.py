@@ -1,0 +1,73 @@
+"""Fields that the dispensary platforms spell in like ways, as the columns of a listing."""
+
+import re
+from typing import Any
+
+from leafly_crawler.sources.values import BadValue, Json, aside, child, children, number, text
+
+Columns = dict[str, Any]
+
+_UNITS = {"%": "percent", "percentage": "percent", "milligrams": "mg", "milligrams_per_gram": "mg/g"}
+_DOSED = re.compile("edible|drink|beverage|capsule|oral|tincture", re.IGNORECASE)
+
+
+def prices(price: float | None, reduced: float | None = None) -> Columns:
+    """These platforms write 0 for no price, and repeat the price where there is no sale."""
+    if price is not None and price < 0:
+        raise BadValue("price", price, "zero or more")
+    is_sale = bool(price and reduced and 0 < reduced < price)
+    return {"price": price or None, "sale_price": reduced if is_sale else None}
+
+
+def stock(quantity: float | None) -> Columns:
+    return {"stock_quantity": quantity, "in_stock": None if quantity is None else quantity > 0}
+
+
+def description(words: str | None) -> Columns:
+    return {"description": words, "description_origin": "menu" if words else None}
+
+
+def potency(name: str, figures: object, unit: object, notes: set[str]) -> Columns:
+    """`figures` is one figure or the ends of a range. These platforms write 0 for "not measured"."""
+    given = figures if isinstance(figures, list) else [figures]
+    ends = {end for each in given if (end := aside(number, {name: each}, name, notes)) is not None}
+    if not any(ends) or (len(ends) > 1 and name == "thca"):
+        return {}
+    spelling = unit.strip().lower() if isinstance(unit, str) else ""
+    values = {name: max(ends)} if len(ends) == 1 else {f"{name}_low": min(ends), f"{name}_high": max(ends)}
+    return {**values, f"{name}_unit": _UNITS.get(spelling, spelling) or None}
+
+
+def thca(item: Json, key: str, notes: set[str]) -> Columns:
+    """From a list of cannabinoids in Dutchie's manner, which Joint passes on."""
+    for entry in children(item, key):
+        if (aside(text, child(entry, "cannabinoid") or entry, "name") or "").upper().startswith("THCA"):
+            return potency("thca", entry.get("value"), entry.get("unit"), notes)
+    return {}
+
+
+def strain_type(label: object) -> str | None:
+    """A cross that leans one way is a hybrid. Labels such as "High CBD" are no strain type."""
+    words = set(re.findall("[a-z]+", label.lower())) if isinstance(label, str) else set()
+    kinds = words & {"indica", "sativa", "hybrid"}
+    return None if not kinds else kinds.pop() if len(kinds) == 1 and "dominant" not in words else "hybrid"
+
+
+def is_medical(*markets: object) -> bool | None:
+    """None where the option is sold to both markets, or the label is not known."""
+    labels = {market.lower() for market in markets if isinstance(market, str)}
+    return True if labels == {"medical"} else False if labels == {"recreational"} else None
+
+
+def is_dosed(category: str | None) -> bool:
+    return _DOSED.search(category or "") is not None
+
+
+def option_size(option: str | None, category: str | None) -> str | None:
+    """Dutchie's label of an option as a size. It writes a gram of concentrate as 1gC, and a 25 mg edible as 0.025g."""
+    if option is None or option.strip().upper() == "N/A":
+        return None
+    if not (grams := re.fullmatch(r"([0-9]{0,6}\.?[0-9]{1,6}) ?gC?", option.strip())):
+        return option
+    weight = float(grams[1])
+    return f"{weight * 1000:g}mg" if weight < 1 and is_dosed(category) else f"{weight:g}g"

@@ -1,0 +1,63 @@
+"""Saved items of Joint, which passes on a store's Dutchie menu in a shape of its own."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from leafly_crawler.schema.listings import Listing, RangedListing
+from leafly_crawler.sources import fields
+from leafly_crawler.sources.envelopes import Shape, as_object, menus_of
+from leafly_crawler.sources.reply import Reply
+from leafly_crawler.sources.source import Reading, item_of
+from leafly_crawler.sources.values import Json, as_id, aside, children, number, required_text, text, yes_no
+
+PLATFORM = "joint"
+
+_ITEM = Shape((b'"jointId"',), lambda entry: {"jointId", "businessId", "variants"} <= entry.keys())
+
+
+def recognises(reply: Reply) -> bool:
+    return _ITEM.is_in(reply)
+
+
+def read(reply: Reply) -> Reading:
+    reading = Reading()
+    options = partial(_options, notes=reading.notes)
+    for found in _ITEM.find(reply):
+        reading.menus += menus_of(
+            (as_id(as_object(entry).get("businessId")), item_of(entry, as_object(entry).get("jointId"), options))
+            for entry in found.entries
+        )
+    return reading
+
+
+def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
+    category, subcategory = aside(text, item, "category", notes), aside(text, item, "subCategory", notes)
+    product = {
+        "name": required_text(item, "name"),
+        "source_product_id": as_id(item.get("globalProductId")),
+        "brand": aside(text, item, "brandName", notes),
+        "category": category,
+        "subcategory": None if subcategory == "DEFAULT" else subcategory,
+        "strain_type": fields.strain_type(item.get("strainType")),
+        "is_staff_pick": aside(yes_no, item, "staffPick", notes),
+        "image_url": aside(text, item, "primaryImage", notes),
+        **fields.description(aside(text, item, "description", notes)),
+        **fields.thca(item, "cannabinoids", notes),
+    }
+    for name in ("Thc", "Cbd"):
+        ends = [item.get(f"potency{name}Range{end}") for end in ("Low", "High")]
+        product |= fields.potency(name.lower(), ends, item.get(f"potency{name}Unit"), notes)
+    for variant in children(item, "variants") or [{}]:
+        label = text(variant, "option")
+        size = fields.option_size(label, category)
+        titles = (aside(text, special, "specialName", notes) for special in children(variant, "appliedSpecials"))
+        yield RangedListing(
+            **product,
+            **fields.prices(number(variant, "price"), number(variant, "specialPrice")),
+            **fields.stock(aside(number, variant, "quantity", notes)),
+            variant_id=as_id(variant.get("jointId")) or label,
+            variant=size and label,
+            size=size,
+            is_medical=fields.is_medical(variant.get("menuType")),
+            deal_title="; ".join(filter(None, titles)) or None,
+        )

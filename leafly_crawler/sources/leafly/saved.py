@@ -1,0 +1,87 @@
+"""Leafly's own pages and API replies, as someone saved them: menus, stores, and lists of stores."""
+
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from leafly_crawler.schema.rejects import Reject
+from leafly_crawler.sources.envelopes import Found, Shape, as_object, menus_of
+from leafly_crawler.sources.leafly.menu import _item as read_item
+from leafly_crawler.sources.leafly.store_pages import _store as read_store
+from leafly_crawler.sources.leafly.urls import LEAFLY_URL, store_slug
+from leafly_crawler.sources.reply import Reply
+from leafly_crawler.sources.source import Item, Menu, Reading
+from leafly_crawler.sources.values import BadValue, Json, as_id, child, reject_record
+
+PLATFORM = "leafly"
+
+_ITEM = Shape(
+    (b'"productCategory"', b'"menuItems"'),
+    lambda entry: "productCategory" in entry and not entry.keys().isdisjoint(("menuItemId", "sortPrice")),
+    lambda page: page.get("menuItems") == [] and "totalItems" in page,
+)
+_STORE = Shape(
+    (b'"hasMenuItems"', b'"menuTaxPricing"'),
+    lambda entry: "id" in entry and not entry.keys().isdisjoint(("hasMenuItems", "menuTaxPricing")),
+)
+
+
+def recognises(reply: Reply) -> bool:
+    return _ITEM.is_in(reply) or _STORE.is_in(reply)
+
+
+def read(reply: Reply) -> Reading:
+    reading = Reading()
+    for entry in (entry for found in _STORE.find(reply) for entry in found.entries):
+        try:
+            _add_store(as_object(entry), reply, reading)
+        except BadValue as error:
+            reading.rejects.append(Reject("import", "dispensary", str(error), record=reject_record(entry)))
+    for found in _ITEM.find(reply):
+        if not _is_sample(found):
+            reading.menus += _menus(found, reply, reading)
+    return reading
+
+
+def _is_sample(found: Found) -> bool:
+    """Of a page's items only `menuData` is the menu. The others are carousels, which may show other stores."""
+    page = next((envelope["pageProps"] for envelope in found.envelopes if "pageProps" in envelope), None)
+    return page is not None and found.envelopes[0] is not as_object(page).get("menuData")
+
+
+def _add_store(entry: Json, reply: Reply, reading: Reading) -> None:
+    fetched_at: Any = reply.fetched_at
+    store = read_store(entry, LEAFLY_URL, fetched_at, reading.notes)
+    reading.stores.append(replace(store, menu_status="no_menu" if store.menu_status == "no_menu" else None))
+
+
+def _menus(found: Found, reply: Reply, reading: Reading) -> list[Menu]:
+    entries = list(map(as_object, found.entries))
+    own_store = next(filter(None, (child(envelope, "dispensary") for envelope in found.envelopes)), {})
+    stores = [_store_of(entry) or own_store for entry in entries]
+    for store in {as_id(store.get("id")): store for store in [*stores, own_store]}.values():
+        with suppress(BadValue):  # an item says little of its store, and often too little for a row of its own
+            _add_store(store, reply, reading)
+    ids, items = (as_id(store.get("id")) for store in stores), (_item(entry, reading.notes) for entry in entries)
+    menus = menus_of(zip(ids, items, strict=True), found.count("totalItems", "metadata.totalCount"))
+    for menu in menus:
+        menu.store_id, menu.store_slug = menu.store_id or as_id(own_store.get("id")), _slug(reply)
+    return menus
+
+
+def _store_of(item: Json) -> Json:
+    stated = {key.lower(): item.get(f"dispensary{key}") for key in ("Id", "Name", "Slug")}
+    return child(item, "dispensary") | {key: value for key, value in stated.items() if value is not None}
+
+
+def _slug(reply: Reply) -> str | None:
+    before, marker, _ = (reply.url or "").partition("/menu_items")
+    return before.rpartition("/")[2] if marker else store_slug(reply.url or "")
+
+
+def _item(entry: Json, notes: set[str]) -> Item:
+    if entry.get("menuItemId") is None and entry.get("id") is not None:
+        notes.add("some products lack their menuItemId, so their first option's id stands in for it")
+        entry = entry | {"menuItemId": entry["id"]}
+    item = read_item(entry, {"dispensary_id": None, "url": None}, notes)
+    return Item(item.key, item.listings, [replace(reject, stage="import", listing_id=None) for reject in item.rejects])
