@@ -4,7 +4,6 @@ from typing import Annotated
 import typer
 
 from leafly_crawler.storage.folder import Folder
-from leafly_crawler.storage.run import Run
 
 
 def command(
@@ -15,10 +14,9 @@ def command(
     """List entries, exits and price changes between two runs, with a price index by form."""
     from leafly_crawler.study.compare.changes import compare, write_comparison
     from leafly_crawler.study.compare.summary import summary_lines
+    from leafly_crawler.study.compare.wave import open_wave
 
-    runs = Run(old), Run(new)
-    for run in runs:
-        run.read_manifest()
+    runs = open_wave(old), open_wave(new)
     folder = Folder(out, "comparison")
     with folder.undone_if_empty():
         folder.claim()

@@ -2,8 +2,11 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
+from leafly_crawler.errors import InputError
 from leafly_crawler.schema.changes import CHANGES
 from leafly_crawler.study.compare.changes import compare
+from leafly_crawler.study.compare.wave import open_wave
+from tests.panel.support import run_command, wave_run
 from tests.report.support import finished_run, store
 from tests.support import leafly
 
@@ -20,9 +23,8 @@ def row(name, price, **facts):
 
 def compared(tmp_path, old, new, old_stores=None, new_stores=None, **new_run):
     old = finished_run(tmp_path / "old", old, [store("a")] if old_stores is None else old_stores)
-    return compare(
-        old, finished_run(tmp_path / "new", new, [store("a")] if new_stores is None else new_stores, **new_run)
-    )
+    new = finished_run(tmp_path / "new", new, [store("a")] if new_stores is None else new_stores, **new_run)
+    return compare(open_wave(old.path), open_wave(new.path))
 
 
 def changes(comparison):
@@ -130,3 +132,39 @@ def test_two_imported_files(tmp_path):
 def test_a_folder_that_is_no_run_is_refused(tmp_path):
     assert "not a run's folder" in leafly("compare", tmp_path, tmp_path, "--out", tmp_path / "out", expect=2).stderr
     assert not (tmp_path / "out").exists()
+
+
+def test_runs_in_the_wrong_order_are_refused_by_the_dates_of_their_rows(tmp_path):
+    imported = {"kind": "import", "started_at": "2026-01-01T00:00:00+00:00"}
+    march, january = (wave_run(tmp_path / f"m{month}", month, [item(1, 10.0)], **imported) for month in (3, 1))
+    with pytest.raises(InputError, match=r"3 March 2025, after .* leafly compare \S+m1 \S+m3"):
+        run_command("compare", march, january, "--out", tmp_path / "out")
+    assert not (tmp_path / "out").exists()
+
+
+def test_prices_in_different_currencies_are_not_compared(tmp_path):
+    old = [item(1, 10.0, currency="USD"), item(2, 10.0, currency="USD"), item(3, 10.0, currency="NZD")]
+    new = [item(1, 14.0, currency="CAD"), item(2, 10.0, currency="CAD"), item(3, 11.0, currency="NZD")]
+    result = compared(tmp_path, old, new)
+    assert result.changes.reason.tolist()[:2] == ["the currency changed"] * 2
+    assert result.changes.price_change_percent.dropna().tolist() == [10]
+    assert result.price_index.price_index.tolist() == pytest.approx([110, 110])
+
+
+def test_a_subset_gives_no_exits(tmp_path):
+    result = compared(tmp_path, [item(1, 10.0), item(2, 10.0)], [item(1, 10.0)], subset={"steps": []})
+    assert changes(result) == [["Item 2", "unobserved"]]
+
+
+def test_a_table_keeps_its_own_menu_status_and_each_listings_latest_row(tmp_path):
+    header = "store,name,price,fetched_at,menu_status\n"
+    tables = {
+        "old": "A,Haze,8,2025-01-01,complete\nA,Haze,10,2025-01-09,complete\nA,Kush,10,2025-01-09,complete\n",
+        "new": "A,Haze,12,2025-03-01,incomplete\n",
+    }
+    for name, rows in tables.items():
+        (tmp_path / f"{name}.csv").write_text(header + rows)
+        run_command("process", tmp_path / f"{name}.csv", "--out", tmp_path / name)
+    result = compare(open_wave(tmp_path / "old"), open_wave(tmp_path / "new"))
+    assert changes(result) == [["Haze", "price_changed"], ["Kush", "unobserved"]]
+    assert result.changes.price_change_percent.dropna().tolist() == [20]

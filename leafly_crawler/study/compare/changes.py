@@ -8,14 +8,27 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from leafly_crawler.errors import InputError, quoted
 from leafly_crawler.schema.changes import CHANGES, PRICE_INDEX
 from leafly_crawler.schema.columns import Table
 from leafly_crawler.storage.folder import Folder
-from leafly_crawler.storage.run import Run
-from leafly_crawler.study.compare.pairing import pair, read_listings
+from leafly_crawler.study.compare.keys import (
+    TERMS,
+    UNPRICED,
+    Mask,
+    Rows,
+    changed_terms,
+    first_that_holds,
+    is_repriced,
+    taken,
+)
+from leafly_crawler.study.compare.menus import Menus
+from leafly_crawler.study.compare.pairing import AMBIGUOUS, pair
+from leafly_crawler.study.compare.wave import Listings, Wave, are_reversed
+from mapreduce_jobs.steps.summaries.observations import analysis_form
 
-WHOLE = ("complete", "imported")
-_DESCRIBING = ("dispensary_id", "menu_item_id", "variant_id", "dispensary_name", "name", "brand", "form", "size")
+_DESCRIBING = "dispensary_id menu_item_id variant_id dispensary_name name variant brand size product_id".split()
+_OF_EACH_RUN = ("listing_id", "price", "sale_price", "currency")
 
 
 class Comparison(NamedTuple):
@@ -24,37 +37,32 @@ class Comparison(NamedTuple):
     unchanged: int
     stores: int
     stores_whole_in_both: int
+    earlier_sightings: dict[str, int]
 
 
-def compare(old: Run, new: Run) -> Comparison:
-    rows = pair(read_listings(old), read_listings(new))
-    for name in (*_DESCRIBING, "product_id"):
-        rows[name] = rows[f"new_{name}"].where(rows["new_listing_id"].notna(), rows[f"old_{name}"])
-    in_old, in_new = rows["old_listing_id"].notna(), rows["new_listing_id"].notna()
-    menus = {
-        "old": _menu_statuses(old, rows["dispensary_id"][in_old]),
-        "new": _menu_statuses(new, rows["dispensary_id"][in_new]),
-    }
-
-    doubt = _why_unobserved(rows, menus, {"old": _rejected_ids(new), "new": _rejected_ids(old)})
-    rows["reason"] = _why_unlike(rows).where(in_old & in_new, doubt)
-    repriced = _differs(rows, "price") | _differs(rows, "sale_price")
-    rows["change"] = _first_that_holds(
-        {
-            "price_changed": in_old & in_new & repriced,
-            "unchanged": in_old & in_new,
-            "unobserved": doubt.notna(),
-            "added": in_new,
-            "removed": in_old,
-        }
+def compare(old: Wave, new: Wave) -> Comparison:
+    if are_reversed(old, new):
+        raise InputError(
+            f"{old.label} was {old.collected}, after {new.label}, which was {new.collected}. Give the earlier run "
+            f"first: leafly compare {quoted(new.run.path)} {quoted(old.run.path)}"
+        )
+    sides, menus = {"old": old.listings(), "new": new.listings()}, {"old": Menus(old), "new": Menus(new)}
+    found = pair(sides["old"].keys, sides["new"].keys)
+    (kept,) = np.nonzero(found.old_of_new >= 0)
+    paired = _paired(sides, found.old_of_new[kept], kept)
+    rows = pd.concat(
+        [
+            paired,
+            _unpaired("old", sides, menus, ~found.old_is_paired, found.old_is_ambiguous),
+            _unpaired("new", sides, menus, found.old_of_new < 0, found.new_is_ambiguous),
+        ]
     )
-    like_for_like = rows[in_old & in_new & rows["reason"].isna()]
-    rows["price_change_percent"] = ((like_for_like["new_price"] / like_for_like["old_price"] - 1) * 100).round(6)
-
-    changes = rows.loc[rows["change"] != "unchanged", CHANGES.names].sort_values(list(CHANGES.key), ignore_index=True)
-    stores = rows["dispensary_id"].dropna().drop_duplicates()
-    whole = stores.map(menus["old"]).isin(WHOLE) & stores.map(menus["new"]).isin(WHOLE)
-    return Comparison(changes, _price_index(like_for_like), len(rows) - len(changes), len(stores), int(whole.sum()))
+    changes = rows.loc[rows["change"].notna(), CHANGES.names].sort_values(list(CHANGES.key), ignore_index=True)
+    stores = rows["dispensary_id"].dropna().unique()
+    whole = sum(all(menu.is_whole(store) for menu in menus.values()) for store in stores)
+    index = _price_index(paired[paired["reason"].isna()])
+    earlier = {side: listings.earlier_sightings for side, listings in sides.items()}
+    return Comparison(changes, index, len(rows) - len(changes), len(stores), whole, earlier)
 
 
 def write_comparison(comparison: Comparison, folder: Folder) -> list[Path]:
@@ -67,47 +75,43 @@ def write_comparison(comparison: Comparison, folder: Folder) -> list[Path]:
     return [write(CHANGES, comparison.changes), write(PRICE_INDEX, comparison.price_index)]
 
 
-def _menu_statuses(run: Run, listed_at: "pd.Series[str]") -> dict[str, str]:
-    """Each store's menu_status. An import's rows that name no store count as one whole menu, under ""."""
-    stores = pq.read_table(run.table("dispensaries"), columns=["dispensary_id", "menu_status"]).to_pydict()
-    statuses = {"": "imported"} if listed_at.isna().any() else {}
-    return statuses | dict(zip(stores["dispensary_id"], stores["menu_status"], strict=True))
-
-
-def _rejected_ids(run: Run) -> list[str]:
-    return list(pq.read_table(run.table("rejects"), columns=["listing_id"])["listing_id"].drop_null().to_pylist())
-
-
-def _why_unobserved(
-    rows: pd.DataFrame, menus: dict[str, dict[str, str]], rejected_by_other: dict[str, list[str]]
-) -> "pd.Series[str]":
-    """For a listing that one run lacks: why that is no proof of an entry or an exit."""
-    reasons = {}
-    for side, statuses in menus.items():
-        status = rows["dispensary_id"].fillna("").map(statuses)
-        reasons[f"the store is not in the {side} run"] = status.isna()
-        for name in status[~status.isin(WHOLE)].dropna().unique():
-            reasons[f"the store's menu_status is {name} in the {side} run"] = status == name
-    for side, rejected in rejected_by_other.items():
-        reasons[f"in the {side} run, but rejected in the other"] = rows[f"{side}_listing_id"].isin(rejected)
-    reasons["several rows have its store, name and size"] = rows["old_is_ambiguous"] | rows["new_is_ambiguous"]
-    return _first_that_holds(reasons)
-
-
-def _why_unlike(rows: pd.DataFrame) -> "pd.Series[str]":
-    """For a listing in both runs: why its prices cannot be compared."""
-
-    def changed(name: str) -> "pd.Series[bool]":
-        return _differs(rows, name) & rows[f"old_{name}"].notna() & rows[f"new_{name}"].notna()
-
-    return _first_that_holds(
-        {
-            "a price is missing or a placeholder": ~(rows["old_is_priced"] & rows["new_is_priced"]),
-            "the size changed": changed("net_g") | changed("quantity"),
-            "the tax basis changed": changed("tax_basis"),
-            "it moved between medical and recreational": changed("is_medical"),
-        }
+def _paired(sides: dict[str, Listings], olds: Rows, news: Rows) -> pd.DataFrame:
+    old, new = taken(sides["old"].keys, olds), taken(sides["new"].keys, news)
+    terms = changed_terms(old, new)
+    rows = _frame(
+        sides,
+        {"old": olds, "new": news},
+        change=first_that_holds({"price_changed": is_repriced(old, new) | terms[TERMS["currency"]]}),
+        reason=first_that_holds({UNPRICED: ~(old["is_priced"] & new["is_priced"])} | terms),
     )
+    percent = ((rows["new_price"] / rows["old_price"] - 1) * 100).round(6)
+    return rows.assign(price_change_percent=percent.where(rows["reason"].isna()))
+
+
+def _unpaired(
+    side: str, sides: dict[str, Listings], menus: dict[str, Menus], is_unpaired: Mask, is_ambiguous: Mask
+) -> pd.DataFrame:
+    """The listings that only this side has, each with the reason if that is no proof of an entry or an exit."""
+    (rows,) = np.nonzero(is_unpaired)
+    keys, other = taken(sides[side].keys, rows), "new" if side == "old" else "old"
+    doubts = {
+        **menus["old"].why_not_whole(keys["store"], "the old run"),
+        **menus["new"].why_not_whole(keys["store"], "the new run"),
+        f"in the {side} run, but rejected in the other": menus[other].rejected.holds(keys),
+        AMBIGUOUS: is_ambiguous[rows],
+    }
+    change = np.where(np.any(list(doubts.values()), axis=0), "unobserved", "removed" if side == "old" else "added")
+    return _frame(sides, {side: rows}, change=pa.array(change, pa.string()), reason=first_that_holds(doubts))
+
+
+def _frame(sides: dict[str, Listings], rows: dict[str, Rows], **columns: pa.Array) -> pd.DataFrame:
+    for side, places in rows.items():  # the new run's words replace the old's
+        products = sides[side].rows
+        columns |= {name: products[name].take(places) for name in _DESCRIBING}
+        columns |= {f"{side}_{name}": products[name].take(places) for name in _OF_EACH_RUN}
+        columns["form"] = analysis_form(products).take(places)
+    frame: pd.DataFrame = CHANGES.conform(pa.table(columns)).to_pandas()
+    return frame
 
 
 def _price_index(matched: pd.DataFrame) -> pd.DataFrame:
@@ -132,15 +136,3 @@ def _price_index(matched: pd.DataFrame) -> pd.DataFrame:
         )
     )
     return index.assign(**{name: 100 * np.exp(index[name]) for name in ("price_index", "sale_price_index")})
-
-
-def _differs(rows: pd.DataFrame, name: str) -> "pd.Series[bool]":
-    old, new = rows[f"old_{name}"], rows[f"new_{name}"]
-    return (old != new) & (old.notna() | new.notna())
-
-
-def _first_that_holds(cases: dict[str, "pd.Series[bool]"]) -> "pd.Series[str]":
-    labels = pd.Series(None, index=next(iter(cases.values())).index, dtype="str")
-    for label, holds in reversed(cases.items()):
-        labels[holds.fillna(False).astype(bool)] = label
-    return labels

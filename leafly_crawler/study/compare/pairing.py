@@ -1,77 +1,85 @@
-"""Find each listing of one run in another."""
+"""Find each listing of a run among those seen before."""
 
+from typing import Any, NamedTuple
+
+import numpy as np
 import pandas as pd
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
+from numpy.typing import NDArray
 
-from leafly_crawler.storage.run import Run
-from mapreduce_jobs.steps.summaries.observations import analysis_form, has_real_price
+from leafly_crawler.study.compare.keys import NO_ID, Keys, Mask, Rows, mixed
 
-_COLUMNS = (
-    *("listing_id", "dispensary_id", "menu_item_id", "variant_id", "product_id", "dispensary_name", "name", "brand"),
-    *("form", "size", "net_g", "quantity", "price", "sale_price", "tax_basis", "is_medical"),
-)
+AMBIGUOUS = "several rows have its store, name and size"
+
+# A user's table may list one thing several times. The surest pairs go first, so that no change is made up.
+_AGREEING_IN = (("listing",), ("words", "price", "sale_price"), ("price", "sale_price"))
 
 
-def read_listings(run: Run) -> pd.DataFrame:
-    path = run.table("products")
-    rows = pq.read_table(path, columns=[*_COLUMNS, "is_infused", "flags"])
-    listings: pd.DataFrame = rows.select(_COLUMNS).to_pandas()
-    listings["form"] = analysis_form(rows).to_pandas()
-    listings["is_priced"] = has_real_price(rows).to_pandas().astype("boolean")
-    wording = rows["name"]
-    if wording.null_count:
-        wording = pc.coalesce(wording, pq.read_table(path, columns=["description"])["description"])
-    return listings.assign(wording=pc.utf8_lower(wording).to_pandas())
+class Pairing(NamedTuple):
+    old_of_new: Rows  # for each new row its old one, or -1
+    old_is_paired: Mask
+    old_is_ambiguous: Mask
+    new_is_ambiguous: Mask
 
 
-def pair(old: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
-    """One row a listing of either run, with each column as old_* and new_*; those of a run that lacks it are null."""
-    use_ids = all(_has_ids(listings).any() for listings in (old, new))
-    old, new = (
-        listings.assign(identity=_identity(listings, use_ids)).sort_values("listing_id", ignore_index=True)
-        for listings in (old, new)
-    )
-    found = []
-    left, right = old, new
-    # A user's table may list one thing several times. The surest pairs go first, so that no change is made up.
-    for key in ["identity", "listing_id"], ["identity", "price", "sale_price"], ["identity"]:
-        if key == ["identity"]:
-            sides = [side.drop_duplicates(key, keep=False)[key].assign(nth=0) for side in (left, right)]
-        else:
-            sides = [side[key].assign(nth=side.groupby(key, dropna=False).cumcount()) for side in (left, right)]
-        pairs = sides[0].reset_index(names="old").merge(sides[1].reset_index(names="new"), on=[*key, "nth"])
-        found.append(pairs[["old", "new"]])
-        left, right = left.drop(pairs["old"]), right.drop(pairs["new"])
-    found += [pd.DataFrame({"old": left.index, "new": -1}), pd.DataFrame({"old": -1, "new": right.index})]
-    rows = pd.concat(found)
+def pair(old: Keys, new: Keys, was_listed: Mask | None = None) -> Pairing:
+    """By the source's ids where both rows have them, and else by their words.
 
-    old["is_ambiguous"], new["is_ambiguous"] = _among(left, right), _among(right, left)
-    sides = [
-        side.reindex(rows[name]).reset_index(drop=True).add_prefix(f"{name}_")
-        for name, side in (("old", old), ("new", new))
-    ]
-    return pd.concat(sides, axis="columns")
+    `was_listed` marks the old rows that were still on the menu when last observed; by default all were.
+    """
+    old_has_id, new_has_id = old["id"] != NO_ID, new["id"] != NO_ID
+    found = Pairing(np.full(len(new_has_id), -1), *np.zeros((2, len(old_has_id)), bool), np.zeros_like(new_has_id))
+    was_listed = np.ones_like(old_has_id) if was_listed is None else was_listed
+    for identity, olds, news in (
+        ("id", old_has_id, new_has_id),
+        ("words", ~old_has_id, np.True_),
+        ("words", old_has_id, ~new_has_id),
+    ):
+        left = np.flatnonzero(olds & ~found.old_is_paired & ~found.old_is_ambiguous)
+        right = np.flatnonzero(news & (found.old_of_new < 0) & ~found.new_is_ambiguous)
+        if len(left) and len(right):
+            _Round(old, new, identity, found, left, right).pair(was_listed)
+    return found
 
 
-def _has_ids(listings: pd.DataFrame) -> "pd.Series[bool]":
-    return listings["menu_item_id"].notna() | listings["variant_id"].notna()
+class _Round:
+    """The rows that are still unpaired, and one way to tell which are the same listing."""
+
+    def __init__(self, old: Keys, new: Keys, identity: str, found: Pairing, left: Rows, right: Rows) -> None:
+        self.old, self.new, self.identity, self.found = old, new, identity, found
+        self.left, self.right = left, right
+
+    def pair(self, was_listed: Mask) -> None:
+        self._join(self.left, (), in_turn=False)
+        self.left = self.left[np.argsort(~was_listed[self.left], kind="stable")]
+        for names in _AGREEING_IN:
+            self._join(self.left, names, in_turn=True)
+        for names in ("words",), ():
+            self._join(self.left[was_listed[self.left]], names, in_turn=False)
+        in_doubt = self.left[was_listed[self.left]]
+        self.found.old_is_ambiguous[in_doubt] = True
+        self.found.new_is_ambiguous[self.right] = _among(
+            self.new[self.identity][self.right], self.old[self.identity][in_doubt]
+        )
+        self.right = self.right[~self.found.new_is_ambiguous[self.right]]
+        self._join(self.left, (), in_turn=False)
+
+    def _join(self, left: Rows, names: tuple[str, ...], in_turn: bool) -> None:
+        """Pair rows that agree in these keys: `in_turn` the first with the first, else only where each is alone."""
+        sides = []
+        for keys, rows in (self.old, left), (self.new, self.right):
+            key = pd.Series(mixed(*(keys[name][rows] for name in (self.identity, *names))))
+            if in_turn:
+                key = pd.Series(mixed(key.to_numpy(), key.groupby(key).cumcount().to_numpy()))
+            is_alone = ~key.duplicated(keep=False).to_numpy()
+            sides.append((key.to_numpy()[is_alone], rows[is_alone]))
+        (old_keys, olds), (new_keys, news) = sides
+        places = pd.Index(old_keys).get_indexer(pd.Index(new_keys))
+        olds, news = olds[places[places >= 0]], news[places >= 0]
+        self.found.old_of_new[news], self.found.old_is_paired[olds] = olds, True
+        self.right = self.right[self.found.old_of_new[self.right] < 0]
+        self.left = self.left[~self.found.old_is_paired[self.left]]
+        self.left = self.left[_among(self.old[self.identity][self.left], self.new[self.identity][self.right])]
 
 
-def _identity(listings: pd.DataFrame, use_ids: bool) -> "pd.Series[str]":
-    """The store, then the product and its price option: by the source's ids, or else by their words."""
-
-    def joined(*names: str) -> "pd.Series[str]":
-        parts = [listings[name].astype("str").fillna("") for name in names]
-        return sum(("\t" + part for part in parts[1:]), parts[0])
-
-    by_id = _has_ids(listings) & use_ids
-    product = joined("menu_item_id").where(by_id, joined("brand", "wording").str.lower())
-    option = joined("variant_id").where(
-        by_id & listings["variant_id"].notna(), joined("size", "quantity", "is_medical")
-    )
-    return joined("dispensary_id") + "\n" + product + "\n" + option
-
-
-def _among(unpaired: pd.DataFrame, others: pd.DataFrame) -> "pd.Series[bool]":
-    return unpaired["identity"].isin(others["identity"]).astype("boolean")
+def _among(values: NDArray[Any], others: NDArray[Any]) -> Mask:
+    return np.asarray(pd.Index(values).isin(others))

@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 
-from leafly_crawler.storage.provenance import cautions, date_of, source_of
-from leafly_crawler.storage.run import Run
+from leafly_crawler.storage.provenance import cautions, source_of
+from leafly_crawler.study.compare.cautions import comparability
 from leafly_crawler.study.compare.changes import Comparison
+from leafly_crawler.study.compare.menus import HOW_TO_STATE_WHOLE, NO_TOTAL
+from leafly_crawler.study.compare.wave import Wave
 
 
-def summary_lines(old: Run, new: Run, comparison: Comparison) -> Iterator[str]:
-    dates = []
-    for label, run in ("Old", old), ("New", new):
-        manifest = run.read_manifest()
-        dates.append(manifest.get("started_at") if manifest.get("kind") == "crawl" else None)
-        yield f"{label}: {run.path} ({source_of(manifest)}, {date_of(manifest)})"
-        yield from (f"     {caution}" for caution in cautions(manifest))
-    if dates[0] and dates[1] and dates[0] > dates[1]:
-        yield "Note: the old run began after the new one. Are they the right way round?"
+def summary_lines(old: Wave, new: Wave, comparison: Comparison) -> Iterator[str]:
+    for side, wave in ("old", old), ("new", new):
+        when = wave.collected or "collection date unknown"
+        yield f"{side.title()}: {wave.label} ({source_of(wave.manifest)}, {when})"
+        yield from (f"     {caution}" for caution in cautions(wave.manifest))
+        if earlier := comparison.earlier_sightings[side]:
+            yield f"     Earlier rows of a listing, left out: {earlier:,}. `leafly panel` follows them all."
+    yield from (f"Note: {caution}" for caution in comparability([old, new]))
     if comparison.stores:
         yield f"Stores with listings: {comparison.stores:,}. Whole in both runs: {comparison.stores_whole_in_both:,}."
 
@@ -26,6 +27,8 @@ def summary_lines(old: Run, new: Run, comparison: Comparison) -> Iterator[str]:
         yield f"  {change:<14}{counts.get(change, 0):>10,}"
     for reason, count in changes.loc[changes["change"] == "unobserved", "reason"].value_counts().items():
         yield f"      {count:,}: {reason}"
+    if changes["reason"].isin([NO_TOTAL.format(f"the {side} run") for side in ("old", "new")]).any():
+        yield f"      {HOW_TO_STATE_WHOLE}"
 
     if comparison.price_index.empty:
         yield "\nThere is no price index: no listing has a like-for-like price in both runs."

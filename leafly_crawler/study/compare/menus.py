@@ -1,0 +1,97 @@
+"""Which menus of a wave are whole, so that a listing's absence from one means something."""
+
+import json
+from collections.abc import Iterator
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from leafly_crawler.schema.arrays import distinct_rows
+from leafly_crawler.study.compare.keys import Keys, Mask, Rows, hashed
+from leafly_crawler.study.compare.wave import Wave
+
+WHOLE = ("complete", "imported")
+NO_TOTAL = "the saved menu in {} states no total, so it may be a first page"
+HOW_TO_STATE_WHOLE = "If you know those menus to be whole, import them with --set menu_status=complete."
+
+
+class Menus:
+    def __init__(self, wave: Wave) -> None:
+        rows = wave.read(["dispensary_id", "platform", "menu_status"])
+        said = distinct_rows(rows)[0].to_pylist() if len(rows) else []
+        self.stores = {
+            store["dispensary_id"]: store for store in pq.read_table(wave.run.table("dispensaries")).to_pylist()
+        }
+        if rows["dispensary_id"].null_count:  # an import's rows that name no store count as one menu
+            self.stores[None] = {"menu_status": "imported"}
+        # What a table's rows say of their menu holds for their own date. The least whole of them is taken.
+        for row in sorted(said, key=lambda row: (_status(row) not in WHOLE, _status(row))):
+            if _status(row) and row["dispensary_id"] in self.stores:
+                self.stores[row["dispensary_id"]]["menu_status"] = _status(row)
+        replies = {r["dispensary_id"] for r in said if (r["dispensary_id"] or "").startswith(f"{r['platform']}:")}
+        self.doubts = {
+            store_id: _doubt(store["menu_status"], "subset" in wave.manifest, store_id in replies)
+            for store_id, store in self.stores.items()
+        }
+        self.rejected = Rejected()
+        self.rejected.read(wave)
+
+    def is_whole(self, store_id: str | None) -> bool:
+        return store_id in self.doubts and not self.doubts[store_id]
+
+    def why_not_whole(self, stores: Rows, where: str) -> dict[str, Mask]:
+        """Each reason, with the rows of these `store` keys to which it applies."""
+        reasons = [*dict.fromkeys(self.doubts.values()), "the store is not in {}"]
+        of_store = np.array([*map(reasons.index, self.doubts.values()), len(reasons) - 1])
+        places = pd.Index(hashed(pa.array(list(self.doubts), pa.string()))).get_indexer(pd.Index(stores))
+        of_row = of_store[places]
+        return {reason.replace("{}", where): of_row == n for n, reason in enumerate(reasons) if reason}
+
+
+class Rejected:
+    """Listings that a run saw and could not use, known by their id or else by a name among their cells."""
+
+    def __init__(self) -> None:
+        self.ids: set[int] = set()
+        self.names: set[tuple[int | None, int]] = set()
+
+    def read(self, wave: Wave) -> None:
+        rejects = pq.read_table(wave.run.table("rejects"), columns=["listing_id", "dispensary_id", "record"])
+        self.ids.update(hashed(rejects["listing_id"].drop_null()).tolist())
+        cells = [(row["dispensary_id"], text) for row in rejects.to_pylist() for text in _texts(row["record"])]
+        stores, texts = (pa.array([cell[part] for cell in cells], pa.string()) for part in (0, 1))
+        for store_id, store, name in zip(stores, hashed(stores), hashed(pc.utf8_lower(texts)), strict=True):
+            self.names.add((int(store) if store_id.is_valid else None, int(name)))
+
+    def add(self, other: "Rejected") -> None:
+        self.ids |= other.ids
+        self.names |= other.names
+
+    def holds(self, keys: Keys) -> Mask:
+        found = np.array(pd.Index(keys["listing"]).isin(self.ids))
+        for row in np.flatnonzero(pd.Index(keys["name"]).isin({name for _, name in self.names})):
+            found[row] |= any((store, keys["name"][row]) in self.names for store in (None, keys["store"][row]))
+        return found
+
+
+def _status(row: dict[str, object]) -> str:
+    return str(row.get("menu_status") or "").strip().lower()
+
+
+def _doubt(status: str | None, is_subset: bool, is_saved_reply: bool) -> str | None:
+    if is_subset:
+        return "{} is a subset, whose menus are not whole"
+    if status not in WHOLE:
+        return f"the store's menu_status is {status} in {{}}"
+    return NO_TOTAL if status == "imported" and is_saved_reply else None
+
+
+def _texts(record: str | None) -> Iterator[str]:
+    with suppress(ValueError, TypeError):
+        cells = json.loads(record or "[]")
+        cells = cells.values() if isinstance(cells, dict) else cells.split(",") if isinstance(cells, str) else cells
+        yield from (" ".join(cell.split()) for cell in cells if isinstance(cell, str) and cell.strip())

@@ -1,0 +1,123 @@
+"""A processed run as one sighting of a market: when it was collected, and its listings."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from leafly_crawler.errors import InputError, quoted
+from leafly_crawler.schema.arrays import with_columns
+from leafly_crawler.storage.run import Manifest, Run
+from leafly_crawler.study.compare.keys import Keys, keys_of, latest_sightings, taken
+from mapreduce_jobs.steps.products import PRODUCTS
+
+HOW_TO_DATE = "State one when you import: leafly process FILE --set fetched_at=2024-05-01 --out RUN"
+
+# Long texts and lists that neither pairing nor matching reads.
+_UNREAD = frozenset(
+    "description strain_description strain_effects strain_terpenes strain_flavors filled_from "
+    "url image_url image_path source_file deal_title deal_days".split()
+)
+
+
+class Collected(NamedTuple):
+    first: datetime
+    middle: datetime  # the median, so that a stray date cannot move a wave
+    last: datetime
+
+    def __str__(self) -> str:
+        first, last = (f"{time.day} {time:%B %Y}" for time in (self.first, self.last))
+        return f"collected on {first}" if first == last else f"collected from {first} to {last}"
+
+
+class Listings(NamedTuple):
+    rows: pa.Table
+    keys: Keys
+    earlier_sightings: int
+
+
+@dataclass(frozen=True)
+class Wave:
+    run: Run
+    label: str
+    period: datetime | None = None  # its start, for a wave that was cut from a dated table
+
+    @cached_property
+    def manifest(self) -> Manifest:
+        return self.run.read_manifest()
+
+    @cached_property
+    def products(self) -> Path:
+        return self.run.table("products")
+
+    @cached_property
+    def collected(self) -> Collected | None:
+        """From the rows' own times. When a table was imported says nothing of when it was collected."""
+        times = self.read(["fetched_at"])["fetched_at"].drop_null().sort()
+        if len(times):
+            return Collected(*(times[place].as_py() for place in (0, len(times) // 2, -1)))
+        if self.manifest.get("kind") == "crawl" and (started := self.manifest.get("started_at")):
+            return Collected(*[datetime.fromisoformat(started)] * 3)
+        return None
+
+    @property
+    def date(self) -> datetime | None:
+        start = self.period or (self.collected and self.collected.first)
+        return start and start.replace(hour=0, minute=0, second=0, microsecond=0)
+
+    @cached_property
+    def schema(self) -> pa.Schema:
+        return pq.read_schema(self.products)
+
+    def read(self, names: list[str]) -> pa.Table:
+        """These columns of products. A declared one that an earlier release did not write is null."""
+        declared = PRODUCTS.arrow
+        held = [
+            field.name
+            for field in self.schema
+            if field.name in names
+            and (field.name not in declared.names or field.type == declared.field(field.name).type)
+        ]
+        with pq.ParquetFile(self.products) as file:
+            rows = file.read(held)
+            absent = [field for field in declared if field.name in names and field.name not in held]
+            return with_columns(rows, {field.name: pa.nulls(file.metadata.num_rows, field.type) for field in absent})
+
+    def listings(self) -> Listings:
+        """Each listing once: a table may hold it as it was on several days."""
+        rows = self.read([name for name in (*PRODUCTS.names, *self.schema.names) if name not in _UNREAD])
+        stand_in = pa.nulls(len(rows), pa.string())
+        if rows["name"].null_count:
+            stand_in = pc.if_else(rows["name"].is_null(), self.read(["description"])["description"], None)
+        rows = with_columns(rows, {"description": stand_in} | self._implied(rows))
+        keys = keys_of(rows)
+        is_latest = latest_sightings(keys, rows["fetched_at"])
+        if is_latest.all():
+            return Listings(rows, keys, 0)
+        return Listings(rows.filter(is_latest), taken(keys, np.flatnonzero(is_latest)), int((~is_latest).sum()))
+
+    def _implied(self, rows: pa.Table) -> dict[str, pa.Array]:
+        """Format 1 knew only cannabis, and crawled only in dollars."""
+        if {"sector", "source_file", "view_count"} <= set(self.schema.names):
+            return {"sector": rows["sector"].fill_null("cannabis")}
+        dollars = {"currency": pa.repeat("USD", len(rows))} if self.manifest.get("kind") == "crawl" else {}
+        return {"sector": pa.repeat("cannabis", len(rows))} | dollars
+
+
+def open_wave(path: Path) -> Wave:
+    if path.is_file():
+        raise InputError(f"{path} is a file. Make a run of it first: leafly process {quoted(path)} --out RUN")
+    wave = Wave(Run(path), str(path))
+    if wave.manifest.get("kind") == "panel":
+        raise InputError(f"{path} is a panel, and a run's folder is needed.")
+    return wave
+
+
+def are_reversed(earlier: Wave, later: Wave) -> bool:
+    return bool(earlier.collected and later.collected and earlier.collected.middle > later.collected.middle)

@@ -1,0 +1,92 @@
+"""Every way in which the waves describe a listing, with product ids from matching them all at once.
+
+A run's id follows the product's commonest spelling in that run. One matching over all waves has one commonest.
+"""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+from numpy.typing import NDArray
+
+from leafly_crawler.schema.arrays import with_columns
+from leafly_crawler.schema.columns import TEXT
+from leafly_crawler.schema.panel import DESCRIPTION
+from leafly_crawler.study.compare.keys import Rows, hashed, mixed
+from leafly_crawler.study.compare.wave import Listings, Wave
+from mapreduce_jobs.steps.matching.blocks import block_keys
+from mapreduce_jobs.steps.matching.products import add_product_ids
+from mapreduce_jobs.steps.products import PRODUCTS
+from mapreduce_jobs.steps.summaries.observations import analysis_form
+
+BUCKET_ROWS = 400_000
+MOST_BUCKETS = 100  # each is an open file
+
+_NAMES = [*(column.name for column in DESCRIPTION), "product_id"]
+_REPEATING = ("dispensary_id", "dispensary_name", "city", "state", "brand", "size", "sector", "form")
+
+
+class Spellings:
+    def __init__(self, waves: list[Wave], scratch: Path) -> None:
+        described = [_described(add_product_ids(rows)) for rows in _new_spellings(waves, scratch)]
+        rows = pa.concat_tables(described or [_described(_EMPTY)])
+        del described
+        self._keys = pd.Index(rows["spelling"].to_numpy())
+        self._rows = rows.select(_NAMES).unify_dictionaries().combine_chunks()
+
+    def places(self, listings: Listings) -> Rows:
+        return self._keys.get_indexer(pd.Index(_spelling(listings)))
+
+    def describe(self, places: Rows) -> dict[str, pa.ChunkedArray]:
+        return {name: self._rows[name].take(places).cast(TEXT) for name in _NAMES}
+
+    def forms(self, places: Rows) -> pa.DictionaryArray:
+        return self._rows["form"].take(places).combine_chunks()
+
+
+_EMPTY = PRODUCTS.arrow.append(pa.field("spelling", pa.uint64())).empty_table()
+
+
+def _spelling(listings: Listings) -> NDArray[np.uint64]:
+    """Leaves out what was read from a description, so that a listing whose own words stay keeps its product."""
+    rows = with_columns(listings.rows, {"form": analysis_form(listings.rows)})
+    return mixed(listings.keys["words"], hashed(*(rows[column.name] for column in DESCRIPTION)))
+
+
+def _new_spellings(waves: list[Wave], scratch: Path) -> Iterator[pa.Table]:
+    """The first row of each spelling, in buckets that keep a block of the matching together."""
+    rows_in = sum(pq.read_metadata(wave.products).num_rows for wave in waves)
+    paths = [scratch / f"spellings-{n}.arrow" for n in range(min(rows_in // BUCKET_ROWS + 1, MOST_BUCKETS))]
+    seen = np.empty(0, np.uint64)
+    with ExitStack() as stack:
+        files = [stack.enter_context(pa.OSFile(str(path), "wb")) for path in paths]
+        options = pa.ipc.IpcWriteOptions(compression="lz4")
+        writers = [stack.enter_context(pa.ipc.new_stream(file, _EMPTY.schema, options=options)) for file in files]
+        for wave in waves:
+            listings = wave.listings()
+            spellings = pd.Index(_spelling(listings))
+            is_new = ~spellings.isin(seen) & ~spellings.duplicated()
+            if not is_new.any():
+                continue
+            new = spellings.to_numpy()[is_new]
+            seen = np.concatenate([seen, new])
+            rows = PRODUCTS.conform(listings.rows.filter(is_new)).select(PRODUCTS.names)
+            rows = rows.append_column("spelling", pa.array(new))
+            buckets = hashed(block_keys(rows)) % len(paths)
+            for number, writer in enumerate(writers):
+                writer.write_table(rows.filter(buckets == number))
+    for path in paths:
+        with pa.OSFile(str(path)) as file:
+            rows = pa.ipc.open_stream(file).read_all()
+        path.unlink()
+        if len(rows):
+            yield rows
+
+
+def _described(rows: pa.Table) -> pa.Table:
+    rows = with_columns(rows, {"form": analysis_form(rows)}).select([*_NAMES, "spelling"])
+    return with_columns(rows, {name: rows[name].combine_chunks().dictionary_encode() for name in _REPEATING})

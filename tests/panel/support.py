@@ -1,0 +1,66 @@
+"""Panels of made-up waves."""
+
+from datetime import UTC, datetime
+
+import pandas as pd
+import pyarrow as pa
+
+from leafly_crawler.cli.app import build_app
+from leafly_crawler.schema.dispensaries import DISPENSARIES
+from leafly_crawler.schema.rejects import REJECTS
+from leafly_crawler.storage.run import Run
+from leafly_crawler.study.compare.wave import open_wave
+from leafly_crawler.study.panel.build import build_panel, in_order
+from leafly_crawler.study.panel.folder import Panel
+from mapreduce_jobs.steps.products import PRODUCTS
+from tests.support import write_table
+
+
+def item(number, price=10.0, at="a", **facts):
+    ids = {"dispensary_id": at, "menu_item_id": str(number), "variant_id": f"v{number}", "listing_id": f"{at}-{number}"}
+    return ids | {"name": f"Item {number}", "form": "flower", "sector": "cannabis", "price": price} | facts
+
+
+def row(name, price=10.0, **facts):
+    """As imported from a table with no ids."""
+    ids = {"dispensary_id": "a", "listing_id": f"{name}-{price}-{facts}"}
+    return ids | {"name": name, "form": "flower", "sector": "cannabis", "price": price} | facts
+
+
+def wave_run(path, month, products, menus=None, rejects=(), **manifest):
+    """A processed run of one month of 2025. `menus` has the statuses; by default every store named is complete."""
+    when = {"fetched_at": month and datetime(2025, month, 3, tzinfo=UTC), "flags": []}
+    menus = menus or {product["dispensary_id"]: "complete" for product in products if product["dispensary_id"]}
+    stores = [{"dispensary_id": store, "name": store, "menu_status": status} for store, status in menus.items()]
+    run = Run(path)
+    for table, rows in (PRODUCTS, [when | p for p in products]), (DISPENSARIES, stores), (REJECTS, list(rejects)):
+        write_table(run, run.tables / f"{table.name}.parquet", pa.Table.from_pylist(rows, table.arrow))
+    started = {"started_at": f"2025-{month:02}-03T00:00:00+00:00", "kind": "crawl"} if month else {"kind": "import"}
+    run.update_manifest({"status": "complete", "process": {}} | started | manifest)
+    return path
+
+
+def panel_of(folder, *waves):
+    """Each wave is a list of products, or the keywords of `wave_run`."""
+    waves = [wave if isinstance(wave, dict) else {"products": wave} for wave in waves]
+    paths = [wave_run(folder / f"w{month}", **{"month": month} | wave) for month, wave in enumerate(waves, 1)]
+    panel = Panel(folder / "panel")
+    with panel.scratch() as drafts:
+        build_panel(in_order([open_wave(path) for path in paths]), panel, drafts)
+    return panel
+
+
+def read(panel, name):
+    return pd.read_parquet(panel.table(name))
+
+
+def histories(panel, column="presence", by="name"):
+    """Each listing's values, wave by wave, with - for null."""
+    rows = read(panel, "observations").astype({column: object}).fillna({column: "-"})
+    return sorted((unit[by].iloc[0], " ".join(map(str, unit[column]))) for _, unit in rows.groupby("unit_id"))
+
+
+def run_command(*arguments):
+    """The command line, in this process."""
+    arguments = list(map(str, arguments))
+    build_app(arguments)(arguments, standalone_mode=False)

@@ -1,0 +1,85 @@
+import pandas as pd
+import pytest
+
+from leafly_crawler.errors import InputError
+from leafly_crawler.study.panel.folder import Panel
+from tests.panel.support import histories, read, run_command
+from tests.support import SHARED, needs_shared
+
+
+def panel_of_table(tmp_path, text, *options, by="day"):
+    (tmp_path / "menus.csv").write_text(text)
+    run_command("panel", tmp_path / "menus.csv", "--by", by, "--out", tmp_path / "out", *options)
+    return Panel(tmp_path / "out")
+
+
+@pytest.mark.parametrize("first_header", ["listing_id", "menu_item_id", "shelf"])
+def test_a_month_has_each_listings_last_row(tmp_path, first_header):
+    panel = panel_of_table(
+        tmp_path,
+        f"""{first_header},store,name,price,fetched_at,treated
+1,A,Haze 3.5g,36,2025-03-02,after
+1,A,Haze 3.5g,20,2025-01-05,before
+1,A,Haze 3.5g,30,2025-01-20,before
+2,A,Kush 3.5g,30,2025-01-05,before
+3,A,Mint 3.5g,30,,before
+""",
+        by="month",
+    )
+    assert histories(panel, "price") == [("Haze 3.5g", "30.0 36.0"), ("Kush 3.5g", "30.0 -")]
+    assert histories(panel, "treated")[0][1] == "before after"
+    assert histories(panel, "net_g")[0][1] == "3.5 3.5"
+    assert read(panel, "waves")[["source", "earlier_sightings", "removed"]].values.tolist() == [
+        ["2025-01", 1, 0],
+        ["2025-03", 0, 1],
+    ]
+    assert read(panel, "rejects").reason.tolist() == ["no collection date"]
+    assert "1 of the 3 months have no rows" in " ".join(panel.read_manifest()["cautions"])
+
+
+def test_a_menu_status_holds_for_its_own_date(tmp_path):
+    panel = panel_of_table(
+        tmp_path,
+        """store,name,price,fetched_at,menu_status
+A,Haze,10,2025-01-06,complete
+A,Kush,10,2025-01-07,complete
+A,Haze,10,2025-01-13,Incomplete
+A,Haze,10,2025-01-26,complete
+""",
+        by="week",
+    )
+    assert histories(panel)[1] == ("Kush", "listed unobserved absent")
+    assert read(panel, "waves").wave_date.dt.day.tolist() == [6, 13, 20]
+
+
+def test_a_visit_that_runs_past_midnight_is_one_wave(tmp_path):
+    times = "01T23:58", "02T00:03", "02T23:58", "03T00:03"
+    rows = [f"A,{name},10,2025-01-{time}:00Z\n" for name, time in zip(["Haze", "Kush"] * 2, times, strict=True)]
+    panel = panel_of_table(tmp_path, "store,name,price,fetched_at\n" + "".join(rows))
+    assert histories(panel) == [("Haze", "listed listed"), ("Kush", "listed listed")]
+
+
+def test_a_table_without_dates_is_told_which_column_to_name(tmp_path):
+    with pytest.raises(InputError, match="fetched_at=visite"):
+        panel_of_table(tmp_path, "name,price,visite\nHaze,10,2025-01-06\n")
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.slow
+def test_a_page_of_new_arrivals_is_recognised(tmp_path):
+    rows = [f"A,Item {day + n},10,2025-01-0{day}\n" for day in range(1, 5) for n in range(10)]
+    panel = panel_of_table(tmp_path, "store,name,price,fetched_at\n" + "".join(rows))
+    assert "At A, as many listings leave as arrive" in " ".join(panel.read_manifest()["cautions"])
+
+
+@needs_shared
+@pytest.mark.slow
+def test_the_real_panel_of_one_store(tmp_path):
+    table = SHARED / "platforms/weedmaps/panel_one_store.parquet"
+    columns = ["--column=fetched_at=committed_at", "--column=menu_item_id=id", "--column=size=label"]
+    run_command("panel", table, "--by", "day", "--out", tmp_path, *columns)
+    source = pd.read_parquet(table)
+    days = source.assign(day=pd.to_datetime(source.committed_at, utc=True).dt.date).groupby("id").day.nunique()
+    items = read(Panel(tmp_path), "observations").query("presence == 'listed'").groupby("menu_item_id").wave.nunique()
+    assert items.to_dict() == days.rename(str).to_dict()
+    assert set(read(Panel(tmp_path), "price_index").price_index.dropna()) == {100}
