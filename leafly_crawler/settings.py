@@ -9,11 +9,10 @@ ITEM_PIPELINES = {
     "leafly_crawler.pipelines.ParquetPipeline": 200,
 }
 
-# No cookies, cache or retries. The gate stands in for Scrapy's robots.txt and delay handling, which let requests
-# through under concurrency. It comes after redirects, so that each hop passes it, and sees decompressed bodies.
+# No cookies, cache, retries or redirects. The gate stands in for Scrapy's robots.txt and delay handling, which let
+# requests through under concurrency. Each hop of a redirect is a request of its own, and passes the gate.
 DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
 DOWNLOADER_MIDDLEWARES = {
-    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": 50,
     "leafly_crawler.spiders.politeness.PolitenessMiddleware": 100,
     "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 350,
     "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
@@ -22,7 +21,6 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.stats.DownloaderStats": 850,
 }
 DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8", "Accept-Language": "en"}
-REDIRECT_MAX_TIMES = 5
 
 # A request that has passed the gate must go at once: one that queued here could end up too close to the next.
 CONCURRENT_REQUESTS = CONCURRENT_REQUESTS_PER_DOMAIN = 256

@@ -33,6 +33,9 @@ Browser = Annotated[bool, typer.Option("--browser", help="Open pages whose strai
 Images = Annotated[bool, typer.Option("--images", help="Download each product picture once.")]
 Queue = Annotated[str | None, typer.Option(metavar="redis://...", help="Share the crawl with other workers.")]
 Shard = Annotated[str | None, typer.Option(metavar="K/N", help="Take the Kth of N fixed shares of the stores.")]
+CrawlId = Annotated[
+    str | None, typer.Option(metavar="NAME", help="The same name for every shard of one crawl, such as 2026-week-14.")
+]
 
 
 def crawl(options: Options) -> str:
@@ -59,6 +62,7 @@ def command(
     images: Images = False,
     queue: Queue = None,
     shard: Shard = None,
+    crawl_id: CrawlId = None,
 ) -> None:
     """Read a place's stores and menus into RUN/raw. The same command resumes an unfinished crawl."""
     raise typer.Exit(EXIT_CODES[crawl(Options(**locals()))])

@@ -1,1 +1,1 @@
-"""The crawl without its engine: what to ask for, how politely, and what the answers add up to."""
+"""What every crawl shares: the ledger, paging, resuming and the verdict. A plan says how one kind of site is read."""

@@ -7,11 +7,11 @@ from dataclasses import replace
 import orjson
 from itemadapter import ItemAdapter
 
-from leafly_crawler.crawl.entries import ListedStores, StoreEntry
+from leafly_crawler.crawl.entries import ASKINGS, Directory, StoreEntry
 from leafly_crawler.crawl.items import StoreItem
 from leafly_crawler.crawl.ledger import Ledger, MenuParts
 from leafly_crawler.crawl.scope import Scope
-from leafly_crawler.crawl.tally import USUAL_COLUMNS, VITAL_COLUMNS
+from leafly_crawler.crawl.tally import VITAL_COLUMNS
 from leafly_crawler.schema.columns import NUMBER
 from leafly_crawler.schema.listings import LISTINGS, Listing
 from leafly_crawler.schema.rejects import REJECTS, Reject
@@ -24,7 +24,7 @@ _NUMBERS = tuple(column.name for column in LISTINGS.columns if column.type == NU
 
 def validated(item: StoreItem) -> StoreItem:
     """Rows that break the table's rules become rejects."""
-    checked, ids = StoreItem(item.entry, [], list(item.rejects)), set[str]()
+    checked, ids = replace(item, listings=[], rejects=list(item.rejects)), set[str]()
     for row in item.listings:
         if fault := _fault(row, ids):
             record = orjson.dumps(row).decode()
@@ -48,38 +48,48 @@ def _fault(listing: Listing, ids: set[str]) -> str | None:
     return "listing_id is not unique" if row["listing_id"] in ids else None
 
 
-def keep_store(ledger: Ledger, item: StoreItem) -> None:
-    """A retry that does worse leaves the earlier rows in place."""
-    entry, earlier = item.entry, ledger.store(item.entry.slug)
-    if earlier and earlier.merit[:2] > entry.merit[:2]:
-        return ledger.save_store(replace(earlier, reading=entry.reading))
+def keep_store(ledger: Ledger, item: StoreItem, askings: float = ASKINGS) -> None:
+    """A surprise changes nothing until it is repeated, and a retry that does worse leaves the earlier rows in place."""
+    entry, earlier = replace(item.entry, doubt=None, times_said=0), ledger.store(item.entry.slug)
+    if earlier:
+        times = 1 + (earlier.times_said if earlier.doubt == item.surprise else 0)
+        earlier = replace(earlier, is_mine=True, reading=entry.reading, doubt=None, times_said=0)
+        if item.surprise and times < askings:
+            return ledger.save_store(replace(earlier, doubt=item.surprise, times_said=times))
+        if earlier.worth > entry.worth:
+            if item.surprise and earlier.is_troubled:
+                found, expected = earlier.store.items_found, earlier.store.items_expected or "its"
+                earlier.store.menu_status_reason = (
+                    f"read {found} of {expected} items; now the site says {item.surprise}"
+                )
+            return ledger.save_store(earlier)
     rows = to_table(LISTINGS, item.listings)
     entry.rows, entry.rejected = len(rows), dict(Counter(reject.reason for reject in item.rejects))
     if len(rows):
-        entry.absent = [name for name in (*VITAL_COLUMNS, *USUAL_COLUMNS) if rows[name].null_count == len(rows)]
+        entry.absent = [name for name in (*VITAL_COLUMNS, *item.usual_columns) if rows[name].null_count == len(rows)]
     else:
         entry.absent = [name for name in VITAL_COLUMNS if f"{name} is missing" in entry.rejected]
     return ledger.save_store(entry, MenuParts(to_parquet(rows), to_parquet(to_table(REJECTS, item.rejects))))
 
 
-def without_alias(ledger: Ledger, entry: StoreEntry) -> StoreEntry:
-    """A user's list may name one store by an old and a new slug. Its menu is read once."""
-    holder = ledger.slug_of(entry.store.dispensary_id)
-    if holder in (None, entry.slug):
-        return entry
-    reason = f"another address of {holder}"
-    return replace(
-        entry, store=replace(entry.store, dispensary_id=entry.slug, menu_status="gone", menu_status_reason=reason)
-    )
+def without_alias(ledger: Ledger, item: StoreItem) -> StoreItem:
+    """A user's list may name one store by an old and a new address. Its menu is read once."""
+    holder = ledger.slug_of(item.entry.store.dispensary_id)
+    if holder in (None, item.entry.slug):
+        return item
+    entry = item.entry.with_status("gone", f"another address of {holder}")
+    entry.store.dispensary_id = entry.slug
+    return replace(item, entry=entry)
 
 
-def keep_store_list(ledger: Ledger, scope: Scope, store_list: ListedStores) -> None:
-    """Stores that an earlier reading listed stay listed."""
-    earlier = ledger.store_list()
-    stores = {store.dispensary_id: store for store in [*(earlier.stores if earlier else []), *store_list.stores]}
-    store_list = replace(store_list, stores=list(stores.values())[: scope.max_stores])
+def keep_directory(ledger: Ledger, scope: Scope, directory: Directory) -> None:
+    """Stores that an earlier reading listed stay listed, and one that lists none does not make up for their gaps."""
+    earlier = ledger.directory() or Directory([])
+    shortfall = directory.shortfall if directory.stores or not earlier.stores else earlier.shortfall
+    stores = {store.dispensary_id: store for store in [*earlier.stores, *directory.stores]}
+    directory = replace(directory, stores=list(stores.values())[: scope.max_stores], shortfall=shortfall)
     with ledger.transaction():
-        ledger.note(store_list=store_list)
-        for store in store_list.stores:
+        ledger.save_directory(directory)
+        for store in directory.stores:
             if store.slug and not ledger.store(store.slug) and not ledger.slug_of(store.dispensary_id):
                 ledger.save_store(StoreEntry(store.slug, store, scope.is_mine(store.slug)))

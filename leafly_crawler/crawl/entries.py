@@ -1,20 +1,23 @@
-"""What the ledger holds about a listing, a store and a page of details, and how each is kept as JSON."""
+"""What the ledger holds about the directory, a store and a page of details, and how each is kept as JSON."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Self
 
 import orjson
 
+from leafly_crawler.fetch.failures import Drifted, Forbidden, PageFailed
 from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.schema.rejects import Reject
 
 TROUBLED = ("incomplete", "failed")
+ASKINGS = 3  # times in a row that the site must say something unexpected before it is believed
+UNCONFIRMED = "it shows fewer stores than expected, and could not be read again to confirm that"
 
 
 @dataclass(slots=True)
-class ListedStores:
-    """The stores in scope, from the site's listing or the user's file."""
+class Directory:
+    """The stores in scope, from the site's directory or the user's file."""
 
     stores: list[Dispensary]
     rejects: list[Reject] = field(default_factory=list)
@@ -42,6 +45,9 @@ class StoreEntry:
     notes: list[str] = field(default_factory=list)
     has_drifted: bool = False
     is_forbidden: bool = False
+    doubt: str | None = None  # what the site last said against earlier evidence, while that is not yet believed
+    times_said: int = 0
+    about: dict[str, Any] = field(default_factory=dict)  # what its plan learnt from the store, and needs for the menu
 
     @classmethod
     def load(cls, saved: bytes) -> Self:
@@ -57,16 +63,29 @@ class StoreEntry:
         return self.page_read and self.store.menu_status != "pending" and not self.is_troubled
 
     @property
-    def merit(self) -> tuple[bool, int, bool, str]:
-        """Of two readings of one store, the greater is kept."""
-        return self.is_finished, self.store.items_found or 0, self.store.menu_status != "pending", self.reading
+    def worth(self) -> tuple[bool, int, bool]:
+        """A whole menu comes first, and any rows before word that there are none."""
+        return self.store.menu_status == "complete", self.store.items_found or 0, self.is_finished
+
+    @property
+    def merit(self) -> tuple[tuple[bool, int, bool], bool, str]:
+        """Of two workers' readings of one store, the greater is kept."""
+        return self.worth, self.store.menu_status != "pending", self.reading
+
+    def with_status(self, status: str, reason: str | None = None, failure: PageFailed | None = None) -> Self:
+        """A copy that has no menu counted yet."""
+        store = replace(
+            self.store, menu_status=status, menu_status_reason=reason, items_expected=None, items_found=None
+        )
+        has_drifted, is_forbidden = isinstance(failure, Drifted), isinstance(failure, Forbidden)
+        return replace(self, store=store, has_drifted=has_drifted, is_forbidden=is_forbidden, menu_pages=0)
 
 
 @dataclass(slots=True)
 class Detail:
     """A page or file that may add to the menus' rows."""
 
-    key: str  # the rows that it fills: see storage.fills.row_key
+    key: str  # the rows that it fills: see details.values.row_key
     url: str
     turn: int = 0  # lower turns go first, which spreads the work over stores
     is_needed: bool = True  # False if only `--details all` asks for it

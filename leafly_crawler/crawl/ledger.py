@@ -8,9 +8,12 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from leafly_crawler.crawl.entries import Detail, ListedStores, StoreEntry
-from leafly_crawler.errors import LeaflyError
-from leafly_crawler.storage.archive import NOT_SENT, Answer, Place, Tag
+from leafly_crawler.crawl.disks import is_local
+from leafly_crawler.crawl.entries import Detail, Directory, StoreEntry
+from leafly_crawler.errors import LeaflyError, quoted
+from leafly_crawler.fetch.addresses import origin
+from leafly_crawler.fetch.fetching import Archived
+from leafly_crawler.storage.archive import NOT_SENT, Answer, Archive, Place, Tag
 from leafly_crawler.storage.run import Run
 
 _TABLES = """
@@ -45,19 +48,23 @@ def open_ledger(run: Run) -> Iterator["Ledger"]:
     try:
         db = sqlite3.connect(ledger_path(run), isolation_level=None, timeout=30)
         try:
-            db.executescript(f"PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; BEGIN; {_TABLES} COMMIT;")
+            # The write-ahead log is much faster, but needs shared memory, which a network folder cannot give.
+            journal, care = ("WAL", "NORMAL") if is_local(run.path) else ("DELETE", "FULL")
+            db.executescript(f"PRAGMA journal_mode = {journal}; PRAGMA synchronous = {care};")
             yield Ledger(db)
         finally:
             db.close()
     except sqlite3.OperationalError as error:
         raise LeaflyError(f"{ledger_path(run)}: {error}. If the disk is full, make room and try again.") from error
     except sqlite3.DatabaseError as error:
-        raise LeaflyError(f"{ledger_path(run)}: {error}. Delete it, and run: leafly replay {run.path}") from error
+        mend = f"Delete it, and run: leafly replay {quoted(run.path)}"
+        raise LeaflyError(f"{ledger_path(run)}: {error}. {mend}") from error
 
 
 class Ledger:
     def __init__(self, db: sqlite3.Connection) -> None:
         self._db = db
+        db.executescript(f"BEGIN; {_TABLES} COMMIT;")
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -86,9 +93,17 @@ class Ledger:
         with self.transaction():
             self._db.executemany("REPLACE INTO facts VALUES (?, ?)", [(k, orjson.dumps(v)) for k, v in facts.items()])
 
-    def store_list(self) -> ListedStores | None:
+    def directory(self) -> Directory | None:
         fields = self.fact("store_list")
-        return ListedStores.load(fields) if fields else None
+        return Directory.load(fields) if fields else None
+
+    def save_directory(self, directory: Directory | None) -> None:
+        self.note(store_list=directory)
+
+    def waits(self) -> dict[str, float]:
+        """By host, when its Retry-After is over. Format 1 kept one time, for its one site."""
+        waits = self.fact("wait_until") or {}
+        return waits if isinstance(waits, dict) else {origin(self.fact("scope")["base_url"]): waits}
 
     def stores(self) -> list[StoreEntry]:
         return [StoreEntry.load(entry) for entry in self._all("SELECT entry FROM stores ORDER BY slug")]
@@ -153,7 +168,7 @@ class Ledger:
     def detail_counts(self) -> list[tuple[str, str | None, bool, int]]:
         return self._db.execute("SELECT stage, outcome, is_needed, count(*) FROM details GROUP BY 1, 2, 3").fetchall()
 
-    def filling_stages(self) -> list[str]:
+    def stages_with_values(self) -> list[str]:
         return self._all("SELECT stage FROM filling_stages")
 
     def log_request(self, tag: Tag, answer: Answer, place: Place) -> None:
@@ -162,21 +177,25 @@ class Ledger:
         self._db.execute("INSERT INTO requests VALUES (?, ?, ?, ?, ?, ?, ?, ?)", row)
 
     def request_count(self, kind: str = "") -> int:
-        return int(self._one("SELECT count(*) FROM requests WHERE task GLOB ? AND status != ?", f"{kind}*", NOT_SENT))
+        return int(self._one("SELECT count(*) FROM requests WHERE task GLOB ? AND status > ?", f"{kind}*", NOT_SENT))
 
     def requests_behind_outcomes(self, stage: str) -> int:
         """Leaves out a request whose outcome a kill lost, so that a resumed crawl has the same budget left."""
         query = """SELECT count(*) FROM details JOIN requests ON task = stage || '/' || key
-                   WHERE stage = ? AND outcome IS NOT NULL AND status != ?"""
+                   WHERE stage = ? AND outcome IS NOT NULL AND status > ?"""
         return int(self._one(query, stage, NOT_SENT))
 
     def readings(self, task: str) -> list[str]:
         return self._all("SELECT DISTINCT reading FROM requests WHERE task = ? ORDER BY reading", task)
 
-    def archived(self, tag: Tag, url: str) -> Place | None:
+    def pages_in(self, archive: Archive) -> Archived:
         query = "SELECT file, offset FROM requests WHERE (task, reading, pass, url) = (?, ?, ?, ?) ORDER BY rowid DESC"
-        row = self._db.execute(query, (*tag, url)).fetchone()
-        return Place(*row) if row else None
+
+        def recall(tag: Tag, url: str) -> Answer | None:
+            row = self._db.execute(query, (*tag, url)).fetchone()
+            return archive.read(Place(*row)) if row else None
+
+        return Archived(recall)
 
     def places(self, tag: Tag) -> list[Place]:
         query = "SELECT file, offset FROM requests WHERE (task, reading, pass) = (?, ?, ?) ORDER BY rowid"

@@ -8,21 +8,21 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from leafly_crawler.crawl.committing import keep_store_list
-from leafly_crawler.crawl.detail_values import KEY_COLUMNS
+from leafly_crawler.crawl.committing import keep_directory
+from leafly_crawler.crawl.details.values import KEY_COLUMNS
 from leafly_crawler.crawl.folder import close_out
 from leafly_crawler.crawl.ledger import Ledger, ledger_path, open_ledger
 from leafly_crawler.crawl.scope import Scope, shard_of
-from leafly_crawler.crawl.tally import verdict
+from leafly_crawler.crawl.verdict import verdict
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.archive import Archive
 from leafly_crawler.storage.run import Manifest, Run
 
-# Shards share no id, so only time can tell this week's from last week's.
-LONGEST_SPREAD_OF_STARTS = timedelta(days=5)
+# Shards without a common id are one crawl only if they were begun together.
+LONGEST_SPREAD_OF_STARTS = timedelta(hours=1)
 
 
-def merge(folders: list[Path], out: Path) -> Manifest:
+def merge(folders: list[Path], out: Path, same_crawl: bool = False) -> Manifest:
     """The result appears whole or not at all, and is an ordinary crawl's folder: it can be resumed or replayed."""
     runs = [Run(folder) for folder in {folder.resolve(): folder for folder in folders}.values()]
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
@@ -35,7 +35,7 @@ def merge(folders: list[Path], out: Path) -> Manifest:
                 raise InputError(f"{run.path} has no {ledger_path(run).name}. Copy the whole of each worker's folder.")
             held.enter_context(run.locked("crawl"))
             sources[run] = held.enter_context(open_ledger(run))
-        gaps = _missing_workers(sources)
+        gaps = _missing_workers(sources, same_crawl)
         (beside := out.resolve().parent).mkdir(parents=True, exist_ok=True)
         draft = Run(Path(held.enter_context(TemporaryDirectory(prefix=".merging-", dir=beside)), "run"))
         with open_ledger(draft) as ledger:
@@ -47,7 +47,7 @@ def merge(folders: list[Path], out: Path) -> Manifest:
     return Run(out).read_manifest()
 
 
-def _missing_workers(sources: dict[Run, Ledger]) -> list[str]:
+def _missing_workers(sources: dict[Run, Ledger], same_crawl: bool) -> list[str]:
     """Refuses folders that are not parts of one crawl."""
     scopes = {run: Scope(**ledger.fact("scope")) for run, ledger in sources.items()}
     (first, scope), teams = next(iter(scopes.items())), [ledger.fact("team") for ledger in sources.values()]
@@ -65,19 +65,30 @@ def _missing_workers(sources: dict[Run, Ledger]) -> list[str]:
     if len({of for _, of in shards}) > 1 or len(set(shards)) < len(shards):
         shown = ", ".join(str(scope.shard) for scope in scopes.values())
         raise InputError(f"These folders are from different crawls: their shards are {shown}.")
-    starts = [datetime.fromisoformat(ledger.fact("started_at")) for ledger in sources.values()]
-    if max(starts) - min(starts) > LONGEST_SPREAD_OF_STARTS:
-        raise InputError(f"These folders are from different crawls: begun {min(starts):%F} and {max(starts):%F}.")
+    if not same_crawl:
+        _require_one_crawl(list(sources.values()))
     total = shards[0][1]
     return [f"Shard {number}/{total} is missing." for number in range(1, total + 1) if (number, total) not in shards]
+
+
+def _require_one_crawl(shards: list[Ledger]) -> None:
+    ids = {ledger.fact("options").get("crawl_id") for ledger in shards}
+    starts = [datetime.fromisoformat(ledger.fact("started_at")) for ledger in shards]
+    if len(ids) > 1:
+        why = f"their --crawl-id is {' and '.join(sorted(name or 'not given' for name in ids))}"
+    elif not any(ids) and max(starts) - min(starts) > LONGEST_SPREAD_OF_STARTS:
+        why = f"they have no --crawl-id, and were begun from {min(starts):%F %H:%M} to {max(starts):%F %H:%M} UTC"
+    else:
+        return
+    raise InputError(f"These shards may be from different crawls: {why}. If they are one, add --same-crawl.")
 
 
 def _join(sources: dict[Run, Ledger], run: Run, ledger: Ledger) -> None:
     scope = Scope(**next(iter(sources.values())).fact("scope")).whole()
     ledger.note(scope=scope)
-    store_lists = [store_list for source in sources.values() if (store_list := source.store_list())]
-    for store_list in sorted(store_lists, key=lambda store_list: store_list.shortfall is None):  # a whole one stands
-        keep_store_list(ledger, scope, store_list)
+    directories = [directory for source in sources.values() if (directory := source.directory())]
+    for directory in sorted(directories, key=lambda directory: directory.shortfall is None):  # a whole one stands
+        keep_directory(ledger, scope, directory)
     for source_run, source in sources.items():
         for entry in source.stores():
             kept = ledger.store(entry.slug)
@@ -116,4 +127,4 @@ def _conclude(sources: dict[Run, Ledger], ledger: Ledger, gaps: list[str]) -> No
 
 
 def _has_unread(ledger: Ledger) -> bool:
-    return not ledger.store_list() or any(entry.store.menu_status == "pending" for entry in ledger.stores())
+    return not ledger.directory() or any(entry.store.menu_status == "pending" for entry in ledger.stores())

@@ -1,9 +1,10 @@
-"""One pass over the pages of a menu or a listing, counted against the site's own total."""
+"""Passes over the pages of a menu or a directory: whole by the site's own total, or else when two agree."""
 
 import asyncio
 import math
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Generic, TypeVar
 
 from leafly_crawler.fetch.failures import Missing, PageFailed
@@ -14,13 +15,16 @@ PASSES = 4
 MAX_TOTAL, MAX_PAGES = 50_000, 3_000  # the largest menu seen has 1,376 items on 77 pages
 WAVE = 20  # pages asked for together; fixed, so that a replay asks for the same ones
 
+_OVER_LIMIT = f"endless paging: the limit is {MAX_TOTAL:,} entries on {MAX_PAGES:,} pages"
+
 
 @dataclass
 class Page(Generic[P]):
     content: P
-    total: int
+    total: int | None  # None where the site states none
     keys: list[str]  # of the entries that are paged through
     extras: int = 0  # other entries that take a place on it, such as sponsored stores
+    stamp: str | None = None  # when the site says that the entries last changed
 
 
 @dataclass
@@ -28,34 +32,67 @@ class Pass(Generic[P]):
     pages: list[P] = field(default_factory=list)
     keys: set[str] = field(default_factory=set)
     totals: list[int] = field(default_factory=list)
+    stamps: set[str] = field(default_factory=set)
     has_repeats: bool = False
+    agrees_with_last: bool = False  # the pass before it found the same entries
     failure: PageFailed | None = None  # reading again would not mend it
 
     @property
-    def total(self) -> int:
-        return self.totals[-1]
+    def total(self) -> int | None:
+        return self.totals[-1] if self.totals else None
 
     @property
     def is_steady(self) -> bool:
-        return len(set(self.totals)) == 1
+        return len(set(self.totals)) <= 1 and len(self.stamps) <= 1
 
     @property
     def is_whole(self) -> bool:
-        return self.is_steady and len(self.keys) == self.total
+        return self.is_steady and (self.agrees_with_last if self.total is None else len(self.keys) == self.total)
 
     def shortfall(self, noun: str) -> str:
-        moving = f"the total moved between {min(self.totals)} and {max(self.totals)}"
-        cause = self.failure or ("the pages never matched the total" if self.is_steady else moving)
-        return f"read {len(self.keys)} of {self.total} {noun}; {cause}"
+        if len(set(self.totals)) > 1:
+            cause = f"the total moved between {min(self.totals)} and {max(self.totals)}"
+        elif not self.is_steady:
+            cause = "the site changed them between the pages of every pass"
+        else:
+            cause = "no two passes agreed" if self.total is None else "the pages never matched the total"
+        of_total = "" if self.total is None else f" of {self.total}"
+        return f"read {len(self.keys)}{of_total} {noun}; {self.failure or cause}"
 
     def add(self, page: Page[P]) -> None:
         new = set(page.keys) - self.keys
         # A page with nothing new is past the end (empty, or the last again), and its total may mean nothing.
         if new or not self.pages:
-            self.totals.append(page.total)
+            self.totals += [] if page.total is None else [page.total]
+            self.stamps |= {page.stamp} if page.stamp else set()
             self.has_repeats |= len(new) < len(page.keys)
         self.pages.append(page.content)
         self.keys |= new
+
+
+async def read_until_whole(read_page: Callable[[int, int], Awaitable[Page[P]]]) -> Pass[P]:
+    """A whole pass, or else the fullest. `read_page` takes the numbers of the pass and of the page, both from 1.
+
+    Passes are never pooled, since an item that has sold out would then stand in for one that was missed.
+    Raises PageFailed only for the very first page.
+    """
+    best = last = await read_pass(partial(read_page, 1), _has_moved)
+    for number in range(2, PASSES + 1):
+        if best.is_whole or best.failure:
+            break
+        try:
+            seen = await read_pass(partial(read_page, number), _has_moved if number < PASSES else lambda _: False)
+        except Missing as failure:  # it was there a moment ago
+            best.failure = failure if number == PASSES else None
+            continue
+        except PageFailed as failure:
+            best.failure = failure
+            break
+        if seen.keys or not (best.keys or best.total):  # nor is an empty page believed over one that had entries
+            seen.agrees_with_last = seen.keys == last.keys and not seen.failure
+            best, last = seen if seen.is_whole or len(seen.keys) >= len(best.keys) else best, seen
+            best.failure = seen.failure
+    return best
 
 
 async def read_pass(
@@ -69,18 +106,18 @@ async def read_pass(
         except PageFailed as failure:
             return failure
 
-    first, seen, done = await read_page(1), Pass[P](), 1
+    first, seen, done, known = await read_page(1), Pass[P](), 1, 0
     seen.add(first)
-    size = max(1, len(first.keys) + first.extras)
-    if first.keys and (first.total > MAX_TOTAL or first.total / size > MAX_PAGES):
-        seen.failure = PageFailed(f"endless paging: the limit is {MAX_TOTAL:,} entries on {MAX_PAGES:,} pages")
+    size, stated = max(1, len(first.keys) + first.extras), first.total or 0
+    if first.keys and (stated > MAX_TOTAL or stated / size > MAX_PAGES):
+        seen.failure = PageFailed(_OVER_LIMIT)
         return seen
-    last_allowed, known = 2 * math.ceil(first.total / size) + 2, 0
+    last_allowed = MAX_PAGES if first.total is None else 2 * math.ceil(stated / size) + 2
     while known < len(seen.keys) and len(seen.keys) != seen.total and not is_enough(seen):
-        if done >= last_allowed:
+        if done >= last_allowed or len(seen.keys) > MAX_TOTAL:
             seen.failure = PageFailed(f"endless paging: still new entries after {done} pages")
             break
-        known, last_expected = len(seen.keys), math.ceil(seen.total / size)
+        known, last_expected = len(seen.keys), done + 1 if seen.total is None else math.ceil(seen.total / size)
         numbers = range(done + 1, min(done + wave, max(last_expected, done + 1), last_allowed) + 1)
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(attempt(number)) for number in numbers]
@@ -92,3 +129,7 @@ async def read_pass(
                 seen.failure = seen.failure or page
         done = numbers[-1]
     return seen
+
+
+def _has_moved(seen: Pass[P]) -> bool:
+    return not seen.is_steady

@@ -14,7 +14,7 @@ class Progress:
         self._console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
         columns = bars.BarColumn(), bars.TextColumn("{task.description}", markup=False)
         self._bar = bars.Progress(*columns, console=self._console, transient=True, refresh_per_second=2)
-        self._task = self._bar.add_task("Reading the listing", total=None)
+        self._task = self._bar.add_task("Finding the stores", total=None)
         self._noun, self._total, self._done, self._done_before = "", 0, 0, 0
         self._products: int | None = None
         self._began = self._last_line = time.monotonic()

@@ -8,7 +8,7 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from leafly_crawler.crawl.detail_values import filled
+from leafly_crawler.crawl.details.values import filled
 from leafly_crawler.crawl.ledger import Ledger
 from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.dispensaries import DISPENSARIES
@@ -22,7 +22,7 @@ from leafly_crawler.storage.run import Run
 def publish_menu(run: Run, ledger: Ledger, slug: str) -> None:
     if content := ledger.menu(slug).listings:
         rows = with_added_columns(from_parquet(content), "crawl")
-        content = to_parquet(filled(rows, ledger) if ledger.filling_stages() else rows)
+        content = to_parquet(filled(rows, ledger) if ledger.stages_with_values() else rows)
         with run.replacing(_part(run, slug)) as draft:
             draft.write_bytes(content)
     ledger.mark_published(slug)
@@ -43,8 +43,8 @@ def publish(run: Run, ledger: Ledger) -> None:
     _write(run, run.raw_dispensaries / "stores.parquet", DISPENSARIES, [stores])
 
     def rejects() -> Iterable[pa.Table]:
-        if store_list := ledger.store_list():
-            yield to_table(REJECTS, store_list.rejects)
+        if directory := ledger.directory():
+            yield to_table(REJECTS, directory.rejects)
         yield from (from_parquet(ledger.menu(entry.slug).rejects) for entry in entries if entry.rejected)
 
     _write(run, run.raw_rejects / "rejects.parquet", REJECTS, rejects())

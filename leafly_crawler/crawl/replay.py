@@ -1,24 +1,25 @@
 """Rebuilding raw/ from the archive: the crawl's own readers, with the archive in place of the site."""
 
 import asyncio
+import math
 from dataclasses import replace
 
-from leafly_crawler.crawl.committing import keep_store, keep_store_list, validated, without_alias
-from leafly_crawler.crawl.entries import StoreEntry
+from leafly_crawler.crawl.committing import keep_directory, keep_store, validated, without_alias
+from leafly_crawler.crawl.details.images import Images
+from leafly_crawler.crawl.details.stage import in_order, plan_stage, read_detail
+from leafly_crawler.crawl.entries import ASKINGS, UNCONFIRMED, StoreEntry
 from leafly_crawler.crawl.folder import close_out
-from leafly_crawler.crawl.images import ArchivedImages
-from leafly_crawler.crawl.items import StoreItem
-from leafly_crawler.crawl.leafly.browser_records import ArchivedBrowserPages
-from leafly_crawler.crawl.leafly.details import ProductPages, StrainPages, plan_stage, read_detail
-from leafly_crawler.crawl.leafly.directory import own_stores, read_listing
-from leafly_crawler.crawl.leafly.store_reader import read_menu, read_store_page
 from leafly_crawler.crawl.ledger import Ledger, open_ledger
+from leafly_crawler.crawl.plan import Plan
+from leafly_crawler.crawl.plans import plan_of
+from leafly_crawler.crawl.readings import DIRECTORY_TASK, menu_task, store_task
 from leafly_crawler.crawl.scope import Scope
-from leafly_crawler.crawl.tally import SHOWN_FACTS, verdict
+from leafly_crawler.crawl.tally import SHOWN_FACTS
+from leafly_crawler.crawl.verdict import verdict
 from leafly_crawler.errors import InputError
 from leafly_crawler.fetch.failures import Stop
-from leafly_crawler.fetch.fetching import Archived
-from leafly_crawler.storage.archive import Archive
+from leafly_crawler.fetch.fetching import Pages
+from leafly_crawler.storage.archive import Archive, Tag
 from leafly_crawler.storage.run import Manifest, Run
 
 
@@ -38,7 +39,7 @@ async def _rebuild(run: Run, ledger: Ledger) -> None:
     manifest, archive = run.read_manifest(), Archive(run)
     if not ledger.fact("scope"):
         ledger.note(**{name: manifest[name] for name in SHOWN_FACTS})
-    scope, pages = Scope(**ledger.fact("scope")), Archived(ledger, archive)
+    plan, pages = plan_of(Scope(**ledger.fact("scope"))), ledger.pages_in(archive)
     made = max(ledger.request_count(), manifest["counts"]["requests"])
     ledger.forget_pages()
     for tag, answer, place in archive.scan():
@@ -46,21 +47,13 @@ async def _rebuild(run: Run, ledger: Ledger) -> None:
     if (kept := ledger.request_count()) < made:
         raise InputError(f"{run.archive} holds only {kept:,} of the crawl's {made:,} requests. Nothing was changed.")
 
-    stop = await _list_stores(ledger, pages, scope)
+    stop = await replay_stores(plan, ledger, pages, manifest)
     if stop and manifest["counts"]["stores_listed"]:
         raise InputError(f"{stop.message} Nothing was changed.")
-    for entry in ledger.stores():
-        await _read_store(ledger, pages, scope, entry)
-    for stage in (
-        ProductPages(pages, scope.base_url),
-        ArchivedBrowserPages(ledger, archive),
-        StrainPages(pages, scope.base_url),
-        ArchivedImages(pages, run),
-    ):
+    for stage in in_order([*plan.archived_stages(pages, ledger, archive), Images(pages, run, plan.scope, ledger)]):
         if stage.name in manifest["details"] or ledger.request_count(f"{stage.name}/"):
-            await plan_stage(
-                stage, ledger, ((entry.slug, ledger.menu(entry.slug).listings) for entry in ledger.stores())
-            )
+            menus = ((entry.slug, ledger.menu(entry.slug).listings) for entry in ledger.stores())
+            await plan_stage(stage, ledger, menus)
         for key, _ in list(ledger.detail_outcomes(stage.name)):
             for reading in ledger.readings(f"{stage.name}/{key}"):
                 if detail := ledger.detail(stage.name, key):
@@ -74,28 +67,45 @@ async def _rebuild(run: Run, ledger: Ledger) -> None:
     ledger.note(is_settled=False)
 
 
-async def _list_stores(ledger: Ledger, pages: Archived, scope: Scope) -> Stop | None:
-    readings, known = ledger.readings("listing"), ledger.store_list()
-    ledger.note(store_list=None)
+async def replay_stores(plan: Plan, ledger: Ledger, pages: Pages, manifest: Manifest) -> Stop | None:
+    """What the crawl had come to believe stays believed: the first release asked nothing twice."""
+    has_ended = manifest["finished_at"] is not None
+    stop = await _list_stores(plan, ledger, pages, has_ended and manifest["listing_complete"])
+    open_questions = {problem["slug"] for problem in manifest["problems"]}
+    for entry in ledger.stores():
+        askings = 1 if has_ended and entry.slug not in open_questions else ASKINGS
+        await _read_store(plan, ledger, pages, replace(entry, is_mine=True), askings)
+    return stop
+
+
+async def _list_stores(plan: Plan, ledger: Ledger, pages: Pages, was_believed: bool) -> Stop | None:
+    scope, readings, known = plan.scope, ledger.readings(DIRECTORY_TASK), ledger.directory()
+    ledger.save_directory(None)
     stop = None
     for reading in readings:
         try:
-            keep_store_list(ledger, scope, await read_listing(pages, scope, reading))
+            directory = await plan.read_directory(pages, Tag(DIRECTORY_TASK, reading))
         except Stop as error:
             stop = error
+        else:
+            if was_believed and directory.shortfall == UNCONFIRMED:
+                directory.shortfall = None
+            keep_directory(ledger, scope, directory)
     if known and (not readings or scope.queue):  # it came from a file, or from another worker
-        keep_store_list(ledger, scope, known)
-    elif scope.stores:
-        keep_store_list(ledger, scope, own_stores(scope, []))
-    return None if ledger.store_list() else stop
+        keep_directory(ledger, scope, known)
+    elif scope.stores is not None:
+        keep_directory(ledger, scope, await plan.read_directory(pages, Tag()))
+    return None if ledger.directory() else stop
 
 
-async def _read_store(ledger: Ledger, pages: Archived, scope: Scope, entry: StoreEntry) -> None:
-    listed = replace(entry, is_mine=True)
-    for reading in ledger.readings(f"store/{entry.slug}"):
-        read = await read_store_page(pages, scope.base_url, listed, reading)
-        if read.page_read or not entry.page_read:  # the last good one: a kill may have lost an earlier one's row
-            entry = without_alias(ledger, read)
-            keep_store(ledger, StoreItem(entry))
-    for reading in ledger.readings(f"menu/{entry.slug}") if entry.page_read else []:
-        keep_store(ledger, validated(await read_menu(pages, scope.base_url, entry, reading)))
+async def _read_store(plan: Plan, ledger: Ledger, pages: Pages, listed: StoreEntry, askings: int) -> None:
+    """A surprise that the crawl asked about again was not believed then, and is not now."""
+    readings = ledger.readings(task := store_task(listed.slug))
+    for reading in readings:
+        item = without_alias(ledger, await plan.read_store(pages, listed, Tag(task, reading)))
+        keep_store(ledger, item, askings if reading == readings[-1] else math.inf)
+    entry, readings = ledger.store(listed.slug), ledger.readings(task := menu_task(listed.slug))
+    if entry and entry.page_read:
+        for reading in readings:
+            item = await plan.read_menu(pages, replace(entry, reading=reading), Tag(task, reading))
+            keep_store(ledger, validated(item), askings if reading == readings[-1] else math.inf)

@@ -1,22 +1,28 @@
 """What a crawl covers. A folder keeps its scope for good."""
 
 import hashlib
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 
 
 @dataclass(frozen=True)
 class Scope:
-    base_url: str
+    base_url: str = ""  # empty where each store is a site of its own
     state: str | None = None
     city: str | None = None  # as a slug
     stores: list[str] | None = None  # the slugs of the user's own list
     max_stores: int | None = None
     shard: str | None = None  # K/N
     queue: bool = False
+    plan: str = "leafly"  # format 1 knew no other
+
+    @property
+    def is_one_site(self) -> bool:
+        """If so, a block or a redesign stops the crawl; if not, it stops only the store that meets it."""
+        return bool(self.base_url)
 
     def whole(self) -> "Scope":
         """The crawl that this worker's or shard's is a part of."""
-        return Scope(self.base_url, self.state, self.city, self.stores, self.max_stores)
+        return replace(self, shard=None, queue=False)
 
     def is_mine(self, slug: str) -> bool:
         """From a queue, a store is a worker's own only once it has taken it."""
@@ -24,6 +30,8 @@ class Scope:
         return not self.queue and shard_number(slug, shards) == shard
 
     def differences(self, other: "Scope") -> str:
+        if self.plan != other.plan:
+            return f"a crawl of {self.plan}, against one of {other.plan}"
         mine, theirs = asdict(self), asdict(other)
         return "; ".join(
             f"--{name.replace('_', '-')} {_shown(mine[name])}, against {_shown(theirs[name])}"

@@ -1,37 +1,38 @@
-"""One sitting of a crawl: taking the folder, recording each answer, and leaving an honest status."""
+"""A crawl from one start to the next stop: taking the folder, recording each answer, and leaving an honest status."""
 
 import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 from leafly_crawler.crawl.folder import close_out, write_out
 from leafly_crawler.crawl.ledger import Ledger, ledger_path, open_ledger
-from leafly_crawler.crawl.options import Options, origin
+from leafly_crawler.crawl.options import Options
+from leafly_crawler.crawl.plan import Plan
 from leafly_crawler.crawl.progress import Progress
+from leafly_crawler.crawl.readings import new_reading
 from leafly_crawler.crawl.scope import Scope
-from leafly_crawler.crawl.tally import verdict
 from leafly_crawler.crawl.team.alone import Team
+from leafly_crawler.crawl.verdict import verdict
 from leafly_crawler.errors import InputError, LeaflyError
+from leafly_crawler.fetch.addresses import origin
+from leafly_crawler.fetch.answers import retry_after
 from leafly_crawler.fetch.failures import Stop
-from leafly_crawler.fetch.fetching import ROBOTS, new_reading
-from leafly_crawler.fetch.gate import retry_after
+from leafly_crawler.fetch.request import ROBOTS
 from leafly_crawler.sources.pages import is_synthetic
 from leafly_crawler.storage.archive import Answer, Archive, Tag
 from leafly_crawler.storage.clock import now
 from leafly_crawler.storage.run import Manifest, Run
 
-# Stock moves, so pages of a half-read menu are used again only if the reading began this recently.
-READING_LIFETIME = timedelta(minutes=15)
 LONGEST_REMEMBERED_WAIT = 7 * 86400  # seconds, so that an absurd Retry-After does not close a folder for good
 
 
 @dataclass
 class Session:
     options: Options
-    scope: Scope
+    plan: Plan
     run: Run
     ledger: Ledger
     archive: Archive
@@ -41,26 +42,32 @@ class Session:
     requests: int = 0
     page_requests: int = 0  # without robots.txt, which a resumed crawl reads again
 
+    @property
+    def scope(self) -> Scope:
+        return self.plan.scope
+
     def record(self, tag: Tag, answer: Answer) -> None:
         self.requests += 1
         self.page_requests += tag != ROBOTS
         if is_synthetic(answer.body) and not self.ledger.fact("synthetic"):
             self.ledger.note(synthetic=True)
             self.progress.say("This is the practice site: all its data is synthetic.")
-        if (wait := retry_after(answer)) and origin(answer.url) == origin(self.scope.base_url):
-            self.ledger.note(wait_until=time.time() + min(max(wait, self.wait_left), LONGEST_REMEMBERED_WAIT))
+        if wait := retry_after(answer):
+            waits, host = self.ledger.waits(), origin(answer.url)
+            until = max(waits.get(host, 0), time.time() + min(wait, LONGEST_REMEMBERED_WAIT))
+            self.ledger.note(wait_until=waits | {host: until})
         self.ledger.log_request(tag, answer, self.archive.append(tag, answer))
 
     @property
-    def wait_left(self) -> float:
-        """Seconds until the site's Retry-After is over."""
-        return max(0.0, float(self.ledger.fact("wait_until") or 0) - time.time())
+    def waits_left(self) -> dict[str, float]:
+        """By host, the seconds until its Retry-After is over."""
+        return {host: until - time.time() for host, until in self.ledger.waits().items()}
 
-    def reading_for(self, task: str, finished: str) -> str:
-        """The reading that a stop cut short, if it is fresh; else a new one."""
+    def tag_for(self, task: str, finished: str) -> Tag:
+        """With the reading that a stop cut short, if it is fresh; else with a new one."""
         last = max(self.ledger.readings(task), default="")
-        is_open = last > finished and datetime.now(UTC) - datetime.fromisoformat(last) < READING_LIFETIME
-        return last if is_open else new_reading()
+        is_open = last > finished and datetime.now(UTC) - datetime.fromisoformat(last) < self.plan.reading_lifetime
+        return Tag(task, last if is_open else new_reading())
 
     def end(self, stop: Stop | None, menus_asked_for: bool) -> Manifest:
         status, message = (stop.status, stop.message) if stop else verdict(self.ledger, menus_asked_for)
@@ -93,41 +100,50 @@ def cannot_write(error: Exception) -> Stop:
 
 
 @contextmanager
-def open_session(options: Options) -> Iterator[Session]:
-    run, scope = Run(options.out), options.scope
+def open_session(options: Options, plan: Plan) -> Iterator[Session]:
+    run, scope = Run(options.out), plan.scope
     with run.locked("crawl"):
         if not ledger_path(run).exists() and run.manifest_path.exists():
             raise InputError(f"{run.path} holds results that are not a crawl to go on with. Give another --out.")
         run.upgrade()
         with open_ledger(run) as ledger, Progress() as progress:
             _hold_to_scope(run, ledger, scope)
+            crawl_id = _crawl_id(run, ledger, options)
             team = _team(options, scope, ledger, progress)
             earlier = {name: ledger.fact(name) for name in ("status", "message", "finished_at")}
             merged = ledger.fact("merged")
             ledger.note(
                 scope=scope,
-                options=options.recorded(),
+                options=options.recorded() | {"base_url": scope.base_url, "crawl_id": crawl_id},
                 started_at=ledger.fact("started_at") or now(),
                 synthetic=bool(ledger.fact("synthetic")),
-                merged=merged and merged | {"gaps": []},  # this sitting reads what the missing workers did not
+                merged=merged and merged | {"gaps": []},  # the crawl now reads what the missing workers did not
                 status="interrupted",
                 message="The crawl is running, or was killed.",
                 finished_at=None,
                 is_settled=False,
             )
             write_out(run, ledger)
-            yield Session(options, scope, run, ledger, Archive(run), team, progress, earlier)
+            yield Session(options, plan, run, ledger, Archive(run), team, progress, earlier)
 
 
 def _hold_to_scope(run: Run, ledger: Ledger, scope: Scope) -> None:
     if not ledger.fact("scope") or not (differences := Scope(**ledger.fact("scope")).differences(scope)):
         return
-    if ledger.fact("status") != "failed" or ledger.store_list():
+    if ledger.fact("status") != "failed" or ledger.directory():
         raise InputError(f"{run.path} holds a crawl of another scope: {differences} now. Give another --out.")
     # It failed before it had a list of stores, as after a misspelt city, so there is nothing to lose.
     ledger.forget_pages()
     ledger.note(team=None, synthetic=False, started_at=None)
     run.remove(*Archive(run).files())
+
+
+def _crawl_id(run: Run, ledger: Ledger, options: Options) -> str | None:
+    """It need be given only once."""
+    earlier: str | None = (ledger.fact("options") or {}).get("crawl_id")
+    if earlier and options.crawl_id not in (None, earlier):
+        raise InputError(f"{run.path} holds the crawl {earlier}, not {options.crawl_id}. Give another --out.")
+    return earlier or options.crawl_id
 
 
 def _team(options: Options, scope: Scope, ledger: Ledger, progress: Progress) -> Team:

@@ -1,8 +1,8 @@
 """A crawl's state in words, and what to do next."""
 
-import shlex
 from pathlib import Path
 
+from leafly_crawler.errors import quoted
 from leafly_crawler.storage.run import Manifest
 
 _STAGE_NOUNS = {"product": "Product pages", "browser": "Browser pages", "strain": "Strain pages", "image": "Images"}
@@ -43,12 +43,12 @@ def summary(manifest: Manifest, run: Path, max_problems: int | None = 10) -> str
     problems.sort(key=lambda problem: problem["menu_status"] == "pending")
     lines += ["  {slug}: {menu_status}, {reason}".format(**problem) for problem in problems[:max_problems]]
     if max_problems and len(problems) > max_problems:
-        lines.append(f"  and {len(problems) - max_problems:,} more: see leafly status {shlex.quote(str(run))}")
+        lines.append(f"  and {len(problems) - max_problems:,} more: see leafly status {quoted(run)}")
     advice = _NEXT[status]
     if status == "complete" and (manifest["scope"]["shard"] or manifest["scope"]["queue"]):
         advice = "this folder is one worker's share. Join all of them with: leafly merge {run} OTHERS... --out MERGED"
     elif status == "partial" and manifest["merged"]:
         advice = "merge again with every worker's folder, or crawl the rest with --out {run} and no --shard or --queue."
-    lines.append(f"Next: {advice.format(run=shlex.quote(str(run)))}")
+    lines.append(f"Next: {advice.format(run=quoted(run))}")
     # Reasons quote the site, whose text must not steer the terminal.
     return "\n".join("".join(c if c.isprintable() else "?" for c in line) for line in lines)

@@ -3,7 +3,7 @@
 import gzip
 import time
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, Literal
 
@@ -146,8 +146,23 @@ def sell_out(reply: Reply) -> None:
         reply.market.set_menu(reply.store, reply.market.menu(reply.store)[1:])
 
 
+def swap_item(reply: Reply) -> None:
+    """After this page the first item makes way for a new one: the total stays, and only the stamp shows it."""
+    if reply.store:
+        first, *rest = reply.market.menu(reply.store)
+        reply.market.set_menu(reply.store, [replace(first, id=first.id + 500_000), *rest])
+
+
+def empty_page(reply: Reply) -> None:
+    """A page of a menu or of the directory says that there is nothing at all."""
+    if reply.kind == "menu":
+        reply.props["menuData"] = {"menuItems": [], "totalItems": 0}
+    elif reply.kind == "listing":
+        reply.props = {"storeLocatorResults": {"data": {"organicStores": []}, "metadata": {"totalCount": 0}}}
+
+
 def repeat_store(reply: Reply) -> None:
-    """A page of the listing shows its first store again, in place of its last."""
+    """A page of the directory shows its first store again, in place of its last."""
     if reply.kind == "listing" and (stores := reply.props["storeLocatorResults"]["data"]["organicStores"]):
         stores[-1] = stores[0]
 
@@ -163,6 +178,7 @@ PRESETS: dict[str, tuple[Fault, dict[str, Any]]] = {
     "drops": (drop, {"kind": "menu", "chance": 0.05}),
     "cuts": (cut, {"kind": "menu", "chance": 0.05}),
     "shifting-stock": (sell_out, {"kind": "menu", "chance": 0.03}),
+    "empty-pages": (empty_page, {"kind": "menu", "chance": 0.05}),
     "bad-items": (bad_item, {"kind": "menu", "path": "page=2$"}),
     "dead-stores": (answer(404), {"path": r"^/dispensary-info/[^/]*-\d*3-?(/|$)"}),
     "failing-stores": (answer(500), {"path": r"-\d*4-?/menu"}),

@@ -1,6 +1,7 @@
 """What the practice site has to sell. This is the truth that a crawl is compared with."""
 
 from abc import ABC, abstractmethod
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
@@ -79,9 +80,10 @@ class Market(ABC):
     """Stores and their menus. Menus are made on demand, so that a large state starts at once."""
 
     def __init__(self, listed: list[Store], strains: list[Strain]) -> None:
-        self.listed = listed  # in the listing's order, with the stores of other states
+        self.listed = listed  # in the directory's order, with the stores of other states
         self.stores = [store for store in listed if store.state == STATE]
         self.strains = {strain.slug: strain for strain in strains}
+        self.menu_changes = Counter[int]()  # by store
         self._changed_menus: dict[int, list[Item]] = {}
 
     @abstractmethod
@@ -92,6 +94,7 @@ class Market(ABC):
 
     def set_menu(self, store: Store, items: list[Item]) -> None:
         self._changed_menus[store.id] = items
+        self.menu_changes[store.id] += 1
 
     def rows(self, stores: list[Store] | None = None) -> Iterator[dict[str, Any]]:
         """A row a price option, named as in LISTINGS, as a crawl with every detail would find it now."""

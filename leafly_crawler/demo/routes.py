@@ -27,7 +27,7 @@ class Routes:
                 reply.content = '<a href="/dispensaries/nevada">Dispensaries in Nevada</a>'
             case ["dispensaries", place] | ["dispensaries", place, _] if state := state_code(place):
                 reply.kind, reply.title = "listing", "Dispensaries"
-                reply.props = shapes.listing(self.market.listed, state, page)
+                reply.props = shapes.directory(self.market.listed, state, page)
             case ["strains", slug] if strain := self.market.strains.get(slug):
                 reply.kind, reply.title, reply.props = "strain", slug, {"strain": shapes.strain(strain)}
             case ["dispensary-info", slug, *rest] if store := self.stores.get(slug):
@@ -47,8 +47,9 @@ class Routes:
         return Reply(self.market, target, kind, headers={"Content-Type": content_type}, body=body)
 
     def _in_store(self, reply: Reply, store: Store, rest: list[str], page: int) -> None:
+        reply.store, reply.title = store, store.name
+        reply.props = {"dispensary": shapes.dispensary(store, self.market.menu_changes[store.id])}
         menu = self.market.menu(store)
-        reply.store, reply.title, reply.props = store, store.name, {"dispensary": shapes.dispensary(store)}
         match rest:
             case []:
                 reply.kind = "store"

@@ -1,6 +1,7 @@
 """Stores, items and strains as JSON, under the keys that the real site uses."""
 
 from collections import Counter
+from datetime import UTC, datetime, timedelta
 from functools import cache
 from typing import Any
 
@@ -16,7 +17,7 @@ ITEMS_A_PAGE = 18
 REVIEW = {"id": 1, "text": "Kind staff, and the queue moved fast.", "authorUsername": "practice_customer", "rating": 5}
 
 
-def listing(listed: list[Store], state: str, page: int) -> Json:
+def directory(listed: list[Store], state: str, page: int) -> Json:
     """As on the real site, the results are not confined to the place, and a paid slot counts among the 30."""
     stores = [_listed_store(store) for store in listed[(page - 1) * STORES_A_PAGE : page * STORES_A_PAGE]]
     sponsored = [stores.pop()] if page == 1 and len(stores) > 1 else []
@@ -51,7 +52,7 @@ def _listed_store(store: Store) -> Json:
     }
 
 
-def dispensary(store: Store) -> Json:
+def dispensary(store: Store, menu_changes: int = 0) -> Json:
     return _address(store) | {
         "id": store.id,
         "slug": store.slug,
@@ -59,6 +60,7 @@ def dispensary(store: Store) -> Json:
         "locations": [{"lat": store.latitude, "lon": store.longitude}],
         "menuTaxPricing": "tax_inclusive_pricing" if store.includes_tax else "tax_exclusive_pricing",
         "hasMenuItems": store.products > 0,
+        "lastMenuUpdate": (datetime(2026, 1, 1, tzinfo=UTC) + timedelta(seconds=menu_changes)).isoformat(),
         "phone": f"775-555-01{store.id % 100:02}",
     }
 
@@ -93,6 +95,8 @@ def menu_item(item: Item, store: Store, assets_url: str, page: str = "menu") -> 
         "dispensaryName": store.name,
         "imageUrl": None if item.picture is None else f"{assets_url}/images/{item.picture}.png",
         "isStaffPick": item.id % 11 == 0,
+        "orderCount": item.id % 53,
+        "viewCount": item.id % 31,
         "priceIncludesTax": None,
         "sortPrice": first["deal"]["discountedPrice"] / 100 if first["deal"] else first["price"],
         "stockQuantity": item.id % 40 or None,

@@ -31,3 +31,7 @@ class Disallowed(PageFailed):
 
 class Forbidden(Disallowed):
     """The site answered 401 or 403."""
+
+
+class Blocked(Forbidden):
+    """The host is closed to the crawler, and nothing more is sent to it."""

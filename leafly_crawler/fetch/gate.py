@@ -2,36 +2,30 @@
 
 import asyncio
 import math
-import re
-import time
 from collections import deque
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
-from datetime import UTC
-from email.utils import parsedate_to_datetime
 
-from protego import Protego
-
-from leafly_crawler.crawl.options import MAX_LIVE_RATE, PRODUCT_TOKEN, Options, is_loopback, origin
-from leafly_crawler.crawl.team.alone import Team
-from leafly_crawler.fetch.failures import Disallowed, PageFailed, Stop
-from leafly_crawler.sources.pages import is_challenge
+from leafly_crawler.fetch.addresses import is_loopback, origin
+from leafly_crawler.fetch.answers import retry_after, shows_challenge
+from leafly_crawler.fetch.failures import Blocked, Disallowed, PageFailed
+from leafly_crawler.fetch.pace import Pace, Peers, backoff
+from leafly_crawler.fetch.request import ROBOTS, Request, SharedRate
+from leafly_crawler.fetch.robots import Rules
 from leafly_crawler.storage.archive import NO_ANSWER, Answer
 
-LONGEST_WAIT = 300  # seconds; a site that asks for more is left, to be resumed later
-ROBOTS_LIFETIME = 24 * 3600
+LONGEST_WAIT = 300  # seconds; a host that asks for more is left, to be resumed later
 REFUSALS = (401, 403, 429)
 MAX_REFUSALS, RECENT_ANSWERS = 5, 12
 MAX_ERRORS_IN_A_ROW = 30
-RATE_MARGIN = 1.01  # so that jitter on the way does not lift the rate that the site sees
 
 
 @dataclass
 class Host:
     name: str
     rate: float
-    rules: Protego | None = None
-    rules_expire: float = -math.inf
+    is_site: bool = False  # it serves pages, and not only pictures or scripts
+    rules: Rules | None = None
     crawl_delay: float = 0.0
     closed: str | None = None  # why nothing more is sent to it
     last_sent: float = -math.inf
@@ -44,57 +38,49 @@ class Host:
     turn: asyncio.Lock = field(default_factory=asyncio.Lock)
 
 
-async def refuse_other_host(url: str) -> None:
-    raise Disallowed(f"{url} is not on the site")
-
-
+@dataclass
 class Gate:
-    def __init__(
-        self,
-        options: Options,
-        team: Team,
-        read_robots: Callable[[str, bool], Awaitable[str]],
-        halt: Callable[[Stop], None],
-    ) -> None:
-        self._options, self._team, self._read_robots, self._halt = options, team, read_robots, halt
-        self._site = Host(origin(options.base_url), options.rate)
-        self._hosts = {self._site.name: self._site}
-        # Stages that need image or script hosts put their own check here.
-        self.vet_other_host: Callable[[str], Awaitable[None]] = refuse_other_host
+    pace: Pace
+    read_robots: Callable[[Request], Awaitable[str]]
+    on_block: Callable[[str], None]  # told why a site was closed; its requests raise Blocked from then on
+    peers: Peers = field(default_factory=Peers)
+    waits_left: Mapping[str, float] = field(default_factory=dict)  # by host: seconds of an earlier Retry-After
+    _hosts: dict[str, Host] = field(default_factory=dict)
+    _shared: dict[SharedRate, Host] = field(default_factory=dict)
 
-    @property
-    def interval(self) -> float:
-        """Seconds between this crawler's requests to the site."""
-        return self._interval(self._site)
+    def interval(self, url: str) -> float:
+        """Seconds between this crawler's requests to a host."""
+        return self._interval(self._host(url))
 
-    def wait_first(self, seconds: float) -> None:
-        """Keep to what is left of an earlier sitting's Retry-After. A site on loopback is the user's own to restart."""
-        if seconds <= LONGEST_WAIT or not self._options.is_loopback:
-            self._site.paused_until = time.monotonic() + seconds
-
-    async def admit(self, url: str, is_robots: bool = False) -> float:
+    async def admit(self, request: Request) -> float:
         """Wait until the request may be sent, and return that time for `observe`; or raise Disallowed."""
-        if origin(url) != self._site.name:
-            await self.vet_other_host(url)
-        host = self._host(url)
-        if (left := host.paused_until - time.monotonic()) > LONGEST_WAIT:
+        host, is_robots = self._host(request.url), request.tag == ROBOTS
+        host.is_site |= request.is_on_site or not (request.is_asset or is_robots)
+        if (left := host.paused_until - _now()) > LONGEST_WAIT:
             self._close(host, f"{host.name} asked for a wait (Retry-After), of which {left:,.0f} seconds are left")
         if not is_robots:
             async with host.reading_rules:
-                if not host.closed and time.monotonic() > host.rules_expire:
-                    await self._learn_rules(host)
-            if host.rules is not None and not host.rules.can_fetch(url, PRODUCT_TOKEN):
-                raise Disallowed(f"robots.txt disallows {url}")
+                if not host.closed and (host.rules is None or host.rules.is_stale):
+                    await self._learn_rules(host, request)
+                if host.rules and not host.rules.allow(request.url):
+                    raise Disallowed(f"robots.txt disallows {request.url}")
         async with host.turn:
-            while not host.closed and (wait := self._wait(host)) > 0:
-                await asyncio.sleep(wait)
+            await self._wait_for(host)
+            while (limit := request.shared_rate) and not host.closed:
+                servers = self._shared.setdefault(limit, Host(limit.name, limit.rate, is_site=True))
+                async with servers.turn:
+                    await self._wait_for(servers)
+                    servers.last_sent = _now()
+                if host.paused_until <= _now():
+                    break
+                await self._wait_for(host)
             if host.closed:
-                raise Disallowed(host.closed)
-            host.last_sent = time.monotonic()
+                raise Blocked(host.closed)
+            host.last_sent = _now()
             return host.last_sent
 
     def observe(self, answer: Answer, sent_at: float) -> None:
-        """Take the hint in an answer: pause the host, or stop."""
+        """Take the hint in an answer: pause the host, or close it."""
         host = self._host(answer.url)
         if shows_challenge(answer):
             return self._close(host, f"{answer.url} was answered with a challenge page (HTTP {answer.status})")
@@ -103,77 +89,63 @@ class Gate:
         host.errors_in_a_row = host.errors_in_a_row + 1 if answer.status == NO_ANSWER or answer.status >= 500 else 0
         if host.errors_in_a_row >= MAX_ERRORS_IN_A_ROW:
             # The host may be down. Its robots.txt will tell, as an unreadable one allows nothing.
-            host.errors_in_a_row, host.rules_expire = 0, -math.inf
+            host.errors_in_a_row, host.rules = 0, None
         is_refusal = answer.status in REFUSALS
         # Requests that were already on their way at the last refusal say nothing new.
         if sent_at > host.last_refused:
             host.recent_refusals.append(is_refusal)
-            host.caution = max(2 * host.caution, 2 * backoff(self._options)) if is_refusal else 0.0
+            host.caution = max(2 * host.caution, 2 * backoff(host.name)) if is_refusal else 0.0
             if is_refusal:
-                host.last_refused = time.monotonic()
+                host.last_refused = _now()
         if sum(host.recent_refusals) >= MAX_REFUSALS:
             return self._close(host, f"{host.name} keeps refusing requests (HTTP {answer.status})")
         if pause := max(wait, host.caution if is_refusal else 0):
-            host.paused_until = max(host.paused_until, time.monotonic() + pause)
-            if host is self._site:
-                self._team.pause(pause)
+            host.paused_until = max(host.paused_until, _now() + pause)
+            if host.is_site:
+                self.peers.pause(host.name, pause)
         return None
 
     def _host(self, url: str) -> Host:
         name = origin(url)
         if name not in self._hosts:
-            rate = self._options.rate
-            self._hosts[name] = Host(name, rate if is_loopback(name) else min(rate, MAX_LIVE_RATE))
+            host = self._hosts[name] = Host(name, self.pace.rate_at(name))
+            # A site on loopback is the user's own to restart, so its long wait is not held against it.
+            if (left := self.waits_left.get(name, 0)) > 0 and (left <= LONGEST_WAIT or not is_loopback(name)):
+                host.paused_until = _now() + left
         return self._hosts[name]
 
     def _interval(self, host: Host) -> float:
-        return max(1 / host.rate, host.crawl_delay) * self._options.sharers * RATE_MARGIN
+        return self.pace.interval(host.rate, host.crawl_delay)
 
-    def _wait(self, host: Host) -> float:
-        gap = max(self._interval(host), host.caution)
-        wait = max(host.last_sent + gap, host.paused_until) - time.monotonic()
-        return self._team.take_turn(gap) if wait <= 0 and host is self._site else wait
+    async def _wait_for(self, host: Host) -> None:
+        while not host.closed:
+            gap = max(self._interval(host), host.caution)
+            wait = max(host.last_sent + gap, host.paused_until) - _now()
+            if wait <= 0 and host.is_site:
+                wait = self.peers.take_turn(host.name, gap)
+            if wait <= 0:
+                return
+            await asyncio.sleep(wait)
 
-    async def _learn_rules(self, host: Host) -> None:
+    async def _learn_rules(self, host: Host, cause: Request) -> None:
+        request = Request(
+            f"{host.name}/robots.txt", ROBOTS, cause.site, not host.is_site, shared_rate=cause.shared_rate
+        )
         try:
-            rules = Protego.parse(await self._read_robots(f"{host.name}/robots.txt", host is self._site))
+            host.rules = Rules(await self.read_robots(request))
         except PageFailed as failure:
-            return self._close(host, f"{host.name}/robots.txt could not be read, so nothing is allowed: {failure}")
-        host.rules, host.rules_expire = rules, time.monotonic() + ROBOTS_LIFETIME
-        host.crawl_delay = rules.crawl_delay(PRODUCT_TOKEN) or 0.0
-        if host.crawl_delay > LONGEST_WAIT:
-            self._close(host, f"{host.name} asks for {host.crawl_delay:,.0f} seconds between requests (Crawl-delay)")
+            return self._close(host, f"{request.url} could not be read, so nothing is allowed: {failure}")
+        host.crawl_delay = delay = host.rules.crawl_delay
+        if delay > LONGEST_WAIT:
+            self._close(host, f"{host.name} asks for {delay:,.0f} seconds between requests (Crawl-delay)")
         return None
 
     def _close(self, host: Host, reason: str) -> None:
         if host.closed is None:
             host.closed = reason
-            if host is self._site:
-                self._halt(Stop("blocked", f"{reason}."))
-                self._team.block(f"{reason}.")
+            if host.is_site:
+                self.on_block(f"{reason}.")
 
 
-def backoff(options: Options) -> float:
-    """The first wait after trouble, in seconds; it doubles from there."""
-    return 0.05 if options.is_loopback else 4.0
-
-
-def shows_challenge(answer: Answer) -> bool:
-    return is_challenge(answer.body, answer.headers.get("cf-mitigated", "").encode())
-
-
-def retry_after(answer: Answer) -> float:
-    value = answer.headers.get("retry-after", "").strip()
-    if re.fullmatch(r"[0-9]+(\.[0-9]*)?", value):
-        return float(value)
-    try:
-        # Counted from the site's own clock where it is given, as ours may differ.
-        now = _timestamp(answer.headers["date"]) if value and "date" in answer.headers else time.time()
-        return max(0.0, _timestamp(value) - now) if value else 0.0
-    except (ValueError, OverflowError):
-        return 0.0
-
-
-def _timestamp(http_date: str) -> float:
-    moment = parsedate_to_datetime(http_date)
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+def _now() -> float:
+    return asyncio.get_running_loop().time()

@@ -8,7 +8,6 @@ from leafly_crawler.crawl.folder import write_out
 from leafly_crawler.crawl.items import StoreItem
 from leafly_crawler.crawl.session import Session
 from leafly_crawler.crawl.store_stage import StoreStage, list_stores
-from leafly_crawler.fetch.fetching import Archived
 from leafly_crawler.spiders.polite import PoliteSpider
 from leafly_crawler.storage.archive import Answer, Tag
 
@@ -18,9 +17,9 @@ class DispensariesSpider(PoliteSpider):
     reads_menus = False
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session.options, session.team, Archived(session.ledger, session.archive))
+        super().__init__(session.options, session.plan, session.team, session.ledger.pages_in(session.archive))
         self.session = session
-        self.gate.wait_first(session.wait_left)
+        self.gate.waits_left = session.waits_left
 
     async def work(self) -> None:
         await list_stores(self.session, self.pages)
@@ -36,7 +35,7 @@ class DispensariesSpider(PoliteSpider):
     async def _keep(self, item: StoreItem) -> None:
         """Awaited, not yielded: Scrapy only logs a pipeline's error, and the store would count as done."""
         item = await self.crawler.engine.scraper.itemproc.process_item_async(item)
-        if self.settings.getdict("FEEDS"):
+        if self.settings.getdict("FEEDS") and not ((kept := self.session.ledger.store(item.entry.slug)) and kept.doubt):
             for row in item.listings if self.reads_menus else [item.entry.store]:
                 await self.crawler.signals.send_catch_log_async(
                     signals.item_scraped, item=row, response=None, spider=self

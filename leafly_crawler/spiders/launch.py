@@ -5,6 +5,7 @@ import sqlite3
 from scrapy.crawler import AsyncCrawlerProcess
 
 from leafly_crawler.crawl.options import Options
+from leafly_crawler.crawl.plans import is_live, plan_for
 from leafly_crawler.crawl.session import cannot_write, open_session
 from leafly_crawler.crawl.summary import summary
 from leafly_crawler.errors import InputError
@@ -13,17 +14,15 @@ from leafly_crawler.spiders.dispensaries import DispensariesSpider
 from leafly_crawler.spiders.polite import run_spider
 from leafly_crawler.storage.without_pandas import spare_pandas_import
 
-TERMS = "Leafly's terms are reported to forbid automated collection: crawl it only with Leafly's permission."
-
 
 def launch(spider_class: type[DispensariesSpider], options: Options, process: AsyncCrawlerProcess | None = None) -> str:
     """Return the crawl's status."""
     if options.queue and not spider_class.reads_menus:
         raise InputError("A queue hands out stores with their menus. Use it with `leafly crawl` or `products`.")
     spare_pandas_import()
-    with open_session(options) as session:
-        if not options.is_loopback:
-            session.progress.say(TERMS)
+    with open_session(options, plan := plan_for(options)) as session:
+        if is_live(plan):
+            session.progress.say(plan.caution)
         ending = run_spider(spider_class, process, session=session).ending
         if isinstance(ending, OSError | sqlite3.OperationalError):
             ending = cannot_write(ending)

@@ -4,10 +4,10 @@ import asyncio
 import gc
 import math
 import signal
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator
 from typing import Any, TypeVar
 
-from scrapy import Request, Spider
+import scrapy
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError, IgnoreRequest
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
@@ -15,30 +15,35 @@ from twisted.web.client import HTTPConnectionPool
 
 from leafly_crawler import settings as project_settings
 from leafly_crawler.crawl.options import Options
+from leafly_crawler.crawl.plan import Plan
 from leafly_crawler.crawl.team.alone import Team
 from leafly_crawler.errors import LeaflyError
+from leafly_crawler.fetch.addresses import is_loopback
+from leafly_crawler.fetch.answers import unsent
 from leafly_crawler.fetch.failures import Disallowed, Stop
 from leafly_crawler.fetch.fetching import Fetcher, Pages
 from leafly_crawler.fetch.gate import Gate
-from leafly_crawler.storage.archive import NO_ANSWER, NOT_SENT, OVER_LIMIT, Answer, Tag
+from leafly_crawler.fetch.request import Request
+from leafly_crawler.spiders.addresses import Addresses
+from leafly_crawler.storage.archive import NO_ANSWER, OVER_LIMIT, Answer, Tag
 
 FIXED = SETTINGS_PRIORITIES["cmdline"] + 1
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 LOOPBACK_TIMEOUT = 10
 INTERRUPTED = Stop("interrupted", "The crawl was stopped.")
 
-Send = Callable[[Request], Awaitable[object]]  # hands a request to the engine
 S = TypeVar("S", bound="PoliteSpider")
 
 
-class PoliteSpider(Spider):
-    """Subclasses write `work`, which gets pages with `await self.pages.get(url, tag, parse)`."""
+class PoliteSpider(scrapy.Spider):
+    """Subclasses write `work`, which gets pages with `await self.pages.get(request, parse)`."""
 
-    def __init__(self, options: Options, team: Team | None = None, earlier: Pages | None = None) -> None:
+    def __init__(self, options: Options, plan: Plan, team: Team | None = None, earlier: Pages | None = None) -> None:
         super().__init__()
-        self.options, self.team, self.user_agent_text = options, team or Team(), options.user_agent
-        self.pages = Fetcher(options, self.download, earlier)
-        self.gate = Gate(options, self.team, self.pages.robots, self.halt)
+        self.options, self.plan, self.team, self.user_agent_text = options, plan, team or Team(), options.user_agent
+        self.pages = Fetcher(self.download, options.concurrency, earlier)
+        self.gate = Gate(options.pace, self.pages.robots, self._heed_block, self.team)
+        self.addresses = Addresses()
         self.ending: BaseException | None = None  # a Stop or a fault; None if the work was done
         self._task: asyncio.Task[None] | None = None
 
@@ -62,6 +67,11 @@ class PoliteSpider(Spider):
             if self._task:
                 self._task.cancel()
 
+    def _heed_block(self, reason: str) -> None:
+        if self.plan.scope.is_one_site:
+            self.halt(Stop("blocked", reason))
+            self.team.block(reason)
+
     async def start(self) -> AsyncIterator[Any]:
         loop = asyncio.get_running_loop()
         for number in STOP_SIGNALS:
@@ -82,32 +92,32 @@ class PoliteSpider(Spider):
             await self.work()
             in_touch.cancel()
 
-    async def download(self, url: str, tag: Tag, send: Send | None = None, **request_fields: Any) -> Answer:
+    async def download(self, request: Request) -> Answer:
         """One request. Failing to get an answer is an Answer too, with the reason as its body."""
-        timeout = LOOPBACK_TIMEOUT if self.options.is_loopback else project_settings.DOWNLOAD_TIMEOUT
-        meta = {"tag": tag, "asked_for": url, "dont_redirect": True, "download_timeout": timeout}
+        timeout = LOOPBACK_TIMEOUT if is_loopback(request.url) else project_settings.DOWNLOAD_TIMEOUT
+        meta = {"request": request, "download_timeout": timeout}
         try:
-            request = Request(url, meta=meta, **request_fields)
-            await (send or self.crawler.engine.download_async)(request)
+            sent = scrapy.Request(request.url, None, request.method, dict(request.headers), request.body, meta=meta)
+            await self.crawler.engine.download_async(sent)
         except Stop:
             raise
+        except Disallowed as refusal:
+            answer = unsent(request.url, refusal)
         except Exception as error:
             status, reason = _failure(error, timeout)
-            answer = Answer(url, status, reason.encode(errors="replace"))
+            answer = Answer(request.url, status, reason.encode(errors="replace"))
         else:
-            answer = request.meta["answer"]
+            answer = sent.meta["answer"]
         if self.ending or ((task := asyncio.current_task()) and task.cancelling()):
             raise asyncio.CancelledError  # what came of a request cut short is no verdict on its page
         if answer.status <= 0:
-            self.record(tag, answer)
+            self.record(request.tag, answer)
         if answer.status == NO_ANSWER:
             self.gate.observe(answer, sent_at=-math.inf)
         return answer
 
 
 def _failure(error: Exception, timeout: int) -> tuple[int, str]:
-    if isinstance(error, Disallowed):
-        return NOT_SENT, str(error)
     if isinstance(error, DownloadCancelledError | IgnoreRequest):
         how = " when decompressed" if isinstance(error, IgnoreRequest) else ""
         return (

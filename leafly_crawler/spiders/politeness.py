@@ -7,10 +7,9 @@ from scrapy.crawler import Crawler
 from scrapy.exceptions import NotSupported
 from scrapy.http import Response
 
-from leafly_crawler.crawl.options import is_loopback
-from leafly_crawler.fetch.fetching import ROBOTS
+from leafly_crawler.fetch.addresses import is_loopback
 from leafly_crawler.spiders.polite import PoliteSpider
-from leafly_crawler.storage.archive import Answer, Tag
+from leafly_crawler.storage.archive import Answer
 
 
 class PolitenessMiddleware:
@@ -31,8 +30,8 @@ class PolitenessMiddleware:
         request.headers["User-Agent"] = self._spider.user_agent_text
         if is_loopback(request.url):
             request.meta["proxy"] = None
-        is_robots = request.meta.get("tag") == ROBOTS
-        request.meta["sent_at"] = await self._spider.gate.admit(request.url, is_robots)
+        await self._spider.addresses.vet(request.meta["request"])
+        request.meta["sent_at"] = await self._spider.gate.admit(request.meta["request"])
 
     def process_response(self, request: Request, response: Response) -> Response:
         headers = {
@@ -40,8 +39,8 @@ class PolitenessMiddleware:
             for name, values in response.headers.items()
             if values
         }
-        answer = Answer(request.meta.get("asked_for", request.url), response.status, response.body, headers)
+        answer = Answer(request.meta["request"].url, response.status, response.body, headers)
         request.meta["answer"] = answer
-        self._spider.record(request.meta.get("tag", Tag()), answer)
+        self._spider.record(request.meta["request"].tag, answer)
         self._spider.gate.observe(answer, request.meta["sent_at"])
         return response

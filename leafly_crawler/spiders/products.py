@@ -1,11 +1,11 @@
 """`scrapy crawl products`, which is also `leafly crawl`: whatever is left of the stores, then menus, then details."""
 
-from leafly_crawler.crawl.detail_stage import DetailStages
+from leafly_crawler.crawl.details.images import Images
+from leafly_crawler.crawl.details.stage import Stage, in_order
+from leafly_crawler.crawl.details.visiting import DetailStages
 from leafly_crawler.crawl.folder import write_out
-from leafly_crawler.crawl.leafly.details import ProductPages, Stage, StrainPages
-from leafly_crawler.crawl.tally import verdict
+from leafly_crawler.crawl.verdict import verdict
 from leafly_crawler.spiders import dispensaries
-from leafly_crawler.spiders.images import DownloadedImages
 
 
 class ProductsSpider(dispensaries.DispensariesSpider):
@@ -16,20 +16,19 @@ class ProductsSpider(dispensaries.DispensariesSpider):
         stages = self.stages()
         await super().work()
         session = self.session
-        if stages and verdict(session.ledger)[0] not in ("drifted", "blocked"):
+        if stages and verdict(session.ledger)[0] in ("complete", "partial"):
             session.ledger.note(message="The menus are read. Details are being fetched, or the crawl was killed.")
             write_out(session.run, session.ledger)
             session.progress.say("The menus are read, and `leafly process` can use them already.")
-            await DetailStages(session, self.gate.interval).run(stages)
+            await DetailStages(session, self.gate.interval(session.plan.sites[0])).run(stages)
 
     def stages(self) -> list[Stage]:
-        """What follows the menus, in the order of storage.fills.KEY_COLUMNS."""
-        options = self.options
-        stages: list[Stage] = []
-        if options.details != "none":
-            stages += [ProductPages(self.pages, options.base_url), StrainPages(self.pages, options.base_url)]
+        session, options = self.session, self.options
+        stages = [] if options.details == "none" else session.plan.detail_stages(self.pages)
         if options.browser:
             from leafly_crawler.spiders.browser.stage import BrowserPages  # Playwright is slow to load
 
-            stages.insert(1, BrowserPages(self))
-        return [*stages, DownloadedImages(self)] if options.images else stages
+            stages.append(BrowserPages(self))
+        if options.images:
+            stages.append(Images(self.pages, session.run, session.scope, session.ledger))
+        return in_order(stages)

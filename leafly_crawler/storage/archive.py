@@ -20,8 +20,8 @@ from warcio.warcwriter import WARCWriter
 from leafly_crawler.errors import LeaflyError
 from leafly_crawler.storage.run import Run
 
-# In place of an HTTP status. The body then holds the reason.
-NO_ANSWER, OVER_LIMIT, NOT_SENT = 0, -1, -2
+# In place of an HTTP status. The body then holds the reason. From NOT_SENT down, no request was made.
+NO_ANSWER, OVER_LIMIT, NOT_SENT, HOST_CLOSED = 0, -1, -2, -3
 
 # Cookies are never kept, and the body is kept decoded.
 _DROPPED_HEADERS = {"set-cookie", "set-cookie2", "cookie", "content-encoding", "transfer-encoding", "content-length"}

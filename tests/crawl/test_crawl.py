@@ -57,7 +57,7 @@ def test_a_missing_browser_does_not_spoil_a_finished_run(crawl, monkeypatch):
 
 def test_other_results_are_never_overwritten(site, crawl):
     (crawl.out / "tables").mkdir(parents=True)
-    assert "another --out" in crawl(expect=2)
+    assert "new or empty folder" in crawl(expect=2)
     assert not site.log
 
 

@@ -1,6 +1,6 @@
 from collections import Counter
 
-from leafly_crawler.crawl.detail_values import additions
+from leafly_crawler.crawl.details.values import additions
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from tests.crawl.harness import DETAIL_COLUMNS, Crawl, truth, with_menus
 

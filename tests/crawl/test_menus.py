@@ -107,7 +107,7 @@ def test_a_listing_that_shifts_is_read_again(long_listing):
 
 def test_a_listing_that_stays_short_is_partial(long_listing):
     long_listing.site.inject(faults.answer(500), kind="listing", path="page=2")
-    assert "The listing is incomplete" in long_listing(expect=3)
+    assert "The directory of stores is incomplete" in long_listing(expect=3)
     assert not long_listing.manifest["listing_complete"]
     long_listing.site.heal()
     long_listing()

@@ -1,22 +1,26 @@
-"""Listings as other sites than the practice one might page them."""
+"""Directories and menus as other sites than the practice one might page them."""
 
 import asyncio
 
 import orjson
 import pytest
 
-from leafly_crawler.crawl.leafly.directory import read_listing
+from leafly_crawler.crawl.leafly.directory import read_directory
 from leafly_crawler.crawl.scope import Scope
 from leafly_crawler.fetch.failures import Missing
-from leafly_crawler.storage.archive import Answer
+from leafly_crawler.storage.archive import Answer, Tag
 
 
-class Listing:
+class Directory:
     def __init__(self, pages, total, sponsored, past_the_end="empty"):
         self.pages, self.total, self.sponsored, self.past_the_end = pages, total, sponsored, past_the_end
         self.asked = 0
 
-    async def get(self, url, tag, parse):
+    async def let_time_pass(self, url):
+        pass
+
+    async def get(self, request, parse):
+        url = request.url
         self.asked += 1
         ids = self.pages(int(url.rpartition("=")[2])) if callable(self.pages) else self._page(url)
         stores = {
@@ -36,23 +40,23 @@ class Listing:
         return self.pages[-1] if self.past_the_end == "last again" else []
 
     def read(self):
-        return asyncio.run(read_listing(self, Scope("http://127.0.0.1", "NV"), ""))
+        return asyncio.run(read_directory(self, Scope("http://127.0.0.1", "NV"), Tag()))
 
 
 @pytest.mark.parametrize("past_the_end", ["empty", "404", "last again"])
 @pytest.mark.parametrize("total", [7, 8, 9, 13])
 def test_the_total_may_or_may_not_count_sponsored_stores(total, past_the_end):
-    listing = Listing([[1, 2, 3], [4, 5, 6], [7]], total, sponsored=[2, 99], past_the_end=past_the_end)
-    found = listing.read()
+    directory = Directory([[1, 2, 3], [4, 5, 6], [7]], total, sponsored=[2, 99], past_the_end=past_the_end)
+    found = directory.read()
     assert (len(found.stores), found.shortfall) == (8, None)
-    assert listing.asked <= 4
+    assert directory.asked <= 4
 
 
 def test_a_sponsored_store_does_not_stand_in_for_a_missed_one():
-    assert "read 6 of 7" in Listing([[1, 2, 3], [3, 5, 6], [7]], 7, sponsored=[99]).read().shortfall
+    assert "read 6 of 7" in Directory([[1, 2, 3], [3, 5, 6], [7]], 7, sponsored=[99]).read().shortfall
 
 
 def test_pages_that_never_end_are_given_up():
-    listing = Listing(lambda page: [3 * page, 3 * page + 1, 3 * page + 2], 7, sponsored=[])
-    assert "endless paging" in listing.read().shortfall
-    assert listing.asked < 10
+    directory = Directory(lambda page: [3 * page, 3 * page + 1, 3 * page + 2], 7, sponsored=[])
+    assert "endless paging" in directory.read().shortfall
+    assert directory.asked < 10

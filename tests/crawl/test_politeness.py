@@ -1,15 +1,13 @@
-import asyncio
 import time
 from email.utils import formatdate
 
 import pytest
 
 from leafly_crawler.crawl.options import Options
-from leafly_crawler.crawl.team.alone import Team
+from leafly_crawler.crawl.plans import plan_for
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from leafly_crawler.errors import InputError
-from leafly_crawler.fetch.failures import Disallowed
-from leafly_crawler.fetch.gate import Gate, retry_after
+from leafly_crawler.fetch.answers import retry_after
 from leafly_crawler.storage.archive import Answer
 from tests.crawl.harness import Crawl, gaps, largest, mean_rate, truth
 
@@ -85,15 +83,6 @@ def test_a_resumed_crawl_sits_out_the_rest_of_a_retry_after(site, crawl):
     assert site.log[2].time - site.log[1].time >= 6
 
 
-def test_a_crawl_resumed_within_a_long_wait_sends_nothing(tmp_path):
-    options, stops = Options(tmp_path, "me@example.org", "nv", base_url="https://site.invalid"), []
-    gate = Gate(options, Team(), read_robots=None, halt=stops.append)
-    gate.wait_first(3600)
-    with pytest.raises(Disallowed, match="seconds are left"):
-        asyncio.run(gate.admit(f"{options.base_url}/dispensaries/nevada"))
-    assert [stop.status for stop in stops] == ["blocked"]
-
-
 @pytest.mark.parametrize("stores", [2, 9])
 def test_refusing_only_the_menus_is_a_block_however_few_they_are(site, crawl, stores):
     site.inject(faults.answer(403), kind="menu")
@@ -125,7 +114,7 @@ def test_one_forbidden_store_is_no_block(site, crawl):
 )
 def test_options_that_are_refused(changes, message, tmp_path):
     with pytest.raises(InputError, match=message):
-        Options(**{"out": tmp_path, "contact": "me@example.org", "state": "nv"} | changes)
+        plan_for(Options(**{"out": tmp_path, "contact": "me@example.org", "state": "nv"} | changes))
 
 
 def test_the_default_is_one_request_every_two_seconds(tmp_path):

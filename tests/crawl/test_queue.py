@@ -121,16 +121,16 @@ def test_a_hybrid_worker_takes_its_own_shard_first_and_then_the_rest(queue):
     assert sorted(done) == sorted(keys)
 
 
-def test_work_that_keeps_killing_its_worker_is_set_aside(queue, monkeypatch):
+def test_work_that_keeps_killing_its_worker_is_give_up(queue, monkeypatch):
     monkeypatch.setattr(redis_queue, "LEASE", 0)
-    aside = {}
+    given_up = {}
 
     async def die(key):
         raise MemoryError
 
-    work = Work("stores", ["poison"], die, aside.__setitem__)
+    work = Work("stores", ["poison"], die, given_up.__setitem__)
     for _ in range(redis_queue.MAX_DELIVERIES):
         with pytest.raises(ExceptionGroup):
             asyncio.run(join(queue).work(work))
     asyncio.run(join(queue).work(work))
-    assert "set aside" in aside["poison"]
+    assert "given up" in given_up["poison"]

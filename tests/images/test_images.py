@@ -7,7 +7,7 @@ import pytest
 
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from leafly_crawler.demo.markup import picture
-from leafly_crawler.spiders.other_hosts import is_public
+from leafly_crawler.fetch.addresses import is_public
 from tests.crawl.harness import Command, Crawl, mean_rate
 
 

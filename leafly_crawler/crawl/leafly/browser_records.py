@@ -6,9 +6,10 @@ from functools import cached_property
 
 import pyarrow as pa
 
-from leafly_crawler.crawl.detail_values import Row, row_key
+from leafly_crawler.crawl.details.stage import Stage
+from leafly_crawler.crawl.details.values import Row, row_key
 from leafly_crawler.crawl.entries import Detail
-from leafly_crawler.crawl.leafly.details import Stage, lacks_strain
+from leafly_crawler.crawl.leafly.details import lacks_strain
 from leafly_crawler.crawl.ledger import Ledger
 from leafly_crawler.fetch.failures import Missing, PageFailed
 from leafly_crawler.sources.leafly.product import Wanted, parse_ajax_strain

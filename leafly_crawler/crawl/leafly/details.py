@@ -1,55 +1,18 @@
-"""Stages that add to the menus' rows, a page at a time."""
+"""Product and strain pages."""
 
-import asyncio
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
 
 import pyarrow as pa
 
-from leafly_crawler.crawl.detail_values import STRAIN_COLUMNS, Row, additions, filled, row_key
+from leafly_crawler.crawl.details.stage import Stage
+from leafly_crawler.crawl.details.values import STRAIN_COLUMNS, Row, additions, row_key
 from leafly_crawler.crawl.entries import Detail
-from leafly_crawler.crawl.ledger import Ledger
-from leafly_crawler.fetch.failures import Missing, PageFailed
+from leafly_crawler.crawl.leafly.requests import page_request
 from leafly_crawler.fetch.fetching import Pages
 from leafly_crawler.sources.leafly.product import Wanted, parse_product
 from leafly_crawler.sources.leafly.strain import parse_strain_page
 from leafly_crawler.sources.leafly.urls import product_url, store_slug, strain_url
 from leafly_crawler.storage.archive import Tag
-from leafly_crawler.storage.parts import from_parquet
-
-
-class Stage(ABC):
-    name: str  # a key of storage.fills.KEY_COLUMNS
-    noun: str  # for people
-    sample = 0  # if set, `--details auto` judges the stage by so many pages, and keeps it within the budget
-    at_once: int | None = None  # if fewer than --concurrency
-
-    @abstractmethod
-    def plan(self, slug: str, listings: pa.Table) -> Iterable[Detail]:
-        """What to fetch for one store's rows, which earlier stages have filled."""
-
-    @abstractmethod
-    async def read(self, detail: Detail, tag: Tag) -> Row:
-        """Values by column, empty if there is nothing new; or raise Missing or PageFailed."""
-
-    async def close(self) -> None:  # noqa: B027 (most stages hold nothing)
-        """Called however the stage ends."""
-
-
-async def plan_stage(stage: Stage, ledger: Ledger, menus: Iterable[tuple[str, bytes]]) -> None:
-    for slug, content in menus:
-        if content:
-            ledger.save_details(stage.name, list(stage.plan(slug, filled(from_parquet(content), ledger, stage.name))))
-        await asyncio.sleep(0)  # a state takes long enough for Ctrl-C and heartbeats to need a turn
-
-
-async def read_detail(stage: Stage, detail: Detail, reading: str) -> Detail:
-    try:
-        values = await stage.read(detail, Tag(f"{stage.name}/{detail.key}", reading))
-    except PageFailed as failure:
-        return replace(detail, outcome="missing" if isinstance(failure, Missing) else "failed", reason=str(failure))
-    return replace(detail, outcome="filled" if values else "nothing_new", reason=None, values=values)
 
 
 def lacks_strain(row: Row) -> bool:
@@ -84,7 +47,9 @@ class ProductPages(_SitePages):
     async def read(self, detail: Detail, tag: Tag) -> Row:
         item_id, name, variant_ids = detail.about["wanted"]
         wanted = Wanted(item_id, name, tuple(variant_ids))
-        values = await self._pages.get(detail.url, tag, lambda got: parse_product(got.body, wanted))
+        values = await self._pages.get(
+            page_request(self._base_url, detail.url, tag), lambda got: parse_product(got.body, wanted)
+        )
         return values if additions(detail.about["has"], values) else {}
 
 
@@ -100,4 +65,6 @@ class StrainPages(_SitePages):
             yield Detail(strain, strain_url(self._base_url, strain), is_needed=is_needed)
 
     async def read(self, detail: Detail, tag: Tag) -> Row:
-        return await self._pages.get(detail.url, tag, lambda got: parse_strain_page(got.body))
+        return await self._pages.get(
+            page_request(self._base_url, detail.url, tag), lambda got: parse_strain_page(got.body)
+        )

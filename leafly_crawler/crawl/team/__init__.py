@@ -1,0 +1,1 @@
+"""Crawlers that share one crawl."""

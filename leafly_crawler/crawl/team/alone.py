@@ -4,17 +4,19 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from leafly_crawler.fetch.pace import Peers
+
 
 @dataclass
 class Work:
     stage: str
     keys: Iterable[str]
     do: Callable[[str], Awaitable[None]]  # returns once the result is in the ledger; harmless to repeat
-    set_aside: Callable[[str, str], None]  # records why a key was given up
+    give_up: Callable[[str, str], None]  # records why a key was given up
     at_once: int = 1
 
 
-class Team:
+class Team(Peers):
     async def work(self, work: Work) -> None:
         """Return when every key has been done, here or by a team mate."""
         keys = iter(work.keys)
@@ -32,13 +34,6 @@ class Team:
 
     def shared(self, topic: str) -> Iterator[tuple[str, bytes]]:
         return iter(())
-
-    def take_turn(self, interval: float) -> float:
-        """Take the team's next request and return 0, or return the seconds until it is free."""
-        return 0.0
-
-    def pause(self, seconds: float) -> None:
-        """Hold back team mates' requests."""
 
     def block(self, message: str) -> None:
         """Stop team mates, because the site refuses."""

@@ -17,7 +17,9 @@ from leafly_crawler.crawl.ledger import Ledger
 from leafly_crawler.crawl.options import queue_address
 from leafly_crawler.crawl.scope import Scope, shard_number, shard_of
 from leafly_crawler.crawl.team.alone import Team, Work
+from leafly_crawler.crawl.team.redis_server import require_fit_server
 from leafly_crawler.errors import InputError, LeaflyError
+from leafly_crawler.fetch.addresses import origin
 from leafly_crawler.fetch.failures import Stop
 
 LEASE = 15  # seconds without renewal, after which work goes to another worker
@@ -34,7 +36,7 @@ for _, key in ipairs(ARGV) do
   if redis.call('SADD', KEYS[1], key) == 1 then redis.call('XADD', KEYS[2], '*', 'key', key) end
 end"""
 
-# KEYS: the time at which the site may next be asked. ARGV: milliseconds to keep it free, and whether to insist.
+# KEYS: the time at which a host may next be asked. ARGV: milliseconds to keep it free, and whether to insist.
 _TURN = """
 local time = redis.call('TIME')
 local now = time[1] * 1000 + time[2] / 1000
@@ -64,10 +66,11 @@ class RedisTeam(Team):
     def __init__(self, server: Any, address: str, scope: Scope, crawl_id: str | None, worker: str) -> None:
         self._server, self._address, self._worker = server, address, worker
         self._under_way = f"leafly:under-way:{hashlib.sha256(orjson.dumps(scope.whole())).hexdigest()[:16]}"
-        self._site = f"leafly:next-request:{scope.base_url}"
+        self._site = origin(scope.base_url)
         self._held: dict[tuple[str, bytes], None] = {}
         self._used: set[str] = set()
         with self._connected():
+            require_fit_server(server, address)
             proposed = crawl_id or uuid4().hex[:12]
             current = server.set(self._under_way, proposed, nx=True, get=True, ex=OPEN_TO_JOIN)
             self.crawl_id: str = crawl_id or (current.decode() if current else proposed)
@@ -119,7 +122,7 @@ class RedisTeam(Team):
                 key, lease = fields[b"key"].decode(), self._server.xpending_range(stream, _GROUP, entry, entry, 1)
                 self._held[stream, entry] = None
                 if lease and lease[0]["times_delivered"] > MAX_DELIVERIES:
-                    work.set_aside(key, f"set aside: {MAX_DELIVERIES} workers in turn took it and never finished it")
+                    work.give_up(key, f"given up: {MAX_DELIVERIES} workers in turn took it and never finished it")
                 else:
                     await work.do(key)
                 self._server.pipeline().xack(stream, _GROUP, entry).xdel(stream, entry).execute()
@@ -137,18 +140,18 @@ class RedisTeam(Team):
             for key, value in self._server.hscan_iter(self._key(f"shared:{topic}"), count=100):
                 yield key.decode(), value
 
-    def take_turn(self, interval: float) -> float:
+    def take_turn(self, host: str, interval: float) -> float:
         with self._connected():
-            return float(self._turn([self._site], [interval * 1000, "ask"])) / 1000
+            return float(self._turn([f"leafly:next-request:{host}"], [interval * 1000, "ask"])) / 1000
 
-    def pause(self, seconds: float) -> None:
+    def pause(self, host: str, seconds: float) -> None:
         with self._connected():
-            self._turn([self._site], [seconds * 1000, "insist"])
+            self._turn([f"leafly:next-request:{host}"], [seconds * 1000, "insist"])
 
     def block(self, message: str) -> None:
         with suppress(redis.RedisError):  # without Redis the others stop anyway
             self._server.rpush(self._key("blocks"), message)
-            self.pause(10 * HEARTBEAT)  # until they have heard
+            self.pause(self._site, 10 * HEARTBEAT)  # until they have heard
 
     async def keep_in_touch(self) -> None:
         while True:

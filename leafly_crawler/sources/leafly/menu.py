@@ -51,12 +51,18 @@ class MenuPage:
     total: int
     items: list[MenuItem]
     notes: set[str]  # quiet drift, such as "unknown category 'Beverage'"
+    store_ids: set[str] = field(default_factory=set)  # whose menu the page and its items say that it is
+    updated_at: str | None = None  # the store's lastMenuUpdate, as the site writes it
 
 
 def parse_menu(body: bytes, store: Dispensary, url: str, fetched_at: datetime) -> MenuPage:
     data = embedded_json(body)
     entries = require(data, "props.pageProps.menuData.menuItems", list)
     page = MenuPage(require_total(data, "props.pageProps.menuData.totalItems"), [], set())
+    props = data["props"]["pageProps"]
+    owners = [_store_id(entry) for entry in entries if isinstance(entry, dict)]
+    page.store_ids = set(filter(None, owners)) or set(filter(None, [as_id(child(props, "dispensary").get("id"))]))
+    page.updated_at = aside(text, child(props, "dispensary") | props["menuData"], "lastMenuUpdate", page.notes)
     context = {
         "dispensary_id": store.dispensary_id,
         "platform": "leafly",
@@ -70,14 +76,18 @@ def parse_menu(body: bytes, store: Dispensary, url: str, fetched_at: datetime) -
     }
     for position, entry in enumerate(entries):
         if isinstance(entry, dict):
-            page.items.append(_item(entry, context, page.notes))
+            page.items.append(read_item(entry, context, page.notes))
         else:
             reject = _reject("the item is not an object", entry, context, None)
             page.items.append(MenuItem(f"{url}#{position}", rejects=[reject]))
     return page
 
 
-def _item(item: Json, context: Details, notes: set[str]) -> MenuItem:
+def _store_id(item: Json) -> str | None:
+    return as_id(item.get("dispensaryId")) or as_id(child(item, "dispensary").get("id"))
+
+
+def read_item(item: Json, context: Details, notes: set[str]) -> MenuItem:
     item_id = as_id(item.get("menuItemId"))
     parsed = MenuItem(item_id or hashlib.sha256(reject_record(item).encode()).hexdigest())
     product: Details = {}
@@ -95,7 +105,8 @@ def _item(item: Json, context: Details, notes: set[str]) -> MenuItem:
             product = product or context | _product(item, notes)
             if variant_id == as_id(item.get("id")):
                 variant = {key: item.get(key) for key in _OPTION_KEYS} | variant
-            listing = Listing(listing_id, menu_item_id=item_id, **product, **_option(variant, notes))
+            option = _option(variant, context.get("fetched_at"), notes)
+            listing = Listing(listing_id, menu_item_id=item_id, **product, **option)
         except BadValue as error:
             record = item if variant is item else item | {"variants": [variant]}
             parsed.rejects.append(_reject(str(error), record, context, listing_id))
@@ -112,6 +123,7 @@ def _product(item: Json, notes: set[str]) -> Details:
     """What an item's price options share."""
     catalogue = child(item, "product")
     own_text, catalogue_text = text(item, "description"), aside(text, catalogue, "description", notes)
+    stock = aside(number, item, "stockQuantity", notes)
     details = {
         "source_product_id": as_id(catalogue.get("id")),
         "name": required_text(item, "name"),
@@ -124,7 +136,10 @@ def _product(item: Json, notes: set[str]) -> Details:
         "thc_unit": _potency_unit(item, "thc"),
         "cbd": number(item, "cbdContent"),
         "cbd_unit": _potency_unit(item, "cbd"),
-        "stock_quantity": aside(number, item, "stockQuantity", notes),
+        "in_stock": None if stock is None or stock < 0 else stock > 0,
+        "stock_quantity": stock,
+        "order_count": aside(count, item, "orderCount", notes),
+        "view_count": aside(count, item, "viewCount", notes),
         "is_staff_pick": aside(yes_no, item, "isStaffPick", notes),
         "rating": aside(number, catalogue, "avgApprovedPublicReviewRating", notes) or None,
         "review_count": aside(count, catalogue, "countApprovedPublicReviews", notes),
@@ -142,18 +157,18 @@ def _potency_unit(item: Json, cannabinoid: str) -> str | None:
     return "percent" if label.endswith("%") else "mg" if label.endswith("mg") else None
 
 
-def _option(variant: Json, notes: set[str]) -> Details:
-    price = number(variant, "price")
+def _option(variant: Json, fetched_at: datetime | None, notes: set[str]) -> Details:
+    price, is_medical = number(variant, "price"), yes_no(variant, "medical")
     if price is not None and price < 0:
         raise BadValue("price", price, "zero or more")
     return {
         "variant_id": required_id(variant, "id"),
         "price": price,
-        "is_medical": yes_no(variant, "medical"),
+        "is_medical": is_medical,
         "size": text(variant, "displayQuantity"),
         "quantity": number(variant, "quantity"),
         "quantity_unit": text(variant, "unit"),
-    } | deal_details(child(variant, "deal"), price, notes)
+    } | deal_details(child(variant, "deal"), price, is_medical, fetched_at, notes)
 
 
 def _reject(reason: str, record: object, context: Details, listing_id: str | None) -> Reject:

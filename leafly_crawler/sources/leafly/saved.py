@@ -6,8 +6,8 @@ from typing import Any
 
 from leafly_crawler.schema.rejects import Reject
 from leafly_crawler.sources.envelopes import Found, Shape, as_object, menus_of
-from leafly_crawler.sources.leafly.menu import _item as read_item
-from leafly_crawler.sources.leafly.store_pages import _store as read_store
+from leafly_crawler.sources.leafly.menu import read_item
+from leafly_crawler.sources.leafly.store_pages import read_store
 from leafly_crawler.sources.leafly.urls import LEAFLY_URL, store_slug
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Item, Menu, Reading

@@ -1,14 +1,14 @@
-"""Stores: a page of a place's listing, and a store's own page."""
+"""Stores: a page of a place's directory, and a store's own page."""
 
 import dataclasses
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.schema.places import state_code
 from leafly_crawler.schema.rejects import Reject
 from leafly_crawler.sources.leafly.urls import store_slug, store_url
-from leafly_crawler.sources.pages import Drift, embedded_json, require, require_total
+from leafly_crawler.sources.pages import Drift, Unreadable, embedded_json, require, require_total
 from leafly_crawler.sources.values import (
     BadValue,
     Json,
@@ -36,6 +36,11 @@ class ListingPage:
     rejects: list[Reject]
     city_counts: dict[tuple[str, str], int]  # the site's number of stores by (state code, city)
     notes: set[str]  # quiet drift
+    places_of_rejects: dict[str | None, tuple[str | None, str | None]] = field(default_factory=dict)  # by record
+
+
+class OtherStore(Unreadable):
+    """The page is not that of the store that was asked for."""
 
 
 def parse_listing(body: bytes, base_url: str, url: str, fetched_at: datetime) -> ListingPage:
@@ -48,11 +53,13 @@ def parse_listing(body: bytes, base_url: str, url: str, fetched_at: datetime) ->
         try:
             if not isinstance(entry, dict):
                 raise BadValue("the store", entry, "an object")
-            store = _store(entry, base_url, fetched_at, page.notes)
+            store = read_store(entry, base_url, fetched_at, page.notes)
             page.stores.append(dataclasses.replace(store, is_sponsored=is_sponsored))
         except BadValue as error:
-            store_id = as_id(entry.get("id")) if isinstance(entry, dict) else None
-            page.rejects.append(Reject("crawl", "dispensary", str(error), store_id, None, url, reject_record(entry)))
+            known, record = entry if isinstance(entry, dict) else {}, reject_record(entry)
+            page.rejects.append(Reject("crawl", "dispensary", str(error), as_id(known.get("id")), None, url, record))
+            address = known | child(known, "address")
+            page.places_of_rejects[record] = _state(address), aside(text, address, "city")
     for place in children(data["props"]["pageProps"], "cities"):
         state, city, stores = _state(place), aside(text, place, "city"), aside(count, place, "count")
         if state and city and stores is not None:
@@ -63,29 +70,31 @@ def parse_listing(body: bytes, base_url: str, url: str, fetched_at: datetime) ->
 def parse_store(
     body: bytes, base_url: str, slug: str, fetched_at: datetime, listed: Dispensary | None = None
 ) -> tuple[Dispensary, set[str]]:
-    """The store as the listing gave it, completed from its own page; and notes of quiet drift."""
+    """The store as the directory gave it, completed from its own page; and notes of quiet drift."""
     path = "props.pageProps.dispensary"
     entry = require(embedded_json(body), path, dict)
+    if listed and (found := as_id(entry.get("id"))) not in (None, listed.dispensary_id):
+        raise OtherStore(f"the page is that of store {found}, not {listed.dispensary_id},")
     known = {"slug": slug} | ({"id": listed.dispensary_id, "name": listed.name} if listed else {})
     notes: set[str] = set()
     try:
-        store = _store(entry | known, base_url, fetched_at, notes)
+        store = read_store(entry | known, base_url, fetched_at, notes)
     except BadValue as error:
         raise Drift(path, f"cannot be read: {error}") from None
     if listed:
         kept = {name: value for name, value in dataclasses.asdict(listed).items() if value is not None}
         kept["fetched_at"] = fetched_at
-        if store.menu_status == "no_menu":
+        if aside(yes_no, entry, "hasMenuItems") is not None:
             del kept["menu_status"]
         store = dataclasses.replace(store, **kept)
     return store, notes
 
 
-def _store(entry: Json, base_url: str, fetched_at: datetime, notes: set[str]) -> Dispensary:
+def read_store(entry: Json, base_url: str, fetched_at: datetime | None, notes: set[str]) -> Dispensary:
     slug = text(entry, "slug") or store_slug(text(entry, "path") or "")
     if slug is None:
         raise BadValue("slug")
-    # The listing nests the address and its coordinates; a store's page has the one flat and the other in a list.
+    # The directory nests the address and its coordinates; a store's page has the one flat and the other in a list.
     place = entry | next(iter(children(entry, "locations")), {}) | child(entry, "address")
     options = entry | child(entry, "configurations")
     tax = aside(text, entry, "menuTaxPricing", notes)

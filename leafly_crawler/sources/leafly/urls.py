@@ -8,7 +8,7 @@ from leafly_crawler.schema.places import STATE_NAMES, slugify
 LEAFLY_URL = "https://www.leafly.com"
 
 
-def listing_url(base_url: str, state_code: str, city: str | None = None, page: int = 1) -> str:
+def directory_url(base_url: str, state_code: str, city: str | None = None, page: int = 1) -> str:
     place = [slugify(STATE_NAMES[state_code]), *([slugify(city)] if city else [])]
     return f"{_url(base_url, 'dispensaries', *place)}?page={page}"
 
@@ -35,8 +35,8 @@ def store_slug(url: str) -> str | None:
     return unquote(match[1]) if match else None
 
 
-def is_listing_url(url: str) -> bool:
-    """A dead store may redirect to a listing."""
+def is_directory_url(url: str) -> bool:
+    """A dead store may redirect to a city's directory."""
     return re.match("[^?#]*?/dispensaries(?:[/?#]|$)", url) is not None and store_slug(url) is None
 
 

@@ -4,22 +4,22 @@ import asyncio
 from collections import OrderedDict
 from functools import partial
 
+import scrapy
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import Request as PageRequest
-from scrapy import Request
 from scrapy_playwright.handler import DEFAULT_CONTEXT_NAME, ScrapyPlaywrightDownloadHandler
 from scrapy_playwright.page import PageMethod
 
-from leafly_crawler.crawl.detail_values import Row
+from leafly_crawler.crawl.details.values import Row
 from leafly_crawler.crawl.entries import Detail
 from leafly_crawler.crawl.leafly.browser_records import PagesWithoutStrain
+from leafly_crawler.crawl.leafly.requests import page_request
 from leafly_crawler.errors import LeaflyError
 from leafly_crawler.fetch.failures import Missing, PageFailed
-from leafly_crawler.fetch.fetching import Fetcher
+from leafly_crawler.fetch.request import Request
 from leafly_crawler.spiders.browser.chromium import launch_options
 from leafly_crawler.spiders.browser.visit import Visit
 from leafly_crawler.spiders.dispensaries import DispensariesSpider
-from leafly_crawler.spiders.other_hosts import vet_public_host
 from leafly_crawler.storage.archive import Answer, Tag
 
 PAGE_TIMEOUT = 30.0  # seconds, besides those that the rate makes the page's requests wait
@@ -33,7 +33,7 @@ class BrowserPages(PagesWithoutStrain):
     def __init__(self, spider: DispensariesSpider) -> None:
         super().__init__(spider.session.ledger)
         self._spider, self._launch_options = spider, launch_options()
-        self._vet_outside_stage = spider.gate.vet_other_host
+        self._site = spider.session.scope.base_url
         self._chromium: _Chromium | None = None
         self._scripts: OrderedDict[str, Answer | None] = OrderedDict()  # None for one that the host does not have
         self._failures: list[PageFailed] = []
@@ -41,8 +41,7 @@ class BrowserPages(PagesWithoutStrain):
     async def read(self, detail: Detail, tag: Tag) -> Row:
         if len(self._failures) >= MAX_FAILURES_IN_A_ROW:
             raise PageFailed(f"not tried after {len(self._failures)} failed pages in a row: {self._failures[-1]}")
-        self._spider.gate.vet_other_host = partial(vet_public_host, self._spider.options.base_url)
-        document = await self._spider.pages.get(detail.url, tag, lambda answer: answer)
+        document = await self._spider.pages.get(page_request(self._site, detail.url, tag), lambda answer: answer)
         try:
             strain = await self._visit(detail, document, tag)
         except PageFailed as failure:
@@ -52,7 +51,6 @@ class BrowserPages(PagesWithoutStrain):
         return strain
 
     async def close(self) -> None:
-        self._spider.gate.vet_other_host = self._vet_outside_stage
         if self._chromium:
             await self._chromium.close()
 
@@ -71,7 +69,7 @@ class BrowserPages(PagesWithoutStrain):
         }
         try:
             async with deadline:
-                await self._chromium.download_request(Request(document.url, meta=meta))
+                await self._chromium.download_request(scrapy.Request(document.url, meta=meta))
         except (TimeoutError, BrowserError) as error:
             reason = str(error).partition("\n")[0] or "it did not settle in time"
             visit.fail(f"the browser gave up on {detail.url}: {reason}")
@@ -88,7 +86,7 @@ class BrowserPages(PagesWithoutStrain):
                 return script
             raise Missing(url)
         if not deadline.expired():
-            deadline.reschedule((deadline.when() or 0) + self._spider.gate.interval)
+            deadline.reschedule((deadline.when() or 0) + self._spider.gate.interval(self._site))
         if is_script:
             return await self._script(url, tag)
         return await self._data(request, tag._replace(pass_number=phase))
@@ -97,7 +95,8 @@ class BrowserPages(PagesWithoutStrain):
         if len(self._scripts) >= CACHED_SCRIPTS:
             self._scripts.popitem(last=False)
         try:
-            script = self._scripts[url] = await self._spider.pages.get(url, tag, lambda answer: answer)
+            request = Request(url, tag, self._site, is_asset=True)
+            script = self._scripts[url] = await self._spider.pages.get(request, lambda answer: answer)
         except Missing:
             self._scripts[url] = None
             raise
@@ -110,12 +109,9 @@ class BrowserPages(PagesWithoutStrain):
             for name, value in request.headers.items()
             if name in ("accept", "content-type") or name.startswith("x-")
         }
-
-        async def download(url: str, tag: Tag) -> Answer:
-            fields = {"method": request.method, "headers": headers, "body": request.post_data_buffer}
-            return await self._spider.download(url, tag, None, **fields if url == request.url else {})
-
-        return await Fetcher(self._spider.options, download).get(request.url, tag, lambda answer: answer)
+        body = request.post_data_buffer
+        ours = Request(request.url, tag, self._site, is_asset=True, method=request.method, headers=headers, body=body)
+        return await self._spider.pages.get(ours, lambda answer: answer)
 
 
 class _Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]

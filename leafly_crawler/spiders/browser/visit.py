@@ -8,7 +8,7 @@ from contextlib import suppress
 from playwright.async_api import Error as BrowserError
 from playwright.async_api import Locator, Page, Request, Route
 
-from leafly_crawler.crawl.detail_values import Row
+from leafly_crawler.crawl.details.values import Row
 from leafly_crawler.crawl.entries import Detail
 from leafly_crawler.crawl.leafly.browser_records import AFTER_CLICK, WHILE_LOADING, the_strain
 from leafly_crawler.fetch.failures import Missing, PageFailed

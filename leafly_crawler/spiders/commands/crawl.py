@@ -17,6 +17,7 @@ from leafly_crawler.spiders.dispensaries import DispensariesSpider
 from leafly_crawler.spiders.launch import launch
 from leafly_crawler.spiders.products import ProductsSpider
 from leafly_crawler.storage.run import EXIT_CODES
+from leafly_crawler.streams import outlive_readers
 
 SPIDERS = {spider.name: spider for spider in (DispensariesSpider, ProductsSpider)}
 
@@ -42,6 +43,7 @@ class Command(crawl.Command):
             raise UsageError(f"name one spider: {' or '.join(SPIDERS)}", print_help=False)
         if not isinstance(self.crawler_process, AsyncCrawlerProcess):
             raise UsageError("these spiders need Scrapy's asyncio reactor", print_help=False)
+        outlive_readers()
         try:
             self.exitcode = EXIT_CODES[launch(SPIDERS[args[0]], _options(opts.spargs), self.crawler_process)]
         except (LeaflyError, OSError) as error:

@@ -3,13 +3,14 @@
 from datetime import UTC, datetime
 from pathlib import Path
 from tempfile import mkdtemp
+from urllib.parse import urlsplit
 
+from leafly_crawler.crawl.examination import Finding
 from leafly_crawler.crawl.options import Options
+from leafly_crawler.crawl.plans import is_live, plan_for
 from leafly_crawler.fetch.failures import Stop
 from leafly_crawler.sources.pages import is_synthetic
-from leafly_crawler.spiders.doctor.findings import Finding
 from leafly_crawler.spiders.doctor.spider import DoctorSpider
-from leafly_crawler.spiders.launch import TERMS
 from leafly_crawler.spiders.polite import run_spider
 
 _ADVICE = {
@@ -23,40 +24,42 @@ _ADVICE = {
 
 def examine(options: Options) -> str:
     """Return the status with which a crawl would be likely to end."""
+    plan = plan_for(options)
     options.out.mkdir(parents=True, exist_ok=True)
     folder = Path(mkdtemp(prefix=f"{datetime.now(UTC):%Y%m%d-%H%M%S}-", dir=options.out))
-    if not options.is_loopback:
-        print(TERMS, flush=True)
-    spider = run_spider(DoctorSpider, options=options)
-    stop = spider.ending
+    if is_live(plan):
+        print(plan.caution, flush=True)
+    spider = run_spider(DoctorSpider, options=options, plan=plan)
+    stop, found = spider.ending, spider.examination
     if not (stop is None or isinstance(stop, Stop)):
         raise stop
-    verdicts = {finding.verdict for finding in spider.findings}
+    verdicts = {finding.verdict for finding in found.findings}
     status = (
-        stop.status if stop else "drifted" if spider.has_drifted else "partial" if "FAILED" in verdicts else "complete"
+        stop.status if stop else "drifted" if found.has_drifted else "partial" if "FAILED" in verdicts else "complete"
     )
-    lines = [*map(str, _robots(spider) + spider.findings), "", *spider.estimate]
+    lines = [*map(str, _robots(spider) + found.findings), "", *found.estimate]
     if any(is_synthetic(answer.body) for _, answer in spider.answers):
         lines.insert(0, "This is the practice site: all its data is synthetic.")
     lines += [stop.message] if stop and stop.message else []
     lines.append(_ADVICE[status] + " Look at the lines marked odd." * ("odd" in verdicts))
     (folder / "report.txt").write_text("\n".join([*lines, "", *_save_pages(spider, folder), ""]), encoding="utf-8")
+    lines.append(f"Requests made: {len(spider.answers)}. The pages, which may hold customers' reviews, are in {folder}")
     print(*lines, sep="\n")
-    print(f"Requests made: {len(spider.answers)}. The pages, which may hold customers' reviews, are in {folder}")
     return status
 
 
 def _robots(spider: DoctorSpider) -> list[Finding]:
-    """A page that robots.txt disallows says so in its own line."""
-    statuses = [answer.status for kind, answer in spider.answers if kind == "robots"]
-    pace = f"requests go {spider.gate.interval:.2g} s apart"
-    if not statuses:
-        return []
-    if statuses[-1] == 200:
-        return [Finding("ok", "robots.txt", f"read; {pace}")]
-    if statuses[-1] in (404, 410):
-        return [Finding("odd", "robots.txt", f"there is none; {pace}")]
-    return [Finding("FAILED", "robots.txt", "it could not be read")]
+    """A line for each host. A page that robots.txt disallows says so in its own line."""
+    findings = []
+    for url, status in {answer.url: answer.status for kind, answer in spider.answers if kind == "robots"}.items():
+        pace = f"requests to {urlsplit(url).netloc} go {spider.gate.interval(url):.2g} s apart"
+        if status == 200:
+            findings.append(Finding("ok", "robots.txt", f"read; {pace}"))
+        elif status in (404, 410):
+            findings.append(Finding("odd", "robots.txt", f"there is none; {pace}"))
+        elif not 300 <= status < 400:
+            findings.append(Finding("FAILED", "robots.txt", f"{url} could not be read"))
+    return findings
 
 
 def _save_pages(spider: DoctorSpider, folder: Path) -> list[str]:

@@ -21,8 +21,8 @@ def item(variant=None, **changes):
     return {"menuItemId": 1, "id": 11, "name": "Test Bud", "variants": variants} | changes
 
 
-def menu(*items):
-    return parse_menu(page({"menuData": {"menuItems": items, "totalItems": len(items)}}), STORE, "url", NOW)
+def menu(*items, fetched_at=NOW):
+    return parse_menu(page({"menuData": {"menuItems": items, "totalItems": len(items)}}), STORE, "url", fetched_at)
 
 
 def row(entry):

@@ -39,7 +39,7 @@ def test_store():
 
 
 def test_menu_items():
-    parsed = menu(*capture("menu_items.json").values())
+    parsed = menu(*capture("menu_items.json").values(), fetched_at=datetime(2026, 10, 21, 18, tzinfo=UTC))
     rows = [listing for entry in parsed.items for listing in entry.listings]
     assert [(r.price, r.sale_price) for r in rows] == [
         (70, None),
@@ -56,7 +56,8 @@ def test_menu_items():
     assert (flower.description, flower.strain_type, flower.strain_effects[:2]) == (None, "hybrid", ["happy", "relaxed"])
     assert flower.strain_terpenes[0] == "limonene" and "ocimene" not in flower.strain_terpenes
     assert rows[2].deal_ends_at == datetime(2026, 10, 22, 5, tzinfo=UTC)
-    assert parsed.notes == set()
+    assert (flower.order_count, flower.view_count, flower.in_stock) == (52, 29, None)
+    assert (parsed.notes, parsed.store_ids) == (set(), {"174378"})
 
 
 def test_fixed_cent_is_the_new_price():

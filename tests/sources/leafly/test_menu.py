@@ -34,11 +34,32 @@ def test_ids_as_numbers_or_text():
         ({"kind": None}, None),
         ({"discountedPrice": None}, None),
         ({"discountedPrice": 4000}, None),
+        ({"promoCode": "SPRING"}, None),
+        ({"promoCode": "", "buyQuantity": 1, "dealTiers": [], "isMedical": True, "isRecreational": True}, 30),
+        ({"windowStartTime": "16:00", "windowEndTime": "18:00"}, None),
+        ({"buyQuantity": 2}, None),
+        ({"buyQuantity": "several"}, None),
+        ({"isRecreational": False}, None),
+        ({"endsAt": "2026-04-30T23:00:00Z"}, None),
+        ({"startsAt": "2026-05-02T00:00:00Z"}, None),
+        ({"startsAt": "2026-04-30T00:00:00Z", "endsAt": "2026-05-02T00:00:00Z"}, 30),
     ],
 )
 def test_sale_price(changes, sale_price):
     listing = row(item({"deal": SALE | changes}))
     assert (listing.price, listing.sale_price) == (40, sale_price)
+
+
+@pytest.mark.parametrize(("is_medical", "sale_price"), [(True, 30), (False, None)])
+def test_a_patients_sale_holds_for_the_patients_price_alone(is_medical, sale_price):
+    deal = SALE | {"isMedical": True, "isRecreational": False}
+    assert row(item({"deal": deal, "medical": is_medical})).sale_price == sale_price
+
+
+@pytest.mark.parametrize(("stock", "in_stock"), [(None, None), (0, False), (4, True)])
+def test_stock_and_counts(stock, in_stock):
+    listing = row(item(stockQuantity=stock, orderCount=0, viewCount=9))
+    assert (listing.in_stock, listing.order_count, listing.view_count) == (in_stock, 0, 9)
 
 
 def test_a_variant_borrows_no_price_and_no_other_variants_deal():

@@ -45,10 +45,10 @@ def test_states():
 
 
 def test_urls():
-    assert urls.listing_url(BASE + "/", "NM", "Española", 2) == f"{BASE}/dispensaries/new-mexico/espanola?page=2"
+    assert urls.directory_url(BASE + "/", "NM", "Española", 2) == f"{BASE}/dispensaries/new-mexico/espanola?page=2"
     assert urls.menu_url(BASE, "../x?y") == f"{BASE}/dispensary-info/..%2Fx%3Fy/menu?page=1"
     assert urls.product_url(BASE, "s", "1", "🔥") == f"{BASE}/dispensary-info/s/p/1/item"
-    assert urls.is_listing_url(f"{BASE}/dispensaries/nevada") and not urls.is_listing_url(f"{LINK}/dispensaries")
+    assert urls.is_directory_url(f"{BASE}/dispensaries/nevada") and not urls.is_directory_url(f"{LINK}/dispensaries")
 
 
 @pytest.mark.parametrize(
@@ -63,7 +63,7 @@ def test_urls():
         f'"1-2","{LINK}/start",B,"{LINK}/two--x-"\n',
     ],
 )
-def test_store_lists(text):
+def test_directories(text):
     parsed = parse_store_list(text.encode(), BASE)
     assert (parsed.slugs, parsed.refused) == (["one", "two--x-"], [])
 
@@ -80,6 +80,6 @@ def test_store_list_refuses_by_row():
 
 
 @pytest.mark.parametrize("content", [b"", b"slug\n", b"name,city\nA,B\n", "one".encode("utf-16")])
-def test_unusable_store_lists(content):
+def test_unusable_directories(content):
     with pytest.raises(InputError):
         parse_store_list(content, BASE)

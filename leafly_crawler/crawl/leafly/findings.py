@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from math import ceil
 from statistics import median
-from typing import Literal, NamedTuple
 
+from leafly_crawler.crawl.examination import Finding, check
 from leafly_crawler.crawl.progress import duration
 from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.sources.leafly.menu import MenuPage
@@ -22,28 +22,15 @@ _USUAL_ROW_FILL = {
 _USUAL_MEDIAN_PRICE = 2, 300
 
 
-class Finding(NamedTuple):
-    verdict: Literal["ok", "odd", "FAILED", "skipped"]
-    subject: str
-    text: str
-
-    def __str__(self) -> str:
-        return f"{self.verdict:8}{self.subject:14}{self.text}"
-
-
-def check(holds: object, subject: str, text: str, otherwise: str) -> Finding:
-    return Finding("ok", subject, text) if holds else Finding("odd", subject, otherwise)
-
-
-def of_listing(page: ListingPage, in_place: list[Dispensary]) -> Iterator[Finding]:
+def of_directory(page: ListingPage, in_place: list[Dispensary]) -> Iterator[Finding]:
     shown = len({store.dispensary_id for store in page.stores}) + len(page.rejects)
     counted = f"{shown} stores of {page.total:,} on its first page"
-    yield check(shown >= min(STORES_A_PAGE, page.total), "listing", counted, f"{counted}, where 30 were expected")
+    yield check(shown >= min(STORES_A_PAGE, page.total), "directory", counted, f"{counted}, where 30 were expected")
     with_menu = sum(store.menu_status == "pending" for store in in_place)
     counted = f"{len(in_place)} of them are in the place, and {with_menu} of those have a menu"
-    yield check(with_menu, "listing", counted, counted)
-    yield from _fill_rates("listing", page.stores, _USUAL_STORE_FILL)
-    yield from _surprises("listing", page.notes, [reject.reason for reject in page.rejects])
+    yield check(with_menu, "directory", counted, counted)
+    yield from _fill_rates("directory", page.stores, _USUAL_STORE_FILL)
+    yield from _surprises("directory", page.notes, [reject.reason for reject in page.rejects])
 
 
 def of_store(store: Dispensary, notes: set[str]) -> Iterator[Finding]:
@@ -52,7 +39,7 @@ def of_store(store: Dispensary, notes: set[str]) -> Iterator[Finding]:
     yield from _surprises("store", notes, [])
 
 
-def of_menu(first: MenuPage, second: MenuPage | None) -> Iterator[Finding]:
+def of_menu(store: Dispensary, first: MenuPage, second: MenuPage | None) -> Iterator[Finding]:
     counted = f"{len(first.items)} items of {first.total:,} on its first page"
     is_full = len(first.items) == min(ITEMS_A_PAGE, first.total) > 0
     yield check(is_full, "menu", counted, f"{counted}, where {ITEMS_A_PAGE} were expected")
@@ -74,22 +61,24 @@ def of_menu(first: MenuPage, second: MenuPage | None) -> Iterator[Finding]:
         yield check(low <= median(prices) <= high, "menu", text, f"{text}: are prices still in dollars?")
     reasons = [reject.reason for item in items for reject in item.rejects]
     yield from _surprises("menu", {note for page in pages for note in page.notes}, reasons)
+    if others := first.store_ids - {store.dispensary_id}:
+        yield Finding("FAILED", "menu", f"it is that of store {min(others)}, where {store.dispensary_id} was expected")
     if items and not rows:
         yield Finding("FAILED", "menu", "no item could be read")
 
 
 def estimate(
-    listing: ListingPage, in_place: list[Dispensary], stores: int, menu: MenuPage, interval: float
+    directory: ListingPage, in_place: list[Dispensary], stores: int, menu: MenuPage, interval: float
 ) -> list[str]:
     """`stores` is the site's own count for the place, or 0 where it gives none."""
-    stores = stores or round(listing.total * len(in_place) / len(listing.stores))
+    stores = stores or round(directory.total * len(in_place) / len(directory.stores))
     menus = max(1, round(stores * sum(store.menu_status == "pending" for store in in_place) / len(in_place)))
     menu_pages = menus * ceil(menu.total / max(1, len(menu.items)))
-    least = ceil(listing.total / len(listing.stores)) + stores + menu_pages
+    least = ceil(directory.total / len(directory.stores)) + stores + menu_pages
     requests = {"none": least, "auto": least + menu_pages, "all": least + menus * menu.total}
     return [
         f"A full crawl: about {stores:,} stores, {menus:,} menus and {menus * menu.total:,} products. "
-        "This is rough, as it scales up one listing page and one menu.",
+        "This is rough, as it scales up one page of the directory and one menu.",
         *(
             f"  --details {details:5}{count:>9,} requests, {duration(count * interval)} at this rate"
             for details, count in requests.items()

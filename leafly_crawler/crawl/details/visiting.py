@@ -7,12 +7,12 @@ from itertools import islice
 
 import orjson
 
+from leafly_crawler.crawl.details.stage import Stage, plan_stage, read_detail
 from leafly_crawler.crawl.entries import Detail
-from leafly_crawler.crawl.leafly.details import Stage, plan_stage, read_detail
 from leafly_crawler.crawl.progress import duration
+from leafly_crawler.crawl.readings import new_reading
 from leafly_crawler.crawl.session import Session
 from leafly_crawler.crawl.team.alone import Team, Work
-from leafly_crawler.fetch.fetching import new_reading
 
 
 class DetailStages:
@@ -87,12 +87,12 @@ class DetailStages:
             if detail and detail.outcome in (None, "failed") and session.page_requests < last_request:
                 keep(await read_detail(stage, detail, new_reading()))
 
-        def set_aside(key: str, reason: str) -> None:
+        def give_up(key: str, reason: str) -> None:
             keep(Detail(key, "", outcome="failed", reason=reason))
 
         at_once = min(stage.at_once or session.options.concurrency, session.options.concurrency)
-        await self._team.work(Work(batch, fresh, visit, set_aside, at_once))
-        await Team().work(Work(batch, retries, visit, set_aside, at_once))
+        await self._team.work(Work(batch, fresh, visit, give_up, at_once))
+        await Team().work(Work(batch, retries, visit, give_up, at_once))
         if limit is not None:
             self._requests_left = int(last_request) - session.page_requests
         self._catch_up(stage)

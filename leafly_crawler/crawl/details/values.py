@@ -43,7 +43,7 @@ def additions(row: Mapping[str, Any], values: Row) -> Row:
 def filled(listings: pa.Table, ledger: Ledger, before: str | None = None) -> pa.Table:
     """The rows with what every stage found, or every stage before the one named."""
     stages = [
-        stage for stage in takewhile(lambda stage: stage != before, KEY_COLUMNS) if stage in ledger.filling_stages()
+        stage for stage in takewhile(lambda stage: stage != before, KEY_COLUMNS) if stage in ledger.stages_with_values()
     ]
     if not stages:
         return listings

@@ -1,0 +1,89 @@
+"""Leafly: one site, whose directory or the user's own list names the stores."""
+
+import math
+from collections.abc import Sequence
+from typing import Self
+from urllib.parse import urlsplit
+
+from leafly_crawler.crawl.details.stage import Stage
+from leafly_crawler.crawl.entries import Directory, StoreEntry
+from leafly_crawler.crawl.examination import Examination
+from leafly_crawler.crawl.items import StoreItem
+from leafly_crawler.crawl.leafly import doctor, store_reader
+from leafly_crawler.crawl.leafly.browser_records import ArchivedBrowserPages
+from leafly_crawler.crawl.leafly.details import ProductPages, StrainPages
+from leafly_crawler.crawl.leafly.directory import read_directory
+from leafly_crawler.crawl.leafly.own_stores import RefusedLine, own_stores, read_own_list
+from leafly_crawler.crawl.ledger import Ledger
+from leafly_crawler.crawl.options import Options
+from leafly_crawler.crawl.plan import Plan
+from leafly_crawler.crawl.scope import Scope
+from leafly_crawler.errors import InputError
+from leafly_crawler.fetch.addresses import origin
+from leafly_crawler.fetch.fetching import Pages
+from leafly_crawler.schema.places import slugify
+from leafly_crawler.sources.leafly.urls import LEAFLY_URL
+from leafly_crawler.storage.archive import Archive, Tag
+
+
+class LeaflyPlan(Plan):
+    name = "leafly"
+    caution = "Leafly's terms are reported to forbid automated collection: crawl it only with Leafly's permission."
+
+    def __init__(self, scope: Scope, refused_lines: Sequence[RefusedLine] = ()) -> None:
+        super().__init__(scope)
+        self._refused_lines = refused_lines
+
+    @classmethod
+    def from_options(cls, options: Options) -> Self | None:
+        if not (options.state or options.stores):
+            return None
+        if options.city and options.stores:
+            raise InputError("--stores replaces the site's directory, so it cannot be used with --city.")
+        if options.city is not None and not slugify(options.city):
+            raise InputError(f"--city {options.city!r} is not the name of a city.")
+        base_url = _site(LEAFLY_URL if options.base_url is None else options.base_url)
+        if options.stores is None:
+            city = options.city and slugify(options.city)
+            return cls(options.scope(cls.name, base_url=base_url, state=options.state, city=city))
+        own = read_own_list(options.stores, base_url)
+        return cls(options.scope(cls.name, base_url=base_url, stores=own.slugs), own.refused)
+
+    @property
+    def sites(self) -> list[str]:
+        return [self.scope.base_url]
+
+    def stores_at_once(self, options: Options) -> int:
+        """At a slow rate, menus read side by side would each take longer, and their stock would shift more."""
+        return min(options.concurrency, math.ceil(2 * options.rate))
+
+    async def read_directory(self, pages: Pages, tag: Tag) -> Directory:
+        if self.scope.stores is not None:
+            return own_stores(self.scope, self._refused_lines)
+        return await read_directory(pages, self.scope, tag)
+
+    async def read_store(self, pages: Pages, entry: StoreEntry, tag: Tag) -> StoreItem:
+        return await store_reader.read_store(pages, self.scope.base_url, entry, tag)
+
+    async def read_menu(self, pages: Pages, entry: StoreEntry, tag: Tag) -> StoreItem:
+        return await store_reader.read_menu(pages, self.scope.base_url, entry, tag)
+
+    async def examine(self, examination: Examination) -> None:
+        await doctor.Round(examination, self.scope).make()
+
+    def detail_stages(self, pages: Pages) -> list[Stage]:
+        return [ProductPages(pages, self.scope.base_url), StrainPages(pages, self.scope.base_url)]
+
+    def archived_stages(self, pages: Pages, ledger: Ledger, archive: Archive) -> list[Stage]:
+        return [*self.detail_stages(pages), ArchivedBrowserPages(ledger, archive)]
+
+
+def _site(base_url: str) -> str:
+    try:
+        parts = urlsplit(base_url.strip())
+        is_plain = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0 and "@" not in parts.netloc
+    except ValueError:
+        is_plain = False
+    if not is_plain or parts.query or parts.fragment:
+        raise InputError("--base-url must be a site's address, such as http://127.0.0.1:8000, with no password or ?.")
+    return origin(base_url.strip()) + parts.path.rstrip("/")

@@ -1,0 +1,66 @@
+"""What a kind of site must tell the crawl. The ledger, resuming, replay, shards and the queue come with it."""
+
+from abc import ABC, abstractmethod
+from datetime import timedelta
+from typing import ClassVar, Self
+
+from leafly_crawler.crawl.details.stage import Stage
+from leafly_crawler.crawl.entries import Directory, StoreEntry
+from leafly_crawler.crawl.examination import Examination
+from leafly_crawler.crawl.items import StoreItem
+from leafly_crawler.crawl.ledger import Ledger
+from leafly_crawler.crawl.options import Options
+from leafly_crawler.crawl.scope import Scope
+from leafly_crawler.fetch.fetching import Pages
+from leafly_crawler.storage.archive import Archive, Tag
+
+
+class Plan(ABC):
+    """Readers get every page from `pages`, under the task and reading of their tag, and write nothing. A replay
+    runs them again with the archive in place of the site, so the same answers must lead to the same requests."""
+
+    name: ClassVar[str]  # kept in the folder's scope
+    caution: ClassVar[str]  # shown before any request leaves this machine
+    # Stock moves, so pages of a half-read menu are used again only if the reading began this recently.
+    reading_lifetime = timedelta(minutes=15)
+    doctor_requests = 12
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+
+    @classmethod
+    @abstractmethod
+    def from_options(cls, options: Options) -> Self | None:
+        """None if the options ask for another plan; InputError if they ask for this one wrongly."""
+
+    @property
+    @abstractmethod
+    def sites(self) -> list[str]:
+        """The addresses that the user named."""
+
+    @abstractmethod
+    def stores_at_once(self, options: Options) -> int: ...
+
+    @abstractmethod
+    async def read_directory(self, pages: Pages, tag: Tag) -> Directory:
+        """The stores in scope, or raise Stop. Where the scope names them, no request is made."""
+
+    @abstractmethod
+    async def read_store(self, pages: Pages, entry: StoreEntry, tag: Tag) -> StoreItem:
+        """The store without its menu. With `page_read` set and the status pending, its menu is read next."""
+
+    @abstractmethod
+    async def read_menu(self, pages: Pages, entry: StoreEntry, tag: Tag) -> StoreItem:
+        """The store with its rows and its status. A page that fails is a status here, and not an exception."""
+
+    @abstractmethod
+    async def examine(self, examination: Examination) -> None:
+        """For `leafly doctor`: check the readers' assumptions on a few pages."""
+
+    def detail_stages(self, pages: Pages) -> list[Stage]:
+        """What `--details` fetches after the menus."""
+        return []
+
+    def archived_stages(self, pages: Pages, ledger: Ledger, archive: Archive) -> list[Stage]:
+        """The stages that a replay runs."""
+        return self.detail_stages(pages)

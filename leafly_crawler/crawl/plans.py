@@ -1,0 +1,31 @@
+"""The kinds of site that can be crawled."""
+
+from leafly_crawler.crawl.leafly.plan import LeaflyPlan
+from leafly_crawler.crawl.options import Options
+from leafly_crawler.crawl.plan import Plan
+from leafly_crawler.crawl.scope import Scope
+from leafly_crawler.errors import InputError
+from leafly_crawler.fetch.addresses import is_loopback
+from leafly_crawler.fetch.pace import MAX_LIVE_RATE
+
+PLANS: list[type[Plan]] = [LeaflyPlan]  # the first that takes the options gets the crawl
+
+
+def plan_for(options: Options) -> Plan:
+    plan = next(filter(None, (kind.from_options(options) for kind in PLANS)), None)
+    if plan is None:
+        raise InputError("Say what to crawl: --state (such as nevada) or --stores FILE.")
+    if options.rate > MAX_LIVE_RATE and is_live(plan):
+        raise InputError(
+            f"--rate above {MAX_LIVE_RATE:g} a second is refused, unless the site is on this machine (loopback)."
+        )
+    return plan
+
+
+def plan_of(scope: Scope) -> Plan:
+    """The plan that a folder was crawled with."""
+    return next(kind for kind in PLANS if kind.name == scope.plan)(scope)
+
+
+def is_live(plan: Plan) -> bool:
+    return not all(map(is_loopback, plan.sites))
