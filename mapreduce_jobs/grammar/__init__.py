@@ -1,1 +1,1 @@
-"""A small grammar of quantities: tokens -> items -> labels, scopes and counts -> figures."""
+"""A small grammar of quantities: given a lexicon, text -> tokens -> items -> labels, scopes and counts -> figures."""

@@ -2,76 +2,107 @@
 
 import re
 
+from mapreduce_jobs.grammar import alphabet as sym
 from mapreduce_jobs.grammar.items import Item
+from mapreduce_jobs.grammar.lexicon import Lexicon
+from mapreduce_jobs.grammar.patterns import any_of, pattern, spell
 from mapreduce_jobs.grammar.scopes import PIECE, SERVING, UNIT
 from mapreduce_jobs.grammar.tokens import number
 
 GUESS = "guess"  # a count's label, where nothing says what it counts
 
-_COUNT = re.compile(
-    r"""(?P<times>   [nNC][-P]?\)?x\(?[gmlyu]                           # 5 x 0.5g, 10 pieces x 10mg
-                   | [gmlyu]L?e?[PU]?x[nC](?![gmlyu]) )                 # 0.5g x 5
-      | (?P<sized>   (?:\(?[nN]\)?|Nd{1,2})[,|\-]?\(?[gmlyu]           # two 1g joints
-                     L?(?:[:/&]mL)?\)?[wdAB\-]{0,4}[PSU]P? )
-      | (?P<named>   \(?[nN]\)?-?(?:-?[wdBL,]){0,4}?-?[PSU]P?          # 20 sour mints
-                   | nw[q/][KkU] | n(?:q|ta)[Kk] )                             # 20 beans per tin
-      | (?P<heading> (?:[PS](?:[q/][KkU])?|c|kw?):n(?![PS]) )           # servings per package: 10
-      | (?P<bare>    \(n\) | (?<![nC])xn(?=$|[)|]) | (?:^|(?<=[|(]))nx | ne(?![PSU]) )  # (3), x10, 10 each
-    """,
-    re.VERBOSE,
-)
-_ADVICE_BEFORE = re.compile(
-    r"(?: j[w&]{0,2} | [<>qe] | Sw?[:v] | [nN][t?\-/] | nw?x ) \(?$", re.VERBOSE
-)  # take 2, per 2
-_RATE_AFTER = re.compile(r"[qae/]S|[qae][wh]|w?v?[nN]?S")  # 2 mints per serving, a day, are one dose
-_ONE_SERVING = re.compile(r"[nN]S[q/][UK]|S[q/][UK]:n")  # 1 serving per can
+_COUNT = pattern("""
+      (?P<times>
+          [NUMBER SPELLED COUNT] [HYPHEN PIECE]? CLOSE? TIMES OPEN? AMOUNT        # 5 x 0.5g, 10 pieces x 10mg
+        | AMOUNT LABEL? EACH? [PIECE CONTAINER]? TIMES [NUMBER COUNT] (?!AMOUNT) )  # 0.5g x 5
+    | (?P<sized>                                                                  # two 30ml bottles
+          (?: OPEN? [NUMBER SPELLED] CLOSE? | SPELLED ADJECTIVE{1,2}) [COMMA BREAK HYPHEN]? OPEN? AMOUNT
+          LABEL? (?:[COLON SLASH AND] MG LABEL)? CLOSE?
+          [WORD ADJECTIVE BASE EXTRACT HYPHEN]{0,4} [PIECE SERVING CONTAINER] PIECE? )
+    | (?P<named>
+          OPEN? [NUMBER SPELLED] CLOSE? HYPHEN?                                   # 20 small pieces
+          (?: HYPHEN? [WORD ADJECTIVE EXTRACT LABEL COMMA]){0,4}? HYPHEN? [PIECE SERVING CONTAINER] PIECE?
+        | NUMBER WORD [PER SLASH] [PACKAGE PACK CONTAINER]                        # 20 beans per tin
+        | NUMBER (?: PER | TO ARTICLE) [PACKAGE PACK] )                           # 10 to a pack
+    | (?P<heading>                                                                # servings per package: 10
+          (?: [PIECE SERVING] (?:[PER SLASH] [PACKAGE PACK CONTAINER])? | COUNT_UNIT | PACK WORD?)
+          COLON NUMBER (?![PIECE SERVING]) )
+    | (?P<bare>
+          OPEN NUMBER CLOSE                                                       # (3)
+        | (?<![NUMBER COUNT]) TIMES NUMBER (?= $ | [CLOSE BREAK])                 # x10
+        | (?: ^ | (?<=[BREAK OPEN])) NUMBER TIMES                                 # 10x
+        | NUMBER EACH (?![PIECE SERVING CONTAINER]) )                             # 10 each
+""")
+_ADVICE_BEFORE = pattern("""
+    (?: ADVICE [WORD AND]{0,2}                      # take 2
+      | [AT_MOST AT_LEAST PER EACH]                 # per 2
+      | SERVING WORD? [COLON HAS]                   # serving size: 2
+      | [NUMBER SPELLED] [TO OR HYPHEN SLASH]       # 1 or 2
+      | NUMBER WORD? TIMES
+    ) OPEN? $
+""")
+_RATE_AFTER = pattern("""
+      [PER ARTICLE EACH SLASH] SERVING              # 2 pieces per serving
+    | [PER ARTICLE EACH] [WORD UNCOUNTED]           # a day
+    | WORD? HAS? [NUMBER SPELLED]? SERVING          # are one dose
+""")
+_ONE_SERVING = pattern("""
+      [NUMBER SPELLED] SERVING [PER SLASH] [CONTAINER PACKAGE]      # 1 serving per can
+    | SERVING [PER SLASH] [CONTAINER PACKAGE] COLON NUMBER
+""")
 _COUNTING_NOUN = re.compile(r"p[ei]*c|serv|unit")
-_PILLS = re.compile(r"cap|tab|softgel")
 _MOST_PIECES = 120
-_LABEL_OF_NOUN = {"S": SERVING, "U": UNIT}
-_NOUN_PER = ("nwq", "nw/", "nq")
+_LABEL_OF_NOUN = {sym.SERVING: SERVING, sym.CONTAINER: UNIT}
+
+_NUMBERS, _NOUNS = spell("NUMBER SPELLED COUNT"), spell("PIECE SERVING CONTAINER")
+_AMOUNTS = spell("GRAMS MG ML FL_OZ OZ")
+_NOUN_PER = any_of("NUMBER WORD PER | NUMBER WORD SLASH | NUMBER PER")
+_PER_PACKAGE = any_of("NUMBER PER | NUMBER TO ARTICLE")
+_SETS_APART = any_of("BREAK | OPEN | COMMA | SLASH | COLON | HYPHEN | MG | GRAMS | MG LABEL | COLON LABEL")
+_BEFORE_STRENGTH = any_of("LABEL | AND | OR")
+_IN_A_NAME = any_of("NUMBER WORD | SPELLED WORD | NUMBER HYPHEN WORD")
 
 
-def bind_counts(items: list[Item], symbols: str, *, in_prose: bool) -> None:
+def bind_counts(items: list[Item], symbols: str, lexicon: Lexicon, *, in_prose: bool) -> None:
     for match in _COUNT.finditer(symbols):
         kind, matched = match.lastgroup, items[match.start() : match.end()]
-        count = next(item for item in matched if item.symbol in "nNC")
-        nouns = [item for item in matched if item.symbol in "PSU"] if not match[0].startswith(_NOUN_PER) else []
+        count = next(item for item in matched if item.symbol in _NUMBERS)
+        nouns = [item for item in matched if item.symbol in _NOUNS] if not match[0].startswith(_NOUN_PER) else []
         value = count.value or number(count.word)
-        if value % 1 or value < 1 or not (kind == "times" or _is_count(match, matched, value, in_prose)):
+        if value % 1 or value < 1 or not (kind == "times" or _is_count(match, matched, value, lexicon, in_prose)):
             continue
-        count.symbol, count.value = "C", value
+        count.symbol, count.value = sym.COUNT, value
         count.label = GUESS if kind == "bare" else _LABEL_OF_NOUN.get(nouns[0].symbol, "") if nouns else ""
         count.reach(matched[0])
         count.reach(matched[-1])
         for amount in matched:
-            if amount.symbol in "gmlyu":
+            if amount.symbol in _AMOUNTS:
                 amount.scope = SERVING if count.label == SERVING else PIECE
                 amount.reach(count)
 
 
-def _is_count(match: re.Match[str], matched: list[Item], value: float, in_prose: bool) -> bool:
+def _is_count(match: re.Match[str], matched: list[Item], value: float, lexicon: Lexicon, in_prose: bool) -> bool:
     symbols, (start, end), found = match.string, match.span(), match[0]
     if _ADVICE_BEFORE.search(symbols, max(start - 5, 0), start):
         return False
-    if value == 1 and (in_prose or "N" in found):
+    if value == 1 and (in_prose or sym.SPELLED in found):
         return bool(_ONE_SERVING.match(symbols, start))
     if match.lastgroup == "bare":
         return not in_prose
     if match.lastgroup == "heading":
-        return found[0] in "ck" or matched[0].word.endswith("s")
-    if _RATE_AFTER.match(symbols, end) and "S" not in found:
+        return found[0] in (sym.COUNT_UNIT, sym.PACK) or matched[0].word.endswith("s")
+    if _RATE_AFTER.match(symbols, end) and sym.SERVING not in found:
         return False
-    if found.startswith(("nq", "nta")):  # "10 per bag", "10 to a pack"
+    if found.startswith(_PER_PACKAGE):
         return True
     noun = matched[1 if found.startswith(_NOUN_PER) else -1].word
-    if len(found.lstrip("(").replace("-", "")) == 2 and _COUNTING_NOUN.match(noun):
+    if len(found.lstrip(sym.OPEN).replace(sym.HYPHEN, "")) == 2 and _COUNTING_NOUN.match(noun):
         return True
     if not noun.endswith("s") or value > _MOST_PIECES:
         return False
-    # In a name, a number beside a word is a cultivar's or a brand's: "White 99 Pre-Rolls", "3 Kings Joints".
-    # After a bare label it is a strength: "CBD 25 Softgels".
-    stands_apart = found[0] in "N(" or start == 0 or symbols.endswith((*"|(,/:-mg", "mL", ":L"), 0, start)
-    if _PILLS.match(noun) and not symbols.endswith(("L", "&", "?"), 0, start):
+    # In a name, a number beside a word is a variety's or a brand's: "White 99 Mints", "3 Kings Mints".
+    # After a bare label it is a strength: "Caffeine 25 Tablets".
+    stands_apart = found[0] in (sym.SPELLED, sym.OPEN) or start == 0 or symbols.endswith(_SETS_APART, 0, start)
+    if noun.startswith(lexicon.always_counted) and not symbols.endswith(_BEFORE_STRENGTH, 0, start):
         stands_apart = True
-    return in_prose or (stands_apart and not found.lstrip("(").startswith(("nw", "Nw", "n-w")))
+    return in_prose or (stands_apart and not found.lstrip(sym.OPEN).startswith(_IN_A_NAME))

@@ -6,21 +6,25 @@ from functools import lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
+from mapreduce_jobs.grammar import alphabet as sym
 from mapreduce_jobs.grammar.counts import bind_counts
-from mapreduce_jobs.grammar.items import UNITS, Item, find_items, ratio_parts
+from mapreduce_jobs.grammar.items import Item, find_items, ratio_parts
 from mapreduce_jobs.grammar.labels import bind_labels
+from mapreduce_jobs.grammar.lexicon import Lexicon
+from mapreduce_jobs.grammar.patterns import any_of, pattern, spell
 from mapreduce_jobs.grammar.scopes import bind_scopes
-from mapreduce_jobs.grammar.tokens import cannabinoid, number, tokenize
+from mapreduce_jobs.grammar.tokens import number, tokenize
 
-TRADE_OUNCE_G = 28.0
+UNITS = {sym.GRAMS: "g", sym.MG: "mg", sym.PERCENT: "%", sym.ML: "ml", sym.OZ: "oz", sym.FL_OZ: "fl oz"}
+UNITS |= {sym.COUNT: "count"}
 
 
 class Figure(NamedTuple):
-    """`unit` is one of items.UNITS, or:
+    """`unit` is one of UNITS, one of the lexicon's units, or:
 
     size word   grams in an "eighth" or a "gram"        number    a decimal with no unit
-    ratio       see `parts`                             mention   a cannabinoid is named
-    none        the product is free of a cannabinoid
+    ratio       see `parts`                             mention   a label is named
+    none        the product is free of a label    thousands "15K" with no unit
     """
 
     unit: str
@@ -34,75 +38,90 @@ class Figure(NamedTuple):
     rule: str = ""  # for the evidence, where a later step has reinterpreted it
 
 
-_FIGURE_SYMBOL = re.compile(r"[nNfrLGZ]")
-_NONE_OF = re.compile(r"(?<!t)0(?:[wd\-]o?)?L(?![wP])|L-?z")  # no THC, no trace of THC, THC-free
-_LOWER_BOUND = re.compile(r">d{0,2}$")
-_UPPER_BOUND = re.compile(r"<d{0,2}$")
-_TIME = re.compile(r"4:20|7:10|\d+:0\d|\d+:[0-5]\d:[0-5]\d")
-_SIZE_WORDS_G = {"gram": 1.0, "oz": TRADE_OUNCE_G, "ounce": TRADE_OUNCE_G}
+_FIGURE_SYMBOL = pattern("[NUMBER SPELLED FRACTION RATIO LABEL G_UNIT OZ_UNIT]")
+_NONE_OF = pattern("""
+      (?<!TO) NO (?:[WORD ADJECTIVE HYPHEN] OF?)? LABEL (?![WORD PIECE])      # no caffeine, no trace of caffeine
+    | LABEL HYPHEN? FREE                                                      # caffeine-free
+""")
+_LOWER_BOUND = pattern("AT_LEAST ADJECTIVE{0,2} $")
+_UPPER_BOUND = pattern("AT_MOST ADJECTIVE{0,2} $")
+_TIME = re.compile(r"\d+:0\d|\d+:[0-5]\d:[0-5]\d")
+
+_UNREAD = spell("WORD BREAK")
+_FIGURES = "".join(UNITS) + spell("OWN_AMOUNT SIZE_WORD RATIO NUMBER LABEL")
+_PHRASE_AFTER, _PHRASE_BEFORE = any_of("WORD | AND | HYPHEN WORD"), spell("SIZE_WORD AND")
+_PERCENT_AND, _ADDED = spell("PERCENT AND"), any_of("EXTRACT | PERCENT")
 
 
-def read_figures(text: str, origin: str, *, in_prose: bool) -> tuple[Figure, ...]:
-    symbols, _, parts = tokenize(text)
+def read_figures(text: str, origin: str, lexicon: Lexicon, *, in_prose: bool) -> tuple[Figure, ...]:
+    symbols, _, parts = tokenize(text, lexicon)
     if not _FIGURE_SYMBOL.search(symbols):
         return ()
-    # Texts differ mostly in words that the grammar never reads. With one "w" for those at each end, most are not new.
-    first, last = len(symbols) - len(symbols.lstrip("w|")), len(symbols.rstrip("w|"))
+    # Texts differ mostly in words that the grammar never reads. With one for those at each end, most are not new.
+    first, last = len(symbols) - len(symbols.lstrip(_UNREAD)), len(symbols.rstrip(_UNREAD))
     start, end = len("".join(parts[: 2 * first + 1])), len("".join(parts[: 2 * last]))
-    before = "word | " if symbols.endswith("|", 0, first) else "word " if first else ""
-    after = " word" if symbols.startswith("w", last) else ""
-    return _read(before + text[start:end] + after, origin, in_prose)
+    before = "word | " if symbols.endswith(sym.BREAK, 0, first) else "word " if first else ""
+    after = " word" if symbols.startswith(sym.WORD, last) else ""
+    return _read(before + text[start:end] + after, origin, lexicon, in_prose)
 
 
 @lru_cache(maxsize=1 << 16)
-def _read(text: str, origin: str, in_prose: bool) -> tuple[Figure, ...]:
-    tokens = tokenize(text)
-    items = find_items(tokens)
+def _read(text: str, origin: str, lexicon: Lexicon, in_prose: bool) -> tuple[Figure, ...]:
+    tokens = tokenize(text, lexicon)
+    items = find_items(tokens, lexicon)
     symbols = "".join([item.symbol for item in items])
-    bind_labels(items, symbols, in_prose=in_prose)
+    bind_labels(items, symbols, lexicon, in_prose=in_prose)
     bind_scopes(items, symbols)
-    bind_counts(items, symbols, in_prose=in_prose)
+    bind_counts(items, symbols, lexicon, in_prose=in_prose)
     ends = list(accumulate(map(len, tokens.parts)))
 
     def said(first: Item, last: Item) -> str:
         return text[ends[2 * first.first] : ends[2 * last.last + 1]]
 
-    absent = {symbols.index("L", match.start()): match for match in _NONE_OF.finditer(symbols)}
+    absent = {symbols.index(sym.LABEL, match.start()): match for match in _NONE_OF.finditer(symbols)}
     figures = []
     for at, item in enumerate(items):
         if match := absent.get(at):
             words = said(items[match.start()], items[match.end() - 1])
-            figures.append(Figure("none", 0.0, words, origin, cannabinoid(item.word) or ""))
-        elif item.symbol in "gmpluyCsrnL":
-            figures += _figures(items, symbols, at, said(item, item), origin)
+            figures.append(Figure("none", 0.0, words, origin, lexicon.label(item.word) or ""))
+        elif item.symbol in _FIGURES:
+            figures += _figures(items, symbols, at, said(item, item), origin, lexicon)
     return tuple(figures)
 
 
-def _figures(items: list[Item], symbols: str, at: int, text: str, origin: str) -> Iterator[Figure]:
+def _figures(items: list[Item], symbols: str, at: int, text: str, origin: str, lexicon: Lexicon) -> Iterator[Figure]:
     item = items[at]
-    if item.symbol == "L":
-        yield Figure("mention", 0.0, text, origin, cannabinoid(item.word) or "")
-    elif item.symbol == "r":
+    if item.symbol == sym.LABEL:
+        yield Figure("mention", 0.0, text, origin, lexicon.label(item.word) or "")
+    elif item.symbol == sym.RATIO:
         parts = tuple(ratio_parts(item.word))
-        if item.label or not (sum(parts) == 100 or _TIME.fullmatch(item.word)):  # "70:30" is lineage
+        is_split = sum(parts) == 100  # "70:30" gives the shares of a blend
+        if item.label or not (is_split or _TIME.fullmatch(item.word) or item.word in lexicon.not_ratios):
             yield Figure("ratio", 0.0, text, origin, item.label, parts=parts)
-    elif item.symbol == "n":
+    elif item.symbol == sym.NUMBER:
         if "." in item.word:
             yield Figure("number", number(item.word), text, origin)
-    elif item.symbol == "s":
-        in_phrase = symbols.startswith(("w", "&", "-w"), at + 1) or symbols.endswith("s&", 0, at)
-        if in_phrase and item.word in ("half", "quarter", "oz"):
-            return  # "Half Baked", "Half & Half", "Lemon OZ Kush"
-        if grams := TRADE_OUNCE_G * item.value if item.value in (0.125, 0.25, 0.5) else _SIZE_WORDS_G.get(item.word):
+    elif item.symbol == sym.SIZE_WORD:
+        if lexicon.ounce_g and (grams := _size_in_grams(items, symbols, at, lexicon.ounce_g)):
             yield Figure("size word", grams, text, origin)
     elif not _is_lower_bound(items, symbols, at):
         at_most = _UPPER_BOUND.search(symbols, max(at - 3, 0), at)
         value, high = (0.0, item.high or item.value) if at_most else (item.value, item.high)
         for label in item.label.split("&"):
-            yield Figure(UNITS[item.symbol], value, text, origin, label, item.scope, high)
+            yield Figure(UNITS.get(item.symbol, item.word), value, text, origin, label, item.scope, high)
+
+
+def _size_in_grams(items: list[Item], symbols: str, at: int, ounce_g: float) -> float | None:
+    size = items[at]
+    in_phrase = symbols.startswith(_PHRASE_AFTER, at + 1) or symbols.endswith(_PHRASE_BEFORE, 0, at)
+    if in_phrase and size.word in ("half", "quarter", "oz"):
+        return None  # "Half Baked", "Half & Half", "Wizard of Oz Blend"
+    if size.value in (0.125, 0.25, 0.5):
+        return ounce_g * size.value
+    return 1.0 if size.word == "gram" else ounce_g if size.word in ("oz", "ounce") else None
 
 
 def _is_lower_bound(items: list[Item], symbols: str, at: int) -> bool:
-    """As in "over 85%" and "40%+", but not "25% + kief"."""
-    plus = symbols.startswith("p&", at) and items[at + 1].word == "+" and not symbols.startswith(("B", "p"), at + 2)
+    """As in "over 85%" and "40%+", but not "25% + extract"."""
+    plus = symbols.startswith(_PERCENT_AND, at) and items[at + 1].word == "+" and not symbols.startswith(_ADDED, at + 2)
     return plus or bool(_LOWER_BOUND.search(symbols, max(at - 3, 0), at))

@@ -1,41 +1,73 @@
 """Find the quantities among a text's tokens.
 
-Each run of tokens that makes a quantity collapses to one symbol, and the rest keep theirs (see tokens.py):
-
-    g grams   m milligrams   p percent   l millilitres   u ounces   y fluid ounces   C count   s size word
-
+Each run of tokens that makes a quantity collapses to one item, such as MG or COUNT, and the rest keep their symbols.
 Every pattern of the grammar looks at a bounded stretch of symbols, so that time is linear in the text.
 """
 
 import re
 from dataclasses import dataclass
+from functools import cache
 
+from mapreduce_jobs.grammar import alphabet as sym
+from mapreduce_jobs.grammar.lexicon import Lexicon
+from mapreduce_jobs.grammar.patterns import SYMBOLS, pattern, spell
 from mapreduce_jobs.grammar.tokens import Tokens, number
 
-UNITS = {"g": "g", "m": "mg", "p": "%", "l": "ml", "u": "oz", "y": "fl oz", "C": "count"}
 REACH = 14  # how many symbols before a quantity can bear on it
+THOUSANDS = "thousands"  # the unit of a bare "15K"
 
-_QUANTITY = re.compile(
-    r"""(?=[nNfrakKGZO])(?:
-      (?P<range>  n%?[-t]n% | n%\|n% | (?<=[L:])n\|n%       # 20-25%, 20% - 25%, THC: 20 - 25%
-                | nM?tnM | n-nM | (?<=[L:])n\|nM            # 5 to 10mg, 840-890mg/g, THC 9 - 10mg
-                | (?<=b)n[M%]?&n[M%] )                      # between 60 and 70%
-    | (?P<list>   rM | n(?:/n){1,4}M )                      # 50:50mg, 10/100mg
-    | (?P<ratio>  n[t/]n(?=\)?\(?L[:/t]L) | (?<=L[:/]L)n[t/]n(?!M) | ntn(?=w?\)) )  # 1/1 THC/CBD, (1 to 1)
-    | (?P<advice> [nN][-t?][nN](?=[PS]) | NN(?=[PS]) )      # 1-2 gummies
-    | (?P<g>      (?:[nN]&a)?fo?a?-?G | [nN]-?G | ad?G )    # one and a half grams, 1-gram, a full gram
-    | (?P<y>      [nNf]-?FZ )                               # 12 fl oz
-    | (?P<u>      (?:[nN]|fo?a?)-?Z )                       # 1 oz, half an ounce
-    | (?P<m>      [nN]-?M | n(?=LM) | (?<=ML[&/:,])n(?=L) ) # 10mg, 10 THC mg, 500mg THC + 500 CBD
-    | (?P<p>      n% )
-    | (?P<l>      [nNf]-?V )
-    | (?P<C>      [nN]-?[ck] | [kK]o[nN](?![-GM])           # 10pk, two-pack, pack of 2
-                | O(?![-wS]) )                              # single
-    | (?P<factor> (?<=nx)n | n(?=xn) )                      # 10 x 0.35
-    | (?P<s>      [fGZ] )                                   # eighth, 1/8, gram, ounce
-    )""",
-    re.VERBOSE,
-)
+_STARTS = "NUMBER SPELLED FRACTION RATIO ARTICLE PACK PACKAGE G_UNIT OZ_UNIT SINGLE"
+# A group in capitals gives one item with that symbol.
+_QUANTITY = """
+      (?P<range>
+          NUMBER PERCENT_SIGN? [HYPHEN TO] NUMBER PERCENT_SIGN            # 20-25%
+        | NUMBER PERCENT_SIGN BREAK NUMBER PERCENT_SIGN                   # 20% - 25%
+        | (?<=[LABEL COLON]) NUMBER BREAK NUMBER PERCENT_SIGN             # caffeine: 20 - 25%
+        | NUMBER MG_UNIT? TO NUMBER MG_UNIT                               # 5 to 10mg
+        | NUMBER HYPHEN NUMBER MG_UNIT                                    # 840-890mg/g
+        | (?<=[LABEL COLON]) NUMBER BREAK NUMBER MG_UNIT                  # caffeine 9 - 10mg
+        | (?<=BETWEEN) NUMBER [MG_UNIT PERCENT_SIGN]? AND NUMBER [MG_UNIT PERCENT_SIGN] )
+    | (?P<list> RATIO MG_UNIT | NUMBER (?:SLASH NUMBER){1,4} MG_UNIT )    # 50:50mg, 10/100mg
+    | (?P<ratio>
+          NUMBER [TO SLASH] NUMBER (?= CLOSE? OPEN? LABEL [COLON SLASH TO] LABEL)
+        | (?<= LABEL [COLON SLASH] LABEL) NUMBER [TO SLASH] NUMBER (?!MG_UNIT)
+        | NUMBER TO NUMBER (?= WORD? CLOSE) )                             # (1 to 1)
+    | (?P<advice>
+          [NUMBER SPELLED] [HYPHEN TO OR] [NUMBER SPELLED] (?=[PIECE SERVING])    # 1-2 pieces
+        | SPELLED SPELLED (?=[PIECE SERVING]) )
+    | (?P<GRAMS>
+          (?:[NUMBER SPELLED] AND ARTICLE)? FRACTION OF? ARTICLE? HYPHEN? G_UNIT  # one and a half grams
+        | [NUMBER SPELLED] HYPHEN? G_UNIT                                 # 1-gram
+        | ARTICLE ADJECTIVE? G_UNIT )                                     # a full gram
+    | (?P<FL_OZ> [NUMBER SPELLED FRACTION] HYPHEN? FLUID OZ_UNIT )
+    | (?P<OZ> (?:[NUMBER SPELLED] | FRACTION OF? ARTICLE?) HYPHEN? OZ_UNIT )      # 1 oz, half an ounce
+    | (?P<MG>
+          [NUMBER SPELLED] HYPHEN? MG_UNIT
+        | NUMBER (?= LABEL MG_UNIT)                                       # 10 caffeine mg
+        | (?<= MG_UNIT LABEL [AND SLASH COLON COMMA]) NUMBER (?=LABEL) )  # 50mg caffeine + 50 taurine
+    | (?P<PERCENT> NUMBER PERCENT_SIGN )
+    | (?P<ML> [NUMBER SPELLED FRACTION] HYPHEN? ML_UNIT )
+    | (?P<COUNT>
+          [NUMBER SPELLED] HYPHEN? [COUNT_UNIT PACK]                      # 10pk, two-pack
+        | [PACK PACKAGE] OF [NUMBER SPELLED] (?![HYPHEN G_UNIT MG_UNIT])  # pack of 2
+        | SINGLE (?![HYPHEN WORD SERVING]) )
+    | (?P<factor> (?<= NUMBER TIMES) NUMBER | NUMBER (?= TIMES NUMBER) )  # 10 x 0.35
+    | (?P<SIZE_WORD> [FRACTION G_UNIT OZ_UNIT] )                          # eighth, 1/8, gram, ounce
+"""
+_IN_OWN_UNIT = """
+    (?P<own>
+        NUMBER THOUSAND? (?:[HYPHEN TO] NUMBER THOUSAND?)? AND? HYPHEN? OWN_UNIT  # 600 sips, 10-15K sips, 600+ sips
+      | OWN_UNIT COUNT_UNIT? COLON AT_MOST? ADJECTIVE?                            # sip count: up to 600
+        NUMBER THOUSAND? (?:[HYPHEN TO] NUMBER THOUSAND?)? (?![MG_UNIT ML_UNIT PERCENT_SIGN])
+      | NUMBER THOUSAND )
+"""
+_OPTIONS = """
+    (?P<options>                                                                  # 3, 6, 12 or 18mg
+        NUMBER (?: (?: COMMA [AND OR]? | [SLASH AND OR]) NUMBER){1,11} [MG_UNIT ML_UNIT PERCENT_SIGN] )
+"""
+_NUMBERS = spell("NUMBER SPELLED FRACTION")
+_QUANTITY_OF_UNIT = {sym.MG_UNIT: sym.MG, sym.ML_UNIT: sym.ML, sym.PERCENT_SIGN: sym.PERCENT}
+_SPACED_RANGE = spell("NUMBER BREAK NUMBER MG_UNIT")
 
 
 @dataclass(slots=True)
@@ -43,7 +75,7 @@ class Item:
     """A token, or a quantity made of several. Binding fills in its label and scope, and widens its span."""
 
     symbol: str
-    word: str
+    word: str  # of an OWN_AMOUNT, its unit
     first: int  # the span, in tokens
     last: int
     value: float = 0.0
@@ -55,43 +87,60 @@ class Item:
         self.first, self.last = min(self.first, other.first), max(self.last, other.last)
 
 
-def find_items(tokens: Tokens) -> list[Item]:
+def find_items(tokens: Tokens, lexicon: Lexicon) -> list[Item]:
     symbols, words, _ = tokens
     items: list[Item] = []
     done = 0
-    for match in _QUANTITY.finditer(symbols):
+    for match in _quantities(lexicon).finditer(symbols):
         start, end = match.span()
         items += [Item(symbols[at], words[at], at, at) for at in range(done, start)]
-        items += _quantity(match.lastgroup or "", match[0], words[start:end], start)
+        items += _quantity(match.lastgroup or "", match[0], words[start:end], start, lexicon)
         done = end
     return items + [Item(symbols[at], words[at], at, at) for at in range(done, len(symbols))]
 
 
-def _quantity(kind: str, symbols: str, words: list[str], first: int) -> list[Item]:
+@cache
+def _quantities(lexicon: Lexicon) -> re.Pattern[str]:
+    kinds = [_IN_OWN_UNIT] * bool(lexicon.units) + [_OPTIONS] * lexicon.lists_options + [_QUANTITY]
+    return pattern(f"(?=[{_STARTS} OWN_UNIT]) (?:{'|'.join(kinds)})")
+
+
+def _quantity(kind: str, symbols: str, words: list[str], first: int, lexicon: Lexicon) -> list[Item]:
     last = first + len(words) - 1
-    values = [number(word) for symbol, word in zip(symbols, words, strict=True) if symbol in "nNf"]
-    if kind == "advice" or (kind == "C" and words[-1] == "packs"):  # "100 Packs" is never this package
-        return [Item("j", "", first, last)]
+    values = [number(word) for symbol, word in zip(symbols, words, strict=True) if symbol in _NUMBERS]
+    if kind == "advice" or (kind == "COUNT" and words[-1] == "packs"):  # "100 Packs" is never this package
+        return [Item(sym.ADVICE, "", first, last)]
     if kind == "ratio":
-        return [Item("r", ":".join(f"{value:f}" for value in values), first, last)]
+        return [Item(sym.RATIO, ":".join(f"{value:f}" for value in values), first, last)]
     if kind == "range":
         return _range(symbols, words, values[0], values[1], first)
     if kind == "factor":  # below 1, it can only be grams
-        return [Item("g" if 0 < values[0] < 1 else "n", words[0], first, last, values[0])]
-    if kind == "list":
-        amounts = [Item("m", "", first, last, value) for value in values or ratio_parts(words[0])]
-        return [item for amount in amounts for item in (Item("/", "/", first, last), amount)][1:]
-    return [Item(kind, words[-1], first, last, sum(values) if values or kind == "s" else 1.0)]
+        return [Item(sym.GRAMS if lexicon.ounce_g and 0 < values[0] < 1 else sym.NUMBER, words[0], first, last, *values)]
+    if kind in ("list", "options"):
+        quantity = _QUANTITY_OF_UNIT[symbols[-1]]
+        amounts = [Item(quantity, "", first, last, value) for value in values or ratio_parts(words[0])]
+        return [item for amount in amounts for item in (Item(sym.SLASH, "/", first, last), amount)][1:]
+    if kind == "own":
+        return [_in_own_unit(symbols, words, values, first, lexicon)]
+    return [Item(SYMBOLS[kind], words[-1], first, last, sum(values) if values or kind == "SIZE_WORD" else 1.0)]
 
 
 def _range(symbols: str, words: list[str], low: float, high: float, first: int) -> list[Item]:
-    last, unit = first + len(words) - 1, "p" if symbols[-1] == "%" else "m"
-    spaced = symbols == "n|nM"  # such a dash also parts a name's figures: "CBD 20 - 500mg"
+    last, unit = first + len(words) - 1, _QUANTITY_OF_UNIT[symbols[-1]]
+    spaced = symbols == _SPACED_RANGE  # such a dash also parts a name's figures: "Caffeine 20 - 500mg"
     if spaced and low == high:
         return [Item(unit, "", first, last, high)]
     if low < high and not (spaced and 0 < 2 * low < high):
         return [Item(unit, "", first, last, low, high)]
-    return [Item("n", words[0], first, first), Item(unit, "", last - 1, last, high)]  # "10-10mg gummies"
+    return [Item(sym.NUMBER, words[0], first, first), Item(unit, "", last - 1, last, high)]  # "10-10mg pieces"
+
+
+def _in_own_unit(symbols: str, words: list[str], values: list[float], first: int, lexicon: Lexicon) -> Item:
+    unit = lexicon.units[words[symbols.index(sym.OWN_UNIT)]] if sym.OWN_UNIT in symbols else THOUSANDS
+    if sym.THOUSAND in symbols:  # both ends of "10-15K", but only the last of "8000-15K"
+        values = [value * 1000 if value < 1000 else value for value in values]
+    low, high = 0.0 if sym.AT_MOST in symbols else values[0], values[-1]
+    return Item(sym.OWN_AMOUNT, unit, first, first + len(words) - 1, min(low, high), high if low < high else None)
 
 
 def ratio_parts(word: str) -> list[float]:

@@ -1,7 +1,7 @@
 """Which cannabinoid each of a listing's milligram figures is of."""
 
 from mapreduce_jobs.grammar.figures import Figure
-from mapreduce_jobs.grammar.labels import MIXED, OTHER
+from mapreduce_jobs.grammar.label_groups import MIXED, OTHER
 from mapreduce_jobs.sectors.cannabis.columns import MEASURED_MINORS
 from mapreduce_jobs.sectors.cannabis.listing import Listing
 from mapreduce_jobs.sectors.cannabis.reading import Reading

@@ -1,7 +1,7 @@
 """Milligrams in an edible, a drink, a tincture, a capsule or a topical."""
 
 from mapreduce_jobs.grammar.figures import Figure
-from mapreduce_jobs.grammar.labels import MIXED
+from mapreduce_jobs.grammar.label_groups import MIXED
 from mapreduce_jobs.grammar.scopes import PACKAGE, PER_G, PER_ML, PIECE, PIECES, SERVING
 from mapreduce_jobs.sectors.cannabis.dose_arithmetic import LABORATORY_MARGIN, STRONGEST_SWEET, Dose, Pack, fit, whole
 from mapreduce_jobs.sectors.cannabis.dose_labels import BARE, MEASURED, stated_thc_free, with_labels

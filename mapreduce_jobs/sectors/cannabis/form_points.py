@@ -11,7 +11,8 @@ ingredient ("Live Rosin" under Vapes) does not, unless the listing's figures agr
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
-from mapreduce_jobs.grammar.figures import TRADE_OUNCE_G, Figure
+from mapreduce_jobs.grammar.figures import Figure
+from mapreduce_jobs.sectors.cannabis.lexicon import TRADE_OUNCE_G
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, FORMS, INHALED
 from mapreduce_jobs.sectors.cannabis.dose_arithmetic import STRONGEST_CAN
 from mapreduce_jobs.sectors.cannabis.listing import Listing, of_unit

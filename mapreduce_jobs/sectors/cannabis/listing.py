@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mapreduce_jobs.grammar.figures import Figure, read_figures
+from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON
 from mapreduce_jobs.sectors.cannabis.reading import NOTHING, Reading
 from mapreduce_jobs.sectors.found import FIELD, Found
 
@@ -63,7 +64,7 @@ def _size_figures(size: str) -> tuple[Figure, ...]:
     if size.replace(".", "", 1).isdecimal():
         return (Figure("number", float(size), size, FIELD),)
     # "1 each" says how the product is sold, not what it holds.
-    return tuple(f for f in read_figures(size, FIELD, in_prose=False) if (f.unit, f.value) != ("count", 1))
+    return tuple(f for f in read_figures(size, FIELD, LEXICON, in_prose=False) if (f.unit, f.value) != ("count", 1))
 
 
 class Listing(NamedTuple):

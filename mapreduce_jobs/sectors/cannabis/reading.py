@@ -7,6 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from mapreduce_jobs.grammar.figures import Figure, read_figures
+from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON
 from mapreduce_jobs.sectors.cannabis.claims import claims_in
 from mapreduce_jobs.sectors.cannabis.flavors import flavors_in
 from mapreduce_jobs.sectors.cannabis.word_lists import LISTS, Term, Words
@@ -52,7 +53,7 @@ _LONGEST_LABEL = 50
 def read_name(name: str, words: Words, origin: str = NAME) -> Reading:
     terms = tuple([term[:4] for term in words.find(name)])
     letter = _STRAIN_LETTER.search(name)
-    return _name_reading(read_figures(name, origin, in_prose=False), terms, letter[0] if letter else "", origin)
+    return _name_reading(read_figures(name, origin, LEXICON, in_prose=False), terms, letter[0] if letter else "", origin)
 
 
 @lru_cache(maxsize=1 << 14)
@@ -101,7 +102,7 @@ def read_description(description: str, words: Words) -> Reading:
 def _read_sentence(sentence: str, words: Words) -> Reading | None:
     sentence = sentence.replace("\t", "\n")
     terms = words.find(sentence)
-    figures = read_figures(sentence, DESCRIPTION, in_prose=True)
+    figures = read_figures(sentence, DESCRIPTION, LEXICON, in_prose=True)
     if not terms and not figures:
         return None
     forms, claims, flavors, youth, cues = ([term for term in terms if term.list == name] for name in LISTS)
@@ -126,7 +127,7 @@ def _follows(cues: list[Term], kind: str, term: Term) -> bool:
 def _own_figures(sentence: str, figures: tuple[Figure, ...], cues: list[Term]) -> tuple[Figure, ...]:
     """Without the figures of other products, of advice on dosing, and of a strain's usual level."""
     if elsewhere := next((cue for cue in cues if cue.kind == "elsewhere"), None):
-        figures = read_figures(sentence[: elsewhere.start], DESCRIPTION, in_prose=True)
+        figures = read_figures(sentence[: elsewhere.start], DESCRIPTION, LEXICON, in_prose=True)
     usual = [cue for cue in cues if cue.kind == "usual"]
     return tuple(figure for figure in figures if not usual or figure.unit != "%" or _is_measured(figure, usual))
 

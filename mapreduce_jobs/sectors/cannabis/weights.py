@@ -5,7 +5,8 @@ Each source gives every reading that it allows. The best source is then narrowed
 
 from typing import NamedTuple
 
-from mapreduce_jobs.grammar.figures import TRADE_OUNCE_G, Figure
+from mapreduce_jobs.grammar.figures import Figure
+from mapreduce_jobs.sectors.cannabis.lexicon import TRADE_OUNCE_G
 from mapreduce_jobs.grammar.scopes import PACKAGE, PIECE
 from mapreduce_jobs.sectors.cannabis.listing import Listing, of_unit
 from mapreduce_jobs.sectors.found import DERIVED, DESCRIPTION, FIELD, Derived, Found, Source, near

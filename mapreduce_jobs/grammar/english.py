@@ -1,0 +1,59 @@
+"""The words that mean the same whatever is sold. A lexicon adds to them, and may give any of them another symbol."""
+
+from mapreduce_jobs.grammar import alphabet as sym
+
+NUMBER_WORDS = {
+    word: float(value)
+    for value, word in enumerate(
+        "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split(), 1
+    )
+} | {"twenty": 20.0, "thirty": 30.0, "forty": 40.0, "fifty": 50.0, "sixty": 60.0, "twin": 2.0, "dozen": 12.0}
+NUMBER_WORDS |= {"pair of": 2.0, "duo of": 2.0, "trio of": 3.0}
+FRACTION_WORDS = {"half": 0.5, "quarter": 0.25, "qtr": 0.25, "eighth": 0.125, "eigth": 0.125, "8th": 0.125}
+FRACTION_WORDS |= {"½": 0.5, "¼": 0.25, "¾": 0.75, "⅛": 0.125}
+
+# An underscore stands for a space.
+SPELLINGS = {
+    sym.PERCENT_SIGN: "% percent per_cent",
+    sym.G_UNIT: "g gr gm gms grm gram grams gramme grammes gramo gramos",
+    sym.MG_UNIT: "mg mgs milligram milligrams miligram miligrams",
+    sym.ML_UNIT: "ml mls milliliter milliliters millilitre millilitres cc",
+    sym.OZ_UNIT: "oz ounce ounces",
+    sym.FLUID: "fl fluid",
+    sym.COUNT_UNIT: "pk pks pck pak ct cnt count qty quantity",
+    sym.PACK: "pack packs",
+    sym.PACKAGE: "package packages pkg bag bags tin tins jar jars box container tube tub vial case carton paquete",
+    sym.CONTAINER: "can cans bottle bottles",
+    sym.PIECE: "piece pieces pc pcs peice peices pice pices unit units pieza piezas",
+    sym.SERVING: "serving servings serv srv dose doses portion portions porción",
+    sym.OTHER_LABEL: "off discount higher more stronger",
+    sym.ADJECTIVE: """full pure premium organic natural approximately approx about roughly just only precisely exactly
+        whopping mini small individual individually wrapped quality""",
+    sym.UNCOUNTED: "minute minutes min mins hour hours day days year years times flavors flavours varieties different",
+    sym.EACH: "each ea every apiece both cada",
+    sym.PER: "per por in_one",
+    sym.IN: "in",
+    sym.TOTAL: "total totaling totalling totals net overall altogether",
+    sym.DIVIDED: "split divided scored spread across",
+    sym.OF: "of de",
+    sym.TIMES: "x × *",
+    sym.ARTICLE: "a an",
+    sym.SINGLE: "single",
+    sym.TO: "to",
+    sym.BETWEEN: "between",
+    sym.AND: "and & + with w plus y",
+    sym.HAS: "contains contain containing has have holds delivers delivering offers provides includes is are at =",
+    sym.OR: "or",
+    sym.AT_MOST: "< ≤ under below upto up_to less_than",
+    sym.AT_LEAST: "> ≥ over above least exceeding upwards more_than",
+    sym.NO: "no zero non",
+    sym.FREE: "free",
+    sym.ADVICE: "take taking eat start begin consume try recommend recommended apply exceed",
+    sym.HYPHEN: "- – ‑",
+    sym.BREAK: "| ; • · — _-_ _–_",
+    sym.SLASH: "/",
+    sym.COMMA: ",",
+    sym.COLON: ":",
+    sym.OPEN: "( [ {",
+    sym.CLOSE: ") ] }",
+}

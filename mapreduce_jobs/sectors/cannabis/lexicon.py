@@ -1,0 +1,69 @@
+"""The words of cannabis menus, for the grammar."""
+
+import re
+
+from mapreduce_jobs.grammar import alphabet as sym
+from mapreduce_jobs.grammar.lexicon import Lexicon, run_together
+
+TRADE_OUNCE_G = 28.0
+
+CANNABINOIDS = {
+    **dict.fromkeys(["thc", "tetrahydrocannabinol", "delta9", "delta9thc"], "thc"),
+    **dict.fromkeys(["cbd", "cdb", "cannabidiol"], "cbd"),
+    **dict.fromkeys(["tac", "cannabinoid", "cannabinoids"], "total_cannabinoids"),
+    **dict.fromkeys(["delta8", "delta8thc"], "delta8"),
+    **dict.fromkeys(["delta10", "delta10thc"], "delta10"),
+    **{name: name for name in "thca thcv thcva thcp thco cbda cbdv cbg cbga cbn cbc cbt hhc".split()},
+}
+
+_SPELLINGS = {
+    sym.PACKAGE: "pouch",
+    sym.CONTAINER: "bar bars shot shots drink drinks beverage seltzer seltzers soda sodas",
+    sym.PIECE: """gummy gummies gummie gummi gummis gomita gomitas chew chews candy candies mint mints lozenge lozenges
+        troche troches pastille pastilles pearl pearls pip pips square squares cube cubes bite bites slice slices
+        segment segments section sections cookie cookies brownie brownies caramel caramels chocolate chocolates truffle
+        truffles taffy taffies jelly jellies cracker crackers treat treats cup cups lollipop lollipops sucker suckers
+        belt belts ring rings bear bears worm worms edible edibles capsule capsules cap caps softgel softgels gelcap
+        gelcaps tablet tablets tab tabs pill pills strip strips patch patches suppository suppositories stick sticks
+        packet packets sachet sachets teabag teabags tea_bag tea_bags joint joints preroll prerolls pre-roll pre-rolls
+        pre_roll pre_rolls roll rolls blunt blunts cone cones smokes minis shorties dogwalkers cart carts cartridge
+        cartridges pod pods""",
+    sym.SERVING: """dropper droppers dropperful spray sprays pump pumps teaspoon tsp tspn tablespoon tbsp capful capfuls
+        scoop squeeze squeezes activation actuation""",
+    sym.OTHER_LABEL: """caffeine melatonin meletonin theanine l-theanine magnesium vitamin sodium potassium menthol
+        lidocaine camphor ashwagandha valerian ginseng guarana taurine gaba curcumin kratom nicotine cacao cocoa
+        terpene terpenes terps myrcene limonene caryophyllene pinene linalool humulene terpinolene ocimene bisabolol
+        nerolidol abv moisture""",
+    sym.ADJECTIVE: """broad spectrum active activated nano hemp derived isolate fast acting sativa indica hybrid infused
+        soft sour bite-size bite-sized cannabis live cured solventless""",
+    sym.BASE: "flower bud buds",
+    sym.EXTRACT: "concentrate distillate rosin resin hash kief oil diamonds wax badder extract",
+}
+
+_TOKENS = r"""(?=[bcdglmptδ∆1])(?:
+      (?:delta|[dδ∆])[- ]?(?:8|9|10)(?![\d.]|[ ]?(?:mg|%|g\b|pk|pack|ct))(?:[- ]?thc\b)?
+    | (?:thc|cb[dg])-[avpo]\b | pre[- ]rolls?\b | tea[ ]bags?\b | l-theanine | bite-sized?
+    | (?<=\d)m?g(?=thc|cb)                                    # 10mgTHC
+    | (?<![\d.])1[ -]1/[24](?![ -]?(?:g|oz|ounce))            # a paper's size is a word
+)"""
+
+
+def _respell(word: str) -> str:
+    """Δ9-THC is delta9thc."""
+    return re.sub(r"^[dδ∆](?=\d)", "delta", run_together(word))
+
+
+LEXICON = Lexicon(
+    labels=CANNABINOIDS,
+    spellings=_SPELLINGS,
+    tokens=_TOKENS,
+    respell=_respell,
+    totals={"thc": "total_thc"},
+    base="flower",
+    extract="concentrate",
+    vague_extracts=("extract", "oil"),
+    shares=("indica", "sativa"),
+    always_counted=("cap", "tab", "softgel"),
+    not_ratios=("4:20", "7:10"),
+    ounce_g=TRADE_OUNCE_G,
+)
