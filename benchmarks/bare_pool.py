@@ -52,7 +52,7 @@ def main(source: Path, run: Run, cores: int) -> None:
     gc.set_threshold(YOUNG_OBJECTS)
     import_tables([source], run, {})
     files = [str(part) for part in run.parts(run.raw_products)]
-    plan, _ = make_plan(files, cores, None, None)
+    plan, _ = make_plan(files, cores, {})
     groups: defaultdict[str, list[Packed]] = defaultdict(list)
     with Pool(cores, pa.set_cpu_count, [1]) as pool:
         grouped(pool.imap(partial(map_files, plan), [files[n::cores] for n in range(cores)]), groups)

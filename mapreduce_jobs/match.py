@@ -3,7 +3,7 @@
 python -m mapreduce_jobs.match -r local INPUT --tables FOLDER
 """
 
-from mapreduce_jobs.runtime.engine.job import TableJob
+from mapreduce_jobs.runtime.table_job import TableJob
 
 
 class Match(TableJob):

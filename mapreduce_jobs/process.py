@@ -20,11 +20,12 @@ from leafly_crawler.storage.without_pandas import spare_pandas_import
 from mapreduce_jobs.aggregate import Aggregate
 from mapreduce_jobs.runtime.launch.collecting import write_batches
 from mapreduce_jobs.runtime.launch.running import Launch, run_tables
-from mapreduce_jobs.sectors.cannabis.features import RULES_VERSION
-from mapreduce_jobs.sectors.cannabis.word_lists import load_words
 from mapreduce_jobs.steps.cleaning.places import clean_stores
 from mapreduce_jobs.steps.cleaning.screening import split_duplicates
+from mapreduce_jobs.steps.features import rules_version
+from mapreduce_jobs.steps.run_sectors import sectors_of, tables_that_apply
 from mapreduce_jobs.steps.tables import TABLES
+from mapreduce_jobs.steps.user_files import words_digest
 
 # Below this, starting a process for each task takes longer than the work.
 INLINE_ROWS = 5_000
@@ -48,17 +49,19 @@ def process_run(run: Run, runner: str | None, launch: Launch) -> dict[str, Any]:
         stores, _ = split_duplicates(clean_stores(_read(run, run.raw_dispensaries, DISPENSARIES)), "dispensary_id")
         write_batches("dispensaries", [stores], draft)
         rejected = written["rejects"] + len(earlier.filter(pc.equal(earlier["kind"], "listing")))
+        products = pq.ParquetFile(draft / "products.parquet").read(["sector", "flags"])
         record = {
             "rows_in": written["products"] + rejected + written["duplicates"],  # run_tables checked it against raw/
             "rows_out": written["products"],
             "rejected": rejected,
             "duplicates": written["duplicates"],
-            "flags": _flag_counts(draft / "products.parquet"),
+            "sectors": _counts(products["sector"]),
+            "flags": _counts(pc.list_flatten(products["flags"])),
             "source_status": manifest.get("status"),
             "runner": runner,
-            "rules_version": RULES_VERSION,
+            "rules_version": rules_version(),
             "words": launch.words and str(launch.words),
-            "words_digest": load_words(launch.words).digest,
+            "words_digest": words_digest(launch.words),
             "dose_limits": launch.dose_limits and str(launch.dose_limits),
             "finished_at": now(),
             "raw_digest": raw_digest,
@@ -67,7 +70,8 @@ def process_run(run: Run, runner: str | None, launch: Launch) -> dict[str, Any]:
 
 
 def _install(run: Run, draft: Path, record: dict[str, Any]) -> dict[str, Any]:
-    tables = {run.tables / path.name: path for path in sorted(draft.glob("*.parquet"))}
+    names = tables_that_apply(sorted(path.stem for path in draft.glob("*.parquet")), sectors_of({"process": record}))
+    tables = {run.tables / f"{name}.parquet": draft / f"{name}.parquet" for name in names}
     run.refuse_if_in_the_way(*tables)
     record = record | {"tables": {path.stem: checksum(path) for path in tables.values()}}
     # Recorded first: after a kill among the renames, an old table fails its checksum and is not served.
@@ -82,6 +86,5 @@ def _read(run: Run, folder: Path, table: Table) -> pa.Table:
     return pa.concat_tables(read or [table.arrow.empty_table()], promote_options="default")
 
 
-def _flag_counts(products: Path) -> dict[str, int]:
-    flags = pc.list_flatten(pq.ParquetFile(products).read(["flags"])["flags"])
-    return dict(sorted((entry["values"], entry["counts"]) for entry in pc.value_counts(flags).to_pylist()))
+def _counts(values: pa.ChunkedArray) -> dict[str, int]:
+    return dict(sorted((entry["values"], entry["counts"]) for entry in pc.value_counts(values).to_pylist()))

@@ -63,7 +63,7 @@ _IN_OWN_UNIT = """
 """
 _OPTIONS = """
     (?P<options>                                                                  # 3, 6, 12 or 18mg
-        NUMBER (?: (?: COMMA [AND OR]? | [SLASH AND OR]) NUMBER){1,11} [MG_UNIT ML_UNIT PERCENT_SIGN] )
+        (?<!BETWEEN) NUMBER (?: (?: COMMA [AND OR]? | [SLASH AND OR]) NUMBER){1,11} [MG_UNIT ML_UNIT PERCENT_SIGN] )
 """
 _NUMBERS = spell("NUMBER SPELLED FRACTION")
 _QUANTITY_OF_UNIT = {sym.MG_UNIT: sym.MG, sym.ML_UNIT: sym.ML, sym.PERCENT_SIGN: sym.PERCENT}
@@ -115,7 +115,9 @@ def _quantity(kind: str, symbols: str, words: list[str], first: int, lexicon: Le
     if kind == "range":
         return _range(symbols, words, values[0], values[1], first)
     if kind == "factor":  # below 1, it can only be grams
-        return [Item(sym.GRAMS if lexicon.ounce_g and 0 < values[0] < 1 else sym.NUMBER, words[0], first, last, *values)]
+        return [
+            Item(sym.GRAMS if lexicon.ounce_g and 0 < values[0] < 1 else sym.NUMBER, words[0], first, last, values[0])
+        ]
     if kind in ("list", "options"):
         quantity = _QUANTITY_OF_UNIT[symbols[-1]]
         amounts = [Item(quantity, "", first, last, value) for value in values or ratio_parts(words[0])]

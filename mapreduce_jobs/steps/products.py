@@ -2,7 +2,9 @@
 
 from leafly_crawler.schema.columns import NUMBER, TEXT, WORDS, Column, Table
 from leafly_crawler.schema.listings import LISTINGS
-from mapreduce_jobs.sectors.cannabis.columns import FEATURE_COLUMNS
+from mapreduce_jobs.sectors.known import SECTORS
+
+FEATURE_COLUMNS = tuple(dict.fromkeys(column for sector in SECTORS for column in sector.columns))
 
 CLEAN_COLUMNS = (
     Column("source_category", TEXT, "The category as the source spelt it."),
@@ -14,6 +16,7 @@ CLEAN_FLAGS = {
     "placeholder_sale_price": "The source's sale price is under $0.10; sale_price is null.",
     "sale_above_price": "The source's sale price is above its list price; sale_price is null.",
 }
+FLAGS = CLEAN_FLAGS | {flag: meaning for sector in SECTORS for flag, meaning in sector.flags.items()}
 
 MATCH_COLUMNS = (
     Column("product_id", TEXT, "The same product across stores."),

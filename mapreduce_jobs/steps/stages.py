@@ -4,57 +4,61 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mapreduce_jobs.runtime.engine.plan import Plan
 from mapreduce_jobs.steps.cleaning.listings import clean_listings
 from mapreduce_jobs.steps.cleaning.screening import split_duplicates, split_unusable
-
-if TYPE_CHECKING:
-    from mapreduce_jobs.sectors.cannabis.word_lists import Words
+from mapreduce_jobs.steps.features import add_features
+from mapreduce_jobs.steps.summaries.tables import SUMMARY_TABLES
+from mapreduce_jobs.steps.user_files import WORDS, load_words
 
 # A stage imports its rules when it runs, since each task runs one stage only.
 
 ROWS = "products"  # the table that goes on to the next stage; any other is finished
 
 
+class Settings(Protocol):
+    """What the user chose for the whole job. The runtime brings it to every task."""
+
+    def attached(self, name: str) -> Path | None: ...
+
+
 @dataclass(frozen=True)
 class Stage:
-    work: Callable[[pa.Table, Plan], dict[str, pa.Table]]
+    work: Callable[[pa.Table, Settings], dict[str, pa.Table]]
     # Rows with the same key must be worked on together. None: whatever the stage before brought together will do.
     key: Callable[[pa.Table], pa.Array] | None
+    tables: tuple[str, ...] = ()  # those that it finishes
 
 
-def _screen(rows: pa.Table, plan: Plan) -> dict[str, pa.Table]:
+def _screen(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
     usable, rejects = split_unusable(rows)
     newest, duplicates = split_duplicates(usable, "listing_id")
     return {ROWS: newest, "rejects": rejects, "duplicates": duplicates}
 
 
-def _clean(rows: pa.Table, plan: Plan) -> dict[str, pa.Table]:
+def _clean(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
     return {ROWS: clean_listings(rows)}
 
 
-def _extract(rows: pa.Table, plan: Plan) -> dict[str, pa.Table]:
-    from mapreduce_jobs.sectors.cannabis.features import add_features
-
-    products, evidence = add_features(rows, _words(plan.attached("words")))
+def _extract(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
+    products, evidence = add_features(rows, _words(settings.attached(WORDS)))
     return {ROWS: products, "evidence": evidence}
 
 
-def _match(rows: pa.Table, plan: Plan) -> dict[str, pa.Table]:
+def _match(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
     from mapreduce_jobs.steps.matching.products import add_product_ids
 
     return {ROWS: add_product_ids(rows)}
 
 
 def _block(rows: pa.Table) -> pa.Array:
-    from mapreduce_jobs.steps.matching.blocks import block_keys
+    from mapreduce_jobs.steps.matching.products import meeting_keys
 
-    return block_keys(rows)
+    return meeting_keys(rows)
 
 
 def text_key(rows: pa.Table) -> pa.Array:
@@ -62,17 +66,13 @@ def text_key(rows: pa.Table) -> pa.Array:
     return pc.coalesce(rows["description"], rows["name"])
 
 
-@cache
-def _words(folder: Path | None) -> "Words":
-    from mapreduce_jobs.sectors.cannabis.word_lists import load_words
-
-    return load_words(folder)
+_words = cache(load_words)
 
 
 STAGES = {
-    "screen": Stage(_screen, key=lambda rows: rows["listing_id"]),
+    "screen": Stage(_screen, key=lambda rows: rows["listing_id"], tables=("rejects", "duplicates")),
     "clean": Stage(_clean, key=text_key),
-    "features": Stage(_extract, key=None),
+    "features": Stage(_extract, key=None, tables=("evidence",)),
     "match": Stage(_match, key=_block),
 }
 SUMMARISE = "summarise"  # not a stage of the rows: it reads them as they leave the last one
@@ -84,3 +84,9 @@ def stages_between(columns: list[str], last: str) -> list[str]:
     marks = {"product_id": SUMMARISE, "form": "match", "flags": "features"}
     first = next((stage for column, stage in marks.items() if column in columns), "screen")
     return list(ORDER[ORDER.index(first) : ORDER.index(last) + 1])
+
+
+def tables_of(stages: list[str]) -> list[str]:
+    """The tables that a job of these stages writes."""
+    summaries = [table.name for table in SUMMARY_TABLES if SUMMARISE in stages]
+    return [ROWS, *(table for name in stages if name in STAGES for table in STAGES[name].tables), *summaries]

@@ -4,11 +4,11 @@ import string
 import pytest
 from rapidfuzz import process
 
-from mapreduce_jobs.sectors.cannabis.features import add_features
-from mapreduce_jobs.sectors.cannabis.word_lists import load_words
 from mapreduce_jobs.steps.cleaning.listings import clean_listings
+from mapreduce_jobs.steps.features import add_features
 from mapreduce_jobs.steps.matching import grouping
 from mapreduce_jobs.steps.matching.products import add_product_ids
+from mapreduce_jobs.steps.user_files import load_words
 from tests.jobs.support import listings
 
 WORDS = load_words(None)
@@ -104,5 +104,5 @@ def test_a_huge_block_is_not_compared_pair_by_pair(monkeypatch):
     monkeypatch.setattr(process, "extract", lambda a, b, **k: compared.append(len(b)) or extract(a, b, **k))
     generator = random.Random(0)
     words = ("".join(generator.choices(string.ascii_lowercase[1:-1], k=9)) for _ in range(3000))
-    grouping.choose_leaders([grouping.Name(["aaaa", word, "zzzz"], f"aaaa {word} zzzz") for word in words])
+    grouping.choose_leaders([grouping.Name(["aaaa", word, "zzzz"], f"aaaa {word} zzzz") for word in words], frozenset())
     assert 0 < sum(compared) <= 3000 * 2 * grouping.CANDIDATES

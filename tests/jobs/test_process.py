@@ -45,6 +45,7 @@ def test_every_row_is_accounted_for(processed):
     record = processed.read_manifest()["process"]
     assert [record[key] for key in ("rows_in", "rows_out", "rejected", "duplicates")] == [6540, 6500, 0, 40]
     assert record["runner"] == "local"
+    assert record["sectors"] == {"cannabis": 6500}
     assert pq.read_metadata(processed.table("duplicates")).num_rows == 40
 
 
@@ -147,7 +148,7 @@ def test_edited_word_lists_and_limits_reach_the_tasks(tmp_path, runner):
     [
         (["missing.csv", "--out", "run"], "does not exist"),
         (["menu.csv"], "--out"),
-        (["."], "no manifest.json"),
+        (["."], "Say where the results go"),
         (["menu.csv", "--out", "run", "--column", "Title"], "name=Title"),
         (["menu.csv", "--out", "run", "--words", "nowhere"], "nowhere"),
         (["menu.csv", "--out", "run", "--spark-master", "local"], "--runner spark"),

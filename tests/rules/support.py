@@ -6,9 +6,9 @@ from pathlib import Path
 import pyarrow as pa
 
 from leafly_crawler.schema.listings import LISTINGS
-from mapreduce_jobs.sectors.cannabis.features import add_features
-from mapreduce_jobs.sectors.cannabis.word_lists import load_words
 from mapreduce_jobs.steps.cleaning.listings import clean_listings
+from mapreduce_jobs.steps.features import add_features
+from mapreduce_jobs.steps.user_files import load_words
 
 WORDS = load_words()
 

@@ -2,8 +2,8 @@ import pytest
 
 from leafly_crawler.schema.evidence import EVIDENCE
 from mapreduce_jobs.sectors.cannabis.columns import FEATURE_COLUMNS
-from mapreduce_jobs.sectors.cannabis.features import add_features
-from mapreduce_jobs.sectors.found import as_text
+from mapreduce_jobs.sectors.common.found import as_text
+from mapreduce_jobs.steps.features import add_features
 from tests.rules.support import WORDS, cleaned, extract_all, read_cases
 
 COLUMNS = [*(column.name for column in FEATURE_COLUMNS), "strain_type"]

@@ -1,21 +1,22 @@
 import pytest
 
 from leafly_crawler.errors import InputError
-from mapreduce_jobs.sectors.cannabis.word_lists import LISTS, copy_words, load_words
+from mapreduce_jobs.sectors.cannabis.word_lists import LISTS
+from mapreduce_jobs.steps.user_files import copy_built_in, load_words, words_digest
 from tests.rules.support import WORDS, extract
 
 LISTING = {"name": "Harbor Haze 1g Cart", "description": "Tastes of lemon. Helps with pain and eye pressure."}
 
 
 def test_copies_give_the_built_in_results(tmp_path):
-    assert [path.stem for path in copy_words(tmp_path / "new")] == list(LISTS)
-    assert load_words(tmp_path / "new").digest == WORDS.digest
+    assert {path.stem for path in copy_built_in(tmp_path / "new")} >= {*LISTS, "dose_limits"}
+    assert words_digest(tmp_path / "new") == words_digest(None)
 
 
 def test_copying_never_replaces_an_edited_list(tmp_path):
     (tmp_path / "claims.txt").write_text("mine")
     with pytest.raises(InputError, match=r"already holds claims\.txt"):
-        copy_words(tmp_path)
+        copy_built_in(tmp_path)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
@@ -32,11 +33,11 @@ def test_a_users_list_replaces_only_its_namesake(tmp_path, text):
     words = load_words(tmp_path)
     product = extract(words, **LISTING)
     assert (product["claims"], product["flavors"]) == (["glaucoma"], ["fruit"])
-    assert words.digest != WORDS.digest
+    assert words_digest(tmp_path) != words_digest(None)
 
 
 def test_terms_are_whole_words_in_any_case_accent_or_number():
-    found = WORDS.find("Painting AÇAÍ, cherries & sweet-tooth")
+    found = WORDS["cannabis"].find("Painting AÇAÍ, cherries & sweet-tooth")
     assert [term.text for term in found if term.list in ("claims", "flavors")] == ["AÇAÍ", "cherries"]
 
 

@@ -6,12 +6,10 @@ from collections import defaultdict
 
 import pyarrow as pa
 
+from mapreduce_jobs.sectors.cannabis.columns import DOSED, INHALED
 from mapreduce_jobs.steps.products import PRODUCTS
 from mapreduce_jobs.steps.summaries.plan import slices, summarise
 from mapreduce_jobs.steps.summaries.tables import SUMMARY_TABLES
-
-INHALED = ["flower", "preroll", "vape", "concentrate"]
-DOSED = ["edible", "beverage", "tincture", "capsule", "topical"]
 
 
 def products_table(rows):
@@ -81,7 +79,7 @@ def summary_tables(products, batch_rows=100_000, reducers=1, dose_limits=None):
                     shuffled[name, reducer].append(rows.filter(routes == reducer))
     parts = {table.name: [table.arrow.empty_table()] for table in SUMMARY_TABLES}
     for (name, _), batches in shuffled.items():
-        for table, rows in summarise(name, pa.concat_tables(batches), dose_limits).items():
+        for table, rows in summarise(name, pa.concat_tables(batches), {"dose_limits": dose_limits}.get).items():
             parts[table].append(rows)
     return {
         table.name: pa.concat_tables(parts[table.name]).sort_by([(name, "ascending") for name in table.key])

@@ -68,7 +68,7 @@ def test_a_table_without_sale_prices_has_no_share_on_sale():
 def test_spellings_of_a_brand_or_city_are_one_group_under_the_commonest():
     spellings = [("Grön", "Las Vegas", "vape"), ("Grön", "Las Vegas", "vape"), ("GRON.", "LAS VEGAS", "edible")]
     rows = [{"brand": brand, "city": city, "form": form, "price": 9.0} for brand, city, form in spellings]
-    assert summaries(rows)["brands"].values.tolist() == [["Grön", 3, 3, 0]]
+    assert summaries(rows)["brands"].values.tolist() == [["Grön", 3, 3, 0, "cannabis"]]
     assert measure(rows, "price", "summary_by_city").city.tolist() == ["Las Vegas"] * 2
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from leafly_crawler.errors import InputError
-from mapreduce_jobs.steps.summaries.limits import Limit, load_limits
+from mapreduce_jobs.sectors.cannabis.limits import Limit, load_limits
 from tests.summaries.support import summaries
 
 HEADER = "state,market,mg_per_serving,mg_per_package,as_of,source\n"

@@ -11,8 +11,9 @@ from leafly_crawler.publish.report.store_map import store_map
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.storage import provenance
 from leafly_crawler.storage.run import Run
-from mapreduce_jobs.sectors.cannabis.columns import FEATURE_FLAGS
-from mapreduce_jobs.steps.products import CLEAN_FLAGS
+from mapreduce_jobs.sectors.cannabis.dose_summary import ABOVE_DOSE_LIMITS
+from mapreduce_jobs.sectors.cannabis.measures import BY_SIZE
+from mapreduce_jobs.steps.products import FLAGS
 from mapreduce_jobs.steps.summaries import tables as summaries
 
 
@@ -58,9 +59,9 @@ def _sections(run: Run, stores: pd.DataFrame) -> dict[str, list[charts.Figure]]:
         pd.read_parquet(run.table(table.name))
         for table in (
             summaries.BY_FORM,
-            summaries.BY_SIZE,
+            BY_SIZE,
             summaries.PRICE_SPREAD,
-            summaries.ABOVE_DOSE_LIMITS,
+            ABOVE_DOSE_LIMITS,
             summaries.BRANDS,
             summaries.PREVALENCE,
         )
@@ -94,5 +95,5 @@ def _unfinished(stores: pd.DataFrame) -> charts.Grid:
 
 def _flags(counts: dict[str, int]) -> charts.Grid:
     flags = pd.DataFrame(counts.items(), columns=["flag", "n"]).sort_values("n", ascending=False, kind="stable")
-    flags["meaning"] = flags["flag"].map(CLEAN_FLAGS | FEATURE_FLAGS)
+    flags["meaning"] = flags["flag"].map(FLAGS)
     return charts.grid(flags, flag=("Flag", str), n=("Rows", charts.count), meaning=("Meaning", str))

@@ -4,10 +4,13 @@ import pandas as pd
 
 from leafly_crawler.publish.report import charts
 from leafly_crawler.publish.report.charts import Figure, Format, count, counted, decimal, grid, label, share
-from mapreduce_jobs.steps.summaries.observations import DOSED, INHALED, UNKNOWN
-from mapreduce_jobs.steps.summaries.tables import ABOVE_DOSE_LIMITS, BY_FORM
+from mapreduce_jobs.sectors.cannabis.columns import DOSED
+from mapreduce_jobs.sectors.cannabis.dose_summary import ABOVE_DOSE_LIMITS
+from mapreduce_jobs.sectors.cannabis.measures import INHALED_APART
+from mapreduce_jobs.stats.tables import UNKNOWN
+from mapreduce_jobs.steps.summaries.tables import BY_FORM
 
-_FORM_ORDER = {form: place for place, form in enumerate(INHALED + DOSED)}
+_FORM_ORDER = {form: place for place, form in enumerate(INHALED_APART + DOSED)}
 
 
 def in_form_order(rows: pd.DataFrame) -> pd.DataFrame:

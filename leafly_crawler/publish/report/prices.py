@@ -5,8 +5,9 @@ import pandas as pd
 from leafly_crawler.publish.report import charts
 from leafly_crawler.publish.report.charts import Figure, Format, count, counted, dollars, grid, label, percent, share
 from leafly_crawler.publish.report.potency import in_form_order, measured, statistics
-from mapreduce_jobs.steps.summaries.observations import DOSED, INHALED
-from mapreduce_jobs.steps.summaries.tables import BY_FORM, BY_SIZE, PRICE_SPREAD
+from mapreduce_jobs.sectors.cannabis.columns import DOSED
+from mapreduce_jobs.sectors.cannabis.measures import BY_SIZE, INHALED_APART
+from mapreduce_jobs.steps.summaries.tables import BY_FORM, PRICE_SPREAD
 
 SIZES_DRAWN = 6
 _TERMS = ["tax_basis", "market"]
@@ -60,7 +61,7 @@ def price_per_dose(by_form: pd.DataFrame) -> Figure | None:
 
 
 def discounts(by_form: pd.DataFrame) -> Figure | None:
-    rows = measured(by_form[by_form["form"].isin(INHALED + DOSED)], "on_sale").query("n > 0")
+    rows = measured(by_form[by_form["form"].isin(INHALED_APART + DOSED)], "on_sale").query("n > 0")
     if rows.empty:
         return None
     depths = measured(by_form, "discount_percent").set_index(["form", *_TERMS])["median"].rename("depth")
@@ -77,7 +78,7 @@ def discounts(by_form: pd.DataFrame) -> Figure | None:
 
 
 def spread(products: pd.DataFrame) -> Figure | None:
-    products = products[products["form"].isin(INHALED + DOSED)]
+    products = products[products["form"].isin(INHALED_APART + DOSED)]
     if products.empty:
         return None
     gap = products["max_over_min"] - 1

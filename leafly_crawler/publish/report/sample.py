@@ -11,7 +11,9 @@ import pyarrow.parquet as pq
 
 from leafly_crawler.publish.report import charts
 from leafly_crawler.storage.run import Manifest, Run
-from mapreduce_jobs.steps.summaries.observations import DOSED, INHALED, analysis_form, has_real_price, thc_percent
+from mapreduce_jobs.sectors.cannabis.columns import DOSED
+from mapreduce_jobs.sectors.cannabis.measures import INHALED_APART, thc_percent
+from mapreduce_jobs.steps.summaries.observations import analysis_form, has_real_price
 
 _GIVEN = {"Store": "dispensary_id", "Brand": "brand", "Description": "description", "Strain type": "strain_type"}
 _READ = ("form", "is_infused", "flags", "price", "net_g", "thc_pct", "thc_basis", "total_thc_pct", "thc_mg_package")
@@ -75,7 +77,7 @@ def coverage(run: Run) -> Coverage:
         rows = everything.filter(pc.not_equal(analysis_form(everything), "accessory"))
         found.accessories += len(everything) - len(rows)
         found.stores.update(pc.unique(everything["dispensary_id"]).to_pylist())
-        inhaled, dosed = (pc.is_in(rows["form"], pa.array(forms)) for forms in (INHALED, DOSED))
+        inhaled, dosed = (pc.is_in(rows["form"], pa.array(forms)) for forms in (INHALED_APART, DOSED))
         filled = {
             "Price": has_real_price(rows),
             "Weight (inhaled)": rows["net_g"].filter(inhaled).is_valid(),

@@ -109,5 +109,5 @@ class Flow:
             return
         from mapreduce_jobs.steps.summaries.plan import summarise
 
-        for name, summary in summarise(stream.removeprefix(SLICE), rows, self.plan.attached("limits.csv")).items():
+        for name, summary in summarise(stream.removeprefix(SLICE), rows, self.plan.attached).items():
             yield f"{name}:00000", summary

@@ -21,7 +21,7 @@ ROWS_IN = "in"
 BUCKETS_PER_REDUCER = 8  # a container takes longer to start than a bucket takes to reduce
 
 
-class TableJob(Job):
+class StagedJob(Job):
     INPUT_PROTOCOL = TextValueProtocol
     INTERNAL_PROTOCOL = OUTPUT_PROTOCOL = wire.BatchProtocol
 
@@ -35,11 +35,6 @@ class TableJob(Job):
         add("--dose-limits", type=Path, help="CSV of dose limits that replaces the built-in one")
         self.add_passthru_arg("--stages", help="set by the job, for its tasks")
         self.add_file_arg("--plan", help="set by the job, for its tasks")
-
-    def run_job(self) -> None:
-        from mapreduce_jobs.runtime.launch.standalone import run_standalone
-
-        run_standalone(self)
 
     def steps(self) -> list[MRStep]:
         count = len(shuffles(self.options.stages.split(","))) + 1

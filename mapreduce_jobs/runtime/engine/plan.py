@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 class Plan:
     buckets: int
     boundaries: list[str]  # listing ids that cut the input into `buckets` ranges of like size
-    files: dict[str, str] = field(default_factory=dict)  # the user's word lists and dose limits, in hex, by path
+    files: dict[str, str] = field(default_factory=dict)  # the user's own files, in hex, by path
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self)), encoding="utf-8")
@@ -21,10 +21,7 @@ class Plan:
         return cls(**json.loads(path.read_bytes()))
 
     def attach(self, name: str, source: Path) -> None:
-        """Add a file, or the files of a folder, under `name`."""
-        for path in sorted(source.iterdir()) if source.is_dir() else [source]:
-            if path.is_file() and not path.name.startswith("."):
-                self.files[name if path == source else f"{name}/{path.name}"] = path.read_bytes().hex()
+        self.files[name] = source.read_bytes().hex()
 
     def attached(self, name: str) -> Path | None:
         """Where this task can read what was attached under `name`, if anything was."""
@@ -36,6 +33,6 @@ class Plan:
         folder = TemporaryDirectory()
         for name, content in self.files.items():
             path = Path(folder.name, name)
-            path.parent.mkdir(exist_ok=True)
+            path.parent.mkdir(parents=True, exist_ok=True)
             path.write_bytes(bytes.fromhex(content))
         return folder

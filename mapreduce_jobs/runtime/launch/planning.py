@@ -1,6 +1,7 @@
 """Look at the input and the user's files before any task starts, and write the plan."""
 
 import math
+from collections.abc import Mapping
 from pathlib import Path
 
 import pyarrow as pa
@@ -16,7 +17,7 @@ SMALLEST_BUCKET_ROWS = 2_000
 SAMPLE_STEP = 97
 
 
-def make_plan(files: list[str], tasks: int, words: Path | None, dose_limits: Path | None) -> tuple[Plan, int]:
+def make_plan(files: list[str], tasks: int, attached: Mapping[str, Path]) -> tuple[Plan, int]:
     """The plan for `tasks` reducers at once, and the number of rows in the files."""
     rows = size = 0
     sample = []
@@ -30,7 +31,6 @@ def make_plan(files: list[str], tasks: int, words: Path | None, dose_limits: Pat
     buckets = tasks * math.ceil(max(1, rows / BUCKET_ROWS, size / BUCKET_BYTES) / tasks)
     ids = pc.drop_null(pa.chunked_array(sample, pa.string())).sort()
     plan = Plan(buckets, [ids[len(ids) * n // buckets].as_py() for n in range(1, buckets) if len(ids)])
-    for name, source in (("words", words), ("limits.csv", dose_limits)):
-        if source:
-            plan.attach(name, source)
+    for name, source in attached.items():
+        plan.attach(name, source)
     return plan, rows

@@ -16,17 +16,11 @@ from mrjob.util import to_lines
 
 from leafly_crawler.errors import LeaflyError
 from mapreduce_jobs.runtime.engine.inputs import open_parquet, write_input
-from mapreduce_jobs.runtime.engine.job import COUNTERS, ROWS_IN, TableJob
+from mapreduce_jobs.runtime.engine.job import COUNTERS, ROWS_IN, StagedJob
 from mapreduce_jobs.runtime.launch.collecting import spool, write_tables
 from mapreduce_jobs.runtime.launch.planning import make_plan
-from mapreduce_jobs.steps.stages import ROWS, SUMMARISE, stages_between
-from mapreduce_jobs.steps.summaries.tables import SUMMARY_TABLES
-
-TABLES_OF_STAGE = {
-    "screen": ["rejects", "duplicates"],
-    "features": ["evidence"],
-    SUMMARISE: [table.name for table in SUMMARY_TABLES],
-}
+from mapreduce_jobs.steps.stages import ROWS, stages_between, tables_of
+from mapreduce_jobs.steps.user_files import WORDS, Given, check_files, files_for_tasks
 
 
 def all_cores() -> int:
@@ -42,23 +36,18 @@ class Launch:
     words: Path | None = None
     dose_limits: Path | None = None
 
+    @property
+    def given(self) -> Given:
+        return {name: path for name, path in ((WORDS, self.words), ("dose_limits", self.dose_limits)) if path}
+
     def check(self) -> None:
-        """Refuse a bad file now, with its line, and not from inside a task."""
-        if self.words:
-            from mapreduce_jobs.sectors.cannabis.word_lists import load_words
-
-            load_words(self.words)
-        if self.dose_limits:
-            from mapreduce_jobs.steps.summaries.limits import load_limits
-
-            load_limits(self.dose_limits)
+        check_files(self.given)
 
 
-def run_tables(job_class: type[TableJob], files: list[str], launch: Launch, out: Path) -> dict[str, int]:
+def run_tables(job_class: type[StagedJob], files: list[str], launch: Launch, out: Path) -> dict[str, int]:
     """Write the job's tables into the empty folder `out`. Returns the number of rows in each."""
     stages = stages_between(open_parquet(files[0]).schema_arrow.names if files else [], job_class.LAST_STAGE)
-    plan, rows_in = make_plan(files, launch.cores, launch.words, launch.dose_limits)
-    names = [ROWS, *(name for stage in stages for name in TABLES_OF_STAGE.get(stage, []))]
+    plan, rows_in = make_plan(files, launch.cores, files_for_tasks(launch.given))
     # Beside the output, because /tmp is often small or held in memory.
     with TemporaryDirectory(prefix=".work-", dir=out.resolve()) as folder:
         work = Path(folder)
@@ -72,7 +61,7 @@ def run_tables(job_class: type[TableJob], files: list[str], launch: Launch, out:
             runner.run()
             counted = _counted(runner.counters())
             spooled = spool(to_lines(runner.cat_output()), work)
-        written = write_tables({name: spooled.get(name, []) for name in names}, out, launch.cores)
+        written = write_tables({name: spooled.get(name, []) for name in tables_of(stages)}, out, launch.cores)
     _check_counts(rows_in, counted, written)
     return written
 

@@ -1,12 +1,13 @@
 """Find the Parquet files of listings that a job's arguments stand for."""
 
+import subprocess
 import sys
 from pathlib import Path
 from tempfile import mkdtemp
 
 import pyarrow as pa
 
-from leafly_crawler.errors import InputError
+from leafly_crawler.errors import InputError, LeaflyError
 from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.storage.raw_check import check_raw
 from leafly_crawler.storage.run import Run
@@ -23,10 +24,17 @@ def parquet_files(arguments: list[str], scratch: Path) -> list[str]:
         if any(schema != schemas[0] for schema in schemas):
             raise InputError("The inputs have different columns. Give tables that came from the same job.")
         return names
-    from leafly_crawler.importing.importer import import_tables
+    return _imported(names, Run(scratch / "import"))
 
-    imported = Run(scratch / "import")
-    import_tables([Path(name) for name in names], imported, {}, "utf-8")
+
+def _imported(names: list[str], imported: Run) -> list[str]:
+    """A user's own files go through the importer. It is a program apart, as its libraries are not on every node."""
+    command = [sys.executable, "-m", "leafly_crawler.importing", str(imported.path), *names]
+    done = subprocess.run(command, stderr=subprocess.PIPE, text=True, errors="replace", check=False)
+    if done.returncode:
+        failure = InputError if done.returncode == InputError.exit_code else LeaflyError
+        raise failure(done.stderr.strip().removeprefix("Error: ") or "The import was stopped.")
+    sys.stderr.write(done.stderr)
     if rejected := imported.read_manifest()["counts"]["rows_rejected"]:
         raise InputError(f"{rejected:,} rows cannot be read. `leafly process FILE --out RUN` lists them and goes on.")
     return [str(part) for part in imported.parts(imported.raw_products)]

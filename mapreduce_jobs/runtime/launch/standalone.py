@@ -6,12 +6,12 @@ from pathlib import Path
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.folder import Folder
 from mapreduce_jobs.runtime.engine.inputs import is_remote
-from mapreduce_jobs.runtime.engine.job import TableJob
+from mapreduce_jobs.runtime.engine.job import StagedJob
 from mapreduce_jobs.runtime.launch.running import Launch, all_cores, run_tables
 from mapreduce_jobs.runtime.launch.sources import parquet_files
 
 
-def run_standalone(job: TableJob) -> None:
+def run_standalone(job: StagedJob) -> None:
     options = job.options
     job.set_up_logging(quiet=options.quiet, verbose=options.verbose, stream=sys.stderr)
     switches = [argument for argument in job._cl_args if argument not in options.args]

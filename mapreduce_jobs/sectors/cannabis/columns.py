@@ -1,20 +1,21 @@
 """The columns that extraction adds to a listing, and its flags."""
 
-from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, WORDS, YES_NO, Column
+from leafly_crawler.schema.columns import NUMBER, TEXT, WORDS, YES_NO, Column
+from mapreduce_jobs.sectors.common import columns as common
 
 INHALED = ("flower", "preroll", "vape", "concentrate")  # sold by weight, with potency in percent
 DOSED = ("edible", "beverage", "tincture", "capsule", "topical")  # sold by milligrams
-FORMS = (*INHALED, *DOSED, "plant", "accessory", "other")
+FORMS = (*INHALED, *DOSED, "plant", common.ACCESSORY, common.OTHER_FORM)
 
 MEASURED_MINORS = {"cbn": "CBN", "cbg": "CBG", "cbc": "CBC", "thcv": "THCV"}
 
 FEATURE_COLUMNS = (
-    Column("form", TEXT, "Product form, such as flower, preroll, vape or edible."),
-    Column("sub_form", TEXT, "Finer form, such as gummy, disposable or live resin."),
+    common.FORM,
+    common.SUB_FORM,
     Column("is_infused", YES_NO, "Flower or preroll with concentrate, kief or hash added."),
     Column("net_g", NUMBER, "Cannabis material in the whole package.", "g"),
-    Column("volume_ml", NUMBER, "Volume of the whole package.", "ml"),
-    Column("pack_count", COUNT, "Pieces or servings in the package."),
+    common.VOLUME_ML,
+    common.PACK_COUNT,
     Column("thc_pct", NUMBER, "The one THC percentage stated for this product; see thc_basis.", "%"),
     Column("thc_pct_low", NUMBER, "Lower end of a stated THC range.", "%"),
     Column("thc_pct_high", NUMBER, "Upper end of a stated THC range, or a stated upper bound.", "%"),
@@ -41,8 +42,8 @@ FEATURE_COLUMNS = (
     Column("claims", WORDS, "Conditions that the name or description says the product helps with."),
     Column("claims_origin", WORDS, "The texts that made the claims: name, description or brand_blurb."),
     Column("strain_claims", WORDS, "Conditions that strain_description says the strain helps with."),
-    Column("flavors", WORDS, "Classes of taste or aroma that the listing gives."),
-    Column("youth_appeal", WORDS, "Classes of term that may appeal to children, such as candy or cartoon."),
+    common.FLAVORS,
+    common.YOUTH_APPEAL,
     Column("price_per_g", NUMBER, "List price for a gram.", "USD/g"),
     Column("sale_price_per_g", NUMBER, "Sale price for a gram.", "USD/g"),
     Column("price_per_5mg_thc", NUMBER, "List price for 5 mg of THC, for products dosed in milligrams.", "USD"),

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.grammar.scopes import PACKAGE, PIECE, SERVING, UNIT
-from mapreduce_jobs.sectors.found import DESCRIPTION, NAME, near
+from mapreduce_jobs.sectors.common.found import DESCRIPTION, NAME, near
 
 # What is usual, in mg. It decides only where the listing does not.
 WEAKEST_PIECE = 2

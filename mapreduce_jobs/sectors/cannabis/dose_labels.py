@@ -5,7 +5,7 @@ from mapreduce_jobs.grammar.label_groups import MIXED, OTHER
 from mapreduce_jobs.sectors.cannabis.columns import MEASURED_MINORS
 from mapreduce_jobs.sectors.cannabis.listing import Listing
 from mapreduce_jobs.sectors.cannabis.reading import Reading
-from mapreduce_jobs.sectors.found import DESCRIPTION, near
+from mapreduce_jobs.sectors.common.found import DESCRIPTION, near
 
 MEASURED = ("thc", "cbd", *MEASURED_MINORS)
 BARE = "mg_bare"

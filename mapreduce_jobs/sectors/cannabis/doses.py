@@ -7,7 +7,7 @@ from mapreduce_jobs.sectors.cannabis.dose_arithmetic import LABORATORY_MARGIN, S
 from mapreduce_jobs.sectors.cannabis.dose_labels import BARE, MEASURED, stated_thc_free, with_labels
 from mapreduce_jobs.sectors.cannabis.listing import Listing, of_unit
 from mapreduce_jobs.sectors.cannabis.sizes import LARGEST_COUNT, put_count
-from mapreduce_jobs.sectors.found import DERIVED, DESCRIPTION, FIELD, NAME, Derived, Found, near
+from mapreduce_jobs.sectors.common.found import DERIVED, DESCRIPTION, FIELD, NAME, Derived, Found, near
 
 LARGEST_MG = 50_000
 _MOST_AMOUNTS = 60  # a text with more is a price list

@@ -11,7 +11,7 @@ from mapreduce_jobs.sectors.cannabis.ratios import find_class, find_ratio
 from mapreduce_jobs.sectors.cannabis.reading import Reading
 from mapreduce_jobs.sectors.cannabis.sizes import find_count, find_volume, put_count
 from mapreduce_jobs.sectors.cannabis.weights import find_weight
-from mapreduce_jobs.sectors.found import DESCRIPTION, FIELD, NAME, Found
+from mapreduce_jobs.sectors.common.found import DESCRIPTION, FIELD, NAME, Found
 
 _MAJOR = ("thc", "thca", "cbd", "total_cannabinoids")
 

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from mapreduce_jobs.sectors.cannabis.denials import is_denied, is_free_of
-from mapreduce_jobs.sectors.cannabis.word_lists import Term
-from mapreduce_jobs.sectors.found import DESCRIPTION, Mention
+from mapreduce_jobs.sectors.common.denials import is_denied, is_free_of
+from mapreduce_jobs.sectors.common.found import DESCRIPTION, Mention
+from mapreduce_jobs.sectors.common.words import Term
 
 # How far, in characters, a cue bears on a term.
 _DENIAL_REACH = 16

@@ -12,12 +12,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from mapreduce_jobs.grammar.figures import Figure
-from mapreduce_jobs.sectors.cannabis.lexicon import TRADE_OUNCE_G
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, FORMS, INHALED
 from mapreduce_jobs.sectors.cannabis.dose_arithmetic import STRONGEST_CAN
+from mapreduce_jobs.sectors.cannabis.lexicon import TRADE_OUNCE_G
 from mapreduce_jobs.sectors.cannabis.listing import Listing, of_unit
 from mapreduce_jobs.sectors.cannabis.potency import STRONGEST_PLAIN_FLOWER, WEAKEST_THC
-from mapreduce_jobs.sectors.found import DERIVED, NAME, Mention
+from mapreduce_jobs.sectors.common.found import DERIVED, NAME, Mention
 
 SWALLOWED = ("edible", "beverage", "tincture", "capsule")
 _NAME_POINTS = {"edible": 6, "beverage": 7, "flower": 6, "concentrate": 5, "other": 14}  # any other form has 8

@@ -11,7 +11,7 @@ from mapreduce_jobs.sectors.cannabis.form_points import (
     winner,
 )
 from mapreduce_jobs.sectors.cannabis.listing import Listing, of_unit
-from mapreduce_jobs.sectors.found import DERIVED, DESCRIPTION, Derived, Found, Mention
+from mapreduce_jobs.sectors.common.found import DERIVED, DESCRIPTION, Derived, Found, Mention
 
 FORM_UNKNOWN = "form_unknown"
 _MADE_OF = ("live resin", "cured resin", "distillate", "cartridge", "syringe", "chocolate")  # the vaguest sub-forms

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from mapreduce_jobs.grammar.figures import Figure, read_figures
 from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON
 from mapreduce_jobs.sectors.cannabis.reading import NOTHING, Reading
-from mapreduce_jobs.sectors.found import FIELD, Found
+from mapreduce_jobs.sectors.common.found import FIELD, Found
 
 _EACH_OF_PACK = re.compile(r"(?<=g) ?(?:ea|each)\.? ?\|", re.IGNORECASE)  # "0.5g ea | 2-Pack" is one size
 

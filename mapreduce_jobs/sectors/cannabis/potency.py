@@ -4,7 +4,7 @@ from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.grammar.scopes import PER_G
 from mapreduce_jobs.sectors.cannabis.columns import MEASURED_MINORS
 from mapreduce_jobs.sectors.cannabis.listing import Listing
-from mapreduce_jobs.sectors.found import Derived, Found, near
+from mapreduce_jobs.sectors.common.found import Derived, Found, near
 
 THC_IN_THCA = 0.877
 STRONGEST_PLAIN_FLOWER = 40

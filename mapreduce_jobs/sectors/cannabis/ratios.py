@@ -3,7 +3,7 @@
 from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.sectors.cannabis.dose_labels import MEASURED, in_proportion
 from mapreduce_jobs.sectors.cannabis.listing import of_unit
-from mapreduce_jobs.sectors.found import DESCRIPTION, Derived, Found
+from mapreduce_jobs.sectors.common.found import DESCRIPTION, Derived, Found
 
 DOMINANT = 5  # times as much of the one as of the other
 

@@ -7,11 +7,13 @@ from itertools import chain
 from typing import NamedTuple
 
 from mapreduce_jobs.grammar.figures import Figure, read_figures
-from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON
 from mapreduce_jobs.sectors.cannabis.claims import claims_in
 from mapreduce_jobs.sectors.cannabis.flavors import flavors_in
-from mapreduce_jobs.sectors.cannabis.word_lists import LISTS, Term, Words
-from mapreduce_jobs.sectors.found import DESCRIPTION, NAME, Mention
+from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON
+from mapreduce_jobs.sectors.cannabis.word_lists import LISTS
+from mapreduce_jobs.sectors.common.found import DESCRIPTION, NAME, Mention
+from mapreduce_jobs.sectors.common.sentences import Sentences
+from mapreduce_jobs.sectors.common.words import Term, Words
 
 
 class Reading(NamedTuple):
@@ -25,25 +27,10 @@ class Reading(NamedTuple):
 
 NOTHING = Reading()
 
-# Text with no full stop is read in stretches of this many characters, which keeps the time linear.
-_LONGEST_SENTENCE = 1000
-_STRETCH = re.compile(rf".{{1,{_LONGEST_SENTENCE}}}(?=\s|$)|.{{{_LONGEST_SENTENCE}}}", re.DOTALL)
-_SENTENCE_END = re.compile(
-    r"""[.!?\n](?:
-        (?<=\n)(?<![:,]\n)(?![a-z])
-      | (?<!\n)(?<!\b(?:fl|wt|Fl|Wt|FL|WT|Dr|St|Mt|vs).)(?<!pprox.)(?:\s+|$|(?<=[a-z]{2}.)(?=[A-Z]))
-    )""",
-    re.VERBOSE,
-)
-_BARE_HEADING = re.compile(
-    r"^((?:ingredients|flavou?rs?|aromas?|tastes?|lineage|genetics|thc|cbd)(?: profile)?)\n", re.I | re.M
-)
-_LIST_IN_LINES = re.compile(
-    r"^((?:ingredients|flavou?rs?|aromas?|tastes?)(?: profile)?):?((?:\n[^\n:.\d]{1,20}$){2,12})", re.I | re.M
-)
+sentences = Sentences(headings=("lineage", "genetics", "thc", "cbd")).split
+
 _STRAIN_LETTER = re.compile(r"[(\[][ISH](?:[/-]?[ISH])?[)\]]")
 _STRAIN_OF_LETTER = {"I": "strain:indica", "S": "strain:sativa", "H": "strain:hybrid"}
-_URL = re.compile(r" ?\(?https?://\S*")
 _THIS = re.compile(r"\b(?:this|these|each|every)(?: (?!in\b|for\b|or\b|to\b)[^ ,]+){0,4} $", re.IGNORECASE)
 _WITH = re.compile(r"\b(?:with|plus)(?: [\w-]+){0,2} $", re.IGNORECASE)
 _LONGEST_TITLE = 120
@@ -53,7 +40,9 @@ _LONGEST_LABEL = 50
 def read_name(name: str, words: Words, origin: str = NAME) -> Reading:
     terms = tuple([term[:4] for term in words.find(name)])
     letter = _STRAIN_LETTER.search(name)
-    return _name_reading(read_figures(name, origin, LEXICON, in_prose=False), terms, letter[0] if letter else "", origin)
+    return _name_reading(
+        read_figures(name, origin, LEXICON, in_prose=False), terms, letter[0] if letter else "", origin
+    )
 
 
 @lru_cache(maxsize=1 << 14)
@@ -73,22 +62,6 @@ def title_of(description: str) -> str | None:
     """Where a table has one text column, its opening words are often the product's name."""
     title = sentences(description[: 2 * _LONGEST_TITLE])[0]
     return title if len(title) <= _LONGEST_TITLE else None
-
-
-def sentences(description: str) -> list[str]:
-    if "://" in description:
-        description = _URL.sub("", description)
-    if "\n" in description:
-        description = _LIST_IN_LINES.sub(_as_one_line, description)
-        description = _BARE_HEADING.sub("\\1\t", description)  # a tab keeps a heading with its list
-    cut = _SENTENCE_END.split(description)
-    if len(description) > _LONGEST_SENTENCE:
-        return [stretch for sentence in cut for stretch in _STRETCH.findall(sentence)] or [""]
-    return cut
-
-
-def _as_one_line(listed: re.Match[str]) -> str:
-    return listed[1] + ": " + listed[2][1:].replace("\n", ", ")
 
 
 def read_description(description: str, words: Words) -> Reading:

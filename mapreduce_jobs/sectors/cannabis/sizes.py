@@ -5,7 +5,7 @@ from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.grammar.scopes import PIECE, SERVING, UNIT
 from mapreduce_jobs.sectors.cannabis.columns import DOSED
 from mapreduce_jobs.sectors.cannabis.listing import Listing, of_unit
-from mapreduce_jobs.sectors.found import DESCRIPTION, FIELD, Derived, Found, near
+from mapreduce_jobs.sectors.common.found import DESCRIPTION, FIELD, Derived, Found, near
 
 FLUID_OUNCE_ML = 29.5735
 LARGEST_COUNT = 1000

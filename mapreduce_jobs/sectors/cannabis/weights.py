@@ -6,10 +6,10 @@ Each source gives every reading that it allows. The best source is then narrowed
 from typing import NamedTuple
 
 from mapreduce_jobs.grammar.figures import Figure
-from mapreduce_jobs.sectors.cannabis.lexicon import TRADE_OUNCE_G
 from mapreduce_jobs.grammar.scopes import PACKAGE, PIECE
+from mapreduce_jobs.sectors.cannabis.lexicon import TRADE_OUNCE_G
 from mapreduce_jobs.sectors.cannabis.listing import Listing, of_unit
-from mapreduce_jobs.sectors.found import DERIVED, DESCRIPTION, FIELD, Derived, Found, Source, near
+from mapreduce_jobs.sectors.common.found import DERIVED, DESCRIPTION, FIELD, Derived, Found, Source, near
 
 LIGHTEST_JOINT_G = 0.3
 HEAVIEST_PACKED_G = {"vape": 2, "concentrate": 1}  # of one piece among several

@@ -7,10 +7,11 @@ import pyarrow.compute as pc
 from leafly_crawler.schema.arrays import map_distinct, with_columns
 from leafly_crawler.schema.columns import NUMBER, WORDS
 from leafly_crawler.schema.listings import LISTINGS
+from mapreduce_jobs.steps.by_sector import column_by_sector
 from mapreduce_jobs.steps.cleaning.blurbs import description_origins
 from mapreduce_jobs.steps.cleaning.places import clean_place
 from mapreduce_jobs.steps.cleaning.text import plain_column
-from mapreduce_jobs.steps.cleaning.vocabulary import normal_category, normal_unit
+from mapreduce_jobs.steps.cleaning.vocabulary import normal_categories, normal_unit
 
 # Stores type a cent, a zero or a row of nines for giveaways and for "ask at the counter".
 LOWEST_PRICE = 0.10
@@ -18,7 +19,7 @@ HIGHEST_PRICE = 9998.0
 
 _LINES = ("dispensary_name", "name", "brand", "category", "subcategory", "deal_title", "size", "strain_name")
 _PARAGRAPHS = ("description", "strain_description")
-_UNITS = ("quantity_unit", "thc_unit", "thca_unit", "cbd_unit")
+_UNITS = tuple(name for name in LISTINGS.names if name.endswith("_unit"))
 _NUMBERS = tuple(column.name for column in LISTINGS.columns if column.type == NUMBER)
 
 
@@ -33,9 +34,8 @@ def clean_listings(raw: pa.Table) -> pa.Table:
         | clean_place(raw)
         | {name: pc.if_else(pc.is_finite(raw[name]), raw[name], None) for name in _NUMBERS},
     )
-    rows = with_columns(
-        rows, {"source_category": rows["category"], "category": map_distinct(rows["category"], normal_category)}
-    )
+    category = column_by_sector(rows, lambda sector, own: normal_categories(own["category"], sector.categories))
+    rows = with_columns(rows, {"source_category": rows["category"], "category": category})
     origins = description_origins(rows, raw["description"])
     return with_columns(rows, {"description_origin": origins} | _checked_prices(rows))
 

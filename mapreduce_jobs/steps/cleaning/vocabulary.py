@@ -1,21 +1,12 @@
 """One spelling for each category and unit."""
 
 import re
+from collections.abc import Mapping
 
-_CATEGORIES = {
-    "flower": "flower, flowers, bud, buds, dried flower, whole flower",
-    "preroll": "preroll, prerolls, pre roll, pre rolls, joint, joints",
-    "vape": "vape, vapes, vaporizer, vaporizers, vape pen, vape pens, cartridge, cartridges, cart, carts",
-    "concentrate": "concentrate, concentrates, extract, extracts",
-    "edible": "edible, edibles",
-    "beverage": "beverage, beverages, drink, drinks",
-    "tincture": "tincture, tinctures",
-    "capsule": "capsule, capsules",
-    "topical": "topical, topicals",
-    "plant": "seed, seeds, clone, clones, seeds clones, plants",
-    "accessory": "accessory, accessories, gear, merch, merchandise, apparel",
-    "other": "other, others, misc, miscellaneous",
-}
+import pyarrow as pa
+
+from leafly_crawler.schema.arrays import map_distinct
+
 _UNITS = {
     "percent": "%, percent, percentage, pct",
     "mg": "mg, milligram, milligrams",
@@ -26,16 +17,16 @@ _UNITS = {
 }
 
 
-def _by_spelling(spellings: dict[str, str]) -> dict[str, str]:
+def _by_spelling(spellings: Mapping[str, str]) -> dict[str, str]:
     return {spelling: name for name, listed in spellings.items() for spelling in listed.split(", ")}
 
 
-_CATEGORY_OF = _by_spelling(_CATEGORIES)
 _UNIT_OF = _by_spelling(_UNITS)
 
 
-def normal_category(category: str) -> str:
-    return _CATEGORY_OF.get(" ".join(re.findall(r"[a-z]+", category.lower())), category.lower())
+def normal_categories(categories: pa.ChunkedArray, spellings: Mapping[str, str]) -> pa.Array:
+    known = _by_spelling(spellings)
+    return map_distinct(categories, lambda text: known.get(" ".join(re.findall("[a-z]+", text.lower())), text.lower()))
 
 
 def normal_unit(unit: str) -> str | None:

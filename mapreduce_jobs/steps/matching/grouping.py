@@ -14,12 +14,9 @@ from rapidfuzz.distance import OSA
 # A name is compared with at most this many leaders at each end, so that a huge block takes linear time.
 CANDIDATES = 50
 END_LETTERS = 4
-# Shorter words that differ by a letter are often other words: lime and line, resin and rosin.
+# Shorter words that differ by a letter are often other words: lime and line, peach and beach.
 SHORTEST_TYPO = 5
 SHORTEST_WRONG_LETTER = 7
-
-# Words that a store may add to a catalogue product's name without making it another product.
-_DESCRIPTIVE = frozenset("indica sativa hybrid enhanced premium cbd cbn cbg device vegan rec med new".split())
 
 
 @dataclass(slots=True)
@@ -34,8 +31,8 @@ class Name:
     score: float = 100.0
 
 
-def choose_leaders(names: Iterable[Name]) -> None:
-    """Set `leader`, `method` and `score` on each name that is another's product."""
+def choose_leaders(names: Iterable[Name], descriptive: frozenset[str]) -> None:
+    """Set `leader`, `method` and `score` on each name that is another's product. See Matching for `descriptive`."""
     by_catalogue_id: dict[str, Name] = {}
     by_joined: dict[str, Name] = {}
     by_start: defaultdict[str, dict[str, Name]] = defaultdict(dict)
@@ -43,7 +40,7 @@ def choose_leaders(names: Iterable[Name]) -> None:
     # A typo more often drops a letter than adds one, so the longer of two equally common names leads.
     for name in sorted(names, key=lambda name: (-name.listings, -len(name.text), name.text)):
         neighbours = by_start[name.text[:END_LETTERS]], by_end[name.text[-END_LETTERS:]]
-        catalogued = _catalogued(name, by_catalogue_id) if name.catalogue_ids else None
+        catalogued = _catalogued(name, by_catalogue_id, descriptive) if name.catalogue_ids else None
         leader = catalogued or _respaced(name, by_joined) or _misspelt(name, neighbours)
         for joined in name.joined:
             by_joined.setdefault(joined, leader or name)
@@ -58,9 +55,9 @@ def choose_leaders(names: Iterable[Name]) -> None:
                 candidates[name.text] = name
 
 
-def _catalogued(name: Name, leaders: dict[str, Name]) -> Name | None:
+def _catalogued(name: Name, leaders: dict[str, Name], descriptive: frozenset[str]) -> Name | None:
     sharing = (leaders[key] for key in sorted(name.catalogue_ids) if key in leaders)
-    return next((leader for leader in sharing if _consistent(name, leader)), None)
+    return next((leader for leader in sharing if _consistent(name, leader, descriptive)), None)
 
 
 def _respaced(name: Name, leaders: dict[str, Name]) -> Name | None:
@@ -68,12 +65,12 @@ def _respaced(name: Name, leaders: dict[str, Name]) -> Name | None:
     return leaders[min(known)] if known else None
 
 
-def _consistent(name: Name, leader: Name) -> bool:
-    """Stores hang different flavors and cultivars on one catalogue entry; its id counts only where names agree."""
+def _consistent(name: Name, leader: Name, descriptive: frozenset[str]) -> bool:
+    """Stores hang different flavors and varieties on one catalogue entry; its id counts only where names agree."""
     differing = set(name.words) ^ set(leader.words)
     ratios = {word for word in differing if ":" in word}
     one_adds_to_other = differing <= set(name.words) or differing <= set(leader.words)
-    return (one_adds_to_other and differing - ratios <= _DESCRIPTIVE) or _one_typo_apart(name, leader)
+    return (one_adds_to_other and differing - ratios <= descriptive) or _one_typo_apart(name, leader)
 
 
 def _misspelt(name: Name, neighbours: Iterable[dict[str, Name]]) -> Name | None:

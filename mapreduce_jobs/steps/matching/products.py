@@ -9,11 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leafly_crawler.schema.arrays import Codes, distinct, distinct_rows, with_columns
-from mapreduce_jobs.steps.matching.blocks import AMOUNTS, block_keys, read_key
+from mapreduce_jobs.sectors.common.matching import Matching
+from mapreduce_jobs.sectors.common.sector import Sector
+from mapreduce_jobs.sectors.known import DEFAULT
+from mapreduce_jobs.steps.by_sector import column_by_sector, rejoined, split_by_sector
+from mapreduce_jobs.steps.matching.blocks import block_keys, read_key
 from mapreduce_jobs.steps.matching.grouping import Name, choose_leaders
-from mapreduce_jobs.steps.matching.names import SMOKED, Block, run_together, telling_words
+from mapreduce_jobs.steps.matching.names import run_together, telling_words
 
-# Without a brand, "Blue Dream" in two stores is two growers' flower. A name this long carries its brand itself.
+# Without a brand, "Blue Dream" in two stores is two makers' product. A name this long carries its brand itself.
 WORDS_THAT_NAME_A_BRAND = 4
 
 
@@ -22,20 +26,30 @@ class Spelling(NamedTuple):
 
     block: str
     name: Name
-    strain_type: str
+    variety: str
     is_vague: bool  # too little to follow from store to store
 
 
+def meeting_keys(rows: pa.Table) -> pa.ChunkedArray:
+    """Rows with the same key must be matched in one call."""
+    return column_by_sector(rows, lambda sector, own: block_keys(own, sector.matching))
+
+
 def add_product_ids(rows: pa.Table) -> pa.Table:
-    keys, spelling_of_row = distinct_rows(_spelt(rows))
+    return rejoined(rows, [_matched(own, sector) for sector, own in split_by_sector(rows)])
+
+
+def _matched(rows: pa.Table, sector: Sector) -> pa.Table:
+    matching = sector.matching
+    keys, spelling_of_row = distinct_rows(_spelt(rows, matching))
     blocks: defaultdict[str, dict[str, Name]] = defaultdict(dict)
     spellings = []
     for count, block, text, brand, catalogue_id in zip(
         np.bincount(spelling_of_row).tolist(), *keys.to_pydict().values(), strict=True
     ):
-        said = read_key(block)
-        words, strain_type = telling_words(text or "", brand, said)
-        is_vague = _is_vague(said, words, strain_type, has_brand=block[0] != "|")
+        said = read_key(block, matching)
+        words, variety = telling_words(text or "", brand, said, matching)
+        is_vague = said.is_vague(words, variety) or (block[0] == "|" and len(words) < WORDS_THAT_NAME_A_BRAND)
         if is_vague and catalogue_id and words:
             block, is_vague = catalogue_id + block, False  # the catalogue entry says what the listing does not
         key = " ".join(in_order := sorted(words))
@@ -44,48 +58,43 @@ def add_product_ids(rows: pa.Table) -> pa.Table:
         name.joined.add(run_together(words))
         if catalogue_id:
             name.catalogue_ids.add(catalogue_id)
-        spellings.append(Spelling(block, name, strain_type, is_vague))
+        spellings.append(Spelling(block, name, variety, is_vague))
     for names in blocks.values():
         if len(names) > 1:
-            choose_leaders(names.values())
-    return with_columns(rows, _match_columns(rows, spellings, spelling_of_row))
+            choose_leaders(names.values(), matching.descriptive)
+    return with_columns(rows, _match_columns(rows, spellings, spelling_of_row, sector))
 
 
-def _is_vague(block: Block, words: list[str], strain_type: str, has_brand: bool) -> bool:
-    if block.form in SMOKED and not (block.grams and (words or strain_type)):
-        return True  # any size, or any cultivar
-    return not has_brand and len(words) < WORDS_THAT_NAME_A_BRAND
-
-
-def _spelt(rows: pa.Table) -> pa.Table:
+def _spelt(rows: pa.Table, matching: Matching) -> pa.Table:
     # A size that extraction could not read still tells two price options apart, so it joins the name.
-    unread = pc.is_null(pc.coalesce(*(rows[name] for name in AMOUNTS if name != "pack_count")))
+    unread = pc.is_null(pc.coalesce(*(rows[name] for name in matching.sizes))) if matching.sizes else True
     size = pc.if_else(pc.and_(unread, pc.match_substring_regex(rows["size"], r"[02-9]|1\d")), rows["size"], None)
     name = pc.binary_join_element_wise(pc.coalesce(rows["name"], rows["description"]), size, " ", null_handling="skip")
     return pa.table(
-        [block_keys(rows), name, rows["brand"], rows["source_product_id"]], ["block", "name", "brand", "id"]
+        [block_keys(rows, matching), name, rows["brand"], rows["source_product_id"]], ["block", "name", "brand", "id"]
     )
 
 
 def _products(spellings: list[Spelling]) -> list[str]:
-    """Each spelling's product, as text. Stores may leave out a strain type, so it counts only where types differ."""
+    """Each spelling's product, as text. Stores may leave out a variety, so it counts only where two differ."""
     products = [f"{spelling.block}|{(spelling.name.leader or spelling.name).text}" for spelling in spellings]
     types = defaultdict(set)
     for product, spelling in zip(products, spellings, strict=True):
-        if spelling.strain_type:
-            types[product].add(spelling.strain_type)
+        if spelling.variety:
+            types[product].add(spelling.variety)
     return [
         f"{product}|{kind}" if kind and (len(types[product]) > 1 or not name.words) else product
         for product, (_, name, kind, _) in zip(products, spellings, strict=True)
     ]
 
 
-def _match_columns(rows: pa.Table, spellings: list[Spelling], of_row: Codes) -> dict[str, pa.Array]:
+def _match_columns(rows: pa.Table, spellings: list[Spelling], of_row: Codes, sector: Sector) -> dict[str, pa.Array]:
     is_vague = np.array([spelling.is_vague for spelling in spellings])[of_row]
     store = pc.if_else(is_vague, pc.coalesce(rows["dispensary_id"], rows["listing_id"]), "")
     keys, product = distinct(pc.binary_join_element_wise(pa.array(_products(spellings)).take(of_row), store, "@"))
+    mark = b"" if sector is DEFAULT else sector.name.encode()  # no two sectors share an id
     # The letter stops a spreadsheet from reading an id such as 12e45 as a number.
-    ids = [f"p{blake2b(key, digest_size=8).hexdigest()}" for key in keys.cast(pa.binary()).to_pylist()]
+    ids = [f"p{blake2b(mark + key, digest_size=8).hexdigest()}" for key in keys.cast(pa.binary()).to_pylist()]
     alone = np.bincount(product)[product] == 1
     _, entry = distinct_rows(pa.table({"product": product, "id": rows["source_product_id"]}))
     shares_entry = pc.is_valid(rows["source_product_id"]).to_numpy() & (np.bincount(entry)[entry] > 1)

@@ -6,36 +6,35 @@ from hashlib import blake2b
 import pyarrow as pa
 import pyarrow.compute as pc
 
-UNKNOWN = "unknown"
-INHALED = ("flower", "infused flower", "preroll", "infused preroll", "vape", "concentrate")
-DOSED = ("edible", "beverage", "tincture", "capsule", "topical")
+from mapreduce_jobs.sectors.common.columns import ACCESSORY
+from mapreduce_jobs.sectors.common.measures import Measures
+from mapreduce_jobs.stats.groups import flagged
+from mapreduce_jobs.stats.tables import UNKNOWN
+from mapreduce_jobs.steps.by_sector import column_by_sector
 
-_COPIED = ("dispensary_name", "state", "city", "brand", "name", "product_id", "flavors", "claims", "youth_appeal")
+_COPIED = ("dispensary_name", "state", "city", "brand", "name", "product_id")
 
 
-def observe(products: pa.Table) -> pa.Table:
-    """One row a listing that is not an accessory, with only values that are fit for a mean."""
+def observe(products: pa.Table, measures: Measures) -> pa.Table:
+    """One row a listing of one sector that is not an accessory, with only values that are fit for a mean."""
     priced = has_real_price(products)
     price = pc.if_else(priced, products["price"], None)
     on_sale = pc.and_(priced, pc.less(products["sale_price"], price).fill_null(False))
     store = pc.coalesce(products["dispensary_id"], products["dispensary_name"])
+    values = dict(zip(products.column_names, products.columns, strict=True)) | measures.values(products)
+    copied = (*_COPIED, *measures.prevalence, *measures.also_reads, *(measure.name for measure in measures.strengths))
     rows = pa.table(
-        {name: products[name] for name in _COPIED}
+        {name: values[name] for name in copied}
+        | {measure.name: pc.if_else(priced, values[measure.name], None) for measure in measures.unit_prices}
         | {
             "dispensary_id": store,
             "store": _fingerprint(store),
             "product": _fingerprint(_product_at_store(products, store)),
             "description": _fingerprint(products["description"]),
-            "form": analysis_form(products),
+            "form": measures.form(products),
             "tax_basis": products["tax_basis"].fill_null(UNKNOWN),
             "market": pc.if_else(products["is_medical"], "medical", "recreational").fill_null(UNKNOWN),
-            "net_g": pc.round(products["net_g"], 2),
-            "thc_percent": thc_percent(products),
-            "thc_mg_package": products["thc_mg_package"],
-            "thc_mg_piece": products["thc_mg_piece"],
             "price": price,
-            "price_per_g": pc.if_else(priced, products["price_per_g"], None),
-            "price_per_5mg_thc": pc.if_else(priced, products["price_per_5mg_thc"], None),
             "discount_percent": pc.if_else(
                 on_sale, pc.divide(pc.multiply(pc.subtract(price, products["sale_price"]), 100), price), None
             ),
@@ -46,21 +45,12 @@ def observe(products: pa.Table) -> pa.Table:
             ),
         }
     )
-    return rows.filter(pc.not_equal(rows["form"], "accessory"))
+    return rows.filter(pc.not_equal(rows["form"], ACCESSORY))
 
 
 def analysis_form(products: pa.Table) -> pa.ChunkedArray:
-    """The form, with infused flower and infused prerolls apart from the plain ones."""
-    form = products["form"].fill_null("other")
-    infused = pc.or_(products["is_infused"].fill_null(False), _flagged(products, "probably_infused"))
-    infused = pc.and_(infused, pc.is_in(form, pa.array(["flower", "preroll"])))
-    return pc.if_else(infused, pc.binary_join_element_wise("infused", form, " "), form)
-
-
-def thc_percent(products: pa.Table) -> pa.ChunkedArray:
-    """Total THC where it is known, else the stated THC. Delta-9 without its THCA would read as hemp."""
-    stated = pc.if_else(pc.equal(products["thc_basis"], "delta9").fill_null(False), None, products["thc_pct"])
-    return pc.coalesce(products["total_thc_pct"], stated)
+    """Each row's form as its sector's summaries group it."""
+    return column_by_sector(products, lambda sector, own: sector.measures.form(own))
 
 
 def folded(names: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -74,11 +64,7 @@ def folded(names: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def has_real_price(products: pa.Table) -> pa.ChunkedArray:
-    return pc.and_not(pc.greater(products["price"], 0).fill_null(False), _flagged(products, "placeholder_price"))
-
-
-def _flagged(products: pa.Table, flag: str) -> pa.ChunkedArray:
-    return pc.match_substring(pc.binary_join(products["flags"], " "), flag).fill_null(False)
+    return pc.and_not(pc.greater(products["price"], 0).fill_null(False), flagged(products, "placeholder_price"))
 
 
 def _product_at_store(products: pa.Table, store: pa.ChunkedArray) -> pa.ChunkedArray:

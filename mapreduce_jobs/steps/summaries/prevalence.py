@@ -1,24 +1,17 @@
 """How common flavors, health claims and youth-appeal terms are."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mapreduce_jobs.steps.summaries.groups import Groups, Integers, Mask, is_given, is_one_of, labelled, share
-from mapreduce_jobs.steps.summaries.observations import DOSED, INHALED
+from mapreduce_jobs.stats.groups import Groups, Integers, Mask, is_given, is_one_of, labelled, share
 from mapreduce_jobs.steps.summaries.tables import PREVALENCE
 
-FORMS_BY_KIND = {
-    "flavors": tuple(form for form in INHALED + DOSED if form != "topical"),
-    "claims": (*INHALED, *DOSED, "plant"),
-    "youth_appeal": INHALED + DOSED,
-}
 
-
-def prevalence(rows: pa.Table) -> pa.Table:
-    applies = {kind: is_one_of(rows["form"], forms) for kind, forms in FORMS_BY_KIND.items()}
+def prevalence(rows: pa.Table, forms_by_kind: Mapping[str, tuple[str, ...]]) -> pa.Table:
+    applies = {kind: is_one_of(rows["form"], forms) for kind, forms in forms_by_kind.items()}
     pooled = labelled(rows.drop_columns("form"), form="all")
     return pa.concat_tables(table for sample in (rows, pooled) for table in _shares(sample, applies))
 

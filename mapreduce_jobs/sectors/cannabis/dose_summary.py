@@ -3,9 +3,31 @@
 import numpy as np
 import pyarrow as pa
 
-from mapreduce_jobs.steps.summaries.groups import Groups, floats, labelled, of_forms, share
-from mapreduce_jobs.steps.summaries.limits import Limit, Limits, limit_for
-from mapreduce_jobs.steps.summaries.tables import ABOVE_DOSE_LIMITS
+from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, Column
+from mapreduce_jobs.sectors.cannabis.limits import Limit, Limits, limit_for
+from mapreduce_jobs.stats.groups import Groups, floats, labelled, of_forms, share
+from mapreduce_jobs.stats.tables import FORM, summary_table
+
+ABOVE_DOSE_LIMITS = summary_table(
+    "above_dose_limits",
+    "Edibles and drinks whose advertised THC is apparently above a dose limit. This is no finding about legality.",
+    (
+        Column("state", TEXT, "The store's state, or unknown."),
+        Column("market", TEXT, "recreational, medical or unknown."),
+        FORM,
+        Column("per", TEXT, "serving or package."),
+        Column("limit_mg", NUMBER, "The limit applied; null where the table of limits has none.", "mg"),
+        Column("n", COUNT, "Products with a dose; each gives its highest."),
+        Column("n_missing", COUNT, "Products without one."),
+        Column("n_above", COUNT, "Products apparently above the limit."),
+        Column("share_above", NUMBER, "n_above / n.", "0 to 1"),
+        Column("n_well_above", COUNT, "Those above it by more than 10%, which a batch's lab result hardly explains."),
+        Column("share_well_above", NUMBER, "n_well_above / n.", "0 to 1"),
+        Column("as_of", TEXT, "The limit's date."),
+        Column("source", TEXT, "Where the limit comes from."),
+    ),
+    ("state", "market", "form", "per"),
+)
 
 _DOSES = {"serving": "thc_mg_piece", "package": "thc_mg_package"}
 _GROUPS = ("state", "market", "form")

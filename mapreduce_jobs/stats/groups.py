@@ -40,6 +40,10 @@ def of_forms(rows: pa.Table, forms: Sequence[str]) -> pa.Table:
     return rows.filter(is_one_of(rows["form"], forms))
 
 
+def flagged(products: pa.Table, flag: str) -> pa.ChunkedArray:
+    return pc.match_substring(pc.binary_join(products["flags"], " "), flag).fill_null(False)
+
+
 def floats(column: pa.ChunkedArray) -> Floats:
     """The column with NaN for null."""
     return np.asarray(column.to_numpy(), dtype=np.float64)

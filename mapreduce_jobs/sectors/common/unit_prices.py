@@ -1,33 +1,37 @@
-"""Prices for a gram and for 5 mg of THC."""
+"""Prices for a standard amount."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from leafly_crawler.schema.columns import TEXT
-from mapreduce_jobs.sectors.found import DERIVED
-
-STANDARD_DOSE_MG = 5
-_UNIT_PRICES = {
-    f"{price}_per_{unit}": (price, amount, per)
-    for price in ("price", "sale_price")
-    for unit, amount, per in (("g", "net_g", 1), ("5mg_thc", "thc_mg_package", STANDARD_DOSE_MG))
-}
+from mapreduce_jobs.sectors.common.found import DERIVED
 
 
-def unit_prices(products: pa.Table) -> tuple[dict[str, pa.Array], list[pa.Table]]:
+class UnitPrice(NamedTuple):
+    """The column `price` over the column `amount`, times `per`."""
+
+    price: str
+    amount: str
+    per: int = 1
+
+
+def unit_prices(products: pa.Table, prices: Mapping[str, UnitPrice]) -> tuple[dict[str, pa.Array], list[pa.Table]]:
     """The unit price columns, and their evidence by row number."""
     flags = products["flags"].combine_chunks()
     is_offer = np.ones(len(products), bool)
     is_offer[pc.list_parent_indices(flags).filter(pc.equal(flags.flatten(), "placeholder_price")).to_numpy()] = False
     columns, evidence = {}, []
-    for column, (price, amount, per) in _UNIT_PRICES.items():
-        dollars, size = products[price].to_numpy(), products[amount].to_numpy()
-        (rows,) = np.nonzero(is_offer & (dollars > 0) & (size > 0))
+    for column, (price, amount, per) in prices.items():
+        money, size = products[price].to_numpy(), products[amount].to_numpy()
+        (rows,) = np.nonzero(is_offer & (money > 0) & (size > 0))
         values = np.full(len(products), np.nan)
-        values[rows] = (dollars[rows] * per / size[rows]).round(4)
+        values[rows] = (money[rows] * per / size[rows]).round(4)
         columns[column] = pa.array(values, from_pandas=True)
-        prices = pa.array(values[rows]).dictionary_encode()
+        coded = pa.array(values[rows]).dictionary_encode()
         working = f"{price} / {amount}" + (f" x {per}" if per != 1 else "")
         same = np.zeros(len(rows), np.int32)
         evidence.append(
@@ -35,7 +39,7 @@ def unit_prices(products: pa.Table) -> tuple[dict[str, pa.Array], list[pa.Table]
                 {
                     "row": rows,
                     "column": pa.DictionaryArray.from_arrays(same, [column]),
-                    "value": pa.DictionaryArray.from_arrays(prices.indices, prices.dictionary.cast(TEXT)),
+                    "value": pa.DictionaryArray.from_arrays(coded.indices, coded.dictionary.cast(TEXT)),
                     "origin": pa.DictionaryArray.from_arrays(same, [DERIVED]),
                     "matched": pa.DictionaryArray.from_arrays(same, [working]),
                     "rule": pa.DictionaryArray.from_arrays(same, ["unit_price"]),

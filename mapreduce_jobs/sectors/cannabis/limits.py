@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterator
-from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.delimited import header_key, read_table
-from mapreduce_jobs.steps.summaries.observations import UNKNOWN
+from mapreduce_jobs.stats.tables import UNKNOWN
 
+DOSE_LIMITS = "dose_limits"
 COLUMNS = ("state", "market", "mg_per_serving", "mg_per_package", "as_of", "source")
 MAX_BYTES = 1_000_000
 _MILLIGRAMS = re.compile(r"(\d{1,6}(?:[.,]\d{1,2})?)\s*(?:mg)?", re.IGNORECASE)
@@ -26,7 +26,7 @@ Limits = dict[tuple[str, str], Limit]  # by state and market
 
 
 def builtin_limits_path() -> Path:
-    return Path(str(files(__package__) / "dose_limits.csv"))
+    return Path(__file__).parent / "dose_limits.csv"
 
 
 def limit_for(limits: Limits, state: str, market: str) -> Limit | None:

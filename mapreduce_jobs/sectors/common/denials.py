@@ -2,7 +2,7 @@
 
 import re
 
-from mapreduce_jobs.sectors.cannabis.word_lists import Term
+from mapreduce_jobs.sectors.common.words import Term
 
 _CLAUSE_END = re.compile(r"[;:()—–]| - |\b(?:but|while|so|making|which|when|just|only|it|this)\b|,(?! \w+(?:,| or\b))")
 _FREE = re.compile(r"(?:-?(?:,| and|, and) \w+){0,5}[- ]free\b", re.IGNORECASE)

@@ -1,0 +1,70 @@
+"""What the summaries say about cannabis."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from leafly_crawler.schema.columns import NUMBER, Column
+from mapreduce_jobs.sectors.cannabis.columns import DOSED, INHALED
+from mapreduce_jobs.sectors.cannabis.dose_summary import ABOVE_DOSE_LIMITS, above_dose_limits
+from mapreduce_jobs.sectors.cannabis.limits import DOSE_LIMITS, load_limits
+from mapreduce_jobs.sectors.common.columns import OTHER_FORM
+from mapreduce_jobs.sectors.common.measures import Attached, Measures
+from mapreduce_jobs.stats.describing import Measure, describe_measure
+from mapreduce_jobs.stats.groups import flagged, of_forms
+from mapreduce_jobs.stats.tables import FORM, measures_table
+
+_INFUSABLE = ("flower", "preroll")
+# The inhaled forms as the summaries have them, with the infused ones apart.
+INHALED_APART = tuple(
+    name for form in INHALED for name in ([form, f"infused {form}"] if form in _INFUSABLE else [form])
+)
+
+PRICE_PER_GRAM = Measure("price_per_g", "USD/g", INHALED_APART)
+BY_SIZE = measures_table(
+    "summary_by_size",
+    "Price per gram for each form and package size.",
+    (FORM, Column("net_g", NUMBER, "Cannabis material in the package, to 0.01 g.", "g")),
+    [PRICE_PER_GRAM.name],
+)
+
+
+def _form(products: pa.Table) -> pa.ChunkedArray:
+    """The form, with infused flower and infused prerolls apart from the plain ones."""
+    form = products["form"].fill_null(OTHER_FORM)
+    infused = pc.or_(products["is_infused"].fill_null(False), flagged(products, "probably_infused"))
+    infused = pc.and_(infused, pc.is_in(form, pa.array(_INFUSABLE)))
+    return pc.if_else(infused, pc.binary_join_element_wise("infused", form, " "), form)
+
+
+def thc_percent(products: pa.Table) -> pa.ChunkedArray:
+    """Total THC where it is known, else the stated THC. Delta-9 without its THCA would read as hemp."""
+    stated = pc.if_else(pc.equal(products["thc_basis"], "delta9").fill_null(False), None, products["thc_pct"])
+    return pc.coalesce(products["total_thc_pct"], stated)
+
+
+def _summarise(rows: pa.Table, attached: Attached) -> dict[str, pa.Table]:
+    sized = of_forms(rows.filter(rows["net_g"].is_valid()), PRICE_PER_GRAM.forms)
+    return {
+        BY_SIZE.name: describe_measure(sized, PRICE_PER_GRAM, BY_SIZE),
+        ABOVE_DOSE_LIMITS.name: above_dose_limits(rows, load_limits(attached(DOSE_LIMITS))),
+    }
+
+
+MEASURES = Measures(
+    strengths=(
+        Measure("thc_percent", "%", INHALED_APART),
+        Measure("thc_mg_package", "mg", DOSED),
+        Measure("thc_mg_piece", "mg", DOSED),
+    ),
+    unit_prices=(PRICE_PER_GRAM, Measure("price_per_5mg_thc", "USD/5 mg", DOSED)),
+    prevalence={
+        "flavors": tuple(form for form in INHALED_APART + DOSED if form != "topical"),
+        "claims": (*INHALED_APART, *DOSED, "plant"),
+        "youth_appeal": INHALED_APART + DOSED,
+    },
+    form=_form,
+    values=lambda products: {"thc_percent": thc_percent(products), "net_g": pc.round(products["net_g"], 2)},
+    tables=(BY_SIZE, ABOVE_DOSE_LIMITS),
+    also_reads=("net_g",),
+    summarise=_summarise,
+)

@@ -1,0 +1,28 @@
+"""What dispensaries sell."""
+
+from mapreduce_jobs.sectors.cannabis.categories import CATEGORIES
+from mapreduce_jobs.sectors.cannabis.columns import FEATURE_COLUMNS, FEATURE_FLAGS
+from mapreduce_jobs.sectors.cannabis.limits import DOSE_LIMITS, builtin_limits_path, load_limits
+from mapreduce_jobs.sectors.cannabis.matching import MATCHING
+from mapreduce_jobs.sectors.cannabis.measures import MEASURES
+from mapreduce_jobs.sectors.cannabis.word_lists import WORD_LISTS
+from mapreduce_jobs.sectors.common.sector import Rules, Sector, UserTable
+
+
+def _rules() -> Rules:
+    from mapreduce_jobs.sectors.cannabis.features import RULES_VERSION, add_features
+
+    return Rules(RULES_VERSION, add_features)
+
+
+CANNABIS = Sector(
+    name="cannabis",
+    columns=FEATURE_COLUMNS,
+    flags=FEATURE_FLAGS,
+    word_lists=WORD_LISTS,
+    rules=_rules,
+    matching=MATCHING,
+    measures=MEASURES,
+    categories=CATEGORIES,
+    user_tables=(UserTable(DOSE_LIMITS, builtin_limits_path(), load_limits),),
+)

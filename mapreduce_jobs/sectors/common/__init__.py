@@ -1,0 +1,1 @@
+"""What a sector is, and the tools that any sector's rules use."""

@@ -1,0 +1,1 @@
+"""Exact statistics of groups of rows, and the shape of a summary table."""

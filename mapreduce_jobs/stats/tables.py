@@ -1,0 +1,51 @@
+"""The columns that summary tables share."""
+
+from collections.abc import Iterable
+
+from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, Column, Table
+
+UNKNOWN = "unknown"  # the group of rows that do not say
+
+SECTOR = Column("sector", TEXT, "The sector of the products summarised.")
+FORM = Column("form", TEXT, "Product form; infused flower and infused preroll are forms of their own.")
+TERMS_OF_SALE = (
+    Column("tax_basis", TEXT, "included, excluded or unknown: whether prices hold tax; all for potency."),
+    Column("market", TEXT, "recreational, medical or unknown; all for potency."),
+)
+STATISTICS = (
+    Column("mean", NUMBER, "Mean."),
+    Column("sd", NUMBER, "Sample standard deviation; null for a single value."),
+    Column("min", NUMBER, "Lowest value."),
+    Column("q1", NUMBER, "First quartile, exact, by linear interpolation."),
+    Column("median", NUMBER, "Median, exact."),
+    Column("q3", NUMBER, "Third quartile, exact, by linear interpolation."),
+    Column("max", NUMBER, "Highest value."),
+)
+
+
+def summary_table(name: str, meaning: str, columns: tuple[Column, ...], key: tuple[str, ...]) -> Table:
+    """Each sector is summarised apart, so every summary has the column `sector`, which the plan fills."""
+    return Table(name, meaning, (*columns, SECTOR), (SECTOR.name, *key))
+
+
+def groups_of(table: Table) -> tuple[str, ...]:
+    """The columns that identify a row of a summary within its sector."""
+    return table.key[1:]
+
+
+def measures_table(name: str, meaning: str, groups: tuple[Column, ...], measures: Iterable[str]) -> Table:
+    """One row a group, a measure and its terms of sale."""
+    key = (*groups, Column("measure", TEXT, f"{one_of(measures)}."), *TERMS_OF_SALE)
+    counts = (
+        Column("unit", TEXT, "Unit of the statistics."),
+        Column("n", COUNT, "Values: one a product for potency, one a listing for prices."),
+        Column("n_missing", COUNT, "Products or listings with no usable value."),
+        Column("share_missing", NUMBER, "n_missing / (n + n_missing).", "0 to 1"),
+        Column("stores", COUNT, "Distinct stores behind the values; 0 where the rows name no store."),
+    )
+    return summary_table(name, meaning, key + counts + STATISTICS, tuple(column.name for column in key))
+
+
+def one_of(names: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(names)
+    return f"{', '.join(others)} or {last}" if others else last

@@ -1,0 +1,24 @@
+"""Have each row's sector extract its features."""
+
+from collections.abc import Mapping
+
+import pyarrow as pa
+
+from leafly_crawler.schema.arrays import with_columns
+from mapreduce_jobs.sectors.common.words import Words
+from mapreduce_jobs.sectors.known import SECTORS
+from mapreduce_jobs.steps.by_sector import rejoined, sector_names, split_by_sector
+
+
+def add_features(listings: pa.Table, words: Mapping[str, Words]) -> tuple[pa.Table, pa.Table]:
+    """The listings with every sector's columns, null in other sectors' rows, and the evidence for each value."""
+    listings = with_columns(listings, {"sector": sector_names(listings)})
+    results = [sector.rules().add_features(rows, words[sector.name]) for sector, rows in split_by_sector(listings)]
+    products = rejoined(listings, [rows for rows, _ in results])
+    present = set(products.column_names)
+    absent = {c.name: pa.nulls(len(products), c.type) for s in SECTORS for c in s.columns if c.name not in present}
+    return with_columns(products, absent), pa.concat_tables([evidence for _, evidence in results])
+
+
+def rules_version() -> str:
+    return "+".join(sector.rules().version for sector in SECTORS)
