@@ -1,6 +1,7 @@
 """The options for a user's own files, which `leafly process` and `leafly run` share."""
 
 from dataclasses import dataclass
+from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -8,6 +9,11 @@ import typer
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.run import Run
+
+
+class Sector(StrEnum):
+    cannabis = "cannabis"
+    nicotine = "nicotine"
 
 
 @dataclass
@@ -20,22 +26,39 @@ class Importing:
     decimal: Annotated[
         str | None, typer.Option(help="Your files' decimal mark, . or , where they leave it in doubt.")
     ] = None
+    unit: Annotated[
+        list[str] | None,
+        typer.Option(help="The unit of a column's bare figures, as price=cents, thc=fraction or size=g."),
+    ] = None
+    set: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN=VALUE",
+            help="State what your files do not, as state=NM, date=2024-05-01, currency=CAD or market=medical.",
+        ),
+    ] = None
+    sector: Annotated[
+        Sector | None, typer.Option(help="The sector of rows that do not show theirs. By default, their store's.")
+    ] = None
 
     def read(self, files: list[Path], run: Run) -> None:
         from leafly_crawler.importing.importer import import_tables
+        from leafly_crawler.importing.summary import account
 
-        import_tables(files, run, _mapping(self.column or []), self.encoding, self.sheet, self.decimal)
-        manifest = run.read_manifest()
-        for source, names in manifest["headers"].items():
-            if renamed := [f"{header} as {name}" for header, name in names.items() if header != name]:
-                more = f", and {len(renamed) - 12} more that manifest.json lists" if len(renamed) > 12 else ""
-                print(f"{source}: read {', '.join(renamed[:12])}{more}")
-        for warning in manifest["warnings"]:
-            print(f"Note: {warning}")
+        columns = _pairs(self.column, "--column", "your header, such as name=Title")
+        units = _pairs(self.unit, "--unit", "its unit, such as price=cents")
+        values = _pairs(self.set, "--set", "its value, such as state=NM")
+        values |= {"sector": str(self.sector)} if self.sector else {}
+        how_read = import_tables(files, run, columns, self.encoding, self.sheet, self.decimal, units, values)
+        print(*how_read, *account(run.read_manifest()), sep="\n")
 
 
-def _mapping(pairs: list[str]) -> dict[str, str]:
-    for pair in pairs:
-        if not all(pair.partition("=")[:2]):
-            raise InputError(f"--column {pair!r} should be our column, =, and your header, such as name=Title.")
-    return {ours.strip(): theirs for ours, _, theirs in (pair.partition("=") for pair in pairs)}
+def _pairs(pairs: list[str] | None, option: str, second: str) -> dict[str, str]:
+    found: dict[str, str] = {}
+    for pair in pairs or []:
+        column, equals, value = pair.partition("=")
+        if not (column and equals):
+            raise InputError(f"{option} {pair!r} should be our column, =, and {second}.")
+        if found.setdefault(column.strip(), value) != value:
+            raise InputError(f"{option} names {column} twice. One value holds for all the files of a run.")
+    return found

@@ -1,74 +1,81 @@
-"""Users' own tables into a run's raw/, as a crawl would have left it."""
+"""Users' own files into a run's raw/, as a crawl would have left it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from importlib.metadata import version
 from pathlib import Path
 
-import pyarrow as pa
-import pyarrow.compute as pc
-
 from leafly_crawler.errors import InputError
-from leafly_crawler.importing.output import Parts, Rejects
-from leafly_crawler.importing.tables.conversion import Conversion
-from leafly_crawler.importing.tables.headers import STORE_COLUMNS, Headers
-from leafly_crawler.importing.tables.identity import ListingIds, as_text
-from leafly_crawler.importing.tables.named_stores import Stores
-from leafly_crawler.importing.tables.readers import Reader
-from leafly_crawler.importing.tables.staging import Staged, stage
-from leafly_crawler.schema.columns import TEXT
-from leafly_crawler.schema.dispensaries import DISPENSARIES
-from leafly_crawler.schema.listings import LISTINGS
+from leafly_crawler.importing.files.contents import contents_of
+from leafly_crawler.importing.files.inputs import Input
+from leafly_crawler.importing.files.walk import walk
+from leafly_crawler.importing.menus.collecting import Collector
+from leafly_crawler.importing.menus.joining import SavedMenus
+from leafly_crawler.importing.output import Rejects
+from leafly_crawler.importing.stated import Stated
+from leafly_crawler.importing.tables.reading import Tables
+from leafly_crawler.importing.tables.request import TableFile, TableOptions
+from leafly_crawler.importing.writing import write
+from leafly_crawler.schema.places import STATE_NAMES
 from leafly_crawler.storage.clock import now
-from leafly_crawler.storage.run import Run
+from leafly_crawler.storage.run import Manifest, Run
 from leafly_crawler.storage.without_pandas import spare_pandas_import
+
+# What a browser saves beside a page, and what people keep beside their data. Any other file is judged by its content.
+_NEVER_TABLES = (".md", ".js", ".css", ".py", ".r", ".do", ".ipynb", ".log", ".download", ".svg", ".pdf", ".docx")
+_FILES_NAMED = 10
 
 
 def import_tables(
-    files: list[Path],
+    files: Sequence[Path],
     run: Run,
     columns: dict[str, str],
     encoding: str = "utf-8",
     sheet: str | None = None,
     decimal: str | None = None,
-) -> None:
-    """Write raw/ and the manifest. `columns` maps our names to headers; an empty header leaves ours unfilled."""
+    units: dict[str, str] | None = None,
+    values: dict[str, str] | None = None,
+) -> list[str]:
+    """Write raw/ and the manifest from tables, saved replies, and folders or archives of them.
+
+    `columns` maps our names to headers, and `values` fills a column where the files do not.
+    Returns lines that say how the tables were read.
+    """
     spare_pandas_import()
     _check_paths(files, run)
-    headers, started_at = Headers(columns), now()
-    warnings: list[str] = []
+    stated, started_at = Stated.of(values or {}), now()
+    options = TableOptions(columns, units or {}, encoding, sheet, decimal, frozenset(stated.values))
     with _draft(run) as draft:
-        rejects = Rejects(draft.raw_rejects)
-        staged = _stage(files, Reader(headers, encoding, sheet, rejects.add, warnings.append), draft.path)
-        rejects.close()
-        headers.check_chosen_were_found([field.header for table in staged for field in table.types])
-        if not any(table.rows for table in staged):
-            raise InputError(f"There are no usable rows in {', '.join(map(str, files))}. {rejects.first}".strip())
-        if rejects.count:
-            warnings.append(f"Rows set aside in the rejects table: {rejects.count:,}. The first is {rejects.first}.")
-        tables = [Conversion(table, decimal, warnings.append) for table in staged if table.rows]
-        rows, stores = _write(tables, draft, warnings.append)
-        options = {"files": list(map(str, files)), "encoding": encoding, "sheet": sheet, "decimal": decimal}
+        rejects, collected = Rejects(draft.raw_rejects), Collector(draft.path)
+        inputs = [_offer(file, collected) for file in walk(files, draft.path)]
+        tables = _read_tables([file for file in inputs if file.outcome is None], options, draft, rejects)
+        menus = SavedMenus(collected, stated)
+        rows = write(tables, menus, stated, rejects, draft)
+        if not rows["platforms"]:
+            raise InputError(_why_nothing(files, inputs, rejects))
         manifest = {
             "tool_version": version("leafly-crawler"),
+            "kind": "import",
             "status": "complete",
             "message": None,
-            "synthetic": any(map(_is_synthetic, files)),
+            "synthetic": collected.is_synthetic or _has_practice_data(inputs),
             "started_at": started_at,
             "finished_at": now(),
-            "options": options | {"columns": columns},
-            "counts": {"rows_fetched": rows + rejects.count, "rows_rejected": rejects.count, "stores": stores},
-            "headers": {t.name: {f.header: f.carried_as or f.column for f in t.types} for t in staged},
-            "problems": [],
-            "warnings": warnings,
+            "options": {"files": list(map(str, files)), "encoding": encoding, "sheet": sheet, "decimal": decimal}
+            | {"columns": columns, "units": options.units, "set": values or {}},
+            **rows,
+            "warnings": [*_losses(inputs, rejects), *tables.notes, *menus.notes(), *_doubts(rows, stated)],
+            "headers": tables.headers,
+            "inputs": [file.account() for file in inputs],
         }
-        run.replace_raw(draft.raw, manifest | {"kind": "import"})
+        run.replace_raw(draft.raw, manifest)
+    return tables.how_read
 
 
-def _check_paths(files: list[Path], run: Run) -> None:
+def _check_paths(files: Sequence[Path], run: Run) -> None:
     for file in files:
-        if not file.is_file():
-            raise InputError(f"{file} is not a file.")
+        if not file.exists():
+            raise InputError(f"{file} does not exist.")
         if any(file.resolve().is_relative_to(folder.resolve()) for folder in (run.raw, run.tables, run.exports)):
             raise InputError(f"Importing {file} into {run.path} would overwrite it. Choose another --out.")
     if run.manifest_path.exists() and (kind := run.read_manifest().get("kind")) != "import":
@@ -82,53 +89,67 @@ def _draft(run: Run) -> Iterator[Run]:
         yield Run(folder)
 
 
-def _stage(files: list[Path], reader: Reader, folder: Path) -> list[Staged]:
-    staged: list[Staged] = []
-    for file in files:
-        try:
-            for source in reader.sources(file):
-                staged.append(stage(source, folder / f"{len(staged)}.arrow", reader.reject))
-        except pa.ArrowException as error:
-            raise InputError(f"Cannot read {file}: {error}") from None
-    return staged
+def _offer(file: Input, collected: Collector) -> Input:
+    """Let the platforms' sources have the file. If it is left unsettled, it may be a table."""
+    if file.outcome is not None:
+        return file
+    if file.name.lower().endswith(_NEVER_TABLES) and not file.is_named:
+        file.settle("skipped", "it is not a table or a saved reply")
+    elif contents := contents_of(file.path):
+        collected.read(file, contents)
+    if file.outcome is not None:
+        file.discard()
+    return file
 
 
-def _schema(tables: list[Conversion]) -> pa.Schema:
-    """A listing's columns, then the files' own. One that files hold in different types becomes text."""
-    extras = {name: kind for name, kind in STORE_COLUMNS.items() if any(table.staged.field(name) for table in tables)}
-    for table in tables:
-        extras |= {name: kind if extras.get(name, kind) == kind else TEXT for name, kind in table.extra_types.items()}
-    return pa.schema([*LISTINGS.arrow, *extras.items()])
+def _read_tables(files: list[Input], options: TableOptions, draft: Run, rejects: Rejects) -> Tables:
+    given = [TableFile(file.path, file.name) for file in files]
+    tables = Tables(given, options, draft.path, rejects.add)
+    for file, account in zip(files, tables.accounts, strict=True):
+        if account.outcome == "refused" and file.is_named:  # an option mends it, and the user asked for this file
+            raise InputError(account.detail)
+        file.settle("skipped" if account.outcome == "not_listings" else account.outcome, account.detail)
+        file.rows = account.rows
+    return tables
 
 
-def _write(tables: list[Conversion], draft: Run, warn: Callable[[str], None]) -> tuple[int, int]:
-    schema, ids, stores = _schema(tables), ListingIds(tables, warn), Stores(tables)
-    products = Parts(draft.raw_products, schema)
-    for columns in (columns for table in tables for columns in table.batches()):
-        columns["listing_id"] = ids.of(columns)
-        absent = pa.nulls(len(columns["listing_id"]), TEXT)
-        columns["dispensary_id"] = stores.ids(columns) or absent
-        columns["platform"] = pc.coalesce(columns.get("platform", absent), "table")
-        origin = pc.if_else(columns.get("description", absent).is_valid(), "file", absent)
-        columns["description_origin"] = pc.coalesce(columns.get("description_origin", absent), origin)
-        arrays = [columns[c.name] if c.name in columns else pa.nulls(len(absent), c.type) for c in schema]
-        products.add(
-            pa.table(
-                [a if a.type == c.type else as_text(a) for a, c in zip(arrays, schema, strict=True)], schema=schema
-            )
+def _why_nothing(files: Sequence[Path], inputs: list[Input], rejects: Rejects) -> str:
+    plain = [file for file in inputs if file.outcome != "unpacked"]
+    if len(plain) == 1 and plain[0].outcome in ("skipped", "refused"):
+        return plain[0].explanation
+    lines = [f"There are no usable rows in {', '.join(map(str, files))}. {rejects.first}".strip()]
+    for file in sorted(plain, key=lambda file: file.outcome == "skipped")[:_FILES_NAMED]:
+        is_read = file.outcome == "read"
+        lines.append(f"{file.name} was read as {file.detail}, with no products." if is_read else file.explanation)
+    return "\n".join(lines)
+
+
+def _losses(inputs: list[Input], rejects: Rejects) -> Iterator[str]:
+    lost = [file for file in inputs if file.outcome in ("refused", "partly_read")]
+    lost += [file for file in inputs if file.outcome == "skipped" and file.is_named]
+    for file in lost[:_FILES_NAMED]:
+        yield f"{'Only partly read' if file.outcome == 'partly_read' else 'Not read'}: {file.explanation}"
+    if len(lost) > _FILES_NAMED:
+        yield f"{len(lost) - _FILES_NAMED:,} more files were not read whole. manifest.json names them, under inputs."
+    if rejects.count:
+        yield f"Rows set aside in the rejects table: {rejects.count:,}. The first is {rejects.first}."
+
+
+def _doubts(rows: Manifest, stated: Stated) -> Iterator[str]:
+    if (state := stated.values.get("state")) and state not in STATE_NAMES:
+        yield f"{state!r} is not a US state, and is kept as it was typed."
+    if (unstated := rows["currencies"].get("unstated")) and rows["platforms"].keys() - {"table"}:
+        yield (
+            f"{unstated:,} rows do not state their currency. If they share one, add --set currency=USD or the like; "
+            "if they do not, import each country's files into a run of its own."
         )
-    products.close()
-    dispensaries = Parts(draft.raw_dispensaries, DISPENSARIES.arrow)
-    dispensaries.add(stores.table())
-    dispensaries.close()
-    return products.rows, dispensaries.rows
 
 
-def _is_synthetic(file: Path) -> bool:
-    """Practice data stay marked when a run's table or export is imported."""
-    source = Run(file.resolve().parent.parent)
-    with suppress(InputError):
-        return file.resolve().parent in (source.tables, source.exports) and bool(
-            source.read_manifest().get("synthetic")
-        )
+def _has_practice_data(inputs: list[Input]) -> bool:
+    """Practice data stay marked when a run's table, export or archive is imported."""
+    files = (file for file in inputs if file.outcome in ("read", "partly_read", "unpacked") and not file.is_unpacked)
+    for run in map(Run, {folder for file in files for folder in file.path.resolve().parents[:3]}):
+        with suppress(InputError, OSError):
+            if run.read_manifest().get("synthetic"):
+                return True
     return False

@@ -55,6 +55,12 @@ class Rejects:
         if len(self._waiting) >= PART_ROWS:
             self._flush()
 
+    def add_table(self, rejects: pa.Table) -> None:
+        self._parts.add(rejects.select(REJECTS.names))
+        self.count += len(rejects)
+        if len(rejects) and not self.first:
+            self.first = f"{rejects['source'][0]}: {rejects['reason'][0]}"
+
     def close(self) -> None:
         self._flush()
         self._parts.close()

@@ -1,5 +1,6 @@
 """Where a run's data came from and how far to trust it, in words."""
 
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import PurePath
 from urllib.parse import urlsplit
@@ -19,7 +20,7 @@ def source_of(manifest: Manifest) -> str:
     """The names of the imported files, or the place that was crawled."""
     options = manifest.get("options", {})
     if manifest.get("kind") == "import":
-        names = [PurePath(file).name for file in options.get("files", [])]
+        names = [PurePath(file).name or file for file in options.get("files", [])]
         return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more files"
     state = STATE_NAMES.get(state_code(options.get("state") or "") or "")
     city = (options.get("city") or "").replace("-", " ").title()
@@ -33,10 +34,18 @@ def site_of(manifest: Manifest) -> str:
 
 
 def date_of(manifest: Manifest) -> str:
-    """When the run was made, as a phrase such as "crawled on 3 May 2026"."""
-    times = [datetime.fromisoformat(time) for key in ("started_at", "finished_at") if (time := manifest.get(key))]
-    days = list(dict.fromkeys(f"{time.day} {time:%B %Y}" for time in times))
-    verb = "imported" if manifest.get("kind") == "import" else "crawled"
+    """When the data are from, as a phrase such as "crawled on 3 May 2026". A day of import is called that."""
+    if manifest.get("kind") != "import":
+        return _dated("crawled", manifest.get("started_at"), manifest.get("finished_at"))
+    if not manifest.get("collected_from"):
+        return _dated("imported", manifest.get("started_at"), manifest.get("finished_at"))
+    collected = _dated("collected", manifest["collected_from"], manifest.get("collected_to"))
+    undated = manifest.get("counts", {}).get("rows_undated")
+    return f"{collected}, but for {undated:,} rows of unknown date" if undated else collected
+
+
+def _dated(verb: str, *stamps: str | None) -> str:
+    days = list(dict.fromkeys(f"{time.day} {time:%B %Y}" for time in map(datetime.fromisoformat, filter(None, stamps))))
     return f"{verb} from {days[0]} to {days[1]}" if len(days) == 2 else " on ".join([verb, *days])
 
 
@@ -44,7 +53,8 @@ def notes(manifest: Manifest) -> list[str]:
     """The run's warnings, without the folders of the user's own machine."""
     warnings: list[str] = manifest.get("warnings", [])
     for file in manifest.get("options", {}).get("files", []):
-        warnings = [warning.replace(file, PurePath(file).name) for warning in warnings]
+        if name := PurePath(file).name:
+            warnings = [warning.replace(file, name) for warning in warnings]
     return warnings
 
 
@@ -55,6 +65,8 @@ def cautions(manifest: Manifest) -> list[str]:
         found.append("SYNTHETIC: these data come from the practice site and describe no real market.")
     if (status := manifest.get("status")) != "complete":
         found.append(f"This run is {status}: {_STATUSES.get(str(status), 'it has not finished')}.")
+    if manifest.get("kind") == "import":
+        found += _gaps(manifest)
     process = manifest.get("process", {})
     fetched, processed = manifest.get("counts", {}).get("rows_fetched"), process.get("rows_in")
     if None not in (fetched, processed) and fetched != processed:
@@ -62,3 +74,16 @@ def cautions(manifest: Manifest) -> list[str]:
     elif (earlier := process.get("source_status", status)) != status:
         found.append(f"The tables were made while the run was {earlier}. Process it again.")
     return found
+
+
+def _gaps(manifest: Manifest) -> Iterator[str]:
+    """An import is complete when its files have been read, however little of each menu they hold."""
+    counts = manifest.get("counts", {})
+    if incomplete := counts.get("stores_incomplete"):
+        menus = incomplete + counts.get("stores_whole", 0) + counts.get("stores_imported", 0)
+        yield (
+            f"Incomplete menus: {incomplete:,} of {menus:,}. The files hold only part of each, such as its first page, "
+            "which is not a random sample of its products."
+        )
+    if lost := sum(file["outcome"] in ("refused", "partly_read") for file in manifest.get("inputs", [])):
+        yield f"Files that could not be read, or only in part: {lost:,}. manifest.json names them, under inputs."

@@ -8,8 +8,8 @@ from leafly_crawler.storage.run import Run
 
 
 class Imported:
-    def __init__(self, run):
-        self.run = run
+    def __init__(self, run, how_read):
+        self.run, self.how_read = run, "\n".join(how_read)
         self.table = pq.read_table(run.raw_products)
         self.stores = pq.read_table(run.raw_dispensaries).to_pylist()
         self.rejects = pq.read_table(run.raw_rejects).to_pylist()
@@ -34,7 +34,7 @@ def load(tmp_path):
 
     def load(*files, suffix=".csv", columns=None, out=None, **options):
         run = Run(out or tmp_path / f"run{next(numbers)}")
-        import_tables([as_file(file, suffix) for file in files], run, columns or {}, **options)
-        return Imported(run)
+        how_read = import_tables([as_file(file, suffix) for file in files], run, columns or {}, **options)
+        return Imported(run, how_read)
 
     return load

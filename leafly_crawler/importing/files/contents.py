@@ -1,0 +1,125 @@
+"""What kind of file this is, by its content, and the replies that it may hold."""
+
+import html
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from io import TextIOWrapper
+from itertools import chain, islice
+from pathlib import Path
+from typing import IO, Literal
+
+import orjson
+
+from leafly_crawler.importing.files.captures import Saved, har_replies, warc_replies
+from leafly_crawler.importing.files.inputs import Refused
+from leafly_crawler.importing.files.limits import LARGEST_REPLY, too_large
+from leafly_crawler.sources.pages import Unreadable, load_json
+from leafly_crawler.sources.reply import Reply
+
+Kind = Literal["HAR", "WARC", "JSON", "JSON Lines", "HTML"]
+
+_HAR = re.compile(r'\{\s*(?:"[^"]*"\s*:\s*"[^"]*"\s*,\s*)*"log"\s*:\s*\{')
+_JSON = re.compile(r'\{\s*(?:"|\}|\Z)|\[\s*(?:[\[{\]]|"[^"]*"\s*[,\]]|null|\Z)')
+# How a browser shows a JSON reply, and so how it is saved from one.
+_SHOWN_JSON = re.compile(rb"<body[^<>]*>\s*<pre[^<>]*>\s*([\[{][^<]*)</pre>")
+_ITEMS_AT_ONCE = 200
+
+
+@dataclass(frozen=True)
+class Contents:
+    path: Path
+    kind: Kind
+    encoding: str  # JSON is Unicode, and its first bytes say in which form
+
+    def replies(self) -> Iterator[Saved]:
+        if self.kind == "WARC":
+            yield from warc_replies(self.path, is_packed=self.encoding == "gzip")
+            return
+        with self.path.open("rb") as file:
+            if self.kind == "JSON Lines":
+                yield from _lines(TextIOWrapper(file, self.encoding, _LOSSLESS, newline=None))
+            elif self.kind == "HAR":
+                yield from har_replies(_AsUtf8.of(file, self.encoding))
+            elif self.path.stat().st_size > LARGEST_REPLY:
+                yield from _long_list(_AsUtf8.of(file, self.encoding))
+            else:
+                body = file.read() if self.encoding == "utf-8" else _AsUtf8.of(file, self.encoding).read()
+                shown = _SHOWN_JSON.search(body) if self.kind == "HTML" else None
+                yield Saved(Reply(html.unescape(shown[1].decode(errors="replace")).encode() if shown else body))
+
+
+_LOSSLESS = "surrogateescape"  # bytes that are not UTF-8 stay as they are, for the reader to refuse
+
+
+def contents_of(path: Path) -> Contents | None:
+    """None for a file that can hold no reply."""
+    with path.open("rb") as file:
+        head = file.read(65_536)
+        if head.startswith((b"WARC/", b"\x1f\x8b")):  # any other gzip file has been unpacked
+            return Contents(path, "WARC", "gzip" if head[0] == 0x1F else "")
+        encoding = json.detect_encoding(head)
+        start = head.decode(encoding, "replace").lstrip()
+        if start.startswith("<"):
+            return Contents(path, "HTML", encoding)
+        if _HAR.match(start):
+            return Contents(path, "HAR", encoding)
+        if not _JSON.match(start):
+            return None
+        file.seek(0)
+        return Contents(path, "JSON Lines" if _is_lines(TextIOWrapper(file, encoding, "replace")) else "JSON", encoding)
+
+
+def _is_lines(file: IO[str]) -> bool:
+    """There are several lines, and the first is whole by itself; or the second, where the first is damaged."""
+    lines = list(islice(filter(str.strip, iter(lambda: file.readline(LARGEST_REPLY), "")), 2))
+    if len(lines) < 2:
+        return False
+    return _is_whole(lines[0]) or (lines[0].startswith('{"') and lines[1].startswith('{"') and _is_whole(lines[1]))
+
+
+def _is_whole(line: str) -> bool:
+    try:
+        load_json(line.encode())
+    except Unreadable:
+        return False
+    return True
+
+
+def _lines(file: IO[str]) -> Iterator[Saved]:
+    try:
+        for number, line in enumerate(iter(lambda: file.readline(LARGEST_REPLY), ""), 1):
+            if len(line) == LARGEST_REPLY:
+                raise too_large()
+            if line.strip():
+                yield Saved(Reply(line.encode(errors=_LOSSLESS)), f"line {number}")
+    except UnicodeError:
+        raise Refused("its text is damaged") from None
+
+
+def _long_list(file: IO[bytes]) -> Iterator[Saved]:
+    """A list that is too long to hold, a stretch at a time."""
+    import ijson
+
+    try:
+        events = ijson.parse(file, use_float=True)
+        if (first := next(events))[1] != "start_array":
+            raise too_large()
+        items = ijson.items(chain([first], events), "item")
+        while stretch := list(islice(items, _ITEMS_AT_ONCE)):
+            yield Saved(Reply(orjson.dumps(stretch)))
+    except (ijson.JSONError, UnicodeError, orjson.JSONEncodeError):
+        raise too_large() from None
+
+
+@dataclass
+class _AsUtf8:
+    text: IO[str]
+
+    @classmethod
+    def of(cls, file: IO[bytes], encoding: str) -> "IO[bytes]":
+        return file if encoding == "utf-8" else cls(TextIOWrapper(file, encoding, "replace"))  # type: ignore[return-value]
+
+    def read(self, size: int = -1) -> bytes:
+        return self.text.read(size // 4 or size).encode()

@@ -1,0 +1,1 @@
+"""Saved replies of platforms as stores and their menus."""

@@ -1,0 +1,134 @@
+"""The second pass: give the waiting rows their stores, and set aside those of earlier captures."""
+
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from functools import partial
+
+import orjson
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from leafly_crawler.importing.menus.collecting import NO_PAGE, Collector
+from leafly_crawler.importing.menus.pages import Page
+from leafly_crawler.importing.menus.stores import Store, stores_of
+from leafly_crawler.importing.stated import Stated
+from leafly_crawler.schema.arrays import with_columns
+from leafly_crawler.schema.columns import TEXT, TIME, YES_NO
+from leafly_crawler.schema.dispensaries import DISPENSARIES
+from leafly_crawler.schema.listings import RANGES
+from leafly_crawler.schema.rejects import REJECTS, Reject
+from leafly_crawler.storage.parts import to_table
+
+# What a page, and so its store, gives to each of its rows that lacks it.
+_GIVEN = pa.schema(
+    dict.fromkeys(("platform", "source_file", "dispensary_id", "dispensary_name", "city", "state"), TEXT)
+    | {"tax_basis": TEXT, "currency": TEXT, "fetched_at": TIME}
+)
+_IN_A_REJECT = ["name", "variant", "size", "price", "sale_price", "fetched_at"]
+
+SetAside = Callable[[pa.Table], None]
+
+
+class SavedMenus:
+    def __init__(self, collected: Collector, stated: Stated) -> None:
+        collected.close()
+        self._collected = collected
+        self._dates_from_names = "fetched_at" not in stated.values
+        self._stores = list(stores_of(collected.pages, collected.stores, stated.store))
+        owners = {page: store for store in self._stores for page in store.kept + store.earlier}
+        earlier = {page for store in self._stores for page in store.earlier}
+        facts = {store.row.dispensary_id: _facts(store) for store in self._stores}
+        given = [
+            facts[owners[page].row.dispensary_id] | self._of_page(page) if page in owners else {}
+            for page in collected.pages
+        ]
+        self._given = pa.Table.from_pylist(given, _GIVEN)
+        self._is_earlier = pa.array([page in earlier for page in collected.pages], YES_NO)
+        ranged = {name.partition("_")[0] for name in collected.listings.filled}
+        self.extra_columns = [column for column in RANGES if column.name.partition("_")[0] in ranged]
+
+    def stores(self) -> pa.Table:
+        for store in (store for store in self._stores if self._dates_from_names and not store.row.fetched_at):
+            store.row.fetched_at = max((page.named_day for page in store.kept if page.named_day), default=None)
+        return to_table(DISPENSARIES, [store.row for store in self._stores])
+
+    def listings(self, set_aside: SetAside) -> Iterator[pa.Table]:
+        placed = partial(self._placed, set_aside=set_aside)
+        supplements = _Supplements(list(map(placed, self._collected.supplements.batches())))
+        yield from map(supplements.completed, map(placed, self._collected.listings.batches()))
+        yield from supplements.unused(set_aside)
+        for rejects in self._collected.rejects.batches():
+            pages = pc.if_else(pc.equal(rejects["page"], NO_PAGE), None, rejects["page"])
+            set_aside(with_columns(rejects, {"dispensary_id": self._given["dispensary_id"].take(pages)}))
+
+    def notes(self) -> list[str]:
+        notes = []
+        if several := [store for store in self._stores if store.earlier]:
+            days = sorted({f"{page.when:%Y-%m-%d}" for page in several[0].earlier + several[0].kept if page.when})
+            notes.append(
+                f"Stores that were captured on more than one day: {len(several):,}, such as "
+                f"{several[0].row.dispensary_id} from {days[0]} to {days[-1]}. Each keeps its newest capture, and the "
+                "older rows are in the rejects table. To follow stores over time, import each day into a run of its "
+                "own and give the runs to `leafly panel`."
+            )
+        if narrow := [s.row for s in self._stores if s.row.menu_status == "complete" and s.row.menu_status_reason]:
+            notes.append(
+                f"Menus that reach their total and may still be one category of a larger menu: {len(narrow):,}, "
+                f"such as {narrow[0].dispensary_id}: {narrow[0].menu_status_reason}."
+            )
+        dated = {page.file for page in self._collected.pages if page.named_day and not page.time}
+        if dated and self._dates_from_names:
+            notes.append(f"Files whose date was taken from their name or folder: {len(dated):,}, such as {min(dated)}.")
+        return notes + [f"From {note}." for note, _ in self._collected.notes.most_common(30)]
+
+    def _of_page(self, page: Page) -> dict[str, str | datetime | None]:
+        day = page.named_day if self._dates_from_names else None
+        return {"platform": page.platform, "source_file": page.file, "fetched_at": day}
+
+    def _placed(self, rows: pa.Table, set_aside: SetAside) -> pa.Table:
+        given = self._given.take(rows["page"])
+        rows = with_columns(rows, {name: pc.coalesce(rows[name], given[name]) for name in given.column_names})
+        ids = given["dispensary_id"], rows["menu_item_id"], rows["variant_id"]
+        listing_ids = pc.binary_join_element_wise(*ids, "-", null_handling="skip")
+        rows = with_columns(rows, {"dispensary_id": ids[0], "listing_id": listing_ids})
+        is_earlier = self._is_earlier.take(rows["page"])
+        set_aside(_rejects(rows.filter(is_earlier), "the store has a later capture"))
+        return rows.filter(pc.invert(is_earlier))
+
+
+class _Supplements:
+    """Price options that came in replies of their own, to be joined to their products' rows."""
+
+    def __init__(self, batches: list[pa.Table]) -> None:
+        self._rows = pa.concat_tables(batches).combine_chunks() if batches else None
+        ids = self._rows["listing_id"].to_pylist() if self._rows else []
+        self._positions = {listing_id: position for position, listing_id in enumerate(ids)}
+        self._used: set[int | None] = set()
+
+    def completed(self, rows: pa.Table) -> pa.Table:
+        if not self._rows:
+            return rows
+        positions = list(map(self._positions.get, rows["listing_id"].to_pylist()))
+        self._used.update(positions)
+        own = self._rows.take(pa.array(positions, pa.int64()))
+        return with_columns(rows, {n: pc.coalesce(own[n], rows[n]) for n in rows.column_names if n != "name"})
+
+    def unused(self, set_aside: SetAside) -> Iterator[pa.Table]:
+        if self._rows and (positions := sorted(set(self._positions.values()) - self._used)):
+            rows = self._rows.take(positions)
+            set_aside(_rejects(rows.filter(rows["name"].is_null()), "the option's product is not among the files"))
+            yield rows.filter(rows["name"].is_valid())
+
+
+def _facts(store: Store) -> dict[str, str | datetime | None]:
+    facts = {name: getattr(store.row, name) for name in ("dispensary_id", "city", "state", "tax_basis")}
+    return facts | {"dispensary_name": store.row.name, "currency": store.currency}
+
+
+def _rejects(rows: pa.Table, reason: str) -> pa.Table:
+    records = (orjson.dumps(record).decode() for record in rows.select(_IN_A_REJECT).to_pylist())
+    places = zip(*(rows[name].to_pylist() for name in ("dispensary_id", "listing_id", "source_file")), strict=True)
+    rejects = [
+        Reject("import", "listing", reason, *place, record) for place, record in zip(places, records, strict=True)
+    ]
+    return to_table(REJECTS, rejects)

@@ -1,0 +1,77 @@
+"""Which store each saved page belongs to, and each store's row."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from leafly_crawler.importing.menus.names import short_names
+from leafly_crawler.importing.menus.pages import Page, newest_capture
+from leafly_crawler.importing.menus.wholeness import judge
+from leafly_crawler.schema.dispensaries import Dispensary
+from leafly_crawler.schema.places import STATE_NAMES
+from leafly_crawler.sources.source import dispensary_id
+
+Key = tuple[str, str]  # a platform, and a store's id there
+
+
+@dataclass
+class Store:
+    row: Dispensary
+    kept: list[Page]  # of its newest capture
+    earlier: list[Page]
+
+    @property
+    def currency(self) -> str | None:
+        """The one currency that its other prices are in, else that of its country."""
+        stated = set[str | None]().union(*(page.currencies for page in self.kept)) - {None}
+        if stated:
+            return stated.pop() if len(stated) == 1 else None
+        return "USD" if self.row.state in STATE_NAMES else None
+
+
+def stores_of(pages: list[Page], described: dict[Key, Dispensary], stated_store: str | None) -> Iterator[Store]:
+    """`stated_store` is the user's name for the store of every reply that names none."""
+    by_store: dict[Key, list[Page]] = {key: [] for key in described}
+    for page, store_id in _identified(pages, described, stated_store):
+        by_store.setdefault((page.platform, store_id), []).append(page)
+    for (platform, store_id), own in sorted(by_store.items()):
+        row = described.get((platform, store_id)) or Dispensary()
+        row = replace(row, dispensary_id=dispensary_id(platform, store_id), name=row.name or None)  # type: ignore[arg-type]
+        if not own:
+            if row.menu_status != "no_menu":
+                row.menu_status, row.menu_status_reason = "pending", "no page of its menu is among the files"
+            yield Store(row, [], [])
+            continue
+        kept = newest_capture(own)
+        verdict = judge(kept)
+        row.menu_status, row.menu_status_reason = verdict.status, verdict.reason
+        row.items_expected, row.items_found = verdict.expected, verdict.found
+        row.fetched_at = max((page.time for page in kept if page.time), default=None)
+        yield Store(row, kept, list(set(own) - set(kept)))
+
+
+def _identified(pages: list[Page], described: dict[Key, Dispensary], stated: str | None) -> Iterator[tuple[Page, str]]:
+    """By the reply, else its address, else the other replies of its file, else the user, else the file's name."""
+    by_slug = {(platform, row.slug): store_id for (platform, store_id), row in described.items() if row.slug}
+    neighbours: dict[tuple[str, object], set[str]] = defaultdict(set)
+    unnamed = []
+    for page in pages:
+        slug = page.store_slug
+        if store_id := page.store_id or (slug and by_slug.get((page.platform, slug), slug)):
+            neighbours[page.platform, page.store_path].add(store_id)
+            neighbours[page.platform, (page.file, page.store_path)].add(store_id)
+            yield page, store_id
+        else:
+            unnamed.append(page)
+    paths: dict[str, set[tuple[str, ...]]] = defaultdict(set)
+    for page in unnamed:
+        paths[page.platform].add(page.store_path)
+    names = {platform: short_names(own) for platform, own in paths.items()}
+    for page in unnamed:
+        # A page without products cannot name its store, even on a platform whose products do.
+        beside = neighbours[page.platform, (page.file, page.store_path) if page.items else page.store_path]
+        if len(beside) == 1:
+            yield page, next(iter(beside))
+        elif not page.is_empty or (page.total == 0 and not beside):  # a page past the end is no store
+            name = names[page.platform][page.store_path]
+            yield page, stated or by_slug.get((page.platform, name), name)
