@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from mapreduce_jobs.steps.products import FEATURE_COLUMNS
 from mapreduce_jobs.steps.summaries.observations import has_real_price
 
 Keys = dict[str, NDArray[Any]]
@@ -15,7 +16,7 @@ Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 
 NO_ID = 0
-SIZES = ("quantity", "net_g", "volume_ml", "pack_count")
+SIZES = ("quantity", "pack_count", *(column.name for column in FEATURE_COLUMNS if column.unit.lower() in ("g", "ml")))
 SIZE_TOLERANCE = 0.02  # an eighth is 3.5 g in one text and 3.54 g in another
 TERMS = {
     "currency": "the currency changed",

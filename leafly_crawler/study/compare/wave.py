@@ -15,6 +15,7 @@ from leafly_crawler.errors import InputError, quoted
 from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.storage.run import Manifest, Run
 from leafly_crawler.study.compare.keys import Keys, keys_of, latest_sightings, taken
+from mapreduce_jobs.sectors.known import DEFAULT
 from mapreduce_jobs.steps.products import PRODUCTS
 
 HOW_TO_DATE = "State one when you import: leafly process FILE --set fetched_at=2024-05-01 --out RUN"
@@ -105,9 +106,9 @@ class Wave:
     def _implied(self, rows: pa.Table) -> dict[str, pa.Array]:
         """Format 1 knew only cannabis, and crawled only in dollars."""
         if {"sector", "source_file", "view_count"} <= set(self.schema.names):
-            return {"sector": rows["sector"].fill_null("cannabis")}
+            return {"sector": rows["sector"].fill_null(DEFAULT.name)}
         dollars = {"currency": pa.repeat("USD", len(rows))} if self.manifest.get("kind") == "crawl" else {}
-        return {"sector": pa.repeat("cannabis", len(rows))} | dollars
+        return {"sector": pa.repeat(DEFAULT.name, len(rows))} | dollars
 
 
 def open_wave(path: Path) -> Wave:

@@ -19,6 +19,7 @@ from leafly_crawler.study.compare.wave import Wave
 from leafly_crawler.study.panel.history import Step
 from leafly_crawler.study.panel.spellings import Spellings
 from mapreduce_jobs.steps.products import MATCH_COLUMNS, PRODUCTS
+from mapreduce_jobs.steps.run_sectors import columns_that_apply, sectors_of
 
 BATCH_ROWS = 65_536
 
@@ -28,14 +29,15 @@ _NOT_CARRIED = {*LISTINGS.names, *DISPENSARIES.names, *(column.name for column i
 
 
 def observation_schema(waves: list[Wave]) -> pa.Schema:
-    """The declared columns, the extracted ones, and the users' own."""
+    """The declared columns, the extracted ones of the waves' sectors, and the users' own."""
     types = defaultdict(set)
     for wave in waves:
         for field in wave.schema:
             types[field.name].add(field.type)
     taken = {name.casefold() for name in OBSERVATIONS.names}
     fields = list(OBSERVATIONS.arrow)
-    for name in dict.fromkeys([*PRODUCTS.names, *types]):
+    sectors = [sector for wave in waves for sector in sectors_of(wave.manifest)]
+    for name in columns_that_apply(dict.fromkeys([*PRODUCTS.names, *types]), sectors):
         if name in types and name not in _NOT_CARRIED and not (name in PRODUCTS.names and name in taken):
             kind = PRODUCTS.arrow.field(name).type if name in PRODUCTS.names else _common(types[name])
             carried_as = name
