@@ -56,9 +56,9 @@ def _match(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
 
 
 def _block(rows: pa.Table) -> pa.Array:
-    from mapreduce_jobs.steps.matching.products import meeting_keys
+    from mapreduce_jobs.steps.matching.blocks import block_keys
 
-    return meeting_keys(rows)
+    return block_keys(rows)
 
 
 def text_key(rows: pa.Table) -> pa.Array:

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from leafly_crawler.schema.arrays import map_distinct
 from mapreduce_jobs.sectors.common.matching import Block, Matching
+from mapreduce_jobs.steps.by_sector import column_by_sector
 from mapreduce_jobs.steps.matching.names import folded
 
 # Words that one store adds to a brand's name and another leaves out.
@@ -21,7 +22,12 @@ def brand_key(brand: str, matching: Matching) -> str | None:
     return None if key in _NO_BRAND or "".join(words) in _NO_BRAND else key
 
 
-def block_keys(rows: pa.Table, matching: Matching) -> pa.Array:
+def block_keys(rows: pa.Table) -> pa.Array:
+    """Rows with the same key must be matched in one call."""
+    return column_by_sector(rows, lambda sector, own: keys_in_sector(own, sector.matching)).combine_chunks()
+
+
+def keys_in_sector(rows: pa.Table, matching: Matching) -> pa.Array:
     """One text a row; it starts with | where there is no brand."""
     parts = [map_distinct(rows["brand"], lambda brand: brand_key(brand, matching)), rows["form"]]
     parts += [map_distinct(column, "{:.4g}".format) for column in matching.amounts(rows)]

@@ -12,8 +12,8 @@ from leafly_crawler.schema.arrays import Codes, distinct, distinct_rows, with_co
 from mapreduce_jobs.sectors.common.matching import Matching
 from mapreduce_jobs.sectors.common.sector import Sector
 from mapreduce_jobs.sectors.known import DEFAULT
-from mapreduce_jobs.steps.by_sector import column_by_sector, rejoined, split_by_sector
-from mapreduce_jobs.steps.matching.blocks import block_keys, read_key
+from mapreduce_jobs.steps.by_sector import rejoined, split_by_sector
+from mapreduce_jobs.steps.matching.blocks import keys_in_sector, read_key
 from mapreduce_jobs.steps.matching.grouping import Name, choose_leaders
 from mapreduce_jobs.steps.matching.names import run_together, telling_words
 
@@ -28,11 +28,6 @@ class Spelling(NamedTuple):
     name: Name
     variety: str
     is_vague: bool  # too little to follow from store to store
-
-
-def meeting_keys(rows: pa.Table) -> pa.ChunkedArray:
-    """Rows with the same key must be matched in one call."""
-    return column_by_sector(rows, lambda sector, own: block_keys(own, sector.matching))
 
 
 def add_product_ids(rows: pa.Table) -> pa.Table:
@@ -71,7 +66,8 @@ def _spelt(rows: pa.Table, matching: Matching) -> pa.Table:
     size = pc.if_else(pc.and_(unread, pc.match_substring_regex(rows["size"], r"[02-9]|1\d")), rows["size"], None)
     name = pc.binary_join_element_wise(pc.coalesce(rows["name"], rows["description"]), size, " ", null_handling="skip")
     return pa.table(
-        [block_keys(rows, matching), name, rows["brand"], rows["source_product_id"]], ["block", "name", "brand", "id"]
+        [keys_in_sector(rows, matching), name, rows["brand"], rows["source_product_id"]],
+        ["block", "name", "brand", "id"],
     )
 
 
