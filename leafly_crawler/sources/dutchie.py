@@ -33,7 +33,7 @@ def read(reply: Reply) -> Reading:
     options = partial(_options, notes=reading.notes)
     for found in _ITEM.find(reply):
         items = (
-            (as_id(item.get("DispensaryID")), item_of(entry, item.get("id") or item.get("_id"), options))
+            (as_id(item.get("DispensaryID")), item_of(entry, item.get("id", item.get("_id")), options))
             for entry in found.entries
             for item in [as_object(entry)]
         )

@@ -5,6 +5,7 @@ import pytest
 
 from leafly_crawler.importing.importer import import_tables
 from leafly_crawler.storage.run import Run
+from tests.importing.replies import save
 
 
 class Imported:
@@ -38,3 +39,9 @@ def load(tmp_path):
         return Imported(run, how_read)
 
     return load
+
+
+@pytest.fixture
+def load_folder(load, tmp_path):
+    """Import a folder named `in`, given its files' contents by name."""
+    return lambda files, **options: load(save(tmp_path / "in", files), **options)

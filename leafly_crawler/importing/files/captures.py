@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from io import BufferedReader
 from pathlib import Path
-from typing import IO, Any
+from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit, urlunsplit
 
 from leafly_crawler.importing.files.archives import DAMAGE
@@ -16,6 +16,9 @@ from leafly_crawler.importing.files.inputs import Refused
 from leafly_crawler.importing.files.limits import LARGEST_REPLY, Allowance, Metered
 from leafly_crawler.sources.reply import Reply, host_of
 from leafly_crawler.sources.values import Json, aside, child, children, moment, text
+
+if TYPE_CHECKING:
+    from _typeshed import SupportsRead
 
 _KEPT_HEADERS = ("content-type", "x-wp-total", "x-wp-totalpages")
 _KEPT_QUERY = re.compile(r"(?:page|per_page|limit|parent|variant|skip|take)=[0-9]{1,18}|type=variation")
@@ -32,7 +35,7 @@ class Saved:
     store_id: str | None = None  # as the request named it
 
 
-def har_replies(file: IO[bytes]) -> Iterator[Saved]:
+def har_replies(file: "SupportsRead[bytes]") -> Iterator[Saved]:
     import ijson
 
     try:

@@ -24,6 +24,8 @@ _HAR = re.compile(r'\{\s*(?:"[^"]*"\s*:\s*"[^"]*"\s*,\s*)*"log"\s*:\s*\{')
 _JSON = re.compile(r'\{\s*(?:"|\}|\Z)|\[\s*(?:[\[{\]]|"[^"]*"\s*[,\]]|null|\Z)')
 # How a browser shows a JSON reply, and so how it is saved from one.
 _SHOWN_JSON = re.compile(rb"<body[^<>]*>\s*<pre[^<>]*>\s*([\[{][^<]*)</pre>")
+_ESCAPES = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
+_LOSSLESS = "surrogateescape"  # bytes that are not UTF-8 stay as they are, for the reader to refuse
 _ITEMS_AT_ONCE = 200
 
 
@@ -41,16 +43,13 @@ class Contents:
             if self.kind == "JSON Lines":
                 yield from _lines(TextIOWrapper(file, self.encoding, _LOSSLESS, newline=None))
             elif self.kind == "HAR":
-                yield from har_replies(_AsUtf8.of(file, self.encoding))
+                yield from har_replies(_AsUtf8(file, self.encoding))
             elif self.path.stat().st_size > LARGEST_REPLY:
-                yield from _long_list(_AsUtf8.of(file, self.encoding))
+                yield from _long_list(_AsUtf8(file, self.encoding))
             else:
-                body = file.read() if self.encoding == "utf-8" else _AsUtf8.of(file, self.encoding).read()
+                body = file.read() if self.encoding.startswith("utf-8") else _AsUtf8(file, self.encoding).read()
                 shown = _SHOWN_JSON.search(body) if self.kind == "HTML" else None
                 yield Saved(Reply(html.unescape(shown[1].decode(errors="replace")).encode() if shown else body))
-
-
-_LOSSLESS = "surrogateescape"  # bytes that are not UTF-8 stay as they are, for the reader to refuse
 
 
 def contents_of(path: Path) -> Contents | None:
@@ -98,7 +97,7 @@ def _lines(file: IO[str]) -> Iterator[Saved]:
         raise Refused("its text is damaged") from None
 
 
-def _long_list(file: IO[bytes]) -> Iterator[Saved]:
+def _long_list(file: "_AsUtf8") -> Iterator[Saved]:
     """A list that is too long to hold, a stretch at a time."""
     import ijson
 
@@ -113,13 +112,17 @@ def _long_list(file: IO[bytes]) -> Iterator[Saved]:
         raise too_large() from None
 
 
-@dataclass
 class _AsUtf8:
-    text: IO[str]
+    """JSON for a strict parser. A browser writes half an emoji where a text was cut, which would stop it."""
 
-    @classmethod
-    def of(cls, file: IO[bytes], encoding: str) -> "IO[bytes]":
-        return file if encoding == "utf-8" else cls(TextIOWrapper(file, encoding, "replace"))  # type: ignore[return-value]
+    def __init__(self, file: IO[bytes], encoding: str) -> None:
+        self._text = TextIOWrapper(file, encoding, "replace", newline="")
 
     def read(self, size: int = -1) -> bytes:
-        return self.text.read(size // 4 or size).encode()
+        pieces = [self._text.read(size)]
+        while "\\" in pieces[-1][-12:]:  # never stop within an escape
+            pieces.append(self._text.read(64))
+        text = "".join(pieces)
+        if "\\ud" in text or "\\uD" in text:
+            text = _ESCAPES.sub(lambda found: "?" if found[1] else found[0], text)
+        return text.encode()
