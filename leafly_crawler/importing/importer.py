@@ -48,7 +48,11 @@ def import_tables(
     with _draft(run) as draft:
         rejects, collected = Rejects(draft.raw_rejects), Collector(draft.path)
         inputs = [_offer(file, collected) for file in walk(files, draft.path)]
-        tables = _read_tables([file for file in inputs if file.outcome is None], options, draft, rejects)
+        others = [file for file in inputs if file.outcome is None]
+        tables = _read_tables(others, options, draft, rejects)
+        # Tables that the user named are all wanted, and an option mends most refusals. Replies come by the hundred.
+        if not collected.pages and (refused := [f for f in others if f.is_named and f.outcome == "refused"]):
+            raise InputError(refused[0].explanation)
         menus = SavedMenus(collected, stated)
         rows = write(tables, menus, stated, rejects, draft)
         if not rows["platforms"]:
@@ -106,8 +110,6 @@ def _read_tables(files: list[Input], options: TableOptions, draft: Run, rejects:
     given = [TableFile(file.path, file.name) for file in files]
     tables = Tables(given, options, draft.path, rejects.add)
     for file, account in zip(files, tables.accounts, strict=True):
-        if account.outcome == "refused" and file.is_named:  # an option mends it, and the user asked for this file
-            raise InputError(account.detail)
         file.settle("skipped" if account.outcome == "not_listings" else account.outcome, account.detail)
         file.rows = account.rows
     return tables

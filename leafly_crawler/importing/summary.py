@@ -42,7 +42,7 @@ def summary(manifest: Manifest, folder: Path) -> str:
 
 
 def _explained(file: Manifest) -> str:
-    return str(file["detail"] if file["detail"].startswith(file["file"]) else f"{file['file']}: {file['detail']}.")
+    return str(file["detail"] if file["file"] in file["detail"] else f"{file['file']}: {file['detail']}.")
 
 
 def _first(lines: list[str], most: int | None) -> list[str]:

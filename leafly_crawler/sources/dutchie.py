@@ -133,5 +133,5 @@ def _for_each_market(option: Columns, recreational: Columns | None, medical: Col
         yield RangedListing(**option, **offers.get(False, {}))
         return
     for is_medical, offer in offers.items():
-        twin = {"variant_id": f"{option['variant_id']}~medical"} if is_medical and len(offers) == 2 else {}
+        twin: Columns = {"variant_id": f"{option['variant_id']}~medical"} if is_medical and len(offers) == 2 else {}
         yield RangedListing(**(option | twin), **offer, is_medical=is_medical)

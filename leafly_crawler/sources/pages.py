@@ -9,6 +9,7 @@ import orjson
 T = TypeVar("T")
 
 SYNTHETIC_MARK = b'<meta name="leafly-crawler" content="synthetic">'
+_SYNTHETIC_JSON = b'"leafly-crawler":"synthetic"'
 
 _JSON_LD = re.compile(rb"<script[^<>]*application/ld\+json[^<>]*>", re.IGNORECASE)
 # Not /cdn-cgi/challenge-platform/, which Cloudflare adds to ordinary pages too.
@@ -50,7 +51,7 @@ def is_challenge(body: bytes, cf_mitigated: bytes | None = None) -> bool:
 
 
 def is_synthetic(body: bytes) -> bool:
-    return SYNTHETIC_MARK in body[:1024]
+    return SYNTHETIC_MARK in body[:1024] or _SYNTHETIC_JSON in body[:1024]
 
 
 def has_embedded_json(body: bytes) -> bool:

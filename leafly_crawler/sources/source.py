@@ -80,6 +80,8 @@ def place(item: Item, platform: str, store: str) -> None:
 def supplemented(listing: Listing, supplement: Listing) -> Listing:
     """The listing, with every value that the supplement has in place of its own."""
     stated = {name: value for name in LISTINGS.names if (value := getattr(supplement, name)) is not None}
+    if supplement.price is not None:  # the product's sale may not be this option's
+        stated["sale_price"] = supplement.sale_price
     return replace(listing, **stated)
 
 

@@ -170,6 +170,11 @@ def test_every_file_of_a_folder_is_accounted_for(load_folder, tmp_path):
     assert (good["sha256"], good["rows"]) == (hashlib.sha256(TEXT.encode()).hexdigest(), 2)
 
 
+def test_a_bad_file_among_named_replies_stops_nothing(load):
+    imported = load(TEXT, "", TEXT[:20], suffix=".json")
+    assert len(imported.table) == 2 and "menu1.json" in imported.warnings and "menu2.json" in imported.warnings
+
+
 def test_runs_inside_the_folder_are_not_read_again(load_folder, tmp_path):
     load_folder({"a.json": MENU}, out=tmp_path / "in" / "earlier")
     for _ in range(2):

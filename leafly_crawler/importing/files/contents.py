@@ -62,7 +62,7 @@ def contents_of(path: Path) -> Contents | None:
         start = head.decode(encoding, "replace").lstrip()
         if start.startswith("<"):
             return Contents(path, "HTML", encoding)
-        if _HAR.match(start):
+        if _HAR.match(start) or (_JSON.match(start) and '"startedDateTime"' in start):  # never a table: it has cookies
             return Contents(path, "HAR", encoding)
         if not _JSON.match(start):
             return None

@@ -43,7 +43,7 @@ class Input:
 
     @property
     def explanation(self) -> str:
-        return self.detail if self.detail.startswith(self.name) else f"{self.name}: {self.detail.rstrip('.')}."
+        return self.detail if self.name in self.detail else f"{self.name}: {self.detail.rstrip('.')}."
 
     def account(self) -> dict[str, Any]:
         return {

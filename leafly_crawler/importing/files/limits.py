@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from io import RawIOBase
-from typing import IO, Any
+from typing import Any
 
 from leafly_crawler.importing.files.inputs import Refused
 
@@ -40,7 +40,7 @@ class Allowance:
 class Metered(RawIOBase):
     """A stream of unpacked bytes that stops at the allowance, whatever size its archive declared."""
 
-    def __init__(self, stream: IO[bytes] | Any, allowance: Allowance) -> None:
+    def __init__(self, stream: Any, allowance: Allowance) -> None:
         self._stream, self._allowance = stream, allowance
 
     def readable(self) -> bool:

@@ -80,7 +80,7 @@ class Collector:
                     self._keep(file, source.PLATFORM, source.read(saved.reply), saved, saved.reply, tally)
                 elif contents.kind == "HTML" and is_challenge(saved.reply.body):
                     raise Unreadable("it is a site's check for robots, and not the page that was asked for")
-                elif not is_capture and saved.place:
+                elif not is_capture and (saved.place or tally.read):
                     raise Unreadable("it is not a platform's reply or product")
             except NotAMenu as error:
                 tally.not_menu = f"it is {error}"

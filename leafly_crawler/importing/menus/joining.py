@@ -24,7 +24,7 @@ _GIVEN = pa.schema(
     dict.fromkeys(("platform", "source_file", "dispensary_id", "dispensary_name", "city", "state"), TEXT)
     | {"tax_basis": TEXT, "currency": TEXT, "fetched_at": TIME}
 )
-_IN_A_REJECT = ["name", "variant", "size", "price", "sale_price", "fetched_at"]
+_IN_A_REJECT = ["dispensary_id", "listing_id", "source_file", "name", "size", "price", "sale_price", "fetched_at"]
 
 SetAside = Callable[[pa.Table], None]
 
@@ -111,7 +111,9 @@ class _Supplements:
         positions = list(map(self._positions.get, rows["listing_id"].to_pylist()))
         self._used.update(positions)
         own = self._rows.take(pa.array(positions, pa.int64()))
-        return with_columns(rows, {n: pc.coalesce(own[n], rows[n]) for n in rows.column_names if n != "name"})
+        values = {name: pc.coalesce(own[name], rows[name]) for name in rows.column_names if name != "name"}
+        sale_prices = pc.if_else(own["price"].is_valid(), own["sale_price"], values["sale_price"])
+        return with_columns(rows, values | {"sale_price": sale_prices})
 
     def unused(self, set_aside: SetAside) -> Iterator[pa.Table]:
         if self._rows and (positions := sorted(set(self._positions.values()) - self._used)):
@@ -126,9 +128,8 @@ def _facts(store: Store) -> dict[str, str | datetime | None]:
 
 
 def _rejects(rows: pa.Table, reason: str) -> pa.Table:
-    records = (orjson.dumps(record).decode() for record in rows.select(_IN_A_REJECT).to_pylist())
-    places = zip(*(rows[name].to_pylist() for name in ("dispensary_id", "listing_id", "source_file")), strict=True)
-    rejects = [
-        Reject("import", "listing", reason, *place, record) for place, record in zip(places, records, strict=True)
-    ]
+    rejects = []
+    for row in rows.select(_IN_A_REJECT).to_pylist():
+        store, listing_id, file = row.pop("dispensary_id"), row.pop("listing_id"), row.pop("source_file")
+        rejects.append(Reject("import", "listing", reason, store, listing_id, file, orjson.dumps(row).decode()))
     return to_table(REJECTS, rejects)

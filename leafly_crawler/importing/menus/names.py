@@ -40,7 +40,7 @@ def store_in(name: str, page: int | None) -> tuple[str, ...]:
     *folders, file = (_ENDINGS.sub("", part) for part in _DAY.sub("", name).split("/"))
     parts = [*map(_bare, folders), _without_page_number(_bare(file), page)]
     named = tuple(part for part in parts if not _SAYS_NOTHING.fullmatch(part))
-    return named or (next(filter(None, reversed(parts)), "unnamed"),)
+    return named or (next(filter(None, [*reversed(parts[:-1]), parts[-1]]), "unnamed"),)
 
 
 def _bare(part: str) -> str:

@@ -2,7 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from leafly_crawler.schema.rejects import Reject
 from leafly_crawler.sources.envelopes import Found, Shape, as_object, menus_of
@@ -50,8 +49,7 @@ def _is_sample(found: Found) -> bool:
 
 
 def _add_store(entry: Json, reply: Reply, reading: Reading) -> None:
-    fetched_at: Any = reply.fetched_at
-    store = read_store(entry, LEAFLY_URL, fetched_at, reading.notes)
+    store = read_store(entry, LEAFLY_URL, reply.fetched_at, reading.notes)
     reading.stores.append(replace(store, menu_status="no_menu" if store.menu_status == "no_menu" else None))
 
 
@@ -62,7 +60,7 @@ def _menus(found: Found, reply: Reply, reading: Reading) -> list[Menu]:
     for store in {as_id(store.get("id")): store for store in [*stores, own_store]}.values():
         with suppress(BadValue):  # an item says little of its store, and often too little for a row of its own
             _add_store(store, reply, reading)
-    ids, items = (as_id(store.get("id")) for store in stores), (_item(entry, reading.notes) for entry in entries)
+    ids, items = (as_id(store.get("id")) for store in stores), (_item(entry, reply, reading.notes) for entry in entries)
     menus = menus_of(zip(ids, items, strict=True), found.count("totalItems", "metadata.totalCount"))
     for menu in menus:
         menu.store_id, menu.store_slug = menu.store_id or as_id(own_store.get("id")), _slug(reply)
@@ -79,9 +77,9 @@ def _slug(reply: Reply) -> str | None:
     return before.rpartition("/")[2] if marker else store_slug(reply.url or "")
 
 
-def _item(entry: Json, notes: set[str]) -> Item:
+def _item(entry: Json, reply: Reply, notes: set[str]) -> Item:
     if entry.get("menuItemId") is None and entry.get("id") is not None:
         notes.add("some products lack their menuItemId, so their first option's id stands in for it")
         entry = entry | {"menuItemId": entry["id"]}
-    item = read_item(entry, {"dispensary_id": None, "url": None}, notes)
+    item = read_item(entry, {"dispensary_id": None, "url": None, "fetched_at": reply.fetched_at}, notes)
     return Item(item.key, item.listings, [replace(reject, stage="import", listing_id=None) for reject in item.rejects])
