@@ -18,7 +18,8 @@ from leafly_crawler.schema.columns import TEXT
 from leafly_crawler.schema.panel import DESCRIPTION
 from leafly_crawler.study.compare.keys import Rows, hashed, mixed
 from leafly_crawler.study.compare.wave import Listings, Wave
-from mapreduce_jobs.steps.matching.products import add_product_ids, meeting_keys
+from mapreduce_jobs.steps.matching.blocks import block_keys
+from mapreduce_jobs.steps.matching.products import add_product_ids
 from mapreduce_jobs.steps.products import PRODUCTS
 from mapreduce_jobs.steps.summaries.observations import analysis_form
 
@@ -75,7 +76,7 @@ def _new_spellings(waves: list[Wave], scratch: Path) -> Iterator[pa.Table]:
             seen = np.concatenate([seen, new])
             rows = PRODUCTS.conform(listings.rows.filter(is_new)).select(PRODUCTS.names)
             rows = rows.append_column("spelling", pa.array(new))
-            buckets = hashed(meeting_keys(rows)) % len(paths)
+            buckets = hashed(block_keys(rows)) % len(paths)
             for number, writer in enumerate(writers):
                 writer.write_table(rows.filter(buckets == number))
     for path in paths:
