@@ -107,9 +107,18 @@ def test_an_address_that_every_row_gives_is_not_a_place(run, cover):
     assert not run.has_table("coverage_by_county")
 
 
+def test_a_stores_own_farm_does_not_keep_it_from_its_licence(run, cover):
+    cover(LIST.replace("R-3,Pinyon", "R-3,TQ Inc").replace("Expired", "Active"))
+    assert ("c", 2, "matched") in outcomes(run)
+
+
 def test_a_position_in_one_cell(run, cover):
     cover("Licensee,State,Georeference\nTQ Inc,NV,POINT (-119.80125 39.50121)\n")
     assert rows_of(run, "licence_matches")[0]["matched_by"] == "distance"
+
+
+def test_positions_that_cannot_be_used_are_told(cover):
+    assert "such as 4377000 and 258000, were not used: 1" in cover("name,state,y,x\nSage,NV,4377000,258000\n")
 
 
 def test_without_a_status_the_date_of_expiry_decides(run, cover):
@@ -171,6 +180,18 @@ def test_a_refusal_keeps_the_earlier_result(run, cover, text, options, cause):
 def test_words_of_status_and_kind(verdict, statuses, kinds):
     assert {is_active(status, {"Active", status}, "Status") for status in statuses} == {verdict}
     assert set(map(is_store, kinds)) == {verdict}
+
+
+def test_results_last_until_the_rows_change(tmp_path):
+    run = processed(tmp_path, MENUS)
+    (tmp_path / "list.csv").write_text(LIST)
+    call("coverage", run.path, "--licences", tmp_path / "list.csv")
+    call("process", run.path)
+    assert (current_coverage(run)["share"], outcomes(run)) == (2 / 3, MATCHES)
+
+    (tmp_path / "menus.csv").write_text(MENUS.replace("Juniper", "Cedar"))
+    assert "Run leafly coverage again" in call("process", tmp_path / "menus.csv", "--out", run.path)
+    assert (current_coverage(run), (run.tables / "licence_matches.parquet").exists()) == (None, False)
 
 
 def test_a_run_of_format_1(tmp_path):

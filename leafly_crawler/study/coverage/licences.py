@@ -44,7 +44,7 @@ class LicenceList:
     headers: dict[str, str]  # by field
     rows: int
     counted: list[Licence]
-    others: list[Licence] = field(default_factory=list)
+    others: list[Licence] = field(default_factory=list)  # those left out
     states: list[str] = field(default_factory=list)
     kept: dict[str, list[str]] = field(default_factory=dict)  # the statuses and kinds that count
     left_out: dict[str, int] = field(default_factory=dict)  # rows by reason
@@ -82,9 +82,13 @@ def read_licences(header: list[str], rows: list[list[str]], choices: Choices) ->
     ]
     listed = LicenceList({name: header[found[name]].strip() for name in FIELDS if name in found}, len(rows), licences)
     listed.leave_out([None if _is_a_licence(row, header, len(found)) else "not a licence" for row in licences])
-    listed.others.clear()
     if not listed.counted:
         raise InputError("No row of the licence list has a licence number, a name or an address.")
+    if unread := [row.cells for row in listed.counted if row.cells["latitude"] and not row.site.point]:
+        listed.notes.append(
+            f"Positions that are unreadable or too rough, such as {unread[0]['latitude'][:20]} and "
+            f"{unread[0]['longitude'][:20]}, were not used: {len(unread):,}."
+        )
     return listed
 
 

@@ -18,13 +18,13 @@ def current_coverage(run: Run) -> Record | None:
     return record if record and record["raw_digest"] == rows_digest(run) else None
 
 
-def drop_stale_coverage(run: Run) -> str | None:
-    """Returns the name of the list whose results were removed, if any were."""
+def drop_stale_coverage(run: Run) -> list[str]:
+    """Returns lines for the user."""
     if not (record := run.read_manifest().get("coverage")) or current_coverage(run):
-        return None
+        return []
     run.remove(*(run.tables / f"{table.name}.parquet" for table in COVERAGE_TABLES))
     run.update_manifest({"coverage": None})
-    return str(record["licences_file"])
+    return [f"The rows have changed since they were matched to {record['licences_file']}. Run leafly coverage again."]
 
 
 def coverage_sentence(record: Record) -> str:

@@ -58,6 +58,8 @@ def keep_active_stores(listed: LicenceList, choices: Choices, collected: date) -
     else:
         listed.notes.append("The list gives no kind of licence, so every licence is taken to be a store's.")
 
+    listed.others.clear()  # a store's own farm must not keep it from a match, as its lapsed licence does
+
     if "status" in headers:
         cells, header = listed.column("status"), headers["status"]
         values = set(cells)

@@ -60,7 +60,7 @@ def make_site(
 ) -> Site:
     street, town = split_town(address[:MAX_TEXT])
     city, state = (city or town.city)[:MAX_TEXT], state_key(state) or town.state
-    digits = re.match(r"\d{3,9}", zip_code or town.zip)
+    digits = re.match(r"\d{3,9}", re.sub(r"[\s,.](?=\d{3}\b)", "", zip_code or town.zip))
     return Site(
         read_names([name[:MAX_TEXT] for name in names], city, state),
         _numbers(number[:MAX_TEXT]),
