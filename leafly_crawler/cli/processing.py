@@ -28,6 +28,8 @@ Dependencies = Annotated[str | None, typer.Option(help="For Hadoop or Spark node
 ConfPath = Annotated[Path | None, typer.Option(exists=True, help="An mrjob.conf to use in place of ~/.mrjob.conf.")]
 WordsOption = Annotated[Path | None, typer.Option(help="Folder of your word lists; `leafly words DIR` starts one.")]
 DoseLimits = Annotated[Path | None, typer.Option(help="Your CSV of dose limits; `leafly words DIR` starts one.")]
+Areas = Annotated[Path | None, typer.Option(help="GeoJSON or zipped shapefile of counties or tracts, to summarise by.")]
+AreaId = Annotated[str | None, typer.Option(help="With --areas: the property that identifies an area. Default: GEOID.")]
 
 
 @dataclass
@@ -41,6 +43,8 @@ class Processing:
     conf_path: ConfPath = None
     words: WordsOption = None
     dose_limits: DoseLimits = None
+    areas: Areas = None
+    area_id: AreaId = None
 
     def __post_init__(self) -> None:
         from mapreduce_jobs.runtime.launch.running import Launch, all_cores
@@ -50,6 +54,13 @@ class Processing:
         on_cluster = self.runner in (Runner.hadoop, Runner.spark)
         if self.dependencies and not on_cluster:
             raise InputError("--dependencies needs --runner hadoop or --runner spark.")
+        if self.area_id and not self.areas:
+            raise InputError("--area-id needs --areas.")
+        self.atlas = None
+        if self.areas:
+            from leafly_crawler.study.areas.atlas import Atlas
+
+            self.atlas = Atlas.from_file(self.areas, self.area_id)
         given = {
             "--spark-master": self.spark_master,
             "--dependencies": self.dependencies,
@@ -64,6 +75,8 @@ class Processing:
             prepare_cluster(["-r", str(self.runner), *switches])
 
     def process(self, run: Run) -> None:
+        from leafly_crawler.study.areas.placing import add_areas
+        from leafly_crawler.study.coverage.record import drop_stale_coverage
         from mapreduce_jobs.process import process_run
 
         with run.locked("process"):
@@ -72,13 +85,14 @@ class Processing:
 
                 settle(run)
             record = process_run(run, self.runner and self.runner.value, self.launch)
-        _summarise(run, record)
+            remarks = add_areas(run, self.atlas) + drop_stale_coverage(run)
+        _summarise(run, record, remarks)
 
 
-def _summarise(run: Run, record: dict[str, Any]) -> None:
+def _summarise(run: Run, record: dict[str, Any], remarks: list[str]) -> None:
     print("Rows: {rows_in:,} in = {rows_out:,} out + {rejected:,} rejected + {duplicates:,} duplicate".format(**record))
     print(f"Tables: {run.tables}")
     if record["rejected"] or record["duplicates"]:
         print("The rows set aside are in rejects.parquet, with reasons, and duplicates.parquet.")
-    for caution in cautions(run.read_manifest()):
-        print(caution)
+    for line in remarks + cautions(run.read_manifest()):
+        print(line)
