@@ -1,6 +1,6 @@
 """Every source. A new one is a module with the names of `Source`, and a line here."""
 
-from leafly_crawler.sources import dispense, dutchie, jane, joint, sweed, weedmaps
+from leafly_crawler.sources import dispense, dutchie, jane, joint, shopify, sweed, web_page, weedmaps, woocommerce
 from leafly_crawler.sources.leafly import saved as leafly
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Source
@@ -14,6 +14,9 @@ SOURCES: list[Source] = [
     sweed,
     dispense,
     joint,
+    shopify,
+    woocommerce,
+    web_page,
 ]
 
 

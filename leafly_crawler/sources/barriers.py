@@ -1,0 +1,60 @@
+"""What stands between a visitor and a shop's data. A barrier is reported, and never passed."""
+
+import re
+from typing import Literal
+
+from leafly_crawler.sources import web_page
+from leafly_crawler.sources.pages import is_challenge
+from leafly_crawler.sources.reply import Reply
+
+Barrier = Literal["challenge", "password", "age_check"]
+
+REASONS: dict[Barrier, str] = {
+    "challenge": "the shop answered with a check for robots",
+    "password": "the shop asks for a password or a login",
+    "age_check": "the shop withholds its pages until a visitor passes an age check",
+}
+
+# A page that stands in for the shop has next to nothing on it. One under an overlay keeps its menus and its text.
+_FEW_LINKS, _LITTLE_TEXT = 6, 3000
+_AGE = re.compile(
+    r"\bage[- ](?:verif|check|gate|confirm|restrict)|\b(?:verify|confirm) (?:your|my) age|\blegal (?:\w+ ){0,2}age\b"
+    r"|\b(?:are you|you are|you're|i am|i'm|must be) (?:\w+ ){0,4}(?:18|19|21)\b|\b(?:date of birth|birth ?date)\b",
+    re.IGNORECASE,
+)
+_AGE_PATH = re.compile(r"/(?:age[-_]?(?:gate|check|verif[a-z]*)|verify[-_]?age)(?:\.\w+)?/?$", re.IGNORECASE)
+_LOGIN_PATH = re.compile(r"/(?:password|log-?in|sign-?in|wp-login)(?:\.\w+)?/?$", re.IGNORECASE)
+
+
+def barrier(reply: Reply, status: int = 200) -> Barrier | None:
+    """Why a reply withholds what was asked for. `reply.url` is the address after any redirect."""
+    if reply.headers.get("cf-mitigated", "").lower() == "challenge":
+        return "challenge"
+    found = _in_page(reply, status) if reply.is_html and status not in (404, 410) else None
+    return found or ("password" if status == 401 else None)
+
+
+def barrier_at(url: str) -> Barrier | None:
+    """What an address is named for, so that a redirect to it need not be followed."""
+    path = re.sub(r"^\w+://[^/]*|[?#].*", "", url)
+    return "age_check" if _AGE_PATH.search(path) else "password" if _LOGIN_PATH.search(path) else None
+
+
+def _in_page(reply: Reply, status: int) -> Barrier | None:
+    if re.search(rb"<(?:urlset|sitemapindex)", reply.body[:8192]) or web_page.recognises(reply):
+        return None
+    if named := barrier_at(reply.url or ""):
+        return named
+    page = reply.html
+    words = " ".join(" ".join(page.xpath("//text()[not(ancestor::script or ancestor::style)]").getall()).split())
+    links = {link for link in page.xpath("//a/@href").getall() if not link.startswith(("#", "javascript:"))}
+    is_bare = len(links) <= _FEW_LINKS and len(words) <= _LITTLE_TEXT
+    # A shop's ordinary page may have a captcha on its newsletter form, and a login form in its header.
+    if is_bare and page.xpath("//input[@type='password']"):
+        return "password"
+    if (is_bare or status >= 400) and is_challenge(reply.body):
+        return "challenge"
+    if page.xpath("//form[contains(@action, '/password') or contains(@action, 'postpass')]//input[@type='password']"):
+        return "password"
+    title = page.xpath("//title/text()").get("")
+    return "age_check" if _AGE.search(words if is_bare else title) else None

@@ -1,0 +1,95 @@
+"""Shopify's products.json. It states no total, no currency and no shop."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+from urllib.parse import quote
+
+from leafly_crawler.schema.listings import Listing
+from leafly_crawler.sources.envelopes import Shape, as_object
+from leafly_crawler.sources.pages import Drift
+from leafly_crawler.sources.reply import Reply
+from leafly_crawler.sources.shop_values import (
+    currency_code,
+    list_and_sale,
+    page_number,
+    plain,
+    shops_at,
+    web_address,
+)
+from leafly_crawler.sources.source import Menu, Reading, item_of
+from leafly_crawler.sources.values import (
+    BadValue,
+    Json,
+    as_id,
+    aside,
+    child,
+    children,
+    number,
+    required_text,
+    text,
+    yes_no,
+)
+
+PLATFORM = "shopify"
+PAGE_SIZE = 250  # the most that a page holds
+
+_PRODUCT = Shape(
+    (b'"handle"', b'"products"'),
+    # Not a theme's own product object, which has `type` and `description`, and its prices in cents.
+    lambda entry: {"handle", "variants"} <= entry.keys() and ("body_html" in entry or "product_type" in entry),
+    lambda page: page.get("products") == [] and page.keys() <= {"products", "leafly-crawler"},
+)
+_PART_OF_SHOP = re.compile(r"/((?:collections|products)/[^/?#]+?)(?:/products)?\.json")
+
+
+def page_path(page: int) -> str:
+    """Pages count from 1. The first is asked for without `page`, which some shops' robots.txt disallows."""
+    return f"/products.json?limit={PAGE_SIZE}" + f"&page={page}" * (page > 1)
+
+
+def recognises(reply: Reply) -> bool:
+    return reply.is_json and _PRODUCT.is_in(reply)
+
+
+def read(reply: Reply) -> Reading:
+    if not recognises(reply):
+        raise Drift("products", "is not a list of Shopify's products")
+    reading = Reading(stores=shops_at([reply.url]))
+    options = partial(_options, base=reply.url, notes=reading.notes)
+    part = _PART_OF_SHOP.search(reply.url or "")
+    for found in _PRODUCT.find(reply):
+        items = [item_of(entry, as_object(entry).get("id"), options) for entry in found.entries]
+        reading.menus.append(Menu(reply.host, items, selection=part[1] if part else None, page=page_number(reply.url)))
+    return reading
+
+
+def _options(product: Json, base: str | None, notes: set[str]) -> Iterator[Listing]:
+    name = plain(required_text(product, "title"))
+    if not (variants := children(product, "variants")):
+        raise BadValue("variants")
+    handle = aside(text, product, "handle", notes)
+    url = web_address(f"/products/{quote(handle)}", base) if handle and base else None
+    brand, category = (plain(aside(text, product, key, notes)) for key in ("vendor", "product_type"))
+    description = aside(text, product, "body_html", notes)
+    first_image = next(iter(children(product, "images")), {})
+    for variant in variants:
+        title = plain(aside(text, variant, "title", notes))
+        paid, former = (aside(number, variant, key, notes) for key in ("price", "compare_at_price"))
+        price, sale_price = list_and_sale(paid, former)
+        yield Listing(
+            listing_id="",
+            variant_id=as_id(variant.get("id")) or title,
+            name=name,
+            variant=None if title == "Default Title" else title,
+            brand=brand,
+            category=category,
+            description=description,
+            description_origin=description and "menu",
+            price=price,
+            sale_price=sale_price,
+            currency=currency_code(variant.get("price_currency")),
+            in_stock=aside(yes_no, variant, "available", notes),
+            image_url=web_address(aside(text, child(variant, "featured_image") or first_image, "src")),
+            url=url,
+        )

@@ -1,0 +1,118 @@
+"""The prices in schema.org's offers."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from leafly_crawler.sources.shop_values import currency_code, list_and_sale, query_of
+from leafly_crawler.sources.web_page.markup import Markup, Node, terms, values, word
+
+_AMOUNT = re.compile(r"(?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3})? ?(\d[\d.,' ]{0,24}?|\.\d+) ?([$€£¥₹]|[A-Z]{3}|kr\.?|zł|Kč)?")
+_SPELLINGS = [  # each with its decimal mark
+    (re.compile(r"\d*\.?\d+|[1-9]\d{0,2}(?:[,' ]\d{3})+(?:\.\d+)?|\d{1,2}(?:,\d\d)+,\d{3}(?:\.\d+)?"), "."),
+    (re.compile(r"(?:\d+|\d{1,3}(?:[.' ]\d{3})+),\d\d?|\d{1,3}(?:\.\d{3}){2,}"), ","),
+]
+_IN_STOCK = {"instock", "limitedavailability", "onlineonly", "instoreonly"}
+_NOT_IN_STOCK = {"outofstock", "soldout", "discontinued", "backorder", "preorder", "presale"}
+_FORMER = {"listprice", "strikethroughprice", "regularprice"}
+_CONDITIONS = (
+    "validForMemberTier",
+    "billingDuration",
+    "billingIncrement",
+    "priceComponentType",
+    "eligibleCustomerType",
+)
+
+
+@dataclass(slots=True)
+class Option:
+    id: str | None = None
+    title: str | None = None
+    price: float | None = None
+    sale_price: float | None = None
+    currency: str | None = None
+    tax_basis: str | None = None
+    in_stock: bool | None = None
+    image_url: str | None = None
+
+
+def offers_of(markup: Markup, product: Node) -> list[Option]:
+    """An option for each offer. An aggregate gives way to the offers that it holds, or that stand beside it."""
+    offers = [inner for offer in markup.nodes(product, "offers") for inner in markup.nodes(offer, "offers") or [offer]]
+    single = [offer for offer in offers if not _is_aggregate(offer)]
+    open_to_all = [offer for offer in single if not _is_conditional(markup, offer)]
+    return [_option(markup, offer) for offer in open_to_all or offers]
+
+
+def amount(value: object) -> float | None:
+    """A price as the standard spells it, or as a page shows it. None for a range, "from 5", or any doubt."""
+    if isinstance(value, dict):
+        value = value.get("@value")
+    if isinstance(value, int | float):
+        return float(value) if not isinstance(value, bool) and 0 <= value < 1e15 and math.isfinite(value) else None
+    shown = " ".join(value.split()) if isinstance(value, str) else ""
+    if not (found := _AMOUNT.fullmatch(shown)):
+        return None
+    if found[1] != shown and re.fullmatch(r"\d{1,3}\.\d{3}", found[1]):  # 1.299 € is either of two amounts
+        return None
+    for spelling, mark in _SPELLINGS:
+        if spelling.fullmatch(found[1]):
+            return float(re.sub(rf"[^\d{mark}]", "", found[1]).replace(",", "."))
+    return None
+
+
+def _option(markup: Markup, offer: Node) -> Option:
+    stated = markup.nodes(offer, "priceSpecification")
+    currency = next(filter(None, (currency_code(word(node, "priceCurrency")) for node in [offer, *stated])), None)
+    usable = [
+        node
+        for node in stated
+        if currency_code(word(node, "priceCurrency")) in (None, currency) and not _is_conditional(markup, node)
+    ]
+    untyped = [node for node in usable if not terms(node, "priceType")]
+    usual = _amounts([offer], "price") or _amounts(untyped, "price")
+    reduced = _amounts([node for node in usable if "saleprice" in terms(node, "priceType")], "price")
+    former = _amounts([node for node in usable if terms(node, "priceType") & _FORMER], "price")
+    paid = _only(reduced or usual or former)
+    ends = set().union(*(_amounts([offer, *usable], key) for key in ("lowPrice", "highPrice", "minPrice", "maxPrice")))
+    if _is_aggregate(offer):
+        is_closed = values(offer, "lowPrice") and values(offer, "highPrice")
+        paid = _only(ends or usual) if is_closed or word(offer, "offerCount") == "1" else None
+    elif len(ends) > 1 or _is_conditional(markup, offer):
+        paid = None
+    price, sale_price = list_and_sale(paid, _only(former or usual))
+    offered = next(iter(markup.nodes(offer, "itemOffered")), {})
+    query, stock = query_of(word(offer, "url")), terms(offer, "availability")
+    taxed = set().union(*(terms(node, "valueAddedTaxIncluded") for node in usable if paid in _amounts([node], "price")))
+    in_stock = True if stock & _IN_STOCK else False if stock & _NOT_IN_STOCK else None
+    return Option(
+        id=query.get("variant") or query.get("variation_id") or word(offer, "sku") or word(offered, "sku"),
+        title=word(offer, "name") or word(offered, "name"),
+        price=price,
+        sale_price=sale_price,
+        currency=currency,
+        tax_basis="included" if taxed == {"true"} else "excluded" if taxed == {"false"} else None,
+        in_stock=in_stock,
+    )
+
+
+def _is_aggregate(offer: Node) -> bool:
+    return "aggregateoffer" in terms(offer, "@type") or ("lowPrice" in offer and "price" not in offer)
+
+
+def _is_conditional(markup: Markup, node: Node) -> bool:
+    """A price for members, for subscribers, for buying several, or for each litre, is not the option's own."""
+    least = _amounts(markup.nodes(node, "eligibleQuantity"), "minValue")
+    is_for_a_measure = any(
+        word(quantity, "unitCode") not in (None, "C62", "H87", "EA") or word(quantity, "value") not in (None, "1")
+        for quantity in [node, *markup.nodes(node, "referenceQuantity")]
+    )
+    return is_for_a_measure or any(count and count > 1 for count in least) or any(values(node, k) for k in _CONDITIONS)
+
+
+def _amounts(nodes: list[Node], key: str) -> set[float | None]:
+    return {amount(value) for node in nodes for value in values(node, key)}
+
+
+def _only(amounts: set[float | None]) -> float | None:
+    return next(iter(amounts)) if len(amounts) == 1 else None

@@ -1,0 +1,76 @@
+"""What a page says of itself, apart from its schema.org markup."""
+
+import re
+from copy import deepcopy
+from functools import cached_property
+from typing import Any
+from urllib.parse import unquote, urlencode, urlsplit
+
+from leafly_crawler.sources.reply import Reply
+from leafly_crawler.sources.shop_values import currency_code, plain, query_of, web_address
+
+_OTHER_PRODUCTS = re.compile(
+    r"related|up-?sell|cross-?sell|recommend|recently[-_]?viewed|also[-_]?(?:like|bought|viewed)|bought[-_]?together",
+    re.IGNORECASE,
+)
+# These choose an option or trace a click. Any other key may be what names the product, as in index.php?id=7.
+_SAME_PAGE = re.compile(r"variant|variation_id|attribute_|sku$|size$|colou?r$|utm_|_|srsltid|\w*clid$|ref$|currency$")
+
+
+class Page:
+    def __init__(self, reply: Reply) -> None:
+        self.root: Any = reply.html.root
+        self.notes: set[str] = set()
+        self._metas = {
+            (meta.get("property") or meta.get("name") or "").lower(): meta.get("content")
+            for meta in reversed(list(self.root.iter("meta")))
+        }
+        stated = [*self.root.xpath("//link[@rel='canonical']/@href"), self.meta("og:url")]
+        addresses = [*filter(None, (web_address(address, reply.url) for address in stated)), reply.url]
+        # Some shops name their home page as every page's canonical address.
+        own = [address for address in addresses if address and page_key(address) != "/"]
+        self.url = next(iter(own), reply.url)
+        self.key = page_key(self.url) if self.url else None
+        self._keys = {page_key(address).lower() for address in own or filter(None, addresses)}
+
+    def meta(self, name: str) -> str | None:
+        return plain(self._metas.get(name))
+
+    def is_at(self, address: str | None) -> bool | None:
+        """Whether an address is this page's; None where that cannot be told."""
+        whole = web_address(address, self.url)
+        return page_key(whole).lower() in self._keys if whole and self._keys else None
+
+    @cached_property
+    def currency(self) -> str | None:
+        return currency_code(self.meta("product:price:currency") or self.meta("og:price:currency"))
+
+    @cached_property
+    def headings(self) -> list[str]:
+        return [*filter(None, (plain(heading.xpath("string()")) for heading in self.root.iter("h1")))]
+
+    @property
+    def heading(self) -> str | None:
+        return self.meta("og:title") or next(iter(self.headings), None)
+
+    @cached_property
+    def titles(self) -> list[str]:
+        return [*self.headings, *filter(None, [self.meta("og:title"), plain(self.root.findtext(".//title"))])]
+
+    @cached_property
+    def own_part(self) -> Any:
+        """The page without its shelves of other products."""
+        root = deepcopy(self.root)
+        around_heading = {element for heading in root.iter("h1") for element in heading.iterancestors()}
+        for element in root.xpath("//body//*[@class or @id]"):
+            label = f"{element.get('class')} {element.get('id')}"
+            if _OTHER_PRODUCTS.search(label) and element not in around_heading:
+                element.clear()
+        return root
+
+
+def page_key(address: str) -> str:
+    """What tells a page from the shop's others: its path, and any query that names it."""
+    query = urlencode(sorted((key, value) for key, value in query_of(address).items() if not _SAME_PAGE.match(key)))
+    path = re.sub(r"/collections/[^/]+(?=/products/)", "", unquote(urlsplit(address).path))
+    return (path.rstrip("/") or "/") + f"?{query}" * bool(query)

@@ -1,0 +1,175 @@
+"""WooCommerce's Store API. A product names its variations, and their prices come in a reply of their own."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Any
+from urllib.parse import unquote
+
+from leafly_crawler.schema.listings import Listing
+from leafly_crawler.sources.envelopes import Shape, as_object, menus_of
+from leafly_crawler.sources.pages import Drift
+from leafly_crawler.sources.reply import Reply, host_of
+from leafly_crawler.sources.shop_values import (
+    currency_code,
+    list_and_sale,
+    page_number,
+    plain,
+    query_of,
+    selection_in,
+    shops_at,
+    web_address,
+)
+from leafly_crawler.sources.source import Item, Reading, item_of
+from leafly_crawler.sources.values import (
+    BadValue,
+    Json,
+    as_id,
+    aside,
+    child,
+    children,
+    count,
+    number,
+    required_id,
+    required_text,
+    text,
+    yes_no,
+)
+
+PLATFORM = "woocommerce"
+PAGE_SIZE = 100  # the most that a page holds
+
+_PRODUCT = Shape((b'"currency_minor_unit"',), lambda entry: "currency_minor_unit" in child(entry, "prices"))
+_FILTERS = re.compile(
+    r"search|slug|sku|category|tag|brand|attributes|include|exclude|featured|on_sale|stock_status|m.._price"
+)
+_ATTRIBUTE_NAME = re.compile(r"(?:^|, )[^,:]{1,80}: ")
+
+
+def page_path(page: int, variations: bool = False) -> str:
+    """Pages count from 1. The first is asked for without `page`, which some shops' robots.txt disallows."""
+    query = f"per_page={PAGE_SIZE}" + "&type=variation" * variations + f"&page={page}" * (page > 1)
+    return f"/wp-json/wc/store/v1/products?{query}"
+
+
+def stated_total(reply: Reply) -> int | None:
+    """How many products, or variations, the pages of this request hold in all."""
+    return aside(count, reply.headers, "x-wp-total")
+
+
+def recognises(reply: Reply) -> bool:
+    if reply.body.strip() == b"[]":
+        return re.search(r"/wc/store/(v\d+/)?products/?([?&]|$)", reply.url or "") is not None
+    return reply.is_json and _PRODUCT.is_in(reply)
+
+
+def read(reply: Reply) -> Reading:
+    pages = [[]] if reply.json == [] else [found.entries for found in _PRODUCT.find(reply) if reply.is_json]
+    if not pages:
+        raise Drift("the list of products")
+    reading, addresses = Reading(), [reply.url]
+    for entries in pages:
+        items = [_item(entry, reading.notes) for entry in entries]
+        links = [reply.url or next((listing.url for listing in item.listings), None) for item in items]
+        are_variations = query_of(reply.url).get("type") == "variation" or any(item.is_supplement for item in items)
+        paging = (None, None) if are_variations else (stated_total(reply), page_number(reply.url))
+        for menu in menus_of(zip(map(host_of, links), items, strict=True), *paging):
+            menu.store_id, menu.selection = menu.store_id or reply.host, selection_in(reply.url, _FILTERS)
+            reading.menus.append(menu)
+        addresses += links
+    reading.stores = shops_at(addresses)
+    return reading
+
+
+def _item(entry: Any, notes: set[str]) -> Item:
+    fields = as_object(entry)
+    if fields.get("type") != "variation":
+        return item_of(entry, fields.get("id"), partial(_options, notes=notes))
+    item = item_of(entry, fields.get("parent") or None, partial(_variation, notes=notes))
+    return replace(item, key=as_id(fields.get("id")) or item.key, is_supplement=True)
+
+
+def _options(product: Json, notes: set[str]) -> Iterator[Listing]:
+    texts = dict.fromkeys(filter(None, (aside(text, product, key) for key in ("short_description", "description"))))
+    listing = _listing(product, notes)
+    listing.description, listing.description_origin = ("\n".join(texts), "menu") if texts else (None, None)
+    listing.category = ", ".join(_names(product, "categories")) or None
+    listing.brand = next(_brands(product), None)
+    variations = children(product, "variations")
+    if not _has_one_price(product):
+        listing.price = listing.sale_price = None
+    if listing.in_stock and len(variations) > 1:  # it says only that one of them is
+        listing.in_stock = None
+    if not variations:
+        yield listing
+    terms = {
+        (aside(text, attribute, "name"), unquote(aside(text, term, "slug") or "")): aside(text, term, "name")
+        for attribute in children(product, "attributes")
+        for term in children(attribute, "terms")
+    }
+    for variation in variations:
+        chosen = [(aside(text, each, "name"), aside(text, each, "value")) for each in children(variation, "attributes")]
+        title = " / ".join(terms.get((name, unquote(slug))) or unquote(slug) for name, slug in chosen if slug)
+        yield replace(listing, variant_id=required_id(variation, "id"), variant=plain(title))
+
+
+def _has_one_price(product: Json) -> bool:
+    """A product shows the lowest of its options' prices, which is each option's only when they are all alike."""
+    prices, variations = child(product, "prices"), children(product, "variations")
+    if prices.get("price_range") or product.get("type") == "grouped":
+        return False
+    if len(variations) < 2:
+        return True
+    # No range means that all cost the same now. One struck-out price means that they did before the sale too.
+    is_on_sale = product.get("on_sale") or prices.get("price") != prices.get("regular_price")
+    return "price_range" in prices and (not is_on_sale or "<del" in str(product.get("price_html")))
+
+
+def _variation(variation: Json, notes: set[str]) -> Iterator[Listing]:
+    values = _ATTRIBUTE_NAME.split(plain(aside(text, variation, "variation")) or "")
+    title = " / ".join(filter(None, values)) or None
+    yield replace(_listing(variation, notes), variant_id=required_id(variation, "id"), variant=title)
+
+
+def _listing(entry: Json, notes: set[str]) -> Listing:
+    prices = child(entry, "prices")
+    paid, former = (aside(_money, prices, key, notes) for key in ("price", "regular_price"))
+    if paid == 0 and entry.get("is_purchasable") is False:  # how a product without a price is shown
+        paid = None
+    price, sale_price = list_and_sale(paid, former)
+    review_count = aside(count, entry, "review_count", notes)
+    return Listing(
+        listing_id="",
+        name=plain(required_text(entry, "name")),
+        price=price,
+        sale_price=sale_price,
+        currency=currency_code(prices.get("currency_code")),
+        in_stock=aside(yes_no, entry, "is_in_stock", notes),
+        rating=aside(number, entry, "average_rating", notes) if review_count else None,
+        review_count=review_count or None,
+        image_url=web_address(aside(text, next(iter(children(entry, "images")), {}), "src")),
+        url=web_address(aside(text, entry, "permalink")),
+    )
+
+
+def _money(prices: Json, key: str) -> float | None:
+    minor_units, places = count(prices, key), count(prices, "currency_minor_unit")
+    if minor_units is None:
+        return None
+    if places is None or places > 10:
+        raise BadValue("currency_minor_unit")
+    return float(minor_units / 10**places)
+
+
+def _names(entry: Json, key: str) -> Iterator[str]:
+    return filter(None, (plain(aside(text, term, "name")) for term in children(entry, key)))
+
+
+def _brands(product: Json) -> Iterator[str]:
+    yield from _names(product, "brands")
+    for attribute in children(product, "attributes"):
+        if str(attribute.get("name")).lower() in ("brand", "brands", "manufacturer") and not attribute.get(
+            "has_variations"
+        ):
+            yield from _names(attribute, "terms")
