@@ -103,8 +103,9 @@ def test_a_menu_is_recognised_by_its_content(load, form):
     assert SECRET not in all_written(imported.run)
 
 
-def test_json_lines_of_items_keep_their_prices(load):
-    imported = load("\n".join(map(json.dumps, MENU["data"])), suffix=".jsonl")
+@pytest.mark.parametrize("above", ["", "Starting the crawl\n", '{"id": 1, "ty\n'])
+def test_json_lines_of_items_keep_their_prices(load, above):
+    imported = load(above + "\n".join(map(json.dumps, MENU["data"])), suffix=".jsonl")
     assert imported["price"] == [30, 30] and menus(imported) == {"weedmaps:7": ("imported", 2, None)}
 
 
@@ -172,7 +173,7 @@ def test_every_file_of_a_folder_is_accounted_for(load_folder, tmp_path):
 
 def test_a_bad_file_among_named_replies_stops_nothing(load):
     imported = load(TEXT, "", TEXT[:20], suffix=".json")
-    assert len(imported.table) == 2 and "menu1.json" in imported.warnings and "menu2.json" in imported.warnings
+    assert len(imported.table) == 2 and "menu2.json" in imported.warnings and "menu3.json" in imported.warnings
 
 
 def test_runs_inside_the_folder_are_not_read_again(load_folder, tmp_path):

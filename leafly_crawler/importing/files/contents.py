@@ -64,8 +64,8 @@ def contents_of(path: Path) -> Contents | None:
             return Contents(path, "HTML", encoding)
         if _HAR.match(start) or (_JSON.match(start) and '"startedDateTime"' in start):  # never a table: it has cookies
             return Contents(path, "HAR", encoding)
-        if not _JSON.match(start):
-            return None
+        if not _JSON.match(start):  # a script may have printed a line or two before its results
+            return Contents(path, "JSON Lines", encoding) if '\n{"' in start else None
         file.seek(0)
         return Contents(path, "JSON Lines" if _is_lines(TextIOWrapper(file, encoding, "replace")) else "JSON", encoding)
 
