@@ -8,16 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leafly_crawler.schema.arrays import distinct
+from mapreduce_jobs.steps.cleaning.markup import without_markup
 
-_BLOCKS = "p|div|br|hr|li|ul|ol|dl|dd|dt|tr|table|h[1-6]|blockquote|section|article|header|footer|pre"
-_INLINE = (
-    "a|abbr|b|big|body|button|center|code|col|colgroup|del|em|figcaption|figure|font|head|html|i|iframe|img|input|ins|"
-    "label|link|mark|meta|o:p|s|script|small|span|strike|strong|style|sub|sup|svg|tbody|td|tfoot|th|thead|title|u|wbr"
-)
-# Only known tags count, so that "<0.3% THC" and "Gelato <Indoor>" stay text.
-_TAG = re.compile(rf"<(/?)(?:({_BLOCKS})|({_INLINE}))(?:\s[^<>]*|/)?>", re.IGNORECASE)
-_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.IGNORECASE | re.DOTALL)
-_HREF = re.compile(r"""\bhref\s*=\s*["']?(https?://[^\s"'<>]+)""", re.IGNORECASE)
 # html.unescape alone also reads entities without a semicolon, which turns "&copy=1" in a URL into a sign.
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,31};)")
 # UTF-8 that was read as Latin-1 or Windows-1252 starts with one of these.
@@ -25,6 +17,9 @@ _MOJIBAKE = re.compile("[\xc2-\xc5\xe2\xef\xf0][^\x00-\x7f]|[\xc2\xc3](?!\\w)|[\
 # What is left of a no-break space in such text once something has trimmed it. It stops the repair of the rest.
 _HALF_A_SPACE = re.compile(r"\xc2(?=[ \t\r\n<&]|$)")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200c\u200e\u200f\u2060\ufeff]")
+# Putting combining marks in order takes quadratic time, and no script stacks this many on a letter.
+_MOST_MARKS = 30
+_RUN_OF_SIGNS = re.compile(rf"[^\w\s\x00-\x7f]{{{_MOST_MARKS + 1},}}")
 # RE2 syntax: text without any of this is already plain, and Python need not look at it.
 _NEEDS_REPAIR = r"[^ -%'-;=-~]|  |^ | $|^$"
 
@@ -36,15 +31,15 @@ def plain_text(text: str, *, one_line: bool = False) -> str | None:
 
         text = fix_encoding(_HALF_A_SPACE.sub(" ", text)).replace("â„¢", "™")  # ftfy leaves this one after a letter
     if "<" in text:
-        text = _without_markup(text)
+        text = without_markup(text)
     if "&" in text:  # after the tags have gone, as "&lt;0.3%" is not markup
         text = _ENTITY.sub(lambda entity: html.unescape("&" + entity[1]), text)
         if "<" in text:  # markup that was escaped once too often
-            text = _without_markup(text)
+            text = without_markup(text)
     if not text.isprintable():
         text = _INVISIBLE.sub("", text)
     if not text.isascii():
-        text = unicodedata.normalize("NFC", text)
+        text = unicodedata.normalize("NFC", _RUN_OF_SIGNS.sub(_with_few_marks, text))
     lines = [text] if one_line else text.splitlines()
     return "\n".join(filter(None, [" ".join(line.split()) for line in lines])) or None
 
@@ -56,21 +51,6 @@ def plain_column(column: pa.ChunkedArray, *, one_line: bool = True) -> pa.Array:
     return pc.replace_with_mask(values, dirty, pa.array(repaired, pa.string())).take(positions)
 
 
-def _without_markup(text: str) -> str:
-    link = ""
-
-    def replace(tag: re.Match[str]) -> str:
-        nonlocal link
-        if tag[2]:
-            return "\n"
-        if tag[3] in ("a", "A"):
-            # A link's target is kept after its words: it is often the lab certificate.
-            target, found = link, _HREF.search(tag[0])
-            link = found[1] if found else ""
-            if target and not text.endswith(target, 0, tag.start()):
-                return f" ({target}) "
-        # A space keeps "THC</b><b>3mg" apart, but must not come between a word and its punctuation.
-        return "" if text[tag.end() : tag.end() + 1] in ",.;:!?)%'’" else " "
-
-    text = _HIDDEN.sub(" ", text)
-    return _TAG.sub(replace, text)
+def _with_few_marks(run: re.Match[str]) -> str:
+    beyond = (sign for sign in run[0][_MOST_MARKS:] if not unicodedata.category(sign).startswith("M"))
+    return run[0][:_MOST_MARKS] + "".join(beyond)
