@@ -6,11 +6,6 @@ from typing import Annotated
 
 import typer
 
-from leafly_crawler.storage.provenance import cautions
-from leafly_crawler.storage.run import Run
-
-LARGE_BYTES = 10_000_000
-
 
 class Format(StrEnum):
     csv = "csv"
@@ -19,17 +14,20 @@ class Format(StrEnum):
 
 
 def command(
-    folder: Annotated[Path, typer.Argument(metavar="RUN", help="A processed run's folder.")],
+    folder: Annotated[Path, typer.Argument(metavar="RUN", help="The folder of a processed run, or of a panel.")],
     kind: Annotated[Format, typer.Option("--format", case_sensitive=False, help="CSV, Excel or Stata.")] = Format.csv,
+    shareable: Annotated[
+        bool,
+        typer.Option("--shareable", help="Leave out the stores' text: product names, descriptions and quotations."),
+    ] = False,
 ) -> None:
-    """Write a run's tables to RUN/exports as CSV, Excel or Stata files, with a codebook."""
+    """Write the tables to RUN/exports as CSV, Excel or Stata files, with a codebook."""
     from leafly_crawler.publish.exports.export import export_run
+    from leafly_crawler.publish.results import open_results
 
-    run = Run(folder)
-    if run.table("products").stat().st_size > LARGE_BYTES and kind != Format.csv:
-        print("Writing a run of this size takes a few minutes.", flush=True)
-    export = export_run(run, kind.value)
+    results = open_results(folder)
+    export = export_run(results.folder, kind.value, shareable=shareable)
     for path, rows in export.rows.items():
         print(f"{rows:>11,} rows  {path}")
-    for note in export.notes + cautions(run.read_manifest()):
+    for note in export.notes + results.cautions:
         print(note)

@@ -12,6 +12,7 @@ _LEDGER = ("ledger.sqlite", "ledger.sqlite-wal", "ledger.sqlite-shm", "ledger.sq
 _FIXED = re.compile(
     r"raw/\w+/(part-\d{5}|[a-z0-9-]*-[0-9a-f]{10}|empty|stores|rejects)\.parquet"
     r"|images/[0-9a-f]{2}/[0-9a-f]{64}\.\w+"
+    r"|areas/(boundaries\.parquet|outlines\.geojson)"
 )
 _FORMAT_1_TABLES = """
 products dispensaries evidence rejects duplicates
@@ -24,17 +25,27 @@ _REPORT_MARK = b"leafly-crawler"
 def known_files(folder: Path, manifest: dict[str, object]) -> dict[str, str]:
     """Checksums by path within the run."""
     found = dict.fromkeys(_LEDGER if manifest.get("kind") == "crawl" else (), CHANGING)
-    for path in (path for pattern in ("*", "archive/*", "raw/*/*", "images/*/*") for path in folder.glob(pattern)):
+    for path in (
+        path for pattern in ("*", "archive/*", "areas/*", "raw/*/*", "images/*/*") for path in folder.glob(pattern)
+    ):
         name = path.relative_to(folder).as_posix()
         if _CHANGING.fullmatch(name):
             found[name] = CHANGING
         elif _FIXED.fullmatch(name) or (name == "report.html" and _REPORT_MARK in path.read_bytes()):
             found[name] = checksum(path)
-    if isinstance(record := manifest.get("process"), dict):
-        for table in record.get("tables", _FORMAT_1_TABLES):
-            if (path := folder / "tables" / f"{table}.parquet").is_file():
-                found[f"tables/{path.name}"] = record.get("tables", {}).get(table) or checksum(path)
+    made = tables_by_maker(manifest)
+    if "process" in manifest:
+        made.setdefault("process", dict.fromkeys(_FORMAT_1_TABLES, ""))
+    for table, known in (entry for tables in made.values() for entry in tables.items()):
+        if (path := folder / "tables" / f"{table}.parquet").is_file():
+            found[f"tables/{path.name}"] = known or checksum(path)
     return found | _exports(folder / "exports" / "datapackage.json")
+
+
+def tables_by_maker(manifest: dict[str, object]) -> dict[str, dict[str, str]]:
+    """Each command that writes into tables/ keeps their checksums in its record in the manifest."""
+    records = {key: record.get("tables") for key, record in manifest.items() if isinstance(record, dict)}
+    return {key: tables for key, tables in records.items() if isinstance(tables, dict)}
 
 
 def _exports(package: Path) -> dict[str, str]:

@@ -12,7 +12,7 @@ from filelock import FileLock
 from leafly_crawler.errors import InputError, quoted
 from leafly_crawler.storage.folder import Folder
 from leafly_crawler.storage.journal import checksum
-from leafly_crawler.storage.known_files import known_files
+from leafly_crawler.storage.known_files import known_files, tables_by_maker
 
 FORMAT_VERSION = 2
 
@@ -72,11 +72,11 @@ class Run(Folder):
 
     def table(self, name: str) -> Path:
         """A finished table's file. Every reader comes here, so that none is given a stale or damaged table."""
-        path, record = self.tables / f"{name}.parquet", self.read_manifest().get("process") or {}
-        again = f"leafly process {quoted(self.path)}"
+        path, (maker, record) = self.tables / f"{name}.parquet", self._record_of(name)
+        again = f"leafly process {quoted(self.path)}" if maker == "process" else f"the same {maker} command again"
         if not path.exists():
             raise InputError(f"{self.path} has no {name} table yet. Make it with: {again}")
-        if record.get("raw_digest") and self.raw_digest() not in (None, record["raw_digest"]):
+        if self._is_stale(record):
             raise InputError(f"The rows of {self.path} have changed since its tables were made. Mend it with: {again}")
         if (recorded := record.get("tables", {}).get(name)) and recorded != checksum(path):
             raise InputError(f"{path} is damaged, or was changed after it was made. Mend it with: {again}")
@@ -85,9 +85,20 @@ class Run(Folder):
         return path
 
     def has_table(self, name: str) -> bool:
-        """A run has only the tables of its sectors, and of the release that processed it."""
-        made = (self.read_manifest().get("process") or {}).get("tables", {})
-        return name in made or self.tables / f"{name}.parquet" in self.written(self.tables)
+        """A run has the tables of its sectors and release, and those that later commands made from its present rows."""
+        maker, record = self._record_of(name)
+        if "tables" not in record:  # format 1 kept no list
+            return self.tables / f"{name}.parquet" in self.written(self.tables)
+        return name in record["tables"] and (maker == "process" or not self._is_stale(record))
+
+    def _record_of(self, table: str) -> tuple[str, Manifest]:
+        """The key and value in the manifest that say how the table was made."""
+        manifest = self.read_manifest()
+        maker = next((key for key, made in tables_by_maker(manifest).items() if table in made), "process")
+        return maker, manifest.get(maker) or {}
+
+    def _is_stale(self, record: Manifest) -> bool:
+        return bool(record.get("raw_digest")) and self.raw_digest() not in (None, record["raw_digest"])
 
     def is_run(self) -> bool:
         """Other programs write a manifest.json too."""

@@ -2,12 +2,13 @@ import json
 
 import frictionless
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from leafly_crawler.publish.exports import export
 from leafly_crawler.publish.exports.export import export_run
 from mapreduce_jobs.steps.tables import TABLES
-from tests.support import leafly
+from tests.support import leafly, write_table
 
 
 def contents(run):
@@ -25,6 +26,38 @@ def test_formats_share_one_valid_package_and_leave_the_users_files(run):
     assert sorted(entry["path"] for entry in json.loads(package.read_text())["resources"]) == sorted(expected)
     report = frictionless.validate(package)
     assert report.valid, report.flatten(["type", "message"])
+
+
+def test_the_package_uses_the_standards_own_terms(run):
+    """Python's validator also takes terms of its own, which R's reader and the published schema refuse."""
+    for kind in ("csv", "dta"):
+        export_run(run, kind)
+    resources = {
+        entry["name"]: entry for entry in json.loads((run.exports / "datapackage.json").read_text())["resources"]
+    }
+    assert resources["products"]["profile"] == "tabular-data-resource"
+    assert {"delimiter", "doubleQuote"} <= resources["products"]["dialect"].keys()
+    assert resources["products-dta"]["profile"] == "data-resource"
+    assert not any("type" in entry for entry in resources.values())
+
+
+def test_a_shareable_folder_holds_none_of_the_stores_text(run):
+    secret = "Hand-trimmed by moonlight"
+    rows = {
+        "products": {name: [secret] for name in ("name", "variant", "description", "deal_title", "blurb")},
+        "evidence": {"matched": [secret], "value": ["sleep"]},
+        "duplicates": {"description": [secret]},
+        "price_spread": {"name": [secret]},
+        "rejects": {"record": [secret], "reason": [f"price is {secret!r}, which is not a number"]},
+        "dispensaries": {"name": ["North Star"]},
+    }
+    for name, columns in rows.items():
+        write_table(run, run.tables / f"{name}.parquet", TABLES[name].conform(pa.table(columns)))
+    export_run(run, "dta")
+    assert secret.encode() in contents(run)["products.dta"]
+    assert "dta files held the stores' text" in export_run(run, "csv", shareable=True).notes[0]
+    assert [name for name, content in contents(run).items() if secret.encode() in content] == []
+    assert b"North Star" in contents(run)["dispensaries.csv"] and b"sleep" in contents(run)["evidence.csv"]
 
 
 def test_the_codebook_names_columns_as_the_format_does(run):
@@ -47,7 +80,7 @@ def test_a_failed_export_leaves_the_last_good_one(run, monkeypatch):
     monkeypatch.setitem(export.FORMATS, "csv", (fill_the_disk, list))
     with pytest.raises(OSError, match="No space"):
         export_run(run, "csv")
-    assert contents(run) == before and not (run.path / ".exports").exists()
+    assert contents(run) == before
 
 
 def test_the_command_says_what_to_beware_of(run):

@@ -1,5 +1,6 @@
 """UTF-8 CSV in which no cell can run as a formula."""
 
+import codecs
 from pathlib import Path
 
 import pyarrow as pa
@@ -16,6 +17,7 @@ _NEGATIVE_NUMBER = r"^-\d+(\.\d+)?$"
 
 def write_csv(flat: FlatTable, path: Path) -> list[str]:
     with path.open("wb") as file:
+        file.write(codecs.BOM_UTF8)  # without it, Excel reads UTF-8 as the system's old code page
         names = csv_names(flat.table.names)
         csv.write_csv(pa.schema((name, TEXT) for name in names).empty_table(), file)
         for arrays in flat.batches():

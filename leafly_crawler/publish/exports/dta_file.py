@@ -2,23 +2,23 @@
 
 import re
 import textwrap
-import warnings
+from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
-from typing import Any
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from leafly_crawler.publish.exports.dta_format import BYTE, DOUBLE, LARGEST, LONG, LONG_TEXT, Variable, write_dataset
 from leafly_crawler.publish.exports.flat import FlatTable, type_name
-from leafly_crawler.schema.arrays import distinct
-from leafly_crawler.schema.columns import NUMBER, TEXT, Column
+from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, Column
 
 NAME_CHARACTERS = 32
 LABEL_CHARACTERS = 80
 FIXED_TEXT_BYTES = 100  # longer texts are strL, which Stata stores once but cannot merge on
+FIXED_ID_BYTES = 2045
 EXACT_INTEGERS = 2**53
+DAYS_FROM_1960_TO_1970 = 3653
 
 _RESERVED = re.compile(
     r"\d.*|_(all|b|coef|cons|n|N|pi|pred|rc|se|skip)?|byte|double|float|i[fn]|int|long|str(L|\d+)|using|with"
@@ -38,59 +38,56 @@ def stata_names(names: list[str]) -> list[str]:
 
 
 def write_dta(flat: FlatTable, path: Path) -> list[str]:
-    batches = list(flat.batches())
-    columns = dict(zip(stata_names(flat.table.names), flat.table.columns, strict=True))
-    values = {
-        name: _storable(pa.chunked_array([arrays[n] for arrays in batches], _flat_type(column)))
-        for n, (name, column) in enumerate(columns.items())
-    }
-    long_texts = [
-        name for name in values if values[name].type == TEXT and not name.endswith("_id") and _is_long(values[name])
-    ]
-    times: dict[Any, Any] = {name: "tc" for name in values if pa.types.is_timestamp(values[name].type)}
-    times |= {name: "td" for name, column in columns.items() if type_name(column.type) == "date"}
-    # pandas goes through long texts row by row, several times slower if it infers a type for each row.
-    with (
-        warnings.catch_warnings(action="ignore", category=DeprecationWarning),
-        pd.option_context("future.infer_string", False),
-    ):
-        pd.DataFrame({name: _series(column) for name, column in values.items()}).to_stata(
-            path,
-            version=118,
-            write_index=False,
-            data_label=textwrap.shorten(flat.table.meaning, LABEL_CHARACTERS, placeholder="..."),
-            variable_labels={name: _label(column) for name, column in columns.items()},
-            convert_dates=times,
-            convert_strl=long_texts,
-        )
-    return []
+    columns, sizes = flat.table.columns, [0.0] * len(flat.table.columns)
+    for arrays in flat.batches():
+        sizes = list(map(max, sizes, map(_size, arrays)))
+    variables = list(map(_variable, stata_names(flat.table.names), columns, sizes))
+
+    def batches() -> Iterator[list[pa.Array]]:
+        return (list(map(_storable, arrays, variables)) for arrays in flat.batches())
+
+    write_dataset(path, _shortened(flat.table.meaning, LABEL_CHARACTERS), variables, flat.rows, batches())
+    too_large = [column.name for column, size in zip(columns, sizes, strict=True) if size > LARGEST[DOUBLE]]
+    return [f"{path.name}: values of {name} that are too large for Stata are missing." for name in too_large]
 
 
-def _label(column: Column) -> str:
+def _size(values: pa.Array) -> float:
+    """The longest text in bytes, or the largest number."""
+    if values.type == TEXT:
+        return float(pc.max(pc.binary_length(values)).as_py() or 0)
+    if type_name(values.type) in ("integer", "number"):
+        return float(pc.max(pc.abs(values.cast(NUMBER, safe=False))).as_py() or 0)
+    return 0
+
+
+def _variable(name: str, column: Column, size: float) -> Variable:
+    match type_name(column.type):
+        case "string":
+            fits = size <= (FIXED_ID_BYTES if name.endswith("_id") else FIXED_TEXT_BYTES)
+            storage, display = max(1, int(size)) if fits else LONG_TEXT, f"%-{min(max(9, int(size)), 40)}s"
+        case "integer" if size >= EXACT_INTEGERS:
+            storage, display = 20, "%20s"
+        case "integer":
+            storage, display = LONG if size <= LARGEST[LONG] else DOUBLE, "%16.0g"
+        case kind:
+            storage = BYTE if kind == "boolean" else DOUBLE
+            display = {"boolean": "%8.0g", "date": "%td", "datetime": "%tc"}.get(kind, "%10.0g")
     unit = f" ({column.unit})" if column.unit else ""
-    return textwrap.shorten(column.meaning.removesuffix("."), LABEL_CHARACTERS - len(unit), placeholder="...") + unit
+    label = _shortened(column.meaning.removesuffix("."), LABEL_CHARACTERS - len(unit)) + unit
+    return Variable(name, storage, display, label)
 
 
-def _flat_type(column: Column) -> pa.DataType:
-    return TEXT if type_name(column.type) == "string" else column.type
+def _shortened(text: str, characters: int) -> str:
+    return textwrap.shorten(text, characters, placeholder="...")
 
 
-def _storable(values: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Text, times or doubles: the types in which pandas passes a missing value on to Stata."""
-    kind = type_name(values.type)
-    if kind in ("date", "datetime"):
-        return values.cast(pa.timestamp("ms"), safe=False)
-    if kind == "string" or (kind == "integer" and (pc.max(pc.abs(values)).as_py() or 0) >= EXACT_INTEGERS):
+def _storable(values: pa.Array, variable: Variable) -> pa.Array:
+    if variable.storage not in LARGEST:
         return pc.replace_substring(values.cast(TEXT).fill_null(""), "\0", " ")
-    return values.cast(NUMBER)
-
-
-def _is_long(texts: pa.ChunkedArray) -> bool:
-    return (pc.max(pc.binary_length(texts)).as_py() or 0) > FIXED_TEXT_BYTES
-
-
-def _series(values: pa.ChunkedArray) -> "pd.Series[Any]":
-    if values.type != TEXT:
-        return pd.Series(values.to_numpy())
-    texts, positions = distinct(values)  # one Python string for each text, however often it comes
-    return pd.Series(texts.to_numpy(zero_copy_only=False)[positions], dtype=object)
+    if variable.display == "%tc":
+        milliseconds = values.cast(pa.timestamp("ms"), safe=False).cast(COUNT)
+        return pc.add(milliseconds, DAYS_FROM_1960_TO_1970 * 86_400_000)
+    if variable.display == "%td":
+        return pc.add(values.cast(pa.date32()).cast(pa.int32()), DAYS_FROM_1960_TO_1970)
+    numbers = values.cast(NUMBER)
+    return pc.if_else(pc.less_equal(pc.abs(numbers), LARGEST[DOUBLE]), numbers, None)

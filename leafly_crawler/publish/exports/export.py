@@ -1,4 +1,4 @@
-"""A run's tables into RUN/exports/, a file a table, with a codebook and a datapackage.json."""
+"""The tables of a run or a panel into its exports/, a file a table, with a codebook and a datapackage.json."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -9,10 +9,13 @@ from leafly_crawler.publish.exports import package
 from leafly_crawler.publish.exports.csv_file import csv_names, write_csv
 from leafly_crawler.publish.exports.dta_file import stata_names, write_dta
 from leafly_crawler.publish.exports.flat import FlatTable, codebook, open_flat
+from leafly_crawler.publish.exports.indicators import with_indicators
+from leafly_crawler.publish.exports.shareable import without_stores_text
 from leafly_crawler.publish.exports.xlsx_file import write_xlsx
+from leafly_crawler.publish.results import Results, open_results
 from leafly_crawler.schema.columns import Table
 from leafly_crawler.storage.run import Run
-from mapreduce_jobs.steps.tables import TABLES
+from mapreduce_jobs.steps.run_sectors import columns_that_apply, sectors_of
 
 Writer = Callable[[FlatTable, Path], list[str]]  # returns notes for the user
 Namer = Callable[[list[str]], list[str]]  # the columns' names as the format allows them
@@ -30,32 +33,53 @@ class Export:
     notes: list[str]
 
 
-def export_run(run: Run, kind: str) -> Export:
-    """No file in exports/ is replaced until all are written. Other formats' files, and the user's own, stay."""
+def export_run(run: Run, kind: str, *, shareable: bool = False) -> Export:
+    """No file in exports/ is replaced until all are written. The user's own files stay."""
     if kind not in FORMATS:
         raise InputError(f"{kind} is not one of the formats {', '.join(FORMATS)}.")
-    manifest, write = run.read_manifest(), FORMATS[kind][0]
-    run.table("products")
-    flats = [open_flat(run.table(name)) for name in TABLES if run.has_table(name)]
+    results = open_results(run.path)
+    folder, manifest = results.folder, results.folder.read_manifest()
+    flats = [_flat(results, name, kind, shareable) for name in results.tables]
     flats.append(codebook([_as_exported(flat.table, kind) for flat in flats]))
-    with run.locked("export"), run.scratch() as draft:
-        paths = [draft / f"{flat.table.name}.{kind}" for flat in flats]
-        places = {run.exports / path.name: path for path in (*paths, draft / package.NAME)}
-        run.refuse_if_in_the_way(*places)
-        notes = [note for flat, path in zip(flats, paths, strict=True) for note in write(flat, path)]
-        written = [
-            package.resource(_as_exported(flat.table, kind), path, manifest)
-            for flat, path in zip(flats, paths, strict=True)
-        ]
-        kept = [entry for entry in package.earlier_resources(run.exports) if entry.get("format") != kind]
+    with folder.locked("export"), folder.scratch() as draft:
+        drafts = {draft / f"{flat.table.name}.{kind}": flat for flat in flats}
+        places = {folder.exports / path.name: path for path in (*drafts, draft / package.NAME)}
+        folder.refuse_if_in_the_way(*places)
+        notes = [note for path, flat in drafts.items() for note in FORMATS[kind][0](flat, path)]
+        written = [package.resource(_as_exported(f.table, kind), p, manifest, shareable) for p, f in drafts.items()]
+        others = [entry for entry in package.earlier_resources(folder.exports) if entry.get("format") != kind]
+        # A folder that is to be shared must not hold the stores' text in another format.
+        kept = [entry for entry in others if entry.get("shareable") or not shareable]
         (draft / package.NAME).write_text(package.package_json(kept + written, manifest), encoding="utf-8")
-        run.install(places)
-        run.remove(*{path for path in run.written(run.exports) if path.suffix == f".{kind}"} - set(places))
-    stale = {entry.get("format") for entry in kept if entry.get("processed_at") != written[0]["processed_at"]}
-    notes += [f"The {other} files are from earlier tables. Export them again." for other in sorted(map(str, stale))]
-    return Export({run.exports / path.name: flat.rows for flat, path in zip(flats, paths, strict=True)}, notes)
+        folder.install(places)
+        folder.remove(*set(folder.written(folder.exports)) - set(places) - {folder.exports / e["path"] for e in kept})
+    for other in _formats([entry for entry in others if entry not in kept]):
+        notes.append(f"The earlier {other} files held the stores' text, so they were removed.")
+    for other in _formats([entry for entry in kept if entry.get("processed_at") != written[0]["processed_at"]]):
+        notes.append(f"The {other} files are from earlier tables. Export them again.")
+    if shareable and (own := {path.name for path in folder.exports.glob("[!.]*")} - _names(folder)):
+        notes.append(f"Check your own files in {folder.exports} before you share it: {', '.join(sorted(own))}.")
+    return Export({folder.exports / path.name: flat.rows for path, flat in drafts.items()}, notes)
+
+
+def _flat(results: Results, name: str, kind: str, shareable: bool) -> FlatTable:
+    flat = open_flat(results.folder.table(name), results.tables[name])
+    sectors = sectors_of(results.folder.read_manifest())
+    if name == "products":
+        flat = flat.only([*columns_that_apply(flat.table.names, sectors), *flat.users_columns])
+    if kind == "dta":
+        flat = with_indicators(flat, sectors if name == "products" else [])
+    return without_stores_text(flat) if shareable else flat
 
 
 def _as_exported(table: Table, kind: str) -> Table:
     names = FORMATS[kind][1](table.names)
     return replace(table, columns=tuple(replace(c, name=name) for c, name in zip(table.columns, names, strict=True)))
+
+
+def _formats(resources: list[package.Resource]) -> list[str]:
+    return sorted({str(entry.get("format")) for entry in resources})
+
+
+def _names(folder: Run) -> set[str]:
+    return {path.name for path in folder.written(folder.exports)}

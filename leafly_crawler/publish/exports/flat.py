@@ -1,16 +1,14 @@
 """A finished table as rows of plain cells, which every export format can hold."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from leafly_crawler.errors import InputError
 from leafly_crawler.schema.columns import TEXT, WORDS, Column, Table
-from mapreduce_jobs.steps.tables import TABLES
 
 BATCH_ROWS = 8_192
 
@@ -26,30 +24,43 @@ CODEBOOK = Table(
     ),
 )
 
+Derivation = tuple[str, Callable[[pa.Array], pa.Array]]  # a column of the file, and what is made from it
+
 
 @dataclass(frozen=True)
 class FlatTable:
     table: Table
     file: pq.ParquetFile
+    users_columns: frozenset[str] = frozenset()
+    derived: dict[str, Derivation] = field(default_factory=dict)
 
     @property
     def rows(self) -> int:
         return int(self.file.metadata.num_rows)
 
-    def batches(self) -> Iterator[list[pa.Array]]:
-        for batch in self.file.iter_batches(BATCH_ROWS):
-            yield list(map(_flat_values, batch.columns))
+    def only(self, names: Iterable[str]) -> "FlatTable":
+        kept = set(names)
+        return replace(self, table=replace(self.table, columns=tuple(c for c in self.table.columns if c.name in kept)))
+
+    def batches(self, start: int = 0, stop: int | None = None) -> Iterator[list[pa.Array]]:
+        makers = [self.derived.get(name, (name, _flat_values)) for name in self.table.names]
+        stop, position = self.rows if stop is None else stop, 0
+        for batch in self.file.iter_batches(BATCH_ROWS, columns=list(dict(makers))):
+            wanted = batch[max(0, start - position) : max(0, stop - position)]
+            position += len(batch)
+            if len(wanted):
+                yield [make(wanted[source]) for source, make in makers]
+            if position >= stop:
+                return
 
 
-def open_flat(path: Path) -> FlatTable:
-    try:
-        file = pq.ParquetFile(path, pre_buffer=False)
-    except pa.ArrowInvalid:
-        raise InputError(f"{path} is damaged. Make it again with: leafly process {path.parent.parent}") from None
-    table = TABLES[path.stem]
-    declared = {column.name: column for column in table.columns}
-    columns = (declared.get(field.name) or _carried(field) for field in file.schema_arrow)
-    return FlatTable(replace(table, columns=tuple(map(_flat_column, columns))), file)
+def open_flat(path: Path, table: Table) -> FlatTable:
+    file = pq.ParquetFile(path, pre_buffer=False)
+    # The file decides the type: in a run of an earlier format, a user's column may bear a name that is ours now.
+    declared = {(column.name, column.type): column for column in table.columns}
+    columns = [declared.get((each.name, each.type)) or _carried(each) for each in file.schema_arrow]
+    users_columns = frozenset(column.name for column in columns if column not in declared.values())
+    return FlatTable(replace(table, columns=tuple(map(_flat_column, columns))), file, users_columns)
 
 
 def codebook(tables: list[Table]) -> FlatTable:
@@ -75,19 +86,19 @@ def type_name(kind: pa.DataType) -> str:
     return next((name for name, test in tests.items() if test(kind)), "string")
 
 
-def _carried(field: pa.Field) -> Column:
-    return Column(field.name, field.type, f"From the imported table: {field.name}.")
+def _carried(carried: pa.Field) -> Column:
+    return Column(carried.name, carried.type, f"From the imported table: {carried.name}.")
 
 
 def _flat_column(column: Column) -> Column:
-    if column.type != WORDS:
+    if not pa.types.is_list(column.type):
         return column
     return replace(column, type=TEXT, meaning=f"{column.meaning} Several are joined by semicolons.")
 
 
 def _flat_values(values: pa.Array) -> pa.Array:
     if pa.types.is_list(values.type):
-        return pc.binary_join(values, ";")
+        return pc.binary_join(values.cast(WORDS), ";")
     if pa.types.is_floating(values.type):
         return pc.if_else(pc.is_finite(values), values, None)
     return values.cast(TEXT) if type_name(values.type) == "string" else values

@@ -1,12 +1,12 @@
 """datapackage.json: the exported files in the Frictionless standard's terms."""
 
-import hashlib
 import json
 from pathlib import Path
 from typing import Any
 
 from leafly_crawler.publish.exports.flat import type_name
 from leafly_crawler.schema.columns import Column, Table
+from leafly_crawler.storage.journal import checksum
 from leafly_crawler.storage.run import Manifest
 
 NAME = "datapackage.json"
@@ -20,10 +20,8 @@ _MEDIA_TYPES = {
 }
 
 
-def resource(table: Table, path: Path, manifest: Manifest) -> Resource:
+def resource(table: Table, path: Path, manifest: Manifest, is_shareable: bool) -> Resource:
     kind = path.suffix[1:]
-    with path.open("rb") as file:
-        digest = hashlib.file_digest(file, "sha256").hexdigest()
     described: Resource = {
         "name": table.name if kind == "csv" else f"{table.name}-{kind}",
         "path": path.name,
@@ -31,29 +29,38 @@ def resource(table: Table, path: Path, manifest: Manifest) -> Resource:
         "format": kind,
         "mediatype": _MEDIA_TYPES[kind],
         "bytes": path.stat().st_size,
-        "hash": f"sha256:{digest}",
-        "processed_at": (manifest.get("process") or {}).get("finished_at"),
+        "hash": f"sha256:{checksum(path)}",
+        "processed_at": (manifest.get("process") or manifest).get("finished_at"),
+        "shareable": is_shareable,
     }
     if kind != "csv":  # the codebook describes these; the standard's readers take neither Stata nor further sheets
-        return described | {"type": "file"}
-    dialect = {"csv": {"delimiter": ",", "skipInitialSpace": False}}
+        return described | {"profile": "data-resource"}
+    dialect = {"delimiter": ",", "doubleQuote": True, "skipInitialSpace": False}
     schema = {"fields": list(map(_field, table.columns))}
-    return described | {"type": "table", "encoding": "utf-8", "dialect": dialect, "schema": schema}
+    return described | {"profile": "tabular-data-resource", "encoding": "utf-8", "dialect": dialect, "schema": schema}
 
 
 def earlier_resources(folder: Path) -> list[Resource]:
     """What the folder's package lists and the folder still holds."""
     try:
         listed = json.loads((folder / NAME).read_bytes())["resources"]
-        return [entry for entry in listed if (folder / entry["path"]).is_file()]
+        return [_as_a_plain_file(entry) for entry in listed if (folder / entry["path"]).is_file()]
     except (FileNotFoundError, KeyError, TypeError, ValueError):
         return []
 
 
+def _as_a_plain_file(entry: Resource) -> Resource:
+    """Format 1 described its files in terms that the standard does not have."""
+    if "profile" in entry:
+        return entry
+    return {key: entry[key] for key in entry if key not in ("type", "dialect", "schema")} | {"profile": "data-resource"}
+
+
 def package_json(resources: list[Resource], manifest: Manifest) -> str:
     package = {
+        "profile": "data-package",
         "name": "dispensary-menus",
-        "title": "Dispensary menus" + " (synthetic practice data)" * bool(manifest.get("synthetic")),
+        "title": "Menus and shop catalogues" + " (synthetic practice data)" * bool(manifest.get("synthetic")),
         "description": "Advertised offers from the menus of stores that choose to list, prepared by leafly-crawler.",
         "run": {key: manifest.get(key) for key in ("tool_version", "kind", "status", "synthetic", "finished_at")},
         "resources": sorted(resources, key=lambda entry: entry["path"]),

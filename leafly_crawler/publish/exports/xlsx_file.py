@@ -1,69 +1,80 @@
 """An Excel workbook in which text is always text."""
 
 from collections.abc import Iterator
-from itertools import islice
+from datetime import date
 from pathlib import Path
-from typing import Any
 
 import pyarrow as pa
-from xlsxwriter import Workbook
-from xlsxwriter.exceptions import FileCreateError
+import pyarrow.compute as pc
+from rustpy_xlsxwriter import write_worksheets
 
+from leafly_crawler.errors import LeaflyError
 from leafly_crawler.publish.exports.flat import FlatTable, type_name
+from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, TIME
 
 SHEET_ROWS = 1_048_575  # below the header
 CELL_CHARACTERS = 32_767  # in UTF-16, where an emoji is two
 EXACT_INTEGERS = 10**15
+FIRST_DAY = date(1900, 3, 1)  # Excel has no dates before 1900, and counts a 29 February in it
 
-_NUMBER_FORMATS = {"string": "@", "date": "yyyy-mm-dd", "datetime": "yyyy-mm-dd hh:mm:ss"}
+_CELL_TYPES = {"integer": COUNT, "number": NUMBER, "datetime": TIME, "date": pa.date32()}
 
 
 def write_xlsx(flat: FlatTable, path: Path) -> list[str]:
     """Rows that one sheet cannot hold go on in the next: products, products_2..."""
-    name, sheet_count = flat.table.name, max(1, -(-flat.rows // SHEET_ROWS))
+    name, sheet_count = flat.table.name[:28], max(1, -(-flat.rows // SHEET_ROWS))
     titles = [name, *(f"{name}_{n}" for n in range(2, sheet_count + 1))]
-    book = Workbook(path, {"constant_memory": True, "remove_timezone": True, "use_zip64": True, "tmpdir": path.parent})
-    bold = book.add_format({"bold": True})
-    styles = [book.add_format({"num_format": _NUMBER_FORMATS.get(type_name(c.type), 0)}) for c in flat.table.columns]
-    rows, cut = _rows(flat), 0
-    for title in titles:
-        sheet = book.add_worksheet(title)
-        sheet.freeze_panes(1, 0)
-        sheet.set_column(0, len(styles) - 1, 19)
-        for column, header in enumerate(flat.table.names):
-            _write_text(sheet, 0, column, header, bold)
-        for row, values in enumerate(islice(rows, SHEET_ROWS), 1):
-            for column, value in enumerate(values):
-                if value is None:
-                    continue
-                if isinstance(value, str) or (isinstance(value, int) and abs(value) >= EXACT_INTEGERS):
-                    cut += _write_text(sheet, row, column, str(value), styles[column])
-                else:
-                    sheet.write(row, column, value, styles[column])
+    as_text = _columns_beyond_excel(flat)
+    kinds = [TEXT if c.name in as_text else _CELL_TYPES.get(type_name(c.type), c.type) for c in flat.table.columns]
+    schema = pa.schema(zip(flat.table.names, kinds, strict=True))
+    cut: list[str] = []
+
+    def batches(start: int) -> Iterator[pa.RecordBatch]:
+        for arrays in flat.batches(start, start + SHEET_ROWS):
+            cells = [values.cast(kind, safe=False) for values, kind in zip(arrays, kinds, strict=True)]
+            yield pa.record_batch([_fitted(each, cut) if each.type == TEXT else each for each in cells], schema)
+
+    sheets = [
+        (title, pa.RecordBatchReader.from_batches(schema, batches(n * SHEET_ROWS))) for n, title in enumerate(titles)
+    ]
     try:
-        book.close()
-    except FileCreateError as error:
-        raise error.args[0] from None  # the OSError, such as a full disk
+        write_worksheets(
+            sheets,
+            str(path),
+            freeze_panes={"general": {"row": 1}},
+            datetime_format="yyyy-mm-dd hh:mm:ss",
+            bold_headers=True,
+            column_width={"general": 19},
+        )
+    except (RuntimeError, ValueError) as error:  # such as a full disk
+        raise LeaflyError(f"{path.name} could not be written: {error}") from None
     notes = []
     if sheet_count > 1:
         notes.append(f"{path.name} has more rows than a sheet holds. Its sheets are {', '.join(titles)}.")
     if cut:
-        notes.append(f"{path.name}: {cut:,} texts were cut to fit a cell. CSV and Stata keep them whole.")
+        notes.append(f"{path.name}: {len(cut):,} texts were cut to fit a cell. CSV and Stata keep them whole.")
     return notes
 
 
-def _rows(flat: FlatTable) -> Iterator[tuple[Any, ...]]:
-    for arrays in flat.batches():
-        yield from zip(*map(pa.Array.to_pylist, arrays), strict=True)
+def _columns_beyond_excel(flat: FlatTable) -> set[str]:
+    """Long integers would lose digits, and early dates their value, so such a column is written as text."""
+    names = [column.name for column in flat.table.columns if type_name(column.type) in ("integer", "date", "datetime")]
+    found = set()
+    for arrays in flat.only(names).batches() if names else []:
+        for name, values in zip(names, arrays, strict=True):
+            if pa.types.is_integer(values.type):
+                beyond = pc.greater_equal(pc.abs(values.cast(NUMBER, safe=False)), float(EXACT_INTEGERS))
+            else:
+                beyond = pc.less(values.cast(pa.date32(), safe=False), FIRST_DAY)
+            if beyond.true_count:
+                found.add(name)
+    return found
 
 
-def _write_text(sheet: Any, row: int, column: int, whole: str, style: Any) -> bool:
-    """Returns whether the text had to be cut."""
-    text = whole
-    if len(whole) > CELL_CHARACTERS // 2:
-        text = whole.encode("utf-16-le")[: 2 * CELL_CHARACTERS].decode("utf-16-le", "ignore")
-    if text.startswith("<r>"):  # write_string would pass this on as XML
-        sheet.write_rich_string(row, column, text[0], text[1], text[2:], style)
-    elif text:
-        sheet.write_string(row, column, text, style)
-    return text != whole
+def _fitted(texts: pa.Array, cut: list[str]) -> pa.Array:
+    if (pc.max(pc.binary_length(texts)).as_py() or 0) <= CELL_CHARACTERS:
+        return texts
+    whole = texts.to_pylist()
+    fitted = [text and text.encode("utf-16-le")[: 2 * CELL_CHARACTERS].decode("utf-16-le", "ignore") for text in whole]
+    cut += [text[:20] for text, original in zip(fitted, whole, strict=True) if text != original]
+    return pa.array(fitted, TEXT)

@@ -1,0 +1,37 @@
+"""The tables that a run or a panel has, for readers that take either."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from leafly_crawler.schema.columns import Table
+from leafly_crawler.schema.coverage import COVERAGE_TABLES
+from leafly_crawler.schema.dispensaries import DISPENSARIES
+from leafly_crawler.storage.provenance import cautions
+from leafly_crawler.storage.run import Run
+from leafly_crawler.study.areas.tables import AREA_COLUMNS, AREA_TABLES
+from leafly_crawler.study.panel.folder import TABLES as PANEL_TABLES
+from leafly_crawler.study.panel.folder import Panel
+from mapreduce_jobs.steps.tables import TABLES
+
+# What later commands add to a run's tables/.
+STUDY_TABLES = (*COVERAGE_TABLES, *AREA_TABLES)
+_STORES = replace(DISPENSARIES, columns=(*DISPENSARIES.columns, *AREA_COLUMNS))
+RUN_TABLES = TABLES | {table.name: table for table in (_STORES, *STUDY_TABLES)}
+
+
+@dataclass(frozen=True)
+class Results:
+    folder: Run
+    possible: list[str]
+    tables: dict[str, Table]  # those that it has
+    cautions: list[str]
+
+
+def open_results(path: Path) -> Results:
+    if (panel := Panel(path)).is_panel():
+        tables = {name: panel.declared(name) for name in PANEL_TABLES if panel.has_table(name)}
+        return Results(panel, list(PANEL_TABLES), tables, panel.read_manifest()["cautions"])
+    run = Run(path)
+    # An unprocessed run has no tables, and asking for its products says how to make them.
+    tables = {name: table for name, table in RUN_TABLES.items() if name == "products" or run.has_table(name)}
+    return Results(run, list(RUN_TABLES), tables, cautions(run.read_manifest()))
