@@ -91,4 +91,4 @@ def _from_files(
         with redirect_stdout(StringIO()):
             jobs.process(wave.run)
     pq.write_table(cutting.rejects(waves), drafts / "rejects.parquet")
-    build_panel(waves, panel, drafts, cutting.record())
+    build_panel(waves, panel, drafts, cutting.origin())

@@ -79,6 +79,8 @@ MENUS = Table(
         _WAVE,
         _DATE,
         *_like(DISPENSARIES, "dispensary_id name city state zip latitude longitude"),
+        Column("area_id", TEXT, "The store's area, where the wave was processed with --areas."),
+        Column("area_name", TEXT, "The area's name."),
         Column("menu_status", TEXT, "As in dispensaries; null where the store is not in the wave."),
         Column("is_whole", YES_NO, "A listing that this menu lacks counts as absent."),
         *_COUNTS,

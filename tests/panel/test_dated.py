@@ -67,8 +67,8 @@ def test_a_table_without_dates_is_told_which_column_to_name(tmp_path):
 
 @pytest.mark.slow
 def test_a_page_of_new_arrivals_is_recognised(tmp_path):
-    rows = [f"A,Item {day + n},10,2025-01-0{day}\n" for day in range(1, 5) for n in range(10)]
-    panel = panel_of_table(tmp_path, "store,name,price,fetched_at\n" + "".join(rows))
+    rows = [f"A,Item {day // 3 + n},10,2025-01-{day:02}\n" for day in range(3, 15) for n in range(10)]
+    panel = panel_of_table(tmp_path, "store,name,price,fetched_at\n" + "".join(rows), by="week")
     assert "At A, as many listings leave as arrive" in " ".join(panel.read_manifest()["cautions"])
 
 

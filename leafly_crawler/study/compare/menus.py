@@ -21,7 +21,7 @@ HOW_TO_STATE_WHOLE = "If you know those menus to be whole, import them with --se
 
 class Menus:
     def __init__(self, wave: Wave) -> None:
-        rows = wave.read(["dispensary_id", "platform", "menu_status"])
+        rows = wave.read(["dispensary_id", "platform", "menu_status", "menu_status_unread"])
         said = distinct_rows(rows)[0].to_pylist() if len(rows) else []
         self.stores = {
             store["dispensary_id"]: store for store in pq.read_table(wave.run.table("dispensaries")).to_pylist()
@@ -79,7 +79,7 @@ class Rejected:
 
 
 def _status(row: dict[str, object]) -> str:
-    return str(row.get("menu_status") or "").strip().lower()
+    return str(row.get("menu_status") or row.get("menu_status_unread") or "").strip().lower()
 
 
 def _doubt(status: str | None, is_subset: bool, is_saved_reply: bool) -> str | None:

@@ -3,8 +3,9 @@
 from importlib.metadata import version
 from itertools import combinations
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -28,6 +29,17 @@ from leafly_crawler.study.panel.spellings import Spellings
 MOST_WAVES = 1_000
 
 
+class Origin(NamedTuple):
+    """What is known of dated files as a whole."""
+
+    record: Manifest
+    cautions: list[str]
+    visit_lengths: "pd.Series[int] | None"
+
+
+OF_RUNS = Origin({"by": None, "inputs": [], "import": None}, [], None)
+
+
 def in_order(waves: list[Wave]) -> list[Wave]:
     """By collection date. Where one has none, the order given stands, unless the other dates contradict it."""
     if len(waves) > MOST_WAVES:
@@ -47,8 +59,8 @@ def in_order(waves: list[Wave]) -> list[Wave]:
     return waves
 
 
-def build_panel(waves: list[Wave], panel: Panel, drafts: Path, source: Manifest | None = None) -> None:
-    """`drafts` is a scratch folder of the panel. `source` is what the manifest says of a dated table."""
+def build_panel(waves: list[Wave], panel: Panel, drafts: Path, origin: Origin = OF_RUNS) -> None:
+    """`drafts` is a scratch folder of the panel."""
     started_at = now()
     prices = PriceLog(drafts)
     summaries, doubts = _follow(waves, prices, drafts)
@@ -56,8 +68,8 @@ def build_panel(waves: list[Wave], panel: Panel, drafts: Path, source: Manifest 
     for table, rows in (WAVES, summaries), (PANEL_PRICE_INDEX, index):
         with _writer(drafts, table) as writer:
             writer.write_table(pa.Table.from_pylist(rows, table.arrow))
-    manifest = {"by": None, "inputs": None, "cautions": []} | (source or {})
-    manifest |= {
+    found = panel_cautions(waves, pq.read_table(drafts / "menus.parquet"), doubts, origin.visit_lengths)
+    manifest = origin.record | {
         "tool_version": version("leafly-crawler"),
         "status": "complete",
         "synthetic": any(wave.manifest.get("synthetic") for wave in waves),
@@ -70,7 +82,7 @@ def build_panel(waves: list[Wave], panel: Panel, drafts: Path, source: Manifest 
             "seed": geks.SEED,
             "fewest_stores": geks.FEWEST_STORES,
         },
-        "cautions": [*panel_cautions(waves, pq.read_table(drafts / "menus.parquet"), doubts), *manifest["cautions"]],
+        "cautions": list(dict.fromkeys([*found, *origin.cautions])),
     }
     panel.replace_tables(drafts, manifest)
 

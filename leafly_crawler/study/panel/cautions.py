@@ -1,5 +1,6 @@
 """What a reader must know before using a panel's figures."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 
@@ -12,22 +13,20 @@ from leafly_crawler.study.compare.menus import HOW_TO_STATE_WHOLE, NO_TOTAL
 from leafly_crawler.study.compare.wave import Wave
 
 SMALLEST_JUDGED_MENU = 10
-CHANGES_THAT_SHOW_A_CAP = 3
+VISITS_THAT_SHOW_A_CAP = 4
+NO_STORE = "the menu without a store"
 
 
-def panel_cautions(waves: list[Wave], menu_rows: pa.Table, doubts: set[str | None]) -> Iterator[str]:
-    waves_of = defaultdict(list)
-    for number, wave in enumerate(waves, 1):
-        for caution in cautions(wave.manifest):
-            waves_of[caution].append(str(number))
-    for caution, numbers in waves_of.items():
-        yield caution if len(numbers) == len(waves) else f"Wave{'s' * (len(numbers) > 1)} {named(numbers)}: {caution}"
+def panel_cautions(
+    waves: list[Wave], menu_rows: pa.Table, doubts: set[str | None], visit_lengths: "pd.Series[int] | None"
+) -> Iterator[str]:
+    yield from _of_each_wave(waves)
     if len(waves) == 1:
         yield "There is only one wave, so nothing can change."
         return
     yield from comparability(waves)
 
-    menus = menu_rows.to_pandas().fillna({"dispensary_id": "the rows without a store"})
+    menus = menu_rows.to_pandas().fillna({"dispensary_id": NO_STORE})
     if cut := int((~menus["is_whole"]).sum()):
         yield f"{cut:,} of {len(menus):,} menus are missing or not whole. What they lack is unobserved, never an exit."
     if NO_TOTAL in doubts:
@@ -37,19 +36,39 @@ def panel_cautions(waves: list[Wave], menu_rows: pa.Table, doubts: set[str | Non
             "No store is in more than one wave, so no listing can be followed. Give each store the same id or name "
             "in every wave, for example with --column dispensary_id=HEADER."
         )
-    yield from _doubtful_exits(menus)
+    listed = menus[menus["listed"] > 0].set_index("dispensary_id")["listed"]
+    yield from _doubtful_exits(menus, listed if visit_lengths is None else visit_lengths.rename({"": NO_STORE}))
 
 
-def _doubtful_exits(menus: pd.DataFrame) -> Iterator[str]:
+def _of_each_wave(waves: list[Wave]) -> Iterator[str]:
+    """Cautions that differ only in their figures are given once."""
+    alike = defaultdict(dict[int, str])
+    for number, wave in enumerate(waves, 1):
+        for caution in cautions(wave.manifest):
+            alike[re.sub(r":.*\d.*", "", caution)][number] = caution
+    for said in alike.values():
+        (first, caution), *others = said.items()
+        if len(set(said.values())) > 1:
+            yield f"Wave {first}: {caution} Likewise, with other figures: wave {named([str(n) for n, _ in others])}."
+        else:
+            yield caution if len(said) == len(waves) else f"Wave {named(list(map(str, said)))}: {caution}"
+
+
+def _doubtful_exits(menus: pd.DataFrame, lengths: "pd.Series[int]") -> Iterator[str]:
     """A table does not say whether its menus are whole. These two patterns suggest that they are not."""
     before = menus.groupby("dispensary_id")["listed"].shift()
     exits = menus.assign(before=before)[(menus["menu_status"] == "imported") & (menus["removed"] > 0)]
     exits = exits[exits["before"] >= SMALLEST_JUDGED_MENU]
-    same_length = (exits["listed"] == exits["before"]).groupby(exits["dispensary_id"]).agg(["sum", "mean"])
-    capped = same_length[(same_length["sum"] >= CHANGES_THAT_SHOW_A_CAP) & (same_length["mean"] >= 0.8)]
-    if len(capped):
+    waves_with_exits = exits["dispensary_id"].value_counts()
+    capped = [
+        str(store)
+        for store, own in lengths.groupby(level=0)
+        if waves_with_exits.get(store, 0) > 1
+        and own.value_counts().max() >= max(VISITS_THAT_SHOW_A_CAP, 0.9 * len(own))
+    ]
+    if capped:
         yield (
-            f"At {named(list(capped.index))}, as many listings leave as arrive, as on a first page or a page of new "
+            f"At {named(capped)}, as many listings leave as arrive, as on a first page or a page of new "
             "arrivals. Leaving such a page is not an exit. If they are not whole, add --set menu_status=incomplete."
         )
     halved = exits[exits["removed"] > exits["before"] / 2]

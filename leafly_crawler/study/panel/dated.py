@@ -3,29 +3,26 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
-from datetime import datetime
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.schema.arrays import distinct_rows
-from leafly_crawler.schema.columns import TIME, Table
+from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.schema.rejects import REJECTS
-from leafly_crawler.storage.run import Manifest, Run
+from leafly_crawler.storage.provenance import cautions
+from leafly_crawler.storage.run import Run
 from leafly_crawler.study.compare.wave import Wave
-from leafly_crawler.study.panel.build import MOST_WAVES
+from leafly_crawler.study.panel.build import MOST_WAVES, Origin
+from leafly_crawler.study.panel.visits import Visits
 
-# A store's rows with no longer pause between them are one visit, which belongs to the period in which it began.
-LONGEST_PAUSE = pd.Timedelta(minutes=30)
-LONGEST_VISIT = pd.Timedelta(hours=12)
 _LABELS = {"day": "%Y-%m-%d", "week": "week of %Y-%m-%d", "month": "%Y-%m"}
+_OF_EVERY_WAVE = ("kind", "status", "synthetic", "tool_version", "options")
 _LOOKS_LIKE_A_DATE = r"^\s*(\d{4}-\d\d?(-\d\d?)?|\d\d?[/.-]\d\d?[/.-]\d{2,4})(\D|$)"
 
 
@@ -33,8 +30,8 @@ class Cutting:
     def __init__(self, whole: Run, by: str) -> None:
         self._whole, self._by = whole, by
         self._parts = whole.parts(whole.raw_products)
-        self._periods = self._periods_of_visits()
-        self.periods: list[datetime] = [start.to_pydatetime() for start in sorted(self._periods["period"].unique())]
+        self._visits = Visits(self._parts, by)
+        self.periods = self._visits.periods
         if not self.periods:
             raise InputError(f"No row has a collection date, so there are no waves. {self._how_to_date()}")
         if len(self.periods) > MOST_WAVES:
@@ -54,8 +51,8 @@ class Cutting:
         rejects = pa.concat_tables(
             [self._raw(self._whole.raw_rejects, REJECTS), pa.Table.from_pylist(names, REJECTS.arrow)]
         )
-        store_periods = self._period_of(stores)
-        manifest = {key: value for key, value in self._whole.read_manifest().items() if key != "counts"}
+        store_periods = self._visits.period_of(stores)
+        manifest = {key: value for key, value in self._whole.read_manifest().items() if key in _OF_EVERY_WAVE}
         for number, period in enumerate(self.periods):
             run, label = Run(scratch / f"wave-{number}"), period.strftime(_LABELS[self._by])
             drafts = {run.raw_products / f"part-{n:05}.parquet": path for n, path in enumerate(parts[number])}
@@ -76,42 +73,24 @@ class Cutting:
         ]
         return pa.concat_tables([self._raw(self._whole.raw_rejects, REJECTS), self._undated, *cleaning])
 
-    def record(self) -> Manifest:
-        found = []
+    def origin(self) -> Origin:
+        imported = self._whole.read_manifest()
+        found = cautions(imported | {"counts": {}})  # its menus are counted wave by wave
         if self._undated:
             found.append(
-                f"Rows without a collection date, which are in no wave: {len(self._undated):,}. See rejects.parquet."
+                f"Rows with no collection date, and so in no wave: {len(self._undated):,}. See rejects.parquet."
             )
-        span = pd.date_range(
-            self.periods[0], self.periods[-1], freq={"day": "D", "week": "7D", "month": "MS"}[self._by]
-        )
-        if gaps := len(span) - len(self.periods):
-            found.append(f"The waves are not evenly spaced: {gaps:,} of the {len(span):,} {self._by}s have no rows.")
-        return {"by": self._by, "inputs": self._whole.read_manifest(), "cautions": found}
-
-    def _periods_of_visits(self) -> pd.DataFrame:
-        columns = ["dispensary_id", "fetched_at"]
-        seen = [distinct_rows(_minutes(pq.read_table(part, columns=columns)))[0] for part in self._parts]
-        times: pd.DataFrame = (
-            pa.concat_tables(seen).to_pandas().dropna().drop_duplicates().sort_values(["store", "time"])
-        )
-        visit = (~(times.groupby("store")["time"].diff() <= LONGEST_PAUSE)).cumsum()
-        began, ended = (times.groupby(visit)["time"].transform(end) for end in ("min", "max"))
-        start = pa.array(began.where(ended - began <= LONGEST_VISIT, times["time"]), TIME)
-        return times.assign(period=pc.floor_temporal(start, unit=self._by).to_pandas().array)
-
-    def _period_of(self, rows: pa.Table) -> np.ndarray:
-        """Each row's place in `periods`, or -1."""
-        minutes = _minutes(rows)
-        of_visit = minutes.to_pandas().merge(self._periods, how="left", on=["store", "time"])["period"]
-        period = pc.coalesce(pa.array(of_visit, TIME), pc.floor_temporal(minutes["time"], unit=self._by))
-        return np.asarray(pc.index_in(period, pa.array(self.periods, TIME)).fill_null(-1).to_numpy())
+        spanned = self._visits.periods_spanned()
+        if gaps := spanned - len(self.periods):
+            found.append(f"The waves are not evenly spaced: {gaps:,} of the {spanned:,} {self._by}s have no rows.")
+        record = {"by": self._by, "inputs": imported.pop("inputs", []), "import": imported}
+        return Origin(record, found, self._visits.lengths)
 
     def _cut(self, scratch: Path) -> tuple[dict[int, list[Path]], dict[int, set[str]]]:
         parts, stores = defaultdict(list), defaultdict(set)
         for part in self._parts:
             rows = pq.read_table(part)
-            periods = self._period_of(rows)
+            periods = self._visits.period_of(rows)
             undated = rows.filter(periods < 0).to_pylist()
             self._undated = pa.concat_tables(
                 [self._undated, pa.Table.from_pylist(list(map(_rejected, undated)), REJECTS.arrow)]
@@ -139,12 +118,6 @@ class Cutting:
             "Name the column that holds it with --column fetched_at=HEADER. If each file is one wave, make a run of "
             "each with `leafly process FILE --set fetched_at=2024-05-01 --out RUN`, and give the runs to leafly panel."
         )
-
-
-def _minutes(rows: pa.Table) -> pa.Table:
-    return pa.table(
-        {"store": rows["dispensary_id"].fill_null(""), "time": pc.floor_temporal(rows["fetched_at"], unit="minute")}
-    )
 
 
 def _stores(stores: pa.Table, is_of_period: np.ndarray, listing: set[str]) -> pa.Table:
