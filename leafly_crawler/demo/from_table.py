@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from leafly_crawler.demo.generated import invent_store
 from leafly_crawler.demo.market import Item, Market, Option, Store, Strain
 from leafly_crawler.importing.importer import import_tables
-from leafly_crawler.importing.tables.headers import text_column
+from leafly_crawler.importing.tables.columns import text_column
 from leafly_crawler.storage.run import Run
 
 ROWS_A_STAND_IN_STORE = 900

@@ -107,7 +107,7 @@ def _offer(file: Input, collected: Collector) -> Input:
 
 
 def _read_tables(files: list[Input], options: TableOptions, draft: Run, rejects: Rejects) -> Tables:
-    given = [TableFile(file.path, file.name) for file in files]
+    given = [TableFile(file.path, file.name, in_folder=not file.is_named) for file in files]
     tables = Tables(given, options, draft.path, rejects.add)
     for file, account in zip(files, tables.accounts, strict=True):
         file.settle("skipped" if account.outcome == "not_listings" else account.outcome, account.detail)

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.importing.tables.cells import PARSERS, money
+from leafly_crawler.importing.tables.cells import PARSERS
+from leafly_crawler.importing.tables.money import money
 
 
 def test_chosen_headers_outrank_usual_ones(load):
@@ -48,11 +49,11 @@ def test_a_header_can_give_the_unit(load):
 
 def test_an_unreadable_cell_is_null_and_its_text_is_kept(load):
     imported = load(
-        "name,price,thc,is_medical\na,call for price,18-22%,maybe\nb,€30,<0.3%,Yes\nc,2 for $30,N/A,\nd,5,1,0\n"
+        "name,price,thc,is_medical\na,call for price,18-22%,maybe\nb,$10/g,<LOQ,Yes\nc,2 for $30,ND,\nd,5,1,0\n"
     )
     assert (imported["price"], imported["thc"]) == ([None, None, None, 5], [None, None, None, 1])
-    assert imported["price_unread"] == ["call for price", "€30", "2 for $30", None]
-    assert imported["thc_unread"] == ["18-22%", "<0.3%", "N/A", None]
+    assert imported["price_unread"] == ["call for price", "$10/g", "2 for $30", None]
+    assert imported["thc_unread"] == ["18-22%", "<LOQ", "ND", None]
     assert imported["is_medical"] == [None, True, None, False]
     assert "3 of the price cells" in imported.warnings
 
@@ -105,6 +106,6 @@ def test_any_price_is_read_in_either_convention(cents):
     assert money(american.translate(str.maketrans(".,", ",.")))[:2] == (None, cents / 100)
 
 
-@given(st.sampled_from(sorted(PARSERS)), st.text("0123456789.,-/:e%$ '٣T+", min_size=1))
+@given(st.sampled_from(sorted(PARSERS)), st.text("0123456789.,-/:e%$ '٣T+<~¢g²", min_size=1))
 def test_a_parser_never_raises_or_gives_infinity(column, text):
     assert float("inf") not in PARSERS[column](text)

@@ -1,7 +1,7 @@
 import pytest
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.importing.tables.staging import MAX_CELL_CHARACTERS
+from leafly_crawler.importing.tables.screening import MAX_CELL_CHARACTERS
 
 CLEAN = 'name,price,zip\nRosé Haze,1232.5,02134\n"Mints, 10pk",8,89101\n'
 
@@ -22,7 +22,7 @@ CLEAN = 'name,price,zip\nRosé Haze,1232.5,02134\n"Mints, 10pk",8,89101\n'
 def test_a_file_as_people_save_it_gives_the_clean_rows(load, saved):
     clean = load(CLEAN)
     assert (clean["price"], clean["zip"]) == ([1232.5, 8], ["02134", "89101"])
-    assert load(saved).table == clean.table
+    assert load(saved).table.drop("source_file") == clean.table.drop("source_file")
 
 
 def test_a_lone_description_column_keeps_its_commas(load):
@@ -35,18 +35,27 @@ def test_a_lone_description_column_keeps_its_commas(load):
 def test_another_encoding_must_be_named(load, encoding):
     with pytest.raises(InputError, match="--encoding"):
         load(CLEAN.encode(encoding))
-    assert load(CLEAN.encode(encoding), encoding=encoding).table == load(CLEAN).table
+    assert load(CLEAN.encode(encoding), encoding=encoding)["name"] == load(CLEAN)["name"]
+
+
+def test_the_hint_is_never_the_encoding_that_failed(load):
+    saved = "name\rÇa Va ç\r".encode("mac_roman")
+    with pytest.raises(InputError, match="--encoding mac-roman") as refusal:
+        load(saved, encoding="windows-1252")
+    assert "cp1252" not in str(refusal.value)
+    assert load(saved, encoding="mac-roman")["name"] == ["Ça Va ç"]
 
 
 def test_bad_rows_are_rejected_one_by_one(load):
     most = "é" * MAX_CELL_CHARACTERS
     imported = load(f"name,description\nlongest,{most}\nlonger,{most}!\nextra,one,two\nshort\n")
-    assert imported["name"] == ["longest", "short"]
+    assert imported["name"] == ["longest"]
     assert sorted((r["source"][-5:], r["reason"]) for r in imported.rejects) == [
         ("row 3", "the description cell is over 100,000 characters"),
         ("row 4", "the row has 3 cells and the header 2"),
+        ("row 5", "the row has 1 cell and the header 2"),
     ]
-    assert imported.manifest["counts"] == {"rows_fetched": 4, "rows_rejected": 2, "stores": 0}
+    assert [imported.manifest["counts"][count] for count in ("rows_fetched", "rows_rejected")] == [4, 3]
 
 
 def test_quotes_inside_a_cell_do_not_swallow_rows(load):
@@ -67,9 +76,13 @@ def test_quotes_inside_a_cell_do_not_swallow_rows(load):
         (CLEAN, {"columns": {"brand": "Maker"}}, "no such header"),
         (CLEAN, {"decimal": "x"}, "--decimal"),
         (CLEAN, {"suffix": ".xlsx"}, "not an xlsx"),
-        (CLEAN, {"suffix": ".parquet"}, "Cannot read"),
+        (CLEAN, {"suffix": ".parquet"}, "not Parquet"),
         (CLEAN, {"suffix": ".jsonl"}, "not JSON Lines"),
-        ('[\n{"name": "a"},\n{"name": "b"}\n]', {"suffix": ".json"}, "JSON array"),
+        ('[\n{"name": "a"},\n{"name": "b', {"suffix": ".json"}, "not whole JSON: line 3"),
+        ("PAR1 and no more", {"suffix": ".parquet"}, "Cannot read"),
+        ("Lime Haze,$30\nFig,$9\n", {}, "--column name=1"),
+        ("name,address,lat\nNorth,1 Elm St,36.1\n", {}, "a list of stores"),
+        (CLEAN, {"units": {"price": "oz"}}, "--unit price=oz"),
     ],
 )
 def test_a_refusal_names_its_cause_and_leaves_no_folder(load, tmp_path, content, options, message):

@@ -3,6 +3,7 @@ from decimal import Decimal
 
 import openpyxl
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import pytest
 
@@ -23,7 +24,7 @@ def workbook(path, formats=(), **sheets):
 
 
 def test_every_format_gives_the_same_rows(load, tmp_path):
-    clean = load("name,price,thc,zip,store_id\nGelato,32.5,23.125,02134,7\nMints,,100,,7\n").table
+    clean = load("name,price,thc,zip,store_id\nGelato,32.5,23.125,02134,7\nMints,,100,,7\n").table.drop("source_file")
     typed = {
         "name": pa.array(["Gelato", "Mints"]).dictionary_encode(),
         "price": [Decimal("32.50"), None],
@@ -37,9 +38,9 @@ def test_every_format_gives_the_same_rows(load, tmp_path):
         '{"name": "Gelato", "price": "32,5", "thc": 23.125, "zip": 2134, "store_id": 7}\n\n'
         '{"thc": 100, "name": "Mints", "price": NaN, "store_id": "7"}'
     )
-    assert load(tmp_path / "menu.parquet").table == clean
-    assert load(workbook(tmp_path / "menu.xlsx", menu=rows)).table == clean
-    assert load(lines, suffix=".jsonl").table == clean
+    assert load(tmp_path / "menu.parquet").table.drop("source_file") == clean
+    assert load(workbook(tmp_path / "menu.xlsx", menu=rows)).table.drop("source_file") == clean
+    assert load(lines, suffix=".jsonl").table.drop("source_file") == clean
 
 
 def test_a_workbook_is_read_as_it_is_shown(load, tmp_path):
@@ -49,12 +50,13 @@ def test_a_workbook_is_read_as_it_is_shown(load, tmp_path):
     assert (imported["sku"], imported["fetched_at"]) == (["0042"], [datetime(2025, 3, 4, tzinfo=UTC)])
 
 
-def test_sheets_like_the_best_are_read_and_others_are_named(load, tmp_path):
+def test_sheets_of_listings_are_read_and_others_are_named(load, tmp_path):
     north, south, staff = [["name", "price"], ["a", 1]], [["Price", "Name"], [2, "b"]], [["name"], ["Ann"]]
     path = workbook(tmp_path / "a.xlsx", staff=staff, north=north, south=south)
     imported = load(path)
     assert (imported["name"], imported["price"]) == (["a", "b"], [1, 2])
-    assert "and not staff" in imported.warnings
+    assert imported["dispensary_name"] == ["north", "south"]
+    assert "sheet staff holds no listings" in imported.warnings
     assert load(path, sheet="Staff")["name"] == ["Ann"]
     with pytest.raises(InputError, match="no sheet east"):
         load(path, sheet="east")
@@ -68,7 +70,7 @@ def test_bad_json_lines_are_rejected_and_late_keys_are_kept(load):
         '{"name": "b", "tags": {"x": [1]}, "deal_days": ["mon"]}',
     ]
     imported = load("\n".join(lines), suffix=".jsonl")
-    assert (imported["name"], imported["tags"]) == (["a ?", "b"], [None, '{"x": [1]}'])
+    assert (imported["name"], imported["tags/x"]) == (["a ?", "b"], [None, "1"])
     assert imported["deal_days"] == [None, ["mon"]]
     assert [reject["source"][-5:] for reject in imported.rejects] == ["row 2", "row 3"]
 
@@ -85,9 +87,10 @@ def test_files_with_different_columns_work_together(load, tmp_path):
 def test_every_real_listing_is_imported(load):
     real = pq.read_table(SHARED / "data" / "menus.parquet")
     imported = load(SHARED / "data" / "menus.parquet")
+    (header,) = imported.rejects
+    assert header["reason"] == "the row repeats the header"
+    real = real.filter(pc.not_equal(real["listing_id"], header["listing_id"]))
     assert imported["listing_id"] == real["listing_id"].to_pylist()
     for column in ("price", "thc", "cbd"):
-        assert imported.table[column].null_count - imported.table[f"{column}_unread"].drop_null().length() == (
-            real[column].null_count
-        )
+        assert imported.table[column].null_count == real[column].null_count
     assert len(imported.stores) == len(real["store"].drop_null().unique())

@@ -1,108 +1,45 @@
-"""One cell's text as a typed value.
+"""One cell's text as a typed value, for every column that has a type."""
 
-"1,250" and "3/4/2025" can each be read in two ways, so a parser gives both readings: the American one and the
-European one, each None where the text cannot be read that way. The rest of the file then settles which holds.
-"""
-
-import math
 import re
-from collections.abc import Callable
 from datetime import UTC, datetime
-from functools import lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache, partial
 
 import pyarrow as pa
 
-from leafly_crawler.importing.tables.headers import POTENCIES, TYPES
+from leafly_crawler.importing.tables.columns import POTENCIES, PRICES, TYPES
+from leafly_crawler.importing.tables.figures import Parser, Readings, number, plainly
+from leafly_crawler.importing.tables.money import money
+from leafly_crawler.importing.tables.potency import potency
+from leafly_crawler.importing.tables.vocabulary import currency_of
 from leafly_crawler.schema.columns import COUNT, NUMBER, TIME, WORDS, YES_NO
 
 
-class Readings(NamedTuple):
-    american: Any = None
-    european: Any = None
-    unit: str | None = None
-
-    @property
-    def ambiguous(self) -> bool:
-        return None not in (self.american, self.european) and self.american != self.european
+def _by_spelling(values: dict[object, str]) -> Parser:
+    known = {spelling: value for value, spellings in values.items() for spelling in spellings.split()}
+    return lambda text: plainly(known.get(re.sub(r"[\s_-]|^https?://schema.org/", "", text.lower())))
 
 
-Parser = Callable[[str], Readings]
-
-_FIGURE = r"([-+−]?[\d.,](?:[\d.,'\s]{0,30}\d)?\.?(?:e[-+]?\d{1,3})?)"
-_PLAIN = re.compile(_FIGURE, re.I)
-_MONEY = re.compile(rf"(?:us\$|usd|\$)?\s?{_FIGURE}\s?(?:usd|\$)?", re.I)
-_POTENCY = re.compile(rf"{_FIGURE}\s?(%|mg/g|mg)?", re.I)
-_UNITS = {"%": "percent", "mg": "mg", "mg/g": "mg/g"}
-_POINT = re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:[,'\s]\d{3})+|\d*)(?:\.\d*)?(?:e[-+]?\d+)?", re.I)
-_SWAP_MARKS = str.maketrans(".,", ",.")
-
-_YES_NO = dict.fromkeys(["true", "t", "yes", "y", "1", "1.0"], True) | dict.fromkeys(
-    ["false", "f", "no", "n", "0", "0.0"], False
-)
-_TAX_BASES = {basis + ending: f"{basis}uded" for basis in ("incl", "excl") for ending in ("", ".", "uded", "usive")}
+_YES, _NO = "true t yes y 1 1.0", "false f no n 0 0.0"
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 _SPELT_OUT = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
-
-
-def _with_point(figure: str) -> float | None:
-    if not _POINT.fullmatch(figure):
-        return None
-    try:
-        value = float(re.sub(r"[,'\s]", "", figure))
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None
-
-
-def _number(pattern: re.Pattern[str], text: str) -> Readings:
-    match = pattern.fullmatch(text)
-    if not match:
-        return Readings()
-    figure = match[1].replace("−", "-")
-    unit = _UNITS.get(match[2].lower()) if match.lastindex == 2 else None
-    return Readings(_with_point(figure), _with_point(figure.translate(_SWAP_MARKS)), unit)
-
-
-@lru_cache(2**14)
-def number(text: str) -> Readings:
-    return _number(_PLAIN, text)
-
-
-@lru_cache(2**14)
-def money(text: str) -> Readings:
-    return _number(_MONEY, text)
-
-
-@lru_cache(2**14)
-def potency(text: str) -> Readings:
-    return _number(_POTENCY, text)
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+DATE = rf"(?i)^(?:\d\d?[- ]{_MONTH}(?:[- ]\d+)?|{_MONTH}[- ]\d+|\d+/\d+/\d\d+|\d{{4}}-\d\d-\d\d)(?:[ T]\d.*)?$"
 
 
 def whole_number(text: str) -> Readings:
     wholes = [int(n) for n in number(text)[:2] if n is not None and n.is_integer() and abs(n) < 2**53]
-    whole = max(wholes, key=abs, default=None)  # a count written 1,000 is a thousand
-    return Readings(whole, whole)
-
-
-def yes_no(text: str) -> Readings:
-    answer = _YES_NO.get(text.lower())
-    return Readings(answer, answer)
-
-
-def tax_basis(text: str) -> Readings:
-    basis = _TAX_BASES.get(text.lower().removeprefix("tax").strip(" _"))
-    return Readings(basis, basis)
+    return plainly(max(wholes, key=abs, default=None))  # a count written 1,000 is a thousand
 
 
 def words(text: str) -> Readings:
-    listed = [word for part in re.split(r"[;|,]", text) if (word := part.strip(" []'\""))]
-    return Readings(listed, listed)
+    return plainly([word for part in re.split(r"[;|,]", text) if (word := part.strip(" []'\""))])
 
 
 @lru_cache(2**14)
 def moment(text: str) -> Readings:
     """A time with no zone is taken as UTC."""
+    if re.fullmatch(r"1\d{9}(?:\d{3}|\.\d+)?", text, re.ASCII):  # seconds or milliseconds since 1970
+        return plainly(datetime.fromtimestamp(int(text[:10]), UTC))
     try:
         stated = datetime.fromisoformat(text.removesuffix(" UTC"))
         exact = stated.astimezone(UTC) if stated.tzinfo else stated.replace(tzinfo=UTC)
@@ -124,11 +61,41 @@ def _first_fit(text: str, dates: tuple[str, ...]) -> datetime | None:
     return None
 
 
-_BY_TYPE: dict[pa.DataType, Parser] = {NUMBER: number, COUNT: whole_number, YES_NO: yes_no, WORDS: words, TIME: moment}
+PARSERS_BY_TYPE: dict[pa.DataType, Parser] = {
+    NUMBER: number,
+    COUNT: whole_number,
+    YES_NO: _by_spelling({True: _YES, False: _NO}),
+    WORDS: words,
+    TIME: moment,
+}
 
 PARSERS: dict[str, Parser] = (
-    {column: _BY_TYPE[kind] for column, kind in TYPES.items() if kind in _BY_TYPE}
-    | dict.fromkeys(("price", "sale_price"), money)
-    | dict.fromkeys(POTENCIES, potency)
-    | {"tax_basis": tax_basis}
+    {column: PARSERS_BY_TYPE[kind] for column, kind in TYPES.items() if kind in PARSERS_BY_TYPE}
+    | {column: partial(money, column=column) for column in (*PRICES, "price_low", "price_high")}
+    | {each + end: partial(potency, column=each) for each in POTENCIES for end in ("", "_low", "_high")}
+    | {
+        "currency": lambda text: plainly(currency_of(text)),
+        "price_unit": _by_spelling({100: "cents cent pence 2", 1000: "3", 1: "dollars dollar 0"}),
+        "sector": _by_spelling({"cannabis": "cannabis", "nicotine": "nicotine"}),
+        "is_medical": _by_spelling(
+            {True: f"{_YES} medical med medicinal", False: f"{_NO} recreational rec adultuse adult retail"}
+        ),
+        "in_stock": _by_spelling(
+            {True: f"{_YES} instock available lowstock", False: f"{_NO} outofstock soldout unavailable"}
+        ),
+        "tax_basis": _by_spelling(
+            {
+                f"{basis}uded": " ".join(t + basis + end for t in ("", "tax") for end in ("", ".", "uded", "usive"))
+                for basis in ("incl", "excl")
+            }
+        ),
+        "menu_status": _by_spelling(
+            {status: status.replace("_", "") for status in ("no_menu", "gone", "pending", "imported")}
+            | {
+                "complete": "complete completed whole full ok success",
+                "incomplete": "incomplete partial truncated cut capped",
+                "failed": "failed error blocked timeout",
+            }
+        ),
+    }
 )

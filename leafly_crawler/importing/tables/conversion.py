@@ -1,155 +1,133 @@
 """A staged table's cells as typed columns, by the conventions that the table itself shows."""
 
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.importing.tables.cells import PARSERS, Readings
-from leafly_crawler.importing.tables.headers import POTENCIES, TYPES, Field, text_column
-from leafly_crawler.importing.tables.staging import Cells, Staged
-from leafly_crawler.schema.columns import NUMBER, TEXT, TIME
-
-Columns = dict[str, pa.Array]
+from leafly_crawler.importing.tables.cell_reader import CellReader
+from leafly_crawler.importing.tables.cells import PARSERS
+from leafly_crawler.importing.tables.columns import HELPERS, TYPES, Columns, Field, text_column
+from leafly_crawler.importing.tables.doubts import doubts
+from leafly_crawler.importing.tables.own_exports import is_own_export
+from leafly_crawler.importing.tables.screening import Cells
+from leafly_crawler.importing.tables.staging import Staged
+from leafly_crawler.importing.tables.survey import Survey, surveys
+from leafly_crawler.importing.tables.units import combined, in_its_unit
+from leafly_crawler.schema.columns import NUMBER, TEXT, TIME, WORDS
 
 _DECIMAL_MARKS = {".": "american", ",": "european"}
 
 
-@dataclass
-class _Survey:
-    """What one column's cells say about how to read them."""
-
-    conventions: set[str] = field(default_factory=set)  # those that some cell cannot be read without
-    ambiguous: Counter[str] = field(default_factory=Counter)
-    unread: Counter[str] = field(default_factory=Counter)
-
-    def add(self, text: str, count: int, readings: Readings) -> None:
-        if readings.american is None and readings.european is None:
-            _tally(self.unread, text, count)
-        elif readings.ambiguous:
-            _tally(self.ambiguous, text, count)
-        elif readings.american != readings.european:
-            self.conventions.add("european" if readings.american is None else "american")
-
-
-def _tally(examples: Counter[str], text: str, count: int) -> None:
-    """Count under the first example, so that memory stays flat."""
-    examples[next(iter(examples), text[:40])] += count
-
-
 class Conversion:
-    def __init__(self, staged: Staged, decimal: str | None, warn: Callable[[str], None]) -> None:
-        if decimal is not None and decimal not in _DECIMAL_MARKS:
-            raise InputError(f"--decimal is . or , and not {decimal}")
-        self.staged = staged
-        self._conventions: dict[Field, str | None] = {}
-        self._with_unread: list[Field] = []
-        surveys = self._survey()
-        in_file = {c for f, survey in surveys.items() if _wanted_type(f) == NUMBER for c in survey.conventions}
-        for parsed, survey in surveys.items():
-            if _wanted_type(parsed) == TIME:
-                convention = _only(survey.conventions)
-            elif decimal:
-                convention = _DECIMAL_MARKS[decimal]
-            else:  # a semicolon hints at decimal commas, but does not prove them
-                convention = _only(
-                    survey.conventions or in_file or (set() if staged.separator == ";" else {"american"})
-                )
-            self._conventions[parsed] = convention
-            if survey.ambiguous and not convention:
-                self._refuse(parsed, *survey.ambiguous)
-            if survey.unread and not parsed.carried_as:
-                self._with_unread.append(parsed)
-                example, kept_in = next(iter(survey.unread)), text_column(parsed.column or "")
-                warn(
-                    f"{staged.name}: {survey.unread.total():,} of the {parsed.header} cells, such as "
-                    f"{example!r}, could not be read. Their text is kept in {kept_in}."
-                )
+    def __init__(self, staged: Staged, source_file: str, decimal: str | None, note: Callable[[str], None]) -> None:
+        self.staged, self.source_file, self.name = staged, source_file, staged.grid.name
+        self.is_own_export = is_own_export(staged.grid.headers)
+        self.given: dict[str, tuple[Any, str]] = {}  # values for every row that has none, each with its origin
+        self.renamed_stores: dict[str, str] = {}
+        self._surveys = surveys(staged)
+        self._withheld: dict[Field, str] = {}
+        self._flag = ""
+        for doubt in doubts(staged, self._surveys):
+            note(f"{self.name}: {doubt.note}")
+            self._withheld |= dict.fromkeys(doubt.fields, doubt.withheld)
+            self._flag = self._flag or doubt.flag
+        self._parsed = {f: s for f, s in self._surveys.items() if f.column in PARSERS and staged.types[f] == TEXT}
+        self._readers = {
+            each: CellReader(each.column or "", survey.beside, self._convention(each, decimal))
+            for each, survey in self._parsed.items()
+        }
+        self._with_text = set(self._withheld)
+        for each, survey in self._parsed.items():
+            if not each.carried_as and (survey.unread or survey.ranges):
+                self._with_text.add(each)
+            self._say_what_was_not_read(each, survey, note)
+
+    def has(self, column: str) -> bool:
+        return column in self.given or self.staged.field(column) is not None
+
+    def share_filled(self, field: Field) -> float:
+        survey = self._surveys.get(field, Survey())
+        withheld = survey.bare.total() if field in self._withheld else 0
+        return (
+            max(self.staged.filled[field] - survey.unread.total() - survey.ranges.total() - withheld, 0)
+            / self.staged.rows
+        )
 
     @property
     def extra_types(self) -> dict[str, pa.DataType]:
         """The columns that are added to those of a listing."""
-        types = {f.carried_as: kind for f, kind in self.staged.types.items() if f.carried_as}
-        return types | {text_column(f.column or ""): TEXT for f in self._with_unread}
+        filled = [f.column for f in self.staged.types if f.column] + sorted(
+            {c for s in self._parsed.values() for c in s.beside}
+        )
+        return (
+            {column: TYPES[column] for column in filled if column not in HELPERS}
+            | {f.carried_as: kind for f, kind in self.staged.types.items() if f.carried_as}
+            | {text_column(f.column or ""): TEXT for f in self.staged.types if f in self._with_text}
+            | ({"flags": WORDS} if self._flag else {})
+        )
 
     def batches(self, only: list[str] | None = None) -> Iterator[Columns]:
-        fields = None if only is None else [f for f in self.staged.types if f.column in only]
-        return map(self._convert, self.staged.batches(fields)) if fields != [] else iter(())
+        """With `only`, just those columns, which may be carried ones, are sure to be there and right."""
+        fields = list(self.staged.types)
+        if only is not None:
+            wanted = {*only, "size_unit", "variant", "price"} if "size" in only else set(only)
+            fields = [f for f in fields if f.column in wanted or f.carried_as in wanted] or fields[:1]
+        return map(self._convert, self.staged.batches(fields))
 
-    def _survey(self) -> dict[Field, _Survey]:
-        surveys: dict[Field, _Survey] = defaultdict(_Survey)
-        parsed = [f for f, kind in self.staged.types.items() if f.column in PARSERS and kind == TEXT]
-        for cells in self.staged.batches(parsed) if parsed else ():
-            for each, values in cells.items():
-                survey, parse = surveys[each], PARSERS[each.column or ""]
-                texts, counts = pc.value_counts(values.drop_null()).flatten()
-                for text, count in zip(texts.to_pylist(), counts.to_pylist(), strict=True):
-                    survey.add(text, count, parse(text))
-        return surveys
+    def _convention(self, each: Field, decimal: str | None) -> str | None:
+        survey, is_time = self._parsed[each], TYPES[each.column or ""] == TIME
+        if decimal and not is_time:
+            return _DECIMAL_MARKS[decimal]
+        shown = survey.conventions
+        if not is_time:  # a semicolon hints at decimal commas, but does not prove them
+            in_file = {c for f, s in self._parsed.items() if TYPES[f.column or ""] == NUMBER for c in s.conventions}
+            shown = shown or in_file or (set() if self.staged.grid.separator == ";" else {"american"})
+        if len(shown) == 1 or not survey.ambiguous:
+            return next(iter(shown), None)
+        where = f"{self.name}: {next(iter(survey.ambiguous))!r} in column {each.header}"
+        if not is_time:
+            raise InputError(f"{where} could hold a decimal mark or a thousands mark. Pass --decimal . or --decimal ,")
+        raise InputError(
+            f"{where} could have the day or the month first. Write dates as YYYY-MM-DD, "
+            f"or keep the column as text with --column {each.column}="
+        )
 
-    def _refuse(self, parsed: Field, example: str) -> None:
-        where = f"{self.staged.name}: {example!r} in column {parsed.header}"
-        if _wanted_type(parsed) == TIME:
-            raise InputError(
-                f"{where} could have the day or the month first. Write dates as YYYY-MM-DD, "
-                f"or keep the column as text with --column {parsed.column}="
-            )
-        raise InputError(f"{where} could hold a decimal mark or a thousands mark. Pass --decimal . or --decimal ,")
+    def _say_what_was_not_read(self, each: Field, survey: Survey, note: Callable[[str], None]) -> None:
+        kept_in = each.carried_as or text_column(each.column or "")
+        for cells, outcome in (
+            (survey.unread, f"could not be read. Their text is kept in {kept_in}"),
+            (survey.ranges, f"give a range or a bound, which is kept in {each.column}_low and {each.column}_high"),
+        ):
+            if cells and not each.fills_gaps:
+                example = next(iter(cells))
+                note(f"{self.name}: {cells.total():,} of the {each.header} cells, such as {example!r}, {outcome}.")
 
     def _convert(self, cells: Cells) -> Columns:
-        columns = {f.carried_as: values for f, values in cells.items() if f.carried_as}
-        units: Columns = {}
-        for each in sorted(cells, key=lambda f: f.carried_as or ""):
-            if (column := each.column) is None:
-                continue
-            values, unit = self._values(each, cells[each])
-            if each in self._with_unread:
-                columns[text_column(column)] = pc.if_else(values.is_null(), cells[each], None)
-            if column in POTENCIES:
-                unit = pc.if_else(values.is_valid(), unit.fill_null(each.unit) if each.unit else unit, None)
-                if column in columns:
-                    is_gap = pc.and_(pc.equal(columns[column].fill_null(0), 0), values.is_valid())
-                    values, unit = pc.if_else(is_gap, values, columns[column]), pc.if_else(is_gap, unit, units[column])
-                units[column] = unit
-            columns[column] = values
-        for column, unit in units.items():  # a unit in the cell or the header outranks a column of units
-            columns[f"{column}_unit"] = pc.coalesce(unit, columns.get(f"{column}_unit", unit))
-        return columns
+        read = {each: self._read(each, values) for each, values in cells.items() if each.column}
+        columns = combined(read, cells, is_own_export=self.is_own_export)
+        rows = len(next(iter(cells.values())))
+        for each in self._with_text & cells.keys():
+            is_unread = read[each][each.column or ""].is_null()
+            columns[text_column(each.column or "")] = pc.if_else(is_unread, cells[each].cast(TEXT), None)
+        for column, (value, _) in self.given.items():
+            constant = pa.repeat(pa.scalar(value, TYPES[column]), rows)
+            columns[column] = pc.coalesce(columns.get(column, constant), constant)
+        if self.renamed_stores and "dispensary_id" in columns:
+            old, new = (pa.array(each, TEXT) for each in zip(*self.renamed_stores.items(), strict=True))
+            ids = columns["dispensary_id"]
+            columns["dispensary_id"] = pc.coalesce(new.take(pc.index_in(ids, old)), ids)
+        if self._flag and "price" in columns:
+            columns["flags"] = pc.if_else(columns["price"].is_valid(), pa.scalar([self._flag], WORDS), None)
+        return columns | {f.carried_as: values for f, values in cells.items() if f.carried_as}
 
-    def _values(self, each: Field, cells: pa.Array) -> tuple[pa.Array, pa.Array]:
-        """The field's values, and the units written beside them."""
-        if each not in self._conventions:
-            return _tidied(each, cells), pa.nulls(len(cells), TEXT)
-        distinct = cells.dictionary_encode()
-        readings = list(map(PARSERS[each.column or ""], distinct.dictionary.to_pylist()))
-        values = pa.array([_choose(r, self._conventions[each]) for r in readings], _wanted_type(each))
-        return values.take(distinct.indices), pa.array([r.unit for r in readings], TEXT).take(distinct.indices)
-
-
-def _wanted_type(each: Field) -> pa.DataType:
-    return TYPES[each.column or ""]
-
-
-def _only(conventions: set[str]) -> str | None:
-    return next(iter(conventions)) if len(conventions) == 1 else None
-
-
-def _choose(readings: Readings, convention: str | None) -> Any:
-    if readings.american is None or (readings.ambiguous and convention == "european"):
-        return readings.european
-    return readings.american
-
-
-def _tidied(each: Field, cells: pa.Array) -> pa.Array:
-    if each.column == "zip":  # a spreadsheet drops the zeros that open a ZIP code
-        return pc.if_else(pc.match_substring_regex(cells, r"^\d{3,4}$"), pc.utf8_lpad(cells, 5, "0"), cells)
-    if each.column == "size":
-        cells = pc.replace_substring_regex(cells, r"^(\d+),(\d{1,2}\s?[a-zA-Z]*)$", r"\1.\2")
-        return pc.replace_substring_regex(cells, r"^([\d./]+)$", rf"\1 {each.unit}") if each.unit else cells
-    if each.column and TYPES[each.column] == NUMBER:
-        return pc.if_else(pc.is_finite(cells), cells, None)
-    return cells
+    def _read(self, each: Field, cells: pa.Array) -> Columns:
+        """The field's values, and what its cells say of other columns."""
+        column = each.column or ""
+        if each in self._withheld:
+            cells = pc.if_else(pc.match_substring_regex(cells.cast(TEXT), self._withheld[each]), None, cells)
+        if each not in self._parsed:
+            return in_its_unit(each, cells, {column: cells})
+        return in_its_unit(each, cells, self._readers[each].read(cells))

@@ -1,33 +1,29 @@
-"""Which of a file's headers is which of our columns."""
+"""What a header's words alone may mean. Whether it does is for the column's values to say."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from itertools import count
+import re
+from functools import lru_cache
+from typing import NamedTuple
 
-import pyarrow as pa
-
-from leafly_crawler.errors import InputError
-from leafly_crawler.schema.columns import NUMBER, TEXT
-from leafly_crawler.schema.listings import LISTINGS
+from leafly_crawler.importing.tables.columns import POTENCIES, PRICES, TYPES
+from leafly_crawler.importing.tables.vocabulary import CURRENCIES, MEASURES
 from leafly_crawler.storage.delimited import header_key
 from mapreduce_jobs.steps.products import PRODUCTS
 
-MAX_COLUMNS = 2_000
-
-STORE_COLUMNS = {"address": TEXT, "zip": TEXT, "latitude": NUMBER, "longitude": NUMBER, "phone": TEXT}
-TYPES: dict[str, pa.DataType] = {column.name: column.type for column in LISTINGS.columns} | STORE_COLUMNS
-POTENCIES = ("thc", "thca", "cbd")
-
-# Best first. `id`, `sku` and `type` are left out: they mean different things in different files.
-_OTHER_HEADERS = {
+# Headers that say what they hold, the best first. In our own tables, source_category has the source's word.
+_USUAL = {
     "name": "product_name item_name product_title title product item listing_name menu_item",
     "description": "product_description item_description descriptions desc details text",
     "brand": "brand_name product_brand producer manufacturer",
     "category": "product_category category_name product_type",
     "subcategory": "product_subcategory subtype",
-    "price": "list_price regular_price original_price retail_price product_price",
-    "sale_price": "discounted_price discount_price special_price",
-    "size": "weight net_weight package_size product_size",
+    "variant": "variant_title variant_name",
+    "price": "retail_price product_price",
+    "former_price": "list_price regular_price original_price price_regular price_list price_original "
+    "compare_at_price was_price old_price",
+    "sale_price": "discounted_price discount_price special_price price_sale",
+    "currency": "currency_code price_currency",
+    "size": "net_weight package_size product_size weight",
+    "size_unit": "weight_unit unit_of_measure uom",
     "thc": "thc_content thc_level thc_potency",
     "cbd": "cbd_content cbd_level cbd_potency",
     "is_medical": "medical",
@@ -44,119 +40,127 @@ _OTHER_HEADERS = {
     "zip": "zip_code postal_code postcode store_zip",
     "latitude": "lat",
     "longitude": "lon lng long",
+    "license_number": "licence_number license_no licence_no store_license dispensary_license state_license "
+    "license licence",
 }
-_POTENCY_UNITS = {"percent": "percent", "percentage": "percent", "pct": "percent", "mg": "mg", "mgg": "mg/g"}
-_HEADER_UNITS = dict.fromkeys(POTENCIES, _POTENCY_UNITS) | {
-    "size": {"g": "g", "grams": "g", "mg": "mg", "oz": "oz", "ml": "ml"},
-    "price": {"usd": ""},
-    "sale_price": {"usd": ""},
+# Headers that mean different things in different files.
+_POSSIBLE = {
+    "description": "body_html body long_description short_description",
+    "brand": "vendor maker grower cultivator",
+    "variant": "option option1",
+    "sale_price": "sale discounted special promo_price",
+    "former_price": "regular was compare_at",
+    "price_unit": "currency_minor_unit minor_unit",
+    "size": "net_g net_wt wt volume quantity qty amount unit gram",
+    "size_unit": "unit",
+    "thc": "potency thc_mg_package delta9_thc",
+    "thca": "thc_a",
+    "cbd": "cbd_mg_package",
+    **{f"{each}_low": f"{each}_min min_{each}" for each in (*POTENCIES, "price")},
+    **{f"{each}_high": f"{each}_max max_{each}" for each in (*POTENCIES, "price")},
+    "is_medical": "menu_type menu med_rec rec_med pricing_type price_type market use type",
+    "in_stock": "available availability is_available is_in_stock stock_status stock",
+    "stock_quantity": "stock stock_qty inventory inventory_qty inventory_quantity quantity_available on_hand",
+    "image_url": "image_src img photo",
+    "fetched_at": "date day timestamp datetime scraped crawled_at crawl_date captured_at snapshot_date "
+    "observed_at collection_date date_collected retrieved_at scrape_time scraped_date",
+    "dispensary_name": "site seller",
 }
-_COMPUTED = {header_key(name): name for name in PRODUCTS.names if name not in TYPES}
+_EMPTY_WORDS = set(
+    "product item listing variant variation offer attribute data node field value amount formatted display text label "
+    "title name content level potency current selling unit in of 0 lab result".split()
+)
+_STORE_WORDS = {"store", "dispensary", "shop", "retailer", "location", "address"}
+_PLACES = {"address", "city", "state", "zip", "latitude", "longitude", "phone", "license_number"}
+_OF_PRICES = {*PRICES, "currency", "price_unit"}
+_SIGNS = {"%": " percent ", "€": " eur ", "£": " gbp ", "¢": " cents ", "mg/g": " mgg "}
+
+POTENCY_UNITS = dict.fromkeys(("percent", "percentage", "pct"), "percent") | {"mg": "mg", "mgg": "mg/g"}
+_PRICE_UNITS = {code.lower(): code for code in CURRENCIES} | {"euro": "EUR", "euros": "EUR", "dollars": "dollars"}
+UNITS: dict[str, dict[str, str]] = (
+    {name: POTENCY_UNITS | {"fraction": "fraction"} for name in TYPES if re.fullmatch("(thca?|cbd)(_low|_high)?", name)}
+    | dict.fromkeys(PRICES, _PRICE_UNITS | dict.fromkeys(("cents", "cent", "pence"), "cents"))
+    | {"size": MEASURES}
+)
+_UNIT_WORDS = {word for units in UNITS.values() for word in units}
+_COMPUTED = {header_key(name) for name in PRODUCTS.names if name not in TYPES}
 
 
-def _usual_headers() -> dict[str, str]:
-    # In one of our own tables `category` is already normalised, and the source's word is beside it.
-    usual = {"sourcecategory": "category"}
-    for column in TYPES:
-        for key in map(header_key, [column, *_OTHER_HEADERS.get(column, "").split()]):
-            spellings = [key, *(key + unit for unit in _HEADER_UNITS.get(column, ()))]
-            usual |= {spelling: column for spelling in spellings if spelling not in _COMPUTED}
-    return usual | {f"percent{column}": column for column in POTENCIES}
+class Meaning(NamedTuple):
+    column: str
+    unit: str
+    is_usual: bool
+    rank: int
+    key: str  # the spelling that it was known by
 
 
-_USUAL = _usual_headers()
-_RANK = {key: rank for rank, key in enumerate(_USUAL)}
+def _by_key(spellings: dict[str, str]) -> dict[str, list[tuple[str, int]]]:
+    keys: dict[str, list[tuple[str, int]]] = {}
+    for column, listed in spellings.items():
+        for rank, key in enumerate(map(header_key, listed.split())):
+            keys.setdefault(key, []).append((column, rank))
+    return keys
 
 
-@dataclass(frozen=True)
-class Field:
-    """One column of a file."""
-
-    header: str
-    column: str | None  # the column of ours that it fills
-    carried_as: str | None  # the name under which it is passed through as it is
-    unit: str = ""  # the unit that its header states
+USUAL = {"sourcecategory": [("category", -1)]} | _by_key({name: f"{name} {_USUAL.get(name, '')}" for name in TYPES})
+_POSSIBLE_KEYS = _by_key(_POSSIBLE)
 
 
-class Headers:
-    """The usual headers, and those that the user names with --column."""
-
-    def __init__(self, chosen: dict[str, str]) -> None:
-        self.chosen: dict[str, str] = {}
-        for name, header in chosen.items():
-            if header_key(name) not in _USUAL:
-                raise InputError(f"--column {name}={header}: {name} is not one of {', '.join(TYPES)}.")
-            self.chosen[_USUAL[header_key(name)]] = header
-        self._columns = {key: column for key, column in _USUAL.items() if column not in self.chosen}
-        self._columns |= {header_key(header): column for column, header in self.chosen.items() if header_key(header)}
-        self._carried_names: dict[str, str] = {}
-
-    def column_of(self, header: str) -> str | None:
-        return self._columns.get(header_key(header))
-
-    def is_known(self, header: str) -> bool:
-        return len(header) < 200 and (self.column_of(header) is not None or header_key(header) in _USUAL)
-
-    def describes_products(self, headers: Iterable[str]) -> bool:
-        return bool({"name", "description"} & set(map(self.column_of, headers)))
-
-    def check_chosen_were_found(self, headers: list[str]) -> None:
-        found = set(map(self.column_of, headers))
-        for column, header in self.chosen.items():
-            if header and column not in found:
-                raise InputError(f"--column {column}={header}: no such header. Found: {_listed(headers)}.")
-
-    def fields(self, headers: list[str], source: str) -> list[Field]:
-        headers = [header.strip() for header in headers]
-        if len(headers) > MAX_COLUMNS:
-            raise InputError(f"{source} has over {MAX_COLUMNS:,} columns.")
-        if not self.describes_products(headers):
-            raise InputError(
-                f"{source} has no name or description column. Found: {_listed(headers)}. "
-                "Say which it is with --column name=HEADER or --column description=HEADER."
-            )
-        best = self._best_headers(headers, source)
-        taken = {name.casefold() for name in (*PRODUCTS.names, *TYPES, *map(text_column, TYPES))}
-        fields = []
-        for position, header in enumerate(headers):
-            column = self.column_of(header)
-            unit = _unit(header, column)
-            if column and best[column] == header:
-                fields.append(Field(header, column, None, unit))
-            else:  # a second potency column, such as "THC mg" beside "THC %", also fills the first one's gaps
-                name = self._carried_name(header or f"column_{position + 1}", taken)
-                fields.append(Field(header, column if column in POTENCIES and unit else None, name, unit))
-        return fields
-
-    def _best_headers(self, headers: list[str], source: str) -> dict[str, str]:
-        best: dict[str, str] = {}
-        for header in sorted(headers, key=lambda header: _RANK.get(header_key(header), 0)):
-            if column := self.column_of(header):
-                if column in best and header_key(best[column]) == header_key(header):
-                    raise InputError(f"{source} has two columns for {column}: {best[column]}, {header}. Rename one.")
-                best.setdefault(column, header)
-        return best
-
-    def _carried_name(self, header: str, taken: set[str]) -> str:
-        """A name that is free in any letter case, as SQL and Stata need, and is spelt alike for every file."""
-        stem = f"{header}_in_file" if header.casefold() in taken else header
-        name = next(name for n in count(1) if (name := stem if n == 1 else f"{stem}_{n}").casefold() not in taken)
-        taken.add(name.casefold())
-        return self._carried_names.setdefault(name.casefold(), name)
+def words_of(header: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])|(?<=[a-z])(?=[A-Z][a-z])", " ", header[:200]).lower()
+    return re.findall(r"[^\W_]+", re.sub("|".join(_SIGNS), lambda sign: _SIGNS[sign[0]], spaced))
 
 
-def text_column(column: str) -> str:
-    """Where the cells that cannot be read as the column's type are kept."""
-    return f"{column}_unread"
+def unit_of(header: str, column: str) -> str:
+    units = UNITS.get(column, {})
+    return next((units[word] for word in words_of(header) if word in units), "")
 
 
-def _unit(header: str, column: str | None) -> str:
-    key = header_key(header)
-    units = _HEADER_UNITS.get(column or "", {})
-    stated = [unit for unit in units if key.endswith(unit) or key == f"{unit}{column}"]
-    # The g that ends "packaging" is no unit.
-    return units[max(stated, key=len)] if stated and (column != "size" or key in _USUAL) else ""
+@lru_cache(2**12)
+def meanings(header: str) -> tuple[Meaning, ...]:
+    """The likeliest first. "Price (€)" is a usual header; "potencyThc/formatted" and "BrandTitle" are possible ones."""
+    words = words_of(re.sub(r"(?i)^(thca?|cbd|price|weight)(mg|pct|percent|usd|g)$", r"\1 \2", header))
+    stated = [word for word in words if word in _UNIT_WORDS]
+    plain = [word for word in words if word not in stated]
+    is_computed = header_key(header) in _COMPUTED and header_key(header) not in USUAL
+    found: dict[str, Meaning] = {}
+
+    def add(key: str, keys: dict[str, list[tuple[str, int]]], is_usual: bool, *, whole: bool = False) -> None:
+        for column, rank in keys.get(key, ()):
+            if whole or all(word in UNITS.get(column, ()) for word in stated):
+                rank += 100 * (keys is not USUAL)
+                found.setdefault(column, Meaning(column, unit_of(" ".join(stated), column), is_usual, rank, key))
+
+    add("".join(words), USUAL, not is_computed, whole=True)
+    add("".join(plain), USUAL, not is_computed)
+    if found and not is_computed:
+        return tuple(found.values())
+    singular = [re.sub(r"(?<=[a-z]{2}[^sua])s$", "", re.sub("ies$", "y", word)) for word in plain]
+    core = [word for word in singular if word not in _EMPTY_WORDS and (word != "total" or not {*POTENCIES} & {*plain})]
+    add("".join(words), _POSSIBLE_KEYS, False, whole=True)
+    for key in "".join(singular), "".join(word for word in singular if word == "unit" or word in core), "".join(core):
+        add(key, USUAL, False)
+        add(key, _POSSIBLE_KEYS, False)
+    if singular[:1] in (["price"], ["pricing"]):  # an object of prices, as in prices/sale_price
+        inner = meanings(" ".join(words[1:])) if words[1:] else ()
+        found |= {
+            m.column: m._replace(is_usual=False) for m in inner if m.column in _OF_PRICES and m.column not in found
+        }
+    if not core and {"name", "title"} & {*singular} and not stated:
+        found["name"] = Meaning("name", "", False, 200, "name")
+    if not plain and stated in (["g"], ["grams"], ["oz"], ["ml"]):
+        found["size"] = Meaning("size", MEASURES[stated[0]], False, 200, "weight")
+    for column, rank in USUAL.get("".join(word for word in core if word not in _STORE_WORDS), ()):
+        if column in _PLACES:
+            found.setdefault(column, Meaning(column, "", False, rank, column))
+    return tuple(found.values())
 
 
-def _listed(headers: list[str]) -> str:
-    return ", ".join(repr(header[:40]) for header in headers[:30]) or "nothing"
+def likeliest(header: str) -> str | None:
+    return next((meaning.column for meaning in meanings(header)), None)
+
+
+def is_unit(cell: str) -> bool:
+    """As in a row of units under the header."""
+    words = words_of(cell)
+    return all(word in _UNIT_WORDS for word in words) if words else "$" in cell

@@ -1,189 +1,123 @@
-"""CSV, TSV, JSON Lines, xlsx and Parquet files as streams of Arrow batches."""
+"""A file of any format as the tables that it holds."""
 
-import json
-import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
-from pathlib import Path
+from pathlib import PurePath
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.importing.tables.headers import MAX_COLUMNS, TYPES, Field, Headers
-from leafly_crawler.importing.tables.workbook import product_sheets
-from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, TIME, WORDS
-from leafly_crawler.storage.delimited import HEADER_SEARCH_ROWS, find_header, find_separator, read_lines, read_rows
+from leafly_crawler.importing.tables.choices import Choices
+from leafly_crawler.importing.tables.grid import BATCH_ROWS, MAX_COLUMNS, Batch, Grid, batches_of
+from leafly_crawler.importing.tables.layout import Layout
+from leafly_crawler.importing.tables.records import Record, flat_rows
+from leafly_crawler.importing.tables.request import Reject, TableFile, TableOptions
+from leafly_crawler.storage.any_table import NotATable, format_of
+from leafly_crawler.storage.cell_text import cell_text
+from leafly_crawler.storage.delimited import Row, encoding_advice, read_lines, split_lines
+from leafly_crawler.storage.json_values import read_values
+from leafly_crawler.storage.workbook import read_sheets
 
-BATCH_ROWS = 8_192
-ENCODING_ADVICE = "Text is read as UTF-8 unless --encoding says otherwise: try --encoding cp1252 or --encoding utf-16."
+_TABLE_ENDINGS = {"", ".csv", ".tsv", ".txt", ".tab", ".dat", ".json", ".jsonl", ".ndjson", ".jl", ".gz"}
+_CLAIMS = {".xlsx": "an xlsx workbook", ".parquet": "Parquet", ".json": "JSON", ".jsonl": "JSON Lines"}
 
-Batch = tuple[pa.Array, list[pa.Array]]  # row numbers, and an array a field
-Rows = Iterable[tuple[int, list[Any]]]
-
-
-@dataclass(frozen=True)
-class Source:
-    """One table: a file, or a sheet of a workbook."""
-
-    name: str
-    fields: list[Field]
-    batches: Iterator[Batch]
-    separator: str = ""
+Values = Callable[[Reject], Iterator[tuple[int, Any]]]
 
 
 @dataclass(frozen=True)
 class Reader:
-    headers: Headers
-    encoding: str
-    sheet: str | None
-    reject: Callable[[str, int, str, object], None]  # source, row, reason, record
-    warn: Callable[[str], None]
+    file: TableFile
+    options: TableOptions
+    choices: Choices
+    reject: Reject
+    note: Callable[[str], None]
 
-    def sources(self, path: Path) -> Iterator[Source]:
-        match path.suffix.lower():
-            case ".parquet" | ".pq":
-                yield self._parquet(path)
-            case ".jsonl" | ".ndjson" | ".json":
-                yield self._json_lines(path)
-            case ".xlsx" | ".xlsm":
-                for title, header, rows in product_sheets(path, self.headers, self.sheet, self.warn):
-                    yield self._from_values(f"{path}, sheet {title}", header, rows)
-            case ".xls" | ".ods" | ".numbers" | ".dta" | ".sav" | ".rds" | ".zip" | ".gz":
-                raise InputError(f"{path}: {path.suffix} is not read. Use CSV, TSV, xlsx, JSON Lines or Parquet.")
-            case _:
-                yield self._delimited(path)
+    def grids(self) -> Iterator[Grid]:
+        """Each table's rows must be read before the next is asked for."""
+        name, encoding = self.file.name, self.options.encoding
+        suffix = PurePath(name).suffix.lower()
+        try:
+            kind = format_of(self.file.path, name, encoding, encoding_advice(encoding))
+        except InputError as error:
+            if suffix in _TABLE_ENDINGS or suffix in _CLAIMS or not self.file.in_folder:
+                raise
+            raise NotATable(str(error) if isinstance(error, NotATable) else f"{name} is not a table.") from None
+        if kind == "Parquet":
+            yield self._parquet()
+        elif kind == "workbook":
+            yield from self._workbook()
+        elif kind == "JSON":
+            yield self._from_records("JSON", self._json)
+        elif suffix in _CLAIMS and self.file.path.stat().st_size:
+            raise InputError(f"{name} is not {_CLAIMS[suffix]}. If it is CSV, end its name with .csv.")
+        else:
+            separator, rows = split_lines(self._lines(), self.choices.is_known, name)
+            yield from self._laid_out(name, "TSV" if separator == "\t" else "CSV", rows, None, separator)
 
-    def _delimited(self, path: Path) -> Source:
-        lines = read_lines(path, self.encoding, ENCODING_ADVICE)
-        first_lines = list(islice(lines, HEADER_SEARCH_ROWS))
-        if "\0" in "".join(first_lines[:1]):
-            raise InputError(f"{path} is not {self.encoding.upper()} text. {ENCODING_ADVICE}")
-        separator = find_separator(first_lines, self.headers.is_known)
-        rows = read_rows(chain(first_lines, lines), separator, path)
-        top = list(islice(rows, HEADER_SEARCH_ROWS))
-        if not top:
-            raise InputError(f"{path} is empty.")
-        position, _ = find_header([cells for _, cells in top], self.headers.is_known)
-        fields = self.headers.fields(top[position][1], str(path))
-        if position:
-            self.warn(f"{path}: the header is on line {top[position][0]}. The lines above it were skipped.")
-        batches = self._batches(str(path), len(fields), chain(top[position + 1 :], rows))
-        unguarded = ((numbers, list(map(_without_formula_guard, arrays))) for numbers, arrays in batches)
-        return Source(str(path), fields, unguarded, separator)
+    def _lines(self) -> Iterator[str]:
+        encoding = self.options.encoding
+        return read_lines(self.file.path, encoding, encoding_advice(encoding), self.file.name)
 
-    def _json_lines(self, path: Path) -> Source:
-        def records() -> Iterator[tuple[int, str, dict[str, Any] | None]]:
-            for number, line in enumerate(read_lines(path, self.encoding, ENCODING_ADVICE), 1):
-                if line.strip():
-                    yield number, line, _json_object(line)
+    def _workbook(self) -> Iterator[Grid]:
+        for sheet in read_sheets(self.file.path, self.file.name, self.options.sheet):
+            name = f"{self.file.name}, sheet {sheet.title}"
+            if sheet.is_hidden and not self.options.sheet:
+                self.note(f"{name} is hidden, and was not read. To read it, name it with --sheet.")
+            else:
+                yield from self._laid_out(name, "workbook", sheet.rows, sheet.title, "")
 
-        keys: dict[str, Any] = {}
-        for number, line, record in records():
-            if not keys and line.lstrip().startswith("["):
-                raise InputError(f"{path}, line {number}: this is a JSON array. JSON Lines has one object a line.")
-            keys |= record or {}
-            if len(keys) > MAX_COLUMNS:
-                break
-        if not keys:
-            raise InputError(f"{path} is not JSON Lines: none of its lines is a JSON object.")
+    def _laid_out(self, name: str, kind: str, rows: Iterator[Row], sheet: str | None, separator: str) -> Iterator[Grid]:
+        layout = Layout(name, rows, self.choices, self.reject, is_text=bool(separator))
+        if layout.rows_above:
+            self.note(f"{name}: the header is in row {layout.header_row}. The rows above it were skipped.")
+        for header, fitted in layout.tables():
+            batches = batches_of(fitted, has_figures=not separator)
+            yield Grid(name, kind, header, batches, sheet, separator, layout.sections)
 
-        def rows() -> Rows:
-            for number, line, record in records():
-                if record is None:
-                    self.reject(str(path), number, "the line is not a JSON object", line)
-                else:
-                    yield number, list(map(record.get, keys))
+    def _json(self, reject: Reject) -> Iterator[tuple[int, Any]]:
+        def bad_line(number: int, line: str) -> None:
+            reject(self.file.name, number, "the line is not a JSON object", line)
 
-        return self._from_values(str(path), list(map(_text, keys)), rows())
+        header = None
+        for number, value in read_values(self._lines(), self.file.name, bad_line):
+            if isinstance(value, list) and number == 1 and all(isinstance(cell, str) for cell in value):
+                header = value
+            elif isinstance(value, list) and header and len(value) == len(header):
+                yield number, dict(zip(header, value, strict=True))
+            else:
+                yield number, value
 
-    def _parquet(self, path: Path) -> Source:
+    def _parquet(self) -> Grid:
         def batches() -> Iterator[Batch]:
             start = 1
             for batch in file.iter_batches(BATCH_ROWS, use_threads=False):
-                yield pa.arange(start, start + len(batch)), list(map(_plain_array, batch.columns, fields))
+                yield pa.arange(start, start + len(batch)), batch.columns
                 start += len(batch)
 
-        file = pq.ParquetFile(path, pre_buffer=False, buffer_size=2**20)
-        fields = self.headers.fields(file.schema_arrow.names, str(path))
-        return Source(str(path), fields, batches())
+        def values(_: Reject) -> Iterator[tuple[int, Any]]:
+            return enumerate((row for batch in file.iter_batches(BATCH_ROWS) for row in batch.to_pylist()), 1)
 
-    def _from_values(self, name: str, header: list[str], rows: Rows) -> Source:
-        fields = self.headers.fields(header, name)
-        numeric = {n for n, field in enumerate(fields) if field.column and TYPES[field.column] == NUMBER}
-        texts = (
-            (number, [_figure(cell) if n in numeric else _text(cell) for n, cell in enumerate(cells)])
-            for number, cells in rows
-        )
-        return Source(name, fields, self._batches(name, len(fields), texts))
+        file = pq.ParquetFile(self.file.path, pre_buffer=False, buffer_size=2**20)
+        if any("struct<" in str(kind) for kind in file.schema_arrow.types):
+            return self._from_records("Parquet", values)
+        return Grid(self.file.name, "Parquet", file.schema_arrow.names, batches())
 
-    def _batches(self, name: str, width: int, rows: Rows) -> Iterator[Batch]:
-        def fitted() -> Rows:
-            for number, cells in rows:
-                if len(cells) == width:
-                    yield number, cells
-                elif any(map(str.strip, cells[width:])):
-                    self.reject(name, number, f"the row has {len(cells)} cells and the header {width}", cells)
+    def _from_records(self, kind: str, values: Values) -> Grid:
+        """The file is read twice, since any record may bring a new key."""
+
+        def records(reject: Reject) -> Iterator[tuple[int, Record]]:
+            for number, value in values(reject):
+                if isinstance(value, dict):
+                    yield from ((number, row) for row in flat_rows(value))
                 else:
-                    yield number, (cells + [""] * width)[:width]
+                    reject(self.file.name, number, "the item is not a JSON object", value)
 
-        stream = iter(fitted())
-        while chunk := list(islice(stream, BATCH_ROWS)):
-            numbers, records = zip(*chunk, strict=True)
-            yield pa.array(numbers, COUNT), [pa.array(cells, TEXT) for cells in zip(*records, strict=True)]
-
-
-def _without_formula_guard(cells: pa.Array) -> pa.Array:
-    """Drop the apostrophe that keeps a spreadsheet from running a cell, as in our own CSV exports."""
-    if not pc.any(pc.starts_with(cells, "'")).as_py():
-        return cells
-    return pc.replace_substring_regex(cells, r"^'('*\s*[=+@-])", r"\1")
-
-
-def _json_object(line: str) -> dict[str, Any] | None:
-    try:
-        record = json.loads(line, parse_constant=lambda _: None)
-    except (ValueError, RecursionError):
-        return None
-    return record if isinstance(record, dict) else None
-
-
-def _text(value: object) -> str:
-    match value:
-        case str():
-            return value if value.isascii() else value.encode(errors="replace").decode()  # half an emoji
-        case None:
-            return ""
-        case float():
-            return repr(value).removesuffix(".0")
-        case list() | dict():
-            return _text(json.dumps(value, ensure_ascii=False, default=str))
-        case _:
-            return str(value)
-
-
-def _figure(value: object) -> str:
-    """A stored number is spelt so that it has one reading: 1.250 as text could be 1,250."""
-    text = _text(value)
-    return text + "0" if isinstance(value, float) and re.search(r"\.\d{3}$", text) else text
-
-
-def _plain_array(values: pa.Array, field: Field) -> pa.Array:
-    """A Parquet column as text, unless its type is the one wanted or, in a carried column, a simple one."""
-    values = values.dictionary_decode() if pa.types.is_dictionary(values.type) else values
-    kind, wanted = values.type, TYPES.get(field.column or "")
-    is_number = pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind)
-    if pa.types.is_floating(kind):
-        values = pc.if_else(pc.is_nan(values), None, values)
-    if is_number and (wanted == NUMBER or (wanted is None and not pa.types.is_integer(kind))):
-        return values if kind == NUMBER else values.cast(TEXT).cast(NUMBER)  # by way of text, a float32 23.1 is 23.1
-    if pa.types.is_timestamp(kind) and wanted in (TIME, None):
-        return values.cast(TIME, safe=False)
-    if kind == wanted or (wanted is None and (is_number or kind in (WORDS, pa.bool_(), pa.date32()))):
-        return values
-    if pa.types.is_nested(kind) or pa.types.is_floating(kind) or "binary" in str(kind):
-        return pa.array(map(_text, values.to_pylist()), TEXT)
-    return values.cast(TEXT)
+        keys: Record = {}
+        for _, record in records(lambda *_: None):
+            keys |= record
+            if len(keys) > MAX_COLUMNS:
+                break
+        rows = ((number, [cell_text(record.get(key)) for key in keys]) for number, record in records(self.reject))
+        return Grid(self.file.name, kind, list(map(cell_text, keys)), batches_of(rows, has_figures=True))

@@ -12,6 +12,7 @@ Reject = Callable[[str, int, str, object], None]  # the file's name, the row, th
 class TableFile:
     path: Path  # where its bytes are, unpacked
     name: str  # what the user knows it as, such as menus.zip/north.csv
+    in_folder: bool = False  # it was found in a folder or an archive, and may be there for another purpose
 
 
 @dataclass(frozen=True)
