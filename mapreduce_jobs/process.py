@@ -20,6 +20,7 @@ from leafly_crawler.storage.without_pandas import spare_pandas_import
 from mapreduce_jobs.aggregate import Aggregate
 from mapreduce_jobs.runtime.launch.collecting import write_batches
 from mapreduce_jobs.runtime.launch.running import Launch, run_tables
+from mapreduce_jobs.runtime.launch.subsets import inherited_rules, write_inherited_tables
 from mapreduce_jobs.steps.cleaning.places import clean_stores
 from mapreduce_jobs.steps.cleaning.screening import split_duplicates
 from mapreduce_jobs.steps.features import rules_version
@@ -36,6 +37,7 @@ def process_run(run: Run, runner: str | None, launch: Launch) -> dict[str, Any]:
     spare_pandas_import()
     rows = check_raw(run)
     manifest, raw_digest = run.read_manifest(), run.raw_digest()
+    inherited = inherited_rules(manifest, launch)
     files = [str(part.resolve()) for part in run.parts(run.raw_products)]
     runner = runner or ("inline" if rows <= INLINE_ROWS else "local")
     if runner != "inline":
@@ -43,6 +45,8 @@ def process_run(run: Run, runner: str | None, launch: Launch) -> dict[str, Any]:
     launch = replace(launch, switches=["-r", runner, "--num-cores", str(launch.cores), *launch.switches])
     with run.scratch() as draft:
         written = run_tables(Aggregate, files, launch, draft)
+        if inherited:
+            written |= write_inherited_tables(run, draft)
         earlier = _read(run, run.raw_rejects, REJECTS)
         rejects = pa.concat_tables([earlier, pq.ParquetFile(draft / "rejects.parquet").read()])
         write_batches("rejects", [rejects], draft)
@@ -66,7 +70,7 @@ def process_run(run: Run, runner: str | None, launch: Launch) -> dict[str, Any]:
             "finished_at": now(),
             "raw_digest": raw_digest,
         }
-        return _install(run, draft, record)
+        return _install(run, draft, record | inherited)
 
 
 def _install(run: Run, draft: Path, record: dict[str, Any]) -> dict[str, Any]:

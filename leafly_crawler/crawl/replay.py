@@ -25,6 +25,7 @@ from leafly_crawler.storage.run import Manifest, Run
 
 def replay(run: Run) -> Manifest:
     """All or nothing: a replay that fails or is killed leaves the run as it was."""
+    run.refuse_if_a_subset()
     if run.read_manifest().get("kind") != "crawl":
         raise InputError(f"{run.path} is not a crawl, so it has no archive to replay.")
     with run.locked("crawl"), open_ledger(run) as ledger:

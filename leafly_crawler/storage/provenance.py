@@ -63,6 +63,8 @@ def cautions(manifest: Manifest) -> list[str]:
     found = []
     if manifest.get("synthetic"):
         found.append("SYNTHETIC: these data come from the practice site and describe no real market.")
+    if subset := manifest.get("subset"):
+        found.append(f"A subset: {subset['rows_kept']:,} of the {subset['rows_in']:,} rows of {subset['parent']}.")
     if (status := manifest.get("status")) != "complete":
         found.append(f"This run is {status}: {_STATUSES.get(str(status), 'it has not finished')}.")
     if manifest.get("kind") == "import":

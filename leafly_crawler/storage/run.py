@@ -133,6 +133,8 @@ class Run(Folder):
 
     def replace_raw(self, draft: Path, manifest: Manifest) -> None:
         """Make the parts under `draft`, in a scratch folder, the whole of raw/. The caller holds the process lock."""
+        if "subset" not in manifest:
+            self.refuse_if_a_subset()
         parts = {self.raw / part.relative_to(draft): part for part in sorted(draft.glob("*/*.parquet"))}
         self.upgrade()
         self.refuse_if_in_the_way(*parts)
@@ -141,6 +143,10 @@ class Run(Folder):
         self.install(parts)
         self.remove(*set(self.parts(self.raw)) - set(parts))
         self.update_manifest(manifest)
+
+    def refuse_if_a_subset(self) -> None:
+        if self.is_run() and (subset := self.read_manifest().get("subset")):
+            raise InputError(f"{self.path} holds a subset of {subset['parent']}, which only `leafly subset` remakes.")
 
     def upgrade(self) -> None:
         """Migrate an earlier format, before raw/ is read or changed. It is safe to stop and do again."""

@@ -1,0 +1,53 @@
+"""`leafly subset`"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from leafly_crawler.cli.option_groups import Given, taking
+from leafly_crawler.cli.processing import Processing
+from leafly_crawler.errors import InputError, quoted
+from leafly_crawler.storage.run import Manifest, Run
+
+WHERE_HELP = "A SQL condition on products and their stores, such as \"form = 'flower'\". Repeat it for each exclusion."
+
+
+@taking(processing=Processing)
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="RUN", help="A processed run's folder.")],
+    where: Annotated[list[str], typer.Option(metavar="SQL", help=WHERE_HELP)],
+    out: Annotated[Path, typer.Option(help="The subset's folder.")],
+    processing: Given,
+) -> None:
+    """Make a run of the rows that meet your conditions, with its own summaries and report."""
+    from leafly_crawler.publish.report.page import write_report
+    from leafly_crawler.study.compare.wave import open_wave
+    from leafly_crawler.study.subset.conditions import Step
+    from leafly_crawler.study.subset.making import check_place, flow_lines, make_subset
+    from leafly_crawler.study.subset.parent import Parent
+
+    parent, run = Parent(open_wave(folder).run), Run(out)
+    check_place(parent, run)
+    jobs = Processing(**_as_the_parent(parent.manifest, processing))
+    with run.undone_if_empty(), run.locked("process"):
+        make_subset(parent, where, run)
+        flow = run.read_manifest()["subset"]
+        print(*flow_lines(flow["rows_in"], [Step(**step) for step in flow["steps"]]), "", sep="\n")
+        jobs.process(run)
+    print(f"Report: {write_report(run)}")
+    if run.exports.exists():
+        print(f"Made from the earlier subset, and now out of date: {run.exports}")
+    print(f"Next: open the report in a browser, or run: leafly export {quoted(out)} --format csv")
+
+
+def _as_the_parent(manifest: Manifest, given: Given) -> Given:
+    """The subset's summaries use the dose limits that the parent's did."""
+    if "words" in given:
+        raise InputError("A subset keeps its parent's values. Give --words to `leafly process` on the parent first.")
+    if "dose_limits" in given or not (limits := manifest.get("process", {}).get("dose_limits")):
+        return given
+    if not Path(limits).is_file():
+        raise InputError(f"The run was processed with {limits}, which is not there now. Name it with --dose-limits.")
+    print(f"Dose limits, as for the whole run: {limits}")
+    return given | {"dose_limits": Path(limits)}
