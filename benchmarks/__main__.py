@@ -6,7 +6,7 @@ import platform
 import subprocess
 import sys
 
-PARTS = ("processing", "links", "crawl")
+PARTS = ("processing", "links", "crawl", "simulation")
 
 
 def main() -> None:
@@ -22,6 +22,7 @@ def main() -> None:
         "processing": [*quick, *(["--table", options.table] if options.table else [])],
         "links": ["--megabytes", "20"] if options.quick else [],
         "crawl": quick,
+        "simulation": ["--seeds", "200"] if options.quick else [],
     }
     print(f"{os.cpu_count()} cores, {platform.machine()}, {platform.system()}, Python {platform.python_version()}")
     failed = []

@@ -12,7 +12,7 @@ from leafly_crawler.schema.rejects import Reject
 
 TROUBLED = ("incomplete", "failed")
 ASKINGS = 3  # times in a row that the site must say something unexpected before it is believed
-UNCONFIRMED = "it shows fewer stores than expected, and could not be read again to confirm that"
+UNCONFIRMED = "there are signs that it left stores out, and asking again did not settle that"
 
 
 @dataclass(slots=True)

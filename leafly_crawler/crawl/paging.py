@@ -15,8 +15,6 @@ PASSES = 4
 MAX_TOTAL, MAX_PAGES = 50_000, 3_000  # the largest menu seen has 1,376 items on 77 pages
 WAVE = 20  # pages asked for together; fixed, so that a replay asks for the same ones
 
-_OVER_LIMIT = f"endless paging: the limit is {MAX_TOTAL:,} entries on {MAX_PAGES:,} pages"
-
 
 @dataclass
 class Page(Generic[P]):
@@ -34,6 +32,7 @@ class Pass(Generic[P]):
     totals: list[int] = field(default_factory=list)
     stamps: set[str] = field(default_factory=set)
     has_repeats: bool = False
+    barren: list[int] = field(default_factory=list)  # the numbers of pages that were missing or had nothing new
     agrees_with_last: bool = False  # the pass before it found the same entries
     failure: PageFailed | None = None  # reading again would not mend it
 
@@ -110,7 +109,7 @@ async def read_pass(
     seen.add(first)
     size, stated = max(1, len(first.keys) + first.extras), first.total or 0
     if first.keys and (stated > MAX_TOTAL or stated / size > MAX_PAGES):
-        seen.failure = PageFailed(_OVER_LIMIT)
+        seen.failure = PageFailed(f"endless paging: the limit is {MAX_TOTAL:,} entries on {MAX_PAGES:,} pages")
         return seen
     last_allowed = MAX_PAGES if first.total is None else 2 * math.ceil(stated / size) + 2
     while known < len(seen.keys) and len(seen.keys) != seen.total and not is_enough(seen):
@@ -123,6 +122,8 @@ async def read_pass(
             tasks = [group.create_task(attempt(number)) for number in numbers]
         for number, task in zip(numbers, tasks, strict=True):
             page = task.result()
+            if not isinstance(page, Page) or seen.keys.issuperset(page.keys):
+                seen.barren.append(number)
             if isinstance(page, Page):
                 seen.add(page)
             elif not isinstance(page, Missing) and number <= last_expected:

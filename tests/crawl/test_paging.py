@@ -6,8 +6,9 @@ import orjson
 import pytest
 
 from leafly_crawler.crawl.leafly.directory import read_directory
+from leafly_crawler.crawl.paging import Page, read_until_whole
 from leafly_crawler.crawl.scope import Scope
-from leafly_crawler.fetch.failures import Missing
+from leafly_crawler.fetch.failures import Missing, Transient
 from leafly_crawler.storage.archive import Answer, Tag
 
 
@@ -49,7 +50,7 @@ def test_the_total_may_or_may_not_count_sponsored_stores(total, past_the_end):
     directory = Directory([[1, 2, 3], [4, 5, 6], [7]], total, sponsored=[2, 99], past_the_end=past_the_end)
     found = directory.read()
     assert (len(found.stores), found.shortfall) == (8, None)
-    assert directory.asked <= 4
+    assert directory.asked <= 6
 
 
 def test_a_sponsored_store_does_not_stand_in_for_a_missed_one():
@@ -60,3 +61,49 @@ def test_pages_that_never_end_are_given_up():
     directory = Directory(lambda page: [3 * page, 3 * page + 1, 3 * page + 2], 7, sponsored=[])
     assert "endless paging" in directory.read().shortfall
     assert directory.asked < 10
+
+
+def test_paid_places_do_not_stand_in_for_a_page_that_came_empty_once():
+    last_page = iter([[], [7], [7]])
+    directory = Directory(lambda page: {1: [1, 2, 3], 2: [4, 5, 6]}.get(page) or next(last_page, []), 7, sponsored=[99])
+    assert "7" in [store.dispensary_id for store in directory.read().stores]
+
+
+def without_total(*passes):
+    """Each pass is its pages' keys, or a failure in a page's place."""
+
+    async def read_page(pass_number, number):
+        keys = [*passes[min(pass_number, len(passes)) - 1], ""][number - 1]
+        if isinstance(keys, Exception):
+            raise keys
+        return Page(keys, None, list(keys))
+
+    return asyncio.run(read_until_whole(read_page))
+
+
+@pytest.mark.parametrize(
+    ("passes", "keys"),
+    [
+        ([["ab", "c"]], "abc"),
+        ([["ab", "bd"], ["ac", "d"]], "acd"),
+        ([["ab"], ["ab", "c"]], "abc"),
+        ([["ab", "c"], [], ["ab", "c"]], "abc"),
+        ([["ab", Missing()]], "ab"),
+        ([[]], ""),
+    ],
+)
+def test_without_a_total_a_menu_is_whole_when_two_passes_agree(passes, keys):
+    seen = without_total(*passes)
+    assert (seen.is_whole, seen.keys) == (True, set(keys))
+
+
+@pytest.mark.parametrize(
+    ("passes", "shortfall"),
+    [
+        ([["ab"], ["abc"], ["ad"], ["ae"]], "read 3 items; no two passes agreed"),
+        ([["ab", Transient("HTTP 500")]], "read 2 items; HTTP 500"),
+    ],
+)
+def test_without_a_total_or_agreement_the_fullest_pass_is_kept(passes, shortfall):
+    seen = without_total(*passes)
+    assert (seen.is_whole, seen.shortfall("items")) == (False, shortfall)

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 import pytest
 
 from leafly_crawler.demo import GeneratedMarket, faults, serve
+from leafly_crawler.errors import InputError
 from tests.crawl.harness import DETAIL_COLUMNS, Command, Crawl, gaps, mean_rate, truth, wait_until
 
 redis = pytest.importorskip("redis")
@@ -28,9 +29,11 @@ class Queue:
             self.port = free.getsockname()[1]
         self.folder, self.url = folder, f"redis://:{PASSWORD}@127.0.0.1:{self.port}/0"
 
-    def start(self):
+    def start(self, *settings):
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", "", "--requirepass", PASSWORD]
-        self.server = subprocess.Popen(["redis-server", *options], cwd=self.folder, stdout=subprocess.PIPE, text=True)
+        self.server = subprocess.Popen(
+            ["redis-server", *options, *settings], cwd=self.folder, stdout=subprocess.PIPE, text=True
+        )
         assert any("Ready to accept" in line for line in self.server.stdout)
 
     def stop(self):
@@ -134,3 +137,22 @@ def test_work_that_keeps_killing_its_worker_is_give_up(queue, monkeypatch):
             asyncio.run(join(queue).work(work))
     asyncio.run(join(queue).work(work))
     assert "given up" in given_up["poison"]
+
+
+@pytest.mark.parametrize(
+    ("settings", "database", "message"),
+    [
+        (["--maxmemory", "50mb", "--maxmemory-policy", "volatile-lru"], 0, "noeviction"),
+        (["--cluster-enabled", "yes", "--cluster-port", "FREE"], 0, "Redis Cluster"),
+        (["--cluster-enabled", "yes", "--cluster-port", "FREE"], 3, "Redis Cluster"),
+    ],
+)
+def test_a_server_that_could_lose_work_is_refused_at_the_start(tmp_path, settings, database, message):
+    queue = Queue(tmp_path)
+    queue.url = f"{queue.url[:-1]}{database}"
+    queue.start(*(str(Queue(tmp_path).port) if setting == "FREE" else setting for setting in settings))
+    try:
+        with pytest.raises(InputError, match=message):
+            join(queue)
+    finally:
+        queue.stop()

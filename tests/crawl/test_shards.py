@@ -1,5 +1,8 @@
+from datetime import UTC, datetime, timedelta
 from signal import SIGKILL
 
+from leafly_crawler.crawl.ledger import open_ledger
+from leafly_crawler.storage.run import Run
 from tests.crawl.harness import Command, Crawl, mean_rate, truth
 
 
@@ -37,3 +40,22 @@ def test_runs_of_different_crawls_are_refused(site, crawl, tmp_path):
         Crawl(site, tmp_path / name)("--max-stores", 1, *options)
         assert "crawl" in Command("merge", crawl.out, tmp_path / name, "--out", tmp_path / "merged").wait(2)
     assert not (tmp_path / "merged").exists()
+
+
+def test_shards_begun_far_apart_need_a_common_id_or_the_users_word(site, tmp_path):
+    shards = [Crawl(site, tmp_path / f"shard {number}") for number in (1, 2)]
+    for number, shard in enumerate(shards, 1):
+        assert f"leafly merge '{shard.out}'" in shard("--max-stores", 1, "--shard", f"{number}/2")
+    with open_ledger(Run(shards[0].out)) as ledger:
+        ledger.note(started_at=(datetime.now(UTC) - timedelta(hours=20)).isoformat())
+
+    def merge(out, *options, expect=0):
+        return Command("merge", *(shard.out for shard in shards), "--out", tmp_path / out, *options).wait(expect)
+
+    assert "--same-crawl" in merge("merged", expect=2)
+    merge("on request", "--same-crawl")
+    shards[0]("--max-stores", 1, "--shard", "1/2", "--crawl-id", "spring")
+    assert "not given and spring" in merge("merged", expect=2)
+    assert "not autumn" in shards[0]("--max-stores", 1, "--shard", "1/2", "--crawl-id", "autumn", expect=2)
+    shards[1]("--max-stores", 1, "--shard", "2/2", "--crawl-id", "spring")
+    merge("merged")

@@ -1,5 +1,6 @@
 """Reading a place's directory of stores until it can be believed."""
 
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -26,32 +27,44 @@ async def read_directory(pages: Pages, scope: Scope, tag: Tag) -> Directory:
         return found.has_enough(seen.pages)
 
     for number in range(1, PASSES + ASKINGS):
-        read_page = partial(_read_page, pages, scope, tag._replace(pass_number=number))
+        tag = tag._replace(pass_number=number)
         try:
-            seen = await read_pass(read_page, has_enough, 1 if scope.max_stores else WAVE)
+            seen = await read_pass(partial(_read_page, pages, scope, tag), has_enough, 1 if scope.max_stores else WAVE)
+            found.pages += seen.pages
+            if found.has_enough() or found.meets_city_counts:
+                shortfall = None
+                break
+            shortfall = UNCONFIRMED if _adds_up(seen) else seen.shortfall("results")
+            is_whole = _adds_up(seen) and (seen.is_whole or await _ends_there(pages, scope, tag, seen))
         except PageFailed as failure:
             if not found.pages:
                 raise _stop(failure) from None
             break
-        found.pages += seen.pages
-        if found.has_enough() or found.meets_city_counts:
-            shortfall = None
-            break
-        if _adds_up(seen) and (seen.keys or not found.stores):
-            doubts += 1
-            shortfall = UNCONFIRMED if found.is_doubtful and doubts < ASKINGS else None
-            if shortfall is None:
-                break
-            await pages.let_time_pass(scope.base_url)
-            continue
         if isinstance(seen.failure, Drifted):
             raise _stop(seen.failure)
-        shortfall = seen.shortfall("results") if seen.total else shortfall
-        if seen.failure or number - doubts >= PASSES:
+        if is_whole and (seen.keys or not found.stores):
+            doubts += 1
+            if not found.is_doubtful or doubts == ASKINGS:
+                shortfall = None
+                break
+            await pages.let_time_pass(scope.base_url)
+        elif seen.failure or number - doubts >= PASSES:
             break
     unread = await _place_by_own_pages(pages, found, tag)
     directory = found.directory()
     return replace(directory, shortfall=unread or directory.shortfall or shortfall, reading=tag.reading)
+
+
+async def _ends_there(pages: Pages, scope: Scope, tag: Tag, seen: Pass[ListingPage]) -> bool:
+    """Where paid places make up the total, they may be standing in for the stores of a page that came empty."""
+    for asking in range(1, ASKINGS if seen.barren else 1):
+        await pages.let_time_pass(scope.base_url)
+        again = tag._replace(pass_number=100 * asking + tag.pass_number)  # so that each has its own archived answer
+        for number in seen.barren:
+            with suppress(Missing):
+                if not seen.keys.issuperset((await _read_page(pages, scope, again, number)).keys):
+                    return False
+    return True
 
 
 async def _place_by_own_pages(pages: Pages, found: FoundStores, tag: Tag) -> str | None:

@@ -1,0 +1,1 @@
+"""A site, a clock and a crawler without sockets or sleeping, for `benchmarks.simulation`."""

@@ -1,0 +1,126 @@
+"""The real plan, stages, gate, retries and ledger, with memory in place of Scrapy and the disk."""
+
+import asyncio
+import math
+import sqlite3
+from collections.abc import Callable
+from datetime import timedelta
+from pathlib import Path
+from random import Random
+from typing import Any, cast
+
+from benchmarks.simulated.site import URL, Site
+from leafly_crawler.crawl import committing
+from leafly_crawler.crawl.items import StoreItem
+from leafly_crawler.crawl.leafly.plan import LeaflyPlan
+from leafly_crawler.crawl.ledger import Ledger
+from leafly_crawler.crawl.options import Options
+from leafly_crawler.crawl.replay import replay_stores
+from leafly_crawler.crawl.scope import Scope
+from leafly_crawler.crawl.session import Session
+from leafly_crawler.crawl.store_stage import StoreStage, list_stores
+from leafly_crawler.crawl.tally import tally
+from leafly_crawler.crawl.team.alone import Team
+from leafly_crawler.crawl.verdict import verdict
+from leafly_crawler.fetch.answers import unsent
+from leafly_crawler.fetch.failures import Disallowed, Stop
+from leafly_crawler.fetch.fetching import Fetcher
+from leafly_crawler.fetch.gate import Gate
+from leafly_crawler.fetch.request import Request
+from leafly_crawler.storage.archive import Answer, Place, Tag
+from leafly_crawler.storage.clock import now
+
+
+class _Archive:
+    def __init__(self) -> None:
+        self.records: list[tuple[Tag, Answer]] = []
+
+    def append(self, tag: Tag, answer: Answer) -> Place:
+        self.records.append((tag, answer))
+        return Place("", len(self.records) - 1)
+
+    def read(self, place: Place) -> Answer:
+        return self.records[place.offset][1]
+
+
+class _Silence:
+    def __getattr__(self, name: str) -> Callable[..., None]:
+        return lambda *_, **__: None
+
+
+class Crawler:
+    def __init__(self, site: Site, rng: Random, after_commit: Callable[[Ledger, str], None]) -> None:
+        self._site, self._rng, self._after_commit = site, rng, after_commit
+        own = sorted(store.slug for store in site.stores if store.state == "NV") if site.is_own_list else None
+        self._plan = LeaflyPlan(Scope(URL, None if own else "NV", stores=own))
+        self._db = sqlite3.connect(":memory:", isolation_level=None)
+        self.ledger, self._archive = Ledger(self._db), cast(Any, _Archive())
+        self.ledger.note(scope=self._plan.scope)
+
+    def close(self) -> None:
+        self._db.close()
+
+    async def crawl(self, killed_after: float = math.inf) -> str:
+        """Start or resume, and return the status. A kill comes after so many requests, answers and commits."""
+        options = Options(Path(), "me@example.org", rate=2, concurrency=self._rng.choice((1, 4)))
+        self._plan.reading_lifetime = timedelta(days=self._rng.choice((0, 1)))  # resumed late, or at once
+        silence = cast(Any, _Silence())
+        self._session = Session(options, self._plan, silence, self.ledger, self._archive, Team(), silence, {})
+        self._steps_left, self._ending = killed_after, ""
+        self._task = asyncio.create_task(self._work(options))
+        await asyncio.wait([self._task])
+        if self._ending:
+            return self._ending
+        error = self._task.exception()
+        while isinstance(error, BaseExceptionGroup):
+            error = error.exceptions[0]
+        if error and not isinstance(error, Stop):
+            raise error
+        return error.status if error else verdict(self.ledger)[0]
+
+    async def replay(self) -> None:
+        self.ledger.note(finished_at=now())
+        manifest = tally(self.ledger)
+        self.ledger.forget_pages()
+        for offset, (tag, answer) in enumerate(self._archive.records):
+            self.ledger.log_request(tag, answer, Place("", offset))
+        await replay_stores(self._plan, self.ledger, self.ledger.pages_in(self._archive), manifest)
+
+    async def _work(self, options: Options) -> None:
+        pages = Fetcher(self._download, options.concurrency, self.ledger.pages_in(self._archive))
+        self._gate = Gate(options.pace, pages.robots, lambda _: self._halt("blocked"))
+        await list_stores(self._session, pages)
+        await StoreStage(self._session, pages, self._keep, with_menus=True).run()
+
+    async def _download(self, request: Request) -> Answer:
+        try:
+            sent_at = await self._gate.admit(request)
+        except Disallowed as refusal:
+            self._step()
+            self._session.record(request.tag, answer := unsent(request.url, refusal))
+            return answer
+        await asyncio.sleep(self._rng.uniform(0.1, 2))
+        answer = self._site.answer(request.url, asyncio.get_running_loop().time())
+        self._step()
+        self._session.record(request.tag, answer)
+        self._gate.observe(answer, sent_at)
+        self._step()
+        return answer
+
+    async def _keep(self, item: StoreItem) -> None:
+        self._step()
+        committing.keep_store(self.ledger, committing.validated(item))
+        self._after_commit(self.ledger, item.entry.slug)
+        self._step()
+
+    def _step(self) -> None:
+        self._steps_left -= 1
+        if self._steps_left < 0:
+            self._halt("interrupted")
+        if self._ending:
+            raise asyncio.CancelledError
+
+    def _halt(self, status: str) -> None:
+        if not self._ending:
+            self._ending = status
+            self._task.cancel()

@@ -1,0 +1,94 @@
+"""One seed: a crawl that meets faults, kills and resumes, judged by the site's truth at every stop."""
+
+import math
+from collections import Counter
+from contextlib import closing
+from random import Random
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from benchmarks.simulated.clock import InstantLoop
+from benchmarks.simulated.crawler import Crawler
+from benchmarks.simulated.site import Site
+from leafly_crawler.crawl.ledger import Ledger
+
+UNSEEN_SWAP = "a swap within a pass, with no stamp"
+FALSE_COMPLETE, FALSE_STATUS = "a false `complete`", "a store wrongly whole, gone or without a menu"
+ROWS_LOST, ROWS_DOUBLED, ROWS_MISFILED = "saved rows lost", "rows doubled", "rows under the wrong store"
+FALSE_PARTIAL, NEVER_COMPLETE = "`partial` though every request failed", "not `complete` once the site was well"
+REPLAY_DIFFERS = "a replay that differs"
+FAULTS = (
+    *(FALSE_COMPLETE, FALSE_STATUS, ROWS_LOST, ROWS_DOUBLED, ROWS_MISFILED),
+    *(FALSE_PARTIAL, NEVER_COMPLETE, REPLAY_DIFFERS),
+)
+
+
+class Trial:
+    def __init__(self, seed: int) -> None:
+        self._seed, self._rng = seed, Random(seed)
+        self._site = Site(self._rng)
+        self._stores = {store.slug: store for store in self._site.stores if store.state == "NV"}
+        self._items: dict[str, list[int]] = {}  # as the ledger has them
+        self._menus: dict[str, bytes] = {}
+        self.findings: set[str] = set()
+        self.endings: Counter[str] = Counter()
+        with closing(InstantLoop()) as loop, closing(Crawler(self._site, self._rng, self._check_rows)) as crawler:
+            loop.run_until_complete(self._run(crawler))
+
+    async def _run(self, crawler: Crawler) -> None:
+        for _ in range(self._rng.randint(1, 5)):
+            status = await crawler.crawl(self._rng.choice((math.inf, self._rng.randrange(60))))
+            self._judge(crawler.ledger, status)
+            if self._rng.random() < 0.4:
+                self._site.mend()
+        self._site.heal()
+        self._judge(crawler.ledger, status := await crawler.crawl())
+        # A store that closed when half read keeps its rows, and so stays incomplete.
+        unfinished = [entry for entry in crawler.ledger.stores() if not entry.is_finished]
+        is_excused = unfinished and all(entry.rows and self._stores[entry.slug].is_gone for entry in unfinished)
+        if status != "complete" and not is_excused:
+            self.findings.add(NEVER_COMPLETE)
+        if self._seed % 4 == 0:
+            before = self._state(crawler.ledger)
+            await crawler.replay()
+            if self._state(crawler.ledger) != before:
+                self.findings.add(REPLAY_DIFFERS)
+
+    def _state(self, ledger: Ledger) -> dict[str, tuple[str | None, list[int]]]:
+        return {entry.slug: (entry.store.menu_status, self._read(ledger, entry.slug)) for entry in ledger.stores()}
+
+    def _read(self, ledger: Ledger, slug: str) -> list[int]:
+        if (content := ledger.menu(slug).listings) != self._menus.get(slug):
+            column = pq.ParquetFile(pa.BufferReader(content)).read(["menu_item_id"], False)[0] if content else None
+            self._menus[slug], self._items[slug] = content, list(map(int, column.to_pylist() if column else []))
+        return self._items[slug]
+
+    def _check_rows(self, ledger: Ledger, slug: str) -> None:
+        before, items, entry = self._items.get(slug, []), self._read(ledger, slug), ledger.store(slug)
+        if len(items) < len(before) and not (entry and entry.store.menu_status == "complete"):
+            self.findings.add(ROWS_LOST)
+        if len(set(items)) < len(items):
+            self.findings.add(ROWS_DOUBLED)
+        if any(item // 1000 != self._stores[slug].id for item in items):
+            self.findings.add(ROWS_MISFILED)
+
+    def _judge(self, ledger: Ledger, status: str) -> None:
+        self.endings[status] += 1
+        state = self._state(ledger)
+        rights = [self._is_right(slug, *state[slug]) if slug in state else None for slug in self._stores]
+        if False in rights:
+            self.findings.add(FALSE_STATUS)
+        if status == "complete" and not all(rights):
+            self.findings.add(FALSE_COMPLETE)
+        if status == "partial" and self._site.is_down and not self._site.good_answers:
+            self.findings.add(FALSE_PARTIAL)
+
+    def _is_right(self, slug: str, status: str | None, items: list[int]) -> bool | None:
+        """None for a store that the crawl admits it has not got."""
+        store, found = self._stores[slug], frozenset(items)
+        if status == "complete" and found not in store.history:
+            is_unseen = not self._site.has_stamps and store.could_hide_swap(found)
+            self.findings |= {UNSEEN_SWAP} if is_unseen else set()
+            return is_unseen
+        return {"complete": True, "gone": store.is_gone, "no_menu": not store.items}.get(status or "")

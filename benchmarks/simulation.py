@@ -1,0 +1,44 @@
+"""Seeded crawls of a faulty site, with kills and resumes, against its truth: python -m benchmarks.simulation"""
+
+import argparse
+import sys
+import time
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+
+from benchmarks.simulated.safeguards import SAFEGUARDS, first_seed_to_miss
+from benchmarks.simulated.trial import FAULTS, UNSEEN_SWAP, Trial
+
+SEEDS_TO_NOTICE = 3000
+
+
+def _outcome(seed: int) -> tuple[set[str], Counter[str], float]:
+    began = time.process_time()
+    trial = Trial(seed)
+    return trial.findings, trial.endings, time.process_time() - began
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seeds", type=int, default=10_000, help="how many crawls; default: 10,000")
+    seeds = parser.parse_args().seeds
+    with ProcessPoolExecutor() as pool:
+        outcomes = list(pool.map(_outcome, range(seeds), chunksize=50))
+        noticed = list(pool.map(first_seed_to_miss, SAFEGUARDS, [SEEDS_TO_NOTICE] * len(SAFEGUARDS)))
+    endings = sum((endings for _, endings, _ in outcomes), Counter[str]())
+    seconds = sum(seconds for _, _, seconds in outcomes)
+    print(f"{seeds:,} seeds, {1000 * seconds / seeds:.0f} ms of CPU each.")
+    print(f"Stops: {', '.join(f'{number:,} {status}' for status, number in endings.most_common())}.\n")
+    print("| finding | seeds | the first |\n|---|---|---|")
+    for finding in (*FAULTS, UNSEEN_SWAP):
+        found = [seed for seed, (findings, _, _) in enumerate(outcomes) if finding in findings]
+        print(f"| {finding} | {len(found):,} | {', '.join(map(str, found[:5]))} |")
+    print("\n| safeguard switched off | then found | at seed |\n|---|---|---|")
+    for (name, (_, expected)), seed in zip(SAFEGUARDS.items(), noticed, strict=True):
+        print(f"| {name} | {expected} | {'never' if seed is None else seed} |")
+    if None in noticed or any(findings - {UNSEEN_SWAP} for findings, _, _ in outcomes):
+        sys.exit("The simulation found a fault, or did not notice a missing safeguard.")
+
+
+if __name__ == "__main__":
+    main()

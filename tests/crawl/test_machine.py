@@ -1,0 +1,74 @@
+"""What a crawl takes from the machine that it runs on: addresses, disks and pipes."""
+
+import asyncio
+import os
+import socket
+import subprocess
+import sys
+import time
+from signal import SIGINT
+from types import SimpleNamespace
+
+import psutil
+import pytest
+from scrapy.resolver import dnscache
+
+from leafly_crawler.crawl.ledger import open_ledger
+from leafly_crawler.fetch.failures import Disallowed
+from leafly_crawler.fetch.request import Request
+from leafly_crawler.spiders import addresses
+from leafly_crawler.storage.archive import Tag
+from leafly_crawler.storage.run import Run
+from tests.crawl.harness import truth
+from tests.support import LEAFLY, ROOT
+
+
+def test_an_address_is_looked_up_again_and_a_private_one_never_reaches_scrapy(monkeypatch):
+    answers, clock = ["151.101.1.1", "151.101.1.2", "10.0.0.1"], [time.time()]
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *_: [(0, 0, 0, "", (answers.pop(0), 0))])
+    monkeypatch.setattr(addresses, "time", SimpleNamespace(time=lambda: clock[0]))
+    known = addresses.Addresses()
+
+    def address_after(seconds):
+        clock[0] += seconds
+        asyncio.run(known.vet(Request("https://other.invalid/page", Tag(), "https://site.invalid")))
+        return dnscache["other.invalid"]
+
+    assert [address_after(seconds) for seconds in (0, 1, addresses.LIFETIME)] == ["151.101.1.1"] * 2 + ["151.101.1.2"]
+    with pytest.raises(Disallowed, match="private"):
+        address_after(addresses.LIFETIME)
+    assert dnscache.pop("other.invalid") == "151.101.1.2"
+
+
+@pytest.mark.parametrize(("kind", "journal"), [("ext4", "wal"), ("nfs4", "delete"), ("lustre", "delete")])
+def test_a_network_folder_gets_no_write_ahead_log(tmp_path, monkeypatch, kind, journal):
+    mounts = [SimpleNamespace(mountpoint="/", fstype="ext4", opts="rw")]
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: mounts)
+    with open_ledger(Run(tmp_path / "run")) as ledger:
+        ledger.note(begun="on a local disk")
+    mounts.append(SimpleNamespace(mountpoint=str(tmp_path.resolve()), fstype=kind, opts="rw"))
+    with open_ledger(Run(tmp_path / "run")) as ledger:
+        assert (ledger._one("PRAGMA journal_mode"), ledger.fact("begun")) == (journal, "on a local disk")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("program", ["leafly", "scrapy"])
+@pytest.mark.parametrize("is_interrupted", [False, True])
+def test_a_reader_that_leaves_changes_neither_the_work_nor_the_exit_code(site, crawl, program, is_interrupted):
+    given = {"state": "NV", "contact": "me@example.org", "out": crawl.out, "rate": 5000, "details": "none"}
+    if program == "leafly":
+        command = [*LEAFLY, "crawl", f"--base-url={site.url}", *(f"--{name}={value}" for name, value in given.items())]
+    else:
+        command = [sys.executable, "-m", "scrapy", "crawl", "products", f"-abase_url={site.url}"]
+        command += [f"-a{name}={value}" for name, value in given.items()]
+    if is_interrupted:
+        site.inject(lambda _: running.send_signal(SIGINT), kind="menu", times=1)
+    reader, writer = os.pipe()
+    with subprocess.Popen(command, cwd=ROOT, stdout=writer, stderr=writer) as running:
+        os.close(writer)
+        os.close(reader)
+        try:
+            assert running.wait(120) == (130 if is_interrupted else 0)
+        finally:
+            running.kill()
+    assert is_interrupted or crawl.rows() == truth(site)
