@@ -26,11 +26,11 @@ def page_data(url: str) -> Any:
 
 def scrape(base_url: str, each: Callable[..., Any], visits_products: bool) -> list[tuple[str, float]]:
     """The same pages as `leafly crawl --details none`, then optionally one for each product."""
-    listing_url = f"{base_url}/dispensaries/nevada?page="
-    first = next(iter(each(page_data, [f"{listing_url}1"])))
+    directory_url = f"{base_url}/dispensaries/nevada?page="
+    first = next(iter(each(page_data, [f"{directory_url}1"])))
     pages = range(2, ceil(first["storeLocatorResults"]["metadata"]["totalCount"] / 30) + 1)
-    listings = [first, *each(page_data, [f"{listing_url}{page}" for page in pages])]
-    listed = [store for page in listings for kind in page["storeLocatorResults"]["data"].values() for store in kind]
+    directory = [first, *each(page_data, [f"{directory_url}{page}" for page in pages])]
+    listed = [store for page in directory for kind in page["storeLocatorResults"]["data"].values() for store in kind]
     store_urls = [base_url + store["path"] for store in listed if store["address"]["state"] == "NV"]
     stores = zip(store_urls, each(page_data, store_urls), strict=True)
     menu_urls = [f"{url}/menu?page=" for url, page in stores if page["dispensary"]["hasMenuItems"]]

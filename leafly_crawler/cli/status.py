@@ -8,6 +8,7 @@ import typer
 from leafly_crawler.crawl.ledger import ledger_path, open_ledger
 from leafly_crawler.crawl.summary import summary
 from leafly_crawler.crawl.tally import tally
+from leafly_crawler.importing.summary import summary as import_summary
 from leafly_crawler.storage.run import Run
 
 
@@ -16,8 +17,7 @@ def command(folder: Annotated[Path, typer.Argument(metavar="RUN", help="The run'
     run = Run(folder)
     manifest = run.read_manifest()
     if manifest.get("kind") != "crawl":
-        rows = manifest.get("counts", {}).get("rows_fetched", 0)
-        print(f"{folder}: {manifest.get('status')}. An imported table of {rows:,} rows, not a crawl.")
+        print(import_summary(manifest, folder))
         return
     if manifest["status"] in ("interrupted", "failed") and ledger_path(run).exists():
         with open_ledger(run) as ledger, ledger.transaction():

@@ -16,7 +16,7 @@ from leafly_crawler.demo.market import Market, Store
 class Reply:
     market: Market
     path: str
-    kind: str = "missing"  # robots, listing, store, menu, product, strain, ajax, script, image or missing
+    kind: str = "missing"  # robots, directory, store, menu, product, strain, ajax, script, image or missing
     store: Store | None = None
     status: int = 200
     headers: dict[str, str] = field(default_factory=dict)
@@ -157,13 +157,13 @@ def empty_page(reply: Reply) -> None:
     """A page of a menu or of the directory says that there is nothing at all."""
     if reply.kind == "menu":
         reply.props["menuData"] = {"menuItems": [], "totalItems": 0}
-    elif reply.kind == "listing":
+    elif reply.kind == "directory":
         reply.props = {"storeLocatorResults": {"data": {"organicStores": []}, "metadata": {"totalCount": 0}}}
 
 
 def repeat_store(reply: Reply) -> None:
     """A page of the directory shows its first store again, in place of its last."""
-    if reply.kind == "listing" and (stores := reply.props["storeLocatorResults"]["data"]["organicStores"]):
+    if reply.kind == "directory" and (stores := reply.props["storeLocatorResults"]["data"]["organicStores"]):
         stores[-1] = stores[0]
 
 

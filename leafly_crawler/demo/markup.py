@@ -13,8 +13,8 @@ from leafly_crawler.demo import vocabulary
 from leafly_crawler.sources.pages import SYNTHETIC_MARK
 
 SCRIPTS = 70
-# In bytes. The listing's and the missing page's are as captured; the rest are estimates.
-PAGE_SIZES = {"listing": 450_000, "menu": 198_000, "store": 198_000, "product": 150_000, "strain": 150_000}
+# In bytes. The directory's and the missing page's are as captured; the rest are estimates.
+PAGE_SIZES = {"directory": 450_000, "menu": 198_000, "store": 198_000, "product": 150_000, "strain": 150_000}
 OTHER_PAGE_SIZE = 70_000
 
 AGE_GATE = """<div id="age-gate" style="position:fixed;inset:0;z-index:9;background:#fff;padding:20vh">
@@ -88,7 +88,7 @@ def _assets(url: str) -> str:
 
 @cache
 def _filler() -> bytes:
-    """Cards, a line each, with about as many tags to the kilobyte as the captured listing has."""
+    """Cards, a line each, with about as many tags to the kilobyte as the captured directory has."""
     rng = Random(0)
 
     def style() -> str:

@@ -26,7 +26,7 @@ class Routes:
                 reply.kind, reply.title = "home", "Practice site"
                 reply.content = '<a href="/dispensaries/nevada">Dispensaries in Nevada</a>'
             case ["dispensaries", place] | ["dispensaries", place, _] if state := state_code(place):
-                reply.kind, reply.title = "listing", "Dispensaries"
+                reply.kind, reply.title = "directory", "Dispensaries"
                 reply.props = shapes.directory(self.market.listed, state, page)
             case ["strains", slug] if strain := self.market.strains.get(slug):
                 reply.kind, reply.title, reply.props = "strain", slug, {"strain": shapes.strain(strain)}

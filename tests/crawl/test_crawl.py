@@ -77,7 +77,7 @@ def test_a_misspelt_place_does_not_use_up_the_folder(site, crawl):
     assert crawl.rows() == truth(site)
 
 
-def test_an_own_list_replaces_the_listing(site, crawl, tmp_path):
+def test_an_own_list_replaces_the_directory(site, crawl, tmp_path):
     store, own = largest(site), tmp_path / "stores.csv"
     links = [f"{site.url}/dispensary-info/{slug}" for slug in (store.slug, "closed-down", "old-name")]
     links.append("https://elsewhere.invalid/dispensary-info/other")
@@ -86,7 +86,7 @@ def test_an_own_list_replaces_the_listing(site, crawl, tmp_path):
     output = crawl("--concurrency", 1, place=("--stores", own))
     assert crawl.rows() == truth(site, stores=[store])
     assert sorted(store["menu_status"] for store in crawl.stores().values()) == ["complete", "gone", "gone"]
-    assert not site.visits("listing")
+    assert not site.visits("directory")
     assert "Line 5" in output
     assert [reject["reason"] for reject in crawl.raw("rejects")] == ["a link to another host"]
 
@@ -126,7 +126,7 @@ def test_scrapy_settings_are_no_switch_and_exit_codes_hold(site, crawl):
     site.robots_txt = "User-agent: *\nDisallow: /dispensary-info/"
     rude = ["ROBOTSTXT_OBEY=False", "DOWNLOADER_MIDDLEWARES={}", "USER_AGENT=Mozilla/5.0", "COOKIES_ENABLED=True"]
     scrapy_crawl(crawl, "products", *(part for setting in rude for part in ("-s", setting)), expect=3)
-    assert {visit.kind for visit in site.log} == {"robots", "listing"}
+    assert {visit.kind for visit in site.log} == {"robots", "directory"}
     assert all("me@example.org" in visit.headers["user-agent"] for visit in site.log)
     assert not any("cookie" in visit.headers for visit in site.log)
 

@@ -1,4 +1,4 @@
-"""Whole menus and listings, or an honest account of what is missing."""
+"""Whole menus and directories, or an honest account of what is missing."""
 
 import pytest
 
@@ -77,7 +77,7 @@ def test_limits_cost_a_store_each_and_the_crawl_goes_on(site, crawl):
 
 @pytest.mark.parametrize("key", ["organicStores", "totalCount", "menuItems", "totalItems", "name"])
 def test_a_renamed_key_is_drift(site, crawl, key):
-    site.inject(faults.rename_key(key), kind="listing" if key in ("organicStores", "totalCount") else "menu")
+    site.inject(faults.rename_key(key), kind="directory" if key in ("organicStores", "totalCount") else "menu")
     crawl(expect=5)
     assert crawl.manifest["status"] == "drifted"
     assert key in crawl.manifest["message"]
@@ -94,30 +94,30 @@ def test_quiet_drift_is_reported_and_no_price_is_guessed(site, crawl):
 
 
 @pytest.fixture
-def long_listing(tmp_path):
+def long_directory(tmp_path):
     with serve(GeneratedMarket(stores=60, products=40), small_pages=True) as site:
         yield Crawl(site, tmp_path / "run")
 
 
-def test_a_listing_that_shifts_is_read_again(long_listing):
-    long_listing.site.inject(faults.repeat_store, kind="listing", times=2)
-    long_listing()
-    assert set(long_listing.stores()) == {store.slug for store in long_listing.site.market.stores}
+def test_a_directory_that_shifts_is_read_again(long_directory):
+    long_directory.site.inject(faults.repeat_store, kind="directory", times=2)
+    long_directory()
+    assert set(long_directory.stores()) == {store.slug for store in long_directory.site.market.stores}
 
 
-def test_a_listing_that_stays_short_is_partial(long_listing):
-    long_listing.site.inject(faults.answer(500), kind="listing", path="page=2")
-    assert "The directory of stores is incomplete" in long_listing(expect=3)
-    assert not long_listing.manifest["listing_complete"]
-    long_listing.site.heal()
-    long_listing()
-    assert len(long_listing.stores()) == 60
+def test_a_directory_that_stays_short_is_partial(long_directory):
+    long_directory.site.inject(faults.answer(500), kind="directory", path="page=2")
+    assert "The directory of stores is incomplete" in long_directory(expect=3)
+    assert not long_directory.manifest["listing_complete"]
+    long_directory.site.heal()
+    long_directory()
+    assert len(long_directory.stores()) == 60
 
 
-def test_city_counts_vouch_for_a_listing_whose_total_is_off(long_listing):
-    long_listing.site.inject(faults.set_key("totalCount", 200), kind="listing")
-    long_listing()
-    assert len(long_listing.stores()) == 60
+def test_city_counts_vouch_for_a_directory_whose_total_is_off(long_directory):
+    long_directory.site.inject(faults.set_key("totalCount", 200), kind="directory")
+    long_directory()
+    assert len(long_directory.stores()) == 60
 
 
 def test_a_run_of_failing_stores_does_not_hold_up_the_rest(tmp_path):

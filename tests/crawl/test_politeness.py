@@ -77,7 +77,7 @@ def test_a_block_stops_the_crawl_within_a_few_requests_and_it_resumes(site, craw
 
 
 def test_a_resumed_crawl_sits_out_the_rest_of_a_retry_after(site, crawl):
-    site.inject(faults.answer(429, b"Just a moment...", {"Retry-After": "6"}), kind="listing", times=1)
+    site.inject(faults.answer(429, b"Just a moment...", {"Retry-After": "6"}), kind="directory", times=1)
     crawl(expect=4)
     crawl()
     assert site.log[2].time - site.log[1].time >= 6

@@ -124,7 +124,7 @@ def test_a_hybrid_worker_takes_its_own_shard_first_and_then_the_rest(queue):
     assert sorted(done) == sorted(keys)
 
 
-def test_work_that_keeps_killing_its_worker_is_give_up(queue, monkeypatch):
+def test_work_that_keeps_killing_its_worker_is_given_up(queue, monkeypatch):
     monkeypatch.setattr(redis_queue, "LEASE", 0)
     given_up = {}
 

@@ -17,7 +17,7 @@ from tests.crawl.harness import DETAIL_COLUMNS, Command, Crawl, picked, truth, w
 @pytest.mark.parametrize(
     ("signal", "kind", "after"),
     [
-        (SIGKILL, "listing", 0),
+        (SIGKILL, "directory", 0),
         (SIGKILL, "store", 3),
         (SIGKILL, "menu", 8),
         (SIGKILL, "menu", 22),

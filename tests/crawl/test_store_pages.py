@@ -50,7 +50,7 @@ def test_a_store_without_a_place_is_placed_by_its_page(state, kept):
     assert ([store.slug for store in found.stores], found.rejects, found.shortfall) == (kept, [], None)
 
 
-def test_a_store_that_cannot_be_placed_leaves_the_listing_incomplete():
+def test_a_store_that_cannot_be_placed_leaves_the_directory_incomplete():
     found = Site([BARE, PLACED | {"id": 2, "slug": "other"}], old=Transient("HTTP 500")).directory()
     assert "where old is" in found.shortfall
     assert [reject.dispensary_id for reject in found.rejects] == ["1"]

@@ -22,8 +22,8 @@ def without_slug(store):
 
 def test_passing_wrong_answers_lose_nothing(site, crawl):
     first, second, third, fourth, fifth = with_menus(site)
-    site.inject(faults.empty_page, kind="listing", times=1)
-    site.inject(without_slug(fifth), kind="listing", after=1, times=1)
+    site.inject(faults.empty_page, kind="directory", times=1)
+    site.inject(without_slug(fifth), kind="directory", after=1, times=1)
     site.inject(faults.answer(404), path=page_of(first), times=1)
     site.inject(faults.empty_page, path=page_of(second), times=2)
     site.inject(faults.redirect(f"/dispensary-info/{first.slug}/menu?page=1"), path=page_of(third), times=1)
@@ -44,7 +44,7 @@ def test_a_menu_that_keeps_leading_to_another_stores_is_gone(site, crawl):
 
 
 def test_a_store_without_a_slug_is_named_and_read_once_it_has_one(site, crawl):
-    site.inject(without_slug(store := with_menus(site)[0]), kind="listing")
+    site.inject(without_slug(store := with_menus(site)[0]), kind="directory")
     assert f"store {store.id}: slug is missing" in crawl(expect=3)
     site.heal()
     crawl()

@@ -9,7 +9,7 @@ from leafly_crawler.demo.from_table import TableMarket
 from leafly_crawler.sources.leafly import urls
 from leafly_crawler.sources.leafly.menu import parse_menu
 from leafly_crawler.sources.leafly.product import Wanted, parse_product
-from leafly_crawler.sources.leafly.store_pages import parse_listing, parse_store
+from leafly_crawler.sources.leafly.store_pages import parse_directory, parse_store
 from leafly_crawler.sources.pages import Unreadable, is_challenge, is_synthetic
 from tests.sources.leafly.pages import NOW
 from tests.support import LEAFLY, SHARED, leafly, needs_shared
@@ -53,7 +53,7 @@ def test_menus_and_product_pages_give_the_truth(site):
 def test_the_largest_state_has_real_page_sizes_and_stores_of_every_kind():
     with serve(GeneratedMarket(stores=1420, products=260_000)) as site:
         body = get(urls.directory_url(site.url, "NV"))
-        listing = parse_listing(body, site.url, "url", NOW)
+        listing = parse_directory(body, site.url, "url", NOW)
         assert (len(site.market.stores), sum(store.products for store in site.market.stores)) == (1420, 260_000)
         assert len({store.slug for store in site.market.listed}) == listing.total
         assert is_synthetic(body) and 440_000 < len(body) < 460_000
@@ -75,7 +75,7 @@ def test_the_next_week_differs_a_little():
 
 
 def test_a_fault_strikes_when_told(site):
-    site.inject(faults.challenge(429), kind="listing", after=1, times=2)
+    site.inject(faults.challenge(429), kind="directory", after=1, times=2)
     assert [is_challenge(get(urls.directory_url(site.url, "NV"))) for _ in range(4)] == [False, True, True, False]
     assert [visit.status for visit in site.log] == [200, 429, 429, 200]
 
@@ -93,7 +93,7 @@ def test_a_fault_strikes_when_told(site):
 def test_broken_deliveries(site, fault, error):
     site.inject(fault)
     with pytest.raises(error):
-        parse_listing(get(urls.directory_url(site.url, "NV")), site.url, "url", NOW)
+        parse_directory(get(urls.directory_url(site.url, "NV")), site.url, "url", NOW)
 
 
 def test_shifting_stock_repeats_one_item_and_hides_another(site):

@@ -25,7 +25,7 @@ def doctor(site, tmp_path):
 
 def test_a_healthy_site(site, doctor):
     output = doctor()
-    assert [visit.kind for visit in site.log] == ["robots", "listing", "store", "menu", "menu", "product", "strain"]
+    assert [visit.kind for visit in site.log] == ["robots", "directory", "store", "menu", "menu", "product", "strain"]
     assert not re.search("^(odd|FAILED|skipped)", output, re.MULTILINE) and "synthetic" in output
     assert "about 12 stores, 8 menus" in output and re.search(r"--details all +[\d,]+ requests", output)
 

@@ -34,7 +34,7 @@ def test_a_killed_crawl_resumes_replays_and_is_processed(tmp_path):
     with practice_site(28431) as site:
         crawl = Crawl(site, run.path)
         crawl()
-    assert not site.visits("listing") and len({visit.path.split("/")[2] for visit in site.visits("menu")}) == 3
+    assert not site.visits("directory") and len({visit.path.split("/")[2] for visit in site.visits("menu")}) == 3
     assert_whole(crawl)
     Command("replay", run.path).wait()
     assert_whole(crawl)

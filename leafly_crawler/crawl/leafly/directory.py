@@ -12,7 +12,7 @@ from leafly_crawler.crawl.scope import Scope
 from leafly_crawler.fetch.failures import Disallowed, Drifted, Missing, PageFailed, Stop
 from leafly_crawler.fetch.fetching import Pages
 from leafly_crawler.schema.dispensaries import Dispensary
-from leafly_crawler.sources.leafly.store_pages import ListingPage, parse_listing, parse_store
+from leafly_crawler.sources.leafly.store_pages import DirectoryPage, parse_directory, parse_store
 from leafly_crawler.sources.leafly.urls import directory_url
 from leafly_crawler.storage.archive import Answer, Tag
 
@@ -23,7 +23,7 @@ async def read_directory(pages: Pages, scope: Scope, tag: Tag) -> Directory:
     """Unlike a menu's, a directory's passes are pooled: a store that has since closed is found to be gone."""
     found, shortfall, doubts = FoundStores(scope), None, 0
 
-    def has_enough(seen: Pass[ListingPage]) -> bool:
+    def has_enough(seen: Pass[DirectoryPage]) -> bool:
         return found.has_enough(seen.pages)
 
     for number in range(1, PASSES + ASKINGS):
@@ -55,7 +55,7 @@ async def read_directory(pages: Pages, scope: Scope, tag: Tag) -> Directory:
     return replace(directory, shortfall=unread or directory.shortfall or shortfall, reading=tag.reading)
 
 
-async def _ends_there(pages: Pages, scope: Scope, tag: Tag, seen: Pass[ListingPage]) -> bool:
+async def _ends_there(pages: Pages, scope: Scope, tag: Tag, seen: Pass[DirectoryPage]) -> bool:
     """Where paid places make up the total, they may be standing in for the stores of a page that came empty."""
     for asking in range(1, ASKINGS if seen.barren else 1):
         await pages.let_time_pass(scope.base_url)
@@ -76,7 +76,7 @@ async def _place_by_own_pages(pages: Pages, found: FoundStores, tag: Tag) -> str
     def parse(store: Dispensary, got: Answer) -> Dispensary:
         return parse_store(got.body, base_url, store.slug or "", got.fetched_at, store)[0]
 
-    placed, unread = ListingPage(0, [], [], {}, set()), None
+    placed, unread = DirectoryPage(0, [], [], {}, set()), None
     for number in range(1, ASKINGS + 1):
         missing = []
         for store in unplaced:
@@ -94,10 +94,10 @@ async def _place_by_own_pages(pages: Pages, found: FoundStores, tag: Tag) -> str
     return unread
 
 
-async def _read_page(pages: Pages, scope: Scope, tag: Tag, number: int) -> Page[ListingPage]:
+async def _read_page(pages: Pages, scope: Scope, tag: Tag, number: int) -> Page[DirectoryPage]:
     url = directory_url(scope.base_url, scope.state or "", scope.city, number)
     request = page_request(scope.base_url, url, tag)
-    page = await pages.get(request, lambda got: parse_listing(got.body, scope.base_url, url, got.fetched_at))
+    page = await pages.get(request, lambda got: parse_directory(got.body, scope.base_url, url, got.fetched_at))
     keys = [store.dispensary_id for store in page.stores if not store.is_sponsored]
     keys += [reject.dispensary_id or f"{reject.record}" for reject in page.rejects]
     return Page(page, page.total, keys, extras=sum(bool(store.is_sponsored) for store in page.stores))
@@ -109,7 +109,7 @@ def _stop(failure: PageFailed) -> Stop:
     return Stop(status, f"The directory of stores could not be read: {failure}.{hint}")
 
 
-def _adds_up(seen: Pass[ListingPage]) -> bool:
+def _adds_up(seen: Pass[DirectoryPage]) -> bool:
     """The total may or may not count paid places. Where it must, one could hide a missed store, but not its repeat."""
     by_page = [[store.dispensary_id for store in page.stores if store.is_sponsored] for page in seen.pages]
     paid = set[str]().union(*by_page)

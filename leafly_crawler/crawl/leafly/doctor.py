@@ -12,7 +12,7 @@ from leafly_crawler.schema.places import slugify
 from leafly_crawler.sources.leafly import urls
 from leafly_crawler.sources.leafly.menu import MenuPage, parse_menu
 from leafly_crawler.sources.leafly.product import Wanted, parse_product
-from leafly_crawler.sources.leafly.store_pages import parse_listing, parse_store
+from leafly_crawler.sources.leafly.store_pages import parse_directory, parse_store
 from leafly_crawler.sources.leafly.strain import parse_strain_page
 from leafly_crawler.storage.archive import Answer, Tag
 
@@ -28,7 +28,7 @@ class Round:
 
     async def make(self) -> None:
         base, url = self._base, urls.directory_url(self._base, self._state, self._city)
-        page = await self._page("directory", url, lambda got: parse_listing(got.body, base, url, got.fetched_at))
+        page = await self._page("directory", url, lambda got: parse_directory(got.body, base, url, got.fetched_at))
         if page is None:
             return
         in_place = [store for store in page.stores if self._is_here(store.state, store.city)]

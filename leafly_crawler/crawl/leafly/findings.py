@@ -9,7 +9,7 @@ from leafly_crawler.crawl.examination import Finding, check
 from leafly_crawler.crawl.progress import duration
 from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.sources.leafly.menu import MenuPage
-from leafly_crawler.sources.leafly.store_pages import ListingPage
+from leafly_crawler.sources.leafly.store_pages import DirectoryPage
 
 STORES_A_PAGE, ITEMS_A_PAGE = 30, 18
 
@@ -22,7 +22,7 @@ _USUAL_ROW_FILL = {
 _USUAL_MEDIAN_PRICE = 2, 300
 
 
-def of_directory(page: ListingPage, in_place: list[Dispensary]) -> Iterator[Finding]:
+def of_directory(page: DirectoryPage, in_place: list[Dispensary]) -> Iterator[Finding]:
     shown = len({store.dispensary_id for store in page.stores}) + len(page.rejects)
     counted = f"{shown} stores of {page.total:,} on its first page"
     yield check(shown >= min(STORES_A_PAGE, page.total), "directory", counted, f"{counted}, where 30 were expected")
@@ -68,7 +68,7 @@ def of_menu(store: Dispensary, first: MenuPage, second: MenuPage | None) -> Iter
 
 
 def estimate(
-    directory: ListingPage, in_place: list[Dispensary], stores: int, menu: MenuPage, interval: float
+    directory: DirectoryPage, in_place: list[Dispensary], stores: int, menu: MenuPage, interval: float
 ) -> list[str]:
     """`stores` is the site's own count for the place, or 0 where it gives none."""
     stores = stores or round(directory.total * len(in_place) / len(directory.stores))

@@ -12,13 +12,13 @@ from leafly_crawler.fetch.failures import Stop
 from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.schema.places import slugify
 from leafly_crawler.schema.rejects import Reject
-from leafly_crawler.sources.leafly.store_pages import ListingPage
+from leafly_crawler.sources.leafly.store_pages import DirectoryPage
 
 
 @dataclass
 class FoundStores:
     scope: Scope
-    pages: list[ListingPage] = field(default_factory=list)
+    pages: list[DirectoryPage] = field(default_factory=list)
 
     @property
     def stores(self) -> list[Dispensary]:
@@ -42,7 +42,7 @@ class FoundStores:
     def unplaced(self) -> list[Dispensary]:
         return [store for store in self.stores if self._lacks_place(store.state, store.city)]
 
-    def has_enough(self, more: Sequence[ListingPage] = ()) -> bool:
+    def has_enough(self, more: Sequence[DirectoryPage] = ()) -> bool:
         if self.scope.max_stores is None:
             return False
         stores = FoundStores(self.scope, [*self.pages, *more]).in_place

@@ -30,7 +30,7 @@ _TAX_BASES = {"tax_inclusive_pricing": "included", "tax_exclusive_pricing": "exc
 
 
 @dataclass(slots=True)
-class ListingPage:
+class DirectoryPage:
     total: int  # of results, which are not confined to the place
     stores: list[Dispensary]  # organic ones first; a sponsored store may also be among them
     rejects: list[Reject]
@@ -43,12 +43,12 @@ class OtherStore(Unreadable):
     """The page is not that of the store that was asked for."""
 
 
-def parse_listing(body: bytes, base_url: str, url: str, fetched_at: datetime) -> ListingPage:
+def parse_directory(body: bytes, base_url: str, url: str, fetched_at: datetime) -> DirectoryPage:
     data = embedded_json(body)
     entries = [(entry, False) for entry in require(data, f"{_RESULTS}.data.organicStores", list)]
     for paid in ("sponsoredStores", "spotlightStores"):
         entries += [(entry, True) for entry in children(require(data, f"{_RESULTS}.data", dict), paid)]
-    page = ListingPage(require_total(data, f"{_RESULTS}.metadata.totalCount"), [], [], {}, set())
+    page = DirectoryPage(require_total(data, f"{_RESULTS}.metadata.totalCount"), [], [], {}, set())
     for entry, is_sponsored in entries:
         try:
             if not isinstance(entry, dict):

@@ -1,9 +1,8 @@
 """Running the doctor, printing what it found, and saving the pages for a bug report."""
 
 from datetime import UTC, datetime
-from pathlib import Path
-from tempfile import mkdtemp
 from urllib.parse import urlsplit
+from uuid import uuid4
 
 from leafly_crawler.crawl.examination import Finding
 from leafly_crawler.crawl.options import Options
@@ -12,6 +11,7 @@ from leafly_crawler.fetch.failures import Stop
 from leafly_crawler.sources.pages import is_synthetic
 from leafly_crawler.spiders.doctor.spider import DoctorSpider
 from leafly_crawler.spiders.polite import run_spider
+from leafly_crawler.storage.folder import Folder
 
 _ADVICE = {
     "complete": "The pages are built as the parsers expect.",
@@ -25,8 +25,8 @@ _ADVICE = {
 def examine(options: Options) -> str:
     """Return the status with which a crawl would be likely to end."""
     plan = plan_for(options)
-    options.out.mkdir(parents=True, exist_ok=True)
-    folder = Path(mkdtemp(prefix=f"{datetime.now(UTC):%Y%m%d-%H%M%S}-", dir=options.out))
+    folder = Folder(options.out / f"{datetime.now(UTC):%Y%m%d-%H%M%S}-{uuid4().hex[:6]}", "doctor's report")
+    folder.claim()
     if is_live(plan):
         print(plan.caution, flush=True)
     spider = run_spider(DoctorSpider, options=options, plan=plan)
@@ -42,8 +42,9 @@ def examine(options: Options) -> str:
         lines.insert(0, "This is the practice site: all its data is synthetic.")
     lines += [stop.message] if stop and stop.message else []
     lines.append(_ADVICE[status] + " Look at the lines marked odd." * ("odd" in verdicts))
-    (folder / "report.txt").write_text("\n".join([*lines, "", *_save_pages(spider, folder), ""]), encoding="utf-8")
-    lines.append(f"Requests made: {len(spider.answers)}. The pages, which may hold customers' reviews, are in {folder}")
+    _save(folder, "report.txt", "\n".join([*lines, "", *_save_pages(spider, folder), ""]).encode())
+    saved = f"The pages, which may hold customers' reviews, are in {folder.path}"
+    lines.append(f"Requests made: {len(spider.answers)}. {saved}")
     print(*lines, sep="\n")
     return status
 
@@ -62,11 +63,16 @@ def _robots(spider: DoctorSpider) -> list[Finding]:
     return findings
 
 
-def _save_pages(spider: DoctorSpider, folder: Path) -> list[str]:
+def _save_pages(spider: DoctorSpider, folder: Folder) -> list[str]:
     index = []
     for number, (kind, answer) in enumerate(spider.answers, 1):
         extension = "txt" if kind == "robots" or answer.status <= 0 else "html"
         name = f"{number:02}-{kind.replace(' ', '-')}.{extension}"
-        (folder / name).write_bytes(answer.body)
+        _save(folder, name, answer.body)
         index.append(f"{name}: {f'HTTP {answer.status}' if answer.status > 0 else 'no answer'} from {answer.url}")
     return index
+
+
+def _save(folder: Folder, name: str, content: bytes) -> None:
+    with folder.replacing(folder.path / name) as draft:
+        draft.write_bytes(content)

@@ -1,7 +1,7 @@
 import json
 from datetime import UTC, datetime
 
-from leafly_crawler.sources.leafly.store_pages import parse_listing, parse_store
+from leafly_crawler.sources.leafly.store_pages import parse_directory, parse_store
 from leafly_crawler.sources.pages import is_challenge, is_synthetic
 from tests.sources.leafly.pages import BASE, NOW, item, menu, page, row
 from tests.support import SHARED, needs_shared
@@ -15,7 +15,7 @@ def capture(name):
 
 def test_listing():
     body = (SHARED / "leafly/listing_las_vegas.html").read_bytes()
-    listing = parse_listing(body, BASE, "url", NOW)
+    listing = parse_directory(body, BASE, "url", NOW)
     first = listing.stores[0]
     assert not is_challenge(body) and not is_synthetic(body)
     assert (listing.total, len(listing.stores), listing.rejects, listing.notes) == (2170, 30, [], set())

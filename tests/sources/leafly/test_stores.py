@@ -4,7 +4,7 @@ from leafly_crawler.crawl.store_list import parse_store_list
 from leafly_crawler.errors import InputError
 from leafly_crawler.schema.places import STATE_NAMES, require_state
 from leafly_crawler.sources.leafly import urls
-from leafly_crawler.sources.leafly.store_pages import parse_listing, parse_store
+from leafly_crawler.sources.leafly.store_pages import parse_directory, parse_store
 from leafly_crawler.sources.pages import Drift
 from tests.sources.leafly.pages import BASE, NOW, page
 
@@ -12,12 +12,12 @@ LISTED = {"id": 5, "slug": "a--b-", "name": "A", "address": {"state": "Maine", "
 LINK = "https://www.leafly.com/dispensary-info"
 
 
-def listing(data, metadata):
-    return parse_listing(page({"storeLocatorResults": {"data": data, "metadata": metadata}}), BASE, "url", NOW)
+def directory(data, metadata):
+    return parse_directory(page({"storeLocatorResults": {"data": data, "metadata": metadata}}), BASE, "url", NOW)
 
 
 def test_a_listed_store_is_completed_from_its_page():
-    (listed,) = listing({"organicStores": [LISTED]}, {"totalCount": 1}).stores
+    (listed,) = directory({"organicStores": [LISTED]}, {"totalCount": 1}).stores
     body = page({"dispensary": {"menuTaxPricing": "tax_exclusive_pricing", "phone": "555"}})
     store, _ = parse_store(body, BASE, listed.slug, NOW, listed)
     assert (store.dispensary_id, store.state, store.zip, store.license_type) == ("5", "ME", "04101", "both")
@@ -26,15 +26,15 @@ def test_a_listed_store_is_completed_from_its_page():
 
 def test_a_bad_store_is_rejected_without_its_review():
     bad = LISTED | {"slug": None, "reviewSnippet": {"text": "private", "authorUsername": "private"}}
-    (reject,) = listing({"organicStores": [bad]}, {"totalCount": 1}).rejects
+    (reject,) = directory({"organicStores": [bad]}, {"totalCount": 1}).rejects
     assert (reject.reason, reject.dispensary_id) == ("slug is missing", "5") and "private" not in reject.record
 
 
-def test_listing_drift():
+def test_directory_drift():
     with pytest.raises(Drift, match="organicStores"):
-        listing({"stores": []}, {"totalCount": 0})
+        directory({"stores": []}, {"totalCount": 0})
     with pytest.raises(Drift, match="totalCount"):
-        listing({"organicStores": []}, {})
+        directory({"organicStores": []}, {})
 
 
 def test_states():
