@@ -1,7 +1,7 @@
 """Users' own files into a run's raw/, as a crawl would have left it."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from leafly_crawler.importing.files.walk import walk
 from leafly_crawler.importing.menus.collecting import Collector
 from leafly_crawler.importing.menus.joining import SavedMenus
 from leafly_crawler.importing.output import Rejects
+from leafly_crawler.importing.own_runs import as_in_their_run, runs_of
 from leafly_crawler.importing.stated import Stated
 from leafly_crawler.importing.tables.reading import Tables
 from leafly_crawler.importing.tables.request import TableFile, TableOptions
@@ -53,8 +54,9 @@ def import_tables(
         # Tables that the user named are all wanted, and an option mends most refusals. Replies come by the hundred.
         if not collected.pages and (refused := [f for f in others if f.is_named and f.outcome == "refused"]):
             raise InputError(refused[0].explanation)
-        menus = SavedMenus(collected, stated)
-        rows = write(tables, menus, stated, rejects, draft)
+        menus, sources = SavedMenus(collected, stated), runs_of(inputs)
+        table_stores = as_in_their_run(tables.stores, sum(file.rows for file in others), sources)
+        rows = write(tables, table_stores, menus, stated, rejects, draft)
         if not rows["platforms"]:
             raise InputError(_why_nothing(files, inputs, rejects))
         manifest = {
@@ -62,7 +64,7 @@ def import_tables(
             "kind": "import",
             "status": "complete",
             "message": None,
-            "synthetic": collected.is_synthetic or _has_practice_data(inputs),
+            "synthetic": collected.is_synthetic or any(each.read_manifest().get("synthetic") for each in sources),
             "started_at": started_at,
             "finished_at": now(),
             "options": {"files": list(map(str, files)), "encoding": encoding, "sheet": sheet, "decimal": decimal}
@@ -145,13 +147,3 @@ def _doubts(rows: Manifest, stated: Stated) -> Iterator[str]:
             f"{unstated:,} rows do not state their currency. If they share one, add --set currency=USD or the like; "
             "if they do not, import each country's files into a run of its own."
         )
-
-
-def _has_practice_data(inputs: list[Input]) -> bool:
-    """Practice data stay marked when a run's table, export or archive is imported."""
-    files = (file for file in inputs if file.outcome in ("read", "partly_read", "unpacked") and not file.is_unpacked)
-    for run in map(Run, {folder for file in files for folder in file.path.resolve().parents[:3]}):
-        with suppress(InputError, OSError):
-            if run.read_manifest().get("synthetic"):
-                return True
-    return False

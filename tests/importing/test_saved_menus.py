@@ -3,6 +3,7 @@
 import json
 from datetime import UTC, datetime
 
+import pyarrow.parquet as pq
 import pytest
 
 from leafly_crawler.errors import InputError
@@ -10,7 +11,7 @@ from leafly_crawler.importing.menus.names import store_in
 from leafly_crawler.importing.summary import summary
 from leafly_crawler.storage.provenance import cautions, date_of
 from tests.importing.replies import dutchie, menus, outcomes, sweed, weedmaps
-from tests.support import SHARED, leafly, needs_shared
+from tests.support import SHARED, leafly, needs_shared, write_table
 
 STORE = {"id": 7, "wmid": 1, "slug": "mesa", "name": "Mesa", "state": "New Mexico", "city": "Taos"}
 
@@ -132,6 +133,40 @@ def test_withheld_products_keep_a_menu_incomplete_in_json_lines_too(load_folder)
     imported = load_folder({"items.jsonl": "\n".join(lines)})
     assert menus(imported) == {"jane:3": ("incomplete", 1, 2)} and imported["price"] == [9]
     assert outcomes(imported) == {"items.jsonl": "partly_read"} and "line 3" in imported.warnings
+
+
+@pytest.mark.parametrize("names", ["ab", "ba"])
+def test_a_variation_is_joined_to_its_product_in_any_order(load_folder, names):
+    def prices(paid, regular):
+        return {"price": paid, "regular_price": regular, "currency_minor_unit": 2, "currency_code": "GBP"}
+
+    shop = {"permalink": "https://shop.test/p"}
+    product = shop | {"id": 1, "name": "Mint Salt", "prices": prices("400", "500"), "variations": [{"id": 11}]}
+    own = shop | {
+        "id": 11,
+        "parent": 1,
+        "type": "variation",
+        "name": "Mint Salt - 10mg",
+        "prices": prices("600", "600"),
+    }
+    orphan = own | {"id": 21, "parent": 2, "name": "Lime Salt"}
+    imported = load_folder({f"{names[0]}.json": [product], f"{names[1]}.json": [own, orphan]})
+    assert list(zip(imported["name"], imported["price"], imported["sale_price"], strict=True)) == [
+        ("Mint Salt", 6, None),
+        ("Lime Salt", 6, None),
+    ]
+
+
+def test_a_runs_own_table_keeps_its_platforms_and_its_incomplete_menus(load_folder, load):
+    first = load_folder({"a.json": weedmaps([1, 2], 5), "b.json": dutchie([1], 1)})
+    write_table(first.run, first.run.tables / "products.parquet", first.table)
+    write_table(first.run, first.run.tables / "dispensaries.parquet", pq.read_table(first.run.raw_dispensaries))
+    first.run.update_manifest({"process": {"rows_out": 3}})
+    again = load(first.run.tables / "products.parquet")
+    assert again["platform"] == first["platform"] and menus(again) == menus(first)
+    write_table(first.run, first.run.tables / "products.parquet", first.table.slice(1))
+    statuses = menus(load(first.run.tables / "products.parquet"))
+    assert (statuses["weedmaps:7"][0], statuses["dutchie:7"][0]) == ("incomplete", "imported")
 
 
 def test_set_fills_only_what_the_files_leave_empty(load_folder):

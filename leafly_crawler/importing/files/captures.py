@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from _typeshed import SupportsRead
 
 _KEPT_HEADERS = ("content-type", "x-wp-total", "x-wp-totalpages")
-_KEPT_QUERY = re.compile(r"(?:page|per_page|limit|parent|variant|skip|take)=[0-9]{1,18}|type=variation")
+_KEPT_QUERY = re.compile(
+    r"(?:page|per_page|limit|parent|variant|skip|take)=[0-9]{1,18}|(?:type|category|tag|brand|on_sale)=[a-z0-9-]{1,40}"
+)
 _STORE_IN_REQUEST = re.compile(
     r"""\b(?:x-)?(?:store|retailer|dispensary)[-_]?id[\\"']*\s*[:=][\s\\"']*([\w-]{1,40})""", re.I
 )
@@ -111,7 +113,7 @@ def _warc_reply(record: Any, place: str) -> Iterator[Saved]:
 
 
 def public_url(url: str) -> str | None:
-    """The address without a password, a session in its path, a fragment, or any query but that of paging."""
+    """The address without a password, a session in its path, a fragment, or any query but its page and category."""
     if (host := host_of(url)) is None:
         return None
     parts = urlsplit(url)
