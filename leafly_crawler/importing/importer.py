@@ -12,7 +12,7 @@ from leafly_crawler.importing.files.walk import walk
 from leafly_crawler.importing.menus.collecting import Collector
 from leafly_crawler.importing.menus.joining import SavedMenus
 from leafly_crawler.importing.output import Rejects
-from leafly_crawler.importing.own_runs import as_in_their_run, runs_of
+from leafly_crawler.importing.own_runs import as_in_their_run, has_practice_data, runs_of
 from leafly_crawler.importing.stated import Stated
 from leafly_crawler.importing.tables.reading import Tables
 from leafly_crawler.importing.tables.request import TableFile, TableOptions
@@ -54,8 +54,8 @@ def import_tables(
         # Tables that the user named are all wanted, and an option mends most refusals. Replies come by the hundred.
         if not collected.pages and (refused := [f for f in others if f.is_named and f.outcome == "refused"]):
             raise InputError(refused[0].explanation)
-        menus, sources = SavedMenus(collected, stated), runs_of(inputs)
-        table_stores = as_in_their_run(tables.stores, sum(file.rows for file in others), sources)
+        menus = SavedMenus(collected, stated)
+        table_stores = as_in_their_run(tables.stores, sum(file.rows for file in others), runs_of(inputs))
         rows = write(tables, table_stores, menus, stated, rejects, draft)
         if not rows["platforms"]:
             raise InputError(_why_nothing(files, inputs, rejects))
@@ -64,7 +64,7 @@ def import_tables(
             "kind": "import",
             "status": "complete",
             "message": None,
-            "synthetic": collected.is_synthetic or any(each.read_manifest().get("synthetic") for each in sources),
+            "synthetic": collected.is_synthetic or has_practice_data(inputs),
             "started_at": started_at,
             "finished_at": now(),
             "options": {"files": list(map(str, files)), "encoding": encoding, "sheet": sheet, "decimal": decimal}

@@ -1,7 +1,8 @@
 """What a run knows of its own tables, exports and archive, which must not be lost when one of them is imported."""
 
-from collections.abc import Iterable
+import json
 from contextlib import suppress
+from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -13,18 +14,30 @@ from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.storage.run import Run
 
 
-def runs_of(inputs: Iterable[Input]) -> list[Run]:
+def runs_of(inputs: list[Input]) -> list[Run]:
     """The runs that wrote any of the files that were read."""
-    used = (file for file in inputs if file.outcome in ("read", "partly_read", "unpacked") and not file.is_unpacked)
-    folders = {folder for file in used for folder in file.path.resolve().parents[:2]}
     runs = []
-    for folder in sorted(folders):
+    for folder in _folders(inputs):
         run = Run(folder.parent)
         if folder in (run.tables, run.exports, run.archive, run.raw):
             with suppress(InputError, OSError):
                 run.read_manifest()
                 runs.append(run)
     return runs
+
+
+def has_practice_data(inputs: list[Input]) -> bool:
+    """A folder of exports that was copied away from its run still says so in its data package."""
+    for folder in _folders(inputs):
+        with suppress(OSError, ValueError, LookupError, TypeError):
+            if json.loads((folder / "datapackage.json").read_bytes())["run"]["synthetic"]:
+                return True
+    return any(run.read_manifest().get("synthetic") for run in runs_of(inputs))
+
+
+def _folders(inputs: list[Input]) -> list[Path]:
+    used = (file for file in inputs if file.outcome in ("read", "partly_read", "unpacked") and not file.is_unpacked)
+    return sorted({folder for file in used for folder in file.path.resolve().parents[:2]})
 
 
 def as_in_their_run(stores: pa.Table, products: int, runs: list[Run]) -> pa.Table:

@@ -54,6 +54,11 @@ def test_a_practice_runs_export_stays_marked_synthetic(load, tmp_path):
     assert load(practice.exports / "products.csv").manifest["synthetic"] is True
 
 
+def test_practice_exports_stay_marked_away_from_their_run(load_folder):
+    files = {"products.csv": "name,price\na,1\n", "datapackage.json": {"run": {"synthetic": True}}}
+    assert load_folder(files).manifest["synthetic"] is True
+
+
 def test_importing_does_not_load_pandas(tmp_path):
     (tmp_path / "menu.csv").write_text("name,store,price,fetched_at\na,North,1,2025-03-04\n")
     script = (
