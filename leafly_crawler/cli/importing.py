@@ -1,7 +1,6 @@
 """The options for a user's own files, which `leafly process` and `leafly run` share."""
 
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
@@ -9,11 +8,6 @@ import typer
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.run import Run
-
-
-class Sector(StrEnum):
-    cannabis = "cannabis"
-    nicotine = "nicotine"
 
 
 @dataclass
@@ -37,9 +31,6 @@ class Importing:
             help="State what your files do not, as state=NM, date=2024-05-01, currency=CAD or market=medical.",
         ),
     ] = None
-    sector: Annotated[
-        Sector | None, typer.Option(help="The sector of rows that do not show theirs. By default, their store's.")
-    ] = None
 
     def read(self, files: list[Path], run: Run) -> None:
         from leafly_crawler.importing.importer import import_tables
@@ -48,7 +39,6 @@ class Importing:
         columns = _pairs(self.column, "--column", "your header, such as name=Title")
         units = _pairs(self.unit, "--unit", "its unit, such as price=cents")
         values = _pairs(self.set, "--set", "its value, such as state=NM")
-        values |= {"sector": str(self.sector)} if self.sector else {}
         how_read = import_tables(files, run, columns, self.encoding, self.sheet, self.decimal, units, values)
         print(*how_read, *account(run.read_manifest()), sep="\n")
 

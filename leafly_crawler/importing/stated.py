@@ -1,4 +1,4 @@
-"""`--set` and `--sector`: what the user states, for the rows whose files do not."""
+"""`--set`: what the user states, for the rows whose files do not."""
 
 import math
 import re
