@@ -53,7 +53,8 @@ def hashed(*columns: pa.ChunkedArray | pa.Array) -> NDArray[np.int64]:
 
 
 def mixed(*keys: NDArray[Any]) -> NDArray[np.uint64]:
-    return pd.util.hash_pandas_object(pd.DataFrame(dict(enumerate(keys)), copy=False), index=False).to_numpy()
+    columns = pd.DataFrame(dict(enumerate(keys)), copy=False)
+    return np.asarray(pd.util.hash_pandas_object(columns, index=False), np.uint64)
 
 
 def taken(keys: Keys, rows: Rows) -> Keys:

@@ -27,7 +27,7 @@ def pair(old: Keys, new: Keys, was_listed: Mask | None = None) -> Pairing:
     `was_listed` marks the old rows that were still on the menu when last observed; by default all were.
     """
     old_has_id, new_has_id = old["id"] != NO_ID, new["id"] != NO_ID
-    found = Pairing(np.full(len(new_has_id), -1), *np.zeros((2, len(old_has_id)), bool), np.zeros_like(new_has_id))
+    found = Pairing(np.full(len(new_has_id), -1), *map(np.zeros_like, (old_has_id, old_has_id, new_has_id)))
     was_listed = np.ones_like(old_has_id) if was_listed is None else was_listed
     for identity, olds, news in (
         ("id", old_has_id, new_has_id),
@@ -53,8 +53,8 @@ class _Round:
         self.left = self.left[np.argsort(~was_listed[self.left], kind="stable")]
         for names in _AGREEING_IN:
             self._join(self.left, names, in_turn=True)
-        for names in ("words",), ():
-            self._join(self.left[was_listed[self.left]], names, in_turn=False)
+        self._join(self.left[was_listed[self.left]], ("words",), in_turn=False)
+        self._join(self.left[was_listed[self.left]], (), in_turn=False)
         in_doubt = self.left[was_listed[self.left]]
         self.found.old_is_ambiguous[in_doubt] = True
         self.found.new_is_ambiguous[self.right] = _among(

@@ -90,7 +90,7 @@ def build_panel(waves: list[Wave], panel: Panel, drafts: Path, origin: Origin = 
 def _follow(waves: list[Wave], prices: PriceLog, drafts: Path) -> tuple[list[dict[str, Any]], set[str | None]]:
     """Write the observations, menus and units. Returns the rows of `waves`, and every reason for doubting a menu."""
     spellings, schema = Spellings(waves, drafts), tables.observation_schema(waves)
-    history, stores, summaries, doubts = History(), tables.Stores(), [], set()
+    history, stores, summaries, doubts = History(), tables.Stores(), [], set[str | None]()
     with _writer(drafts, OBSERVATIONS, schema) as observations, _writer(drafts, MENUS) as menu_rows:
         for number, wave in enumerate(waves, 1):
             listings, menus = wave.listings(), Menus(wave)

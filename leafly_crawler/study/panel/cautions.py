@@ -42,7 +42,7 @@ def panel_cautions(
 
 def _of_each_wave(waves: list[Wave]) -> Iterator[str]:
     """Cautions that differ only in their figures are given once."""
-    alike = defaultdict(dict[int, str])
+    alike: dict[str, dict[int, str]] = defaultdict(dict)
     for number, wave in enumerate(waves, 1):
         for caution in cautions(wave.manifest):
             alike[re.sub(r":.*\d.*", "", caution)][number] = caution

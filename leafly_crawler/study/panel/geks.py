@@ -47,7 +47,9 @@ def geks(prices: Prices, waves: int) -> Index:
     """The first wave is 100. Every series must have a price in at least two waves."""
     bounds = np.flatnonzero(np.diff(prices.store, prepend=-1, append=-1))
     spans = list(pairwise(bounds.tolist()))
-    stores = sum((np.bincount(prices.wave[a:b], minlength=waves) > 0 for a, b in spans), np.zeros(waves, np.int64))
+    stores = np.zeros(waves, np.int64)
+    for start, stop in spans:
+        stores[np.unique(prices.wave[start:stop])] += 1
     weights = np.ones((1, len(spans)))  # the sample itself, then how often each resample drew each store
     if len(spans) >= FEWEST_STORES:
         drawn = np.random.default_rng(SEED).multinomial(len(spans), weights[0] / len(spans), REPLICATES)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -41,7 +42,7 @@ class PriceLog:
         self._files.append(self._scratch / f"prices-{len(self._files)}.npz")
         np.savez(self._files[-1], series=priced["series"], logs=np.log([priced["price"], paid]))
 
-    def index(self) -> Iterator[dict[str, object]]:
+    def index(self) -> Iterator[dict[str, Any]]:
         forms = {form: self._form == number for number, form in enumerate(self._forms) if form != LEFT_OUT}
         groups = {ALL: sum(forms.values(), np.zeros(len(self._form), bool))} | dict(sorted(forms.items()))
         with np.load(self._files[0]) as first_wave:

@@ -39,7 +39,7 @@ class Spellings:
         self._rows = rows.select(_NAMES).unify_dictionaries().combine_chunks()
 
     def places(self, listings: Listings) -> Rows:
-        return self._keys.get_indexer(pd.Index(_spelling(listings)))
+        return np.asarray(self._keys.get_indexer(pd.Index(_spelling(listings))))
 
     def describe(self, places: Rows) -> dict[str, pa.ChunkedArray]:
         return {name: self._rows[name].take(places).cast(TEXT) for name in _NAMES}
