@@ -5,11 +5,12 @@ from typing import Annotated
 
 import typer
 
-from leafly_crawler.cli.option_groups import Given, taking
+from leafly_crawler.cli.option_groups import Given, switches, taking
 from leafly_crawler.cli.processing import Processing
 from leafly_crawler.errors import InputError, quoted
 from leafly_crawler.storage.run import Manifest, Run
 
+CHANGING_VALUES = ("words", "sector", "corrections")
 WHERE_HELP = "A SQL condition on products and their stores, such as \"form = 'flower'\". Repeat it for each exclusion."
 
 
@@ -30,6 +31,7 @@ def command(
     parent, run = Parent(open_wave(folder).run), Run(out)
     check_place(parent, run)
     jobs = Processing(**_as_the_parent(parent.manifest, processing))
+    jobs.atlas = jobs.atlas or parent.atlas()
     with run.undone_if_empty(), run.locked("process"):
         make_subset(parent, where, run)
         flow = run.read_manifest()["subset"]
@@ -43,8 +45,8 @@ def command(
 
 def _as_the_parent(manifest: Manifest, given: Given) -> Given:
     """The subset's summaries use the dose limits that the parent's did."""
-    if "words" in given:
-        raise InputError("A subset keeps its parent's values. Give --words to `leafly process` on the parent first.")
+    if rules := switches({name: value for name, value in given.items() if name in CHANGING_VALUES}):
+        raise InputError(f"A subset keeps its parent's values. Give {rules} to `leafly process` on the parent first.")
     if "dose_limits" in given or not (limits := manifest.get("process", {}).get("dose_limits")):
         return given
     if not Path(limits).is_file():

@@ -95,3 +95,10 @@ def test_refusals(tmp_path, monkeypatch, arguments, message):
     with pytest.raises(InputError, match=message):
         run_command("panel", *arguments.split())
     assert not (tmp_path / "out").exists()
+
+
+def test_the_stata_file_is_ready_for_xtset(tmp_path):
+    panel = panel_of(tmp_path, [item(1, flavors=["fruit"]), item(2)], [item(1, 12.0)])
+    run_command("export", panel.path, "--format", "dta")
+    rows = pd.read_stata(panel.exports / "observations.dta")
+    assert rows[["unit_id", "wave"]].values.tolist() == [[1, 1], [2, 1], [1, 2], [2, 2]]

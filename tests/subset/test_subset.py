@@ -1,3 +1,4 @@
+import json
 import shutil
 
 import pandas as pd
@@ -148,3 +149,15 @@ def test_a_crawl_of_format_1(tmp_path):
     assert run.read_manifest()["synthetic"] and parent.read_manifest()["format_version"] == 1
     with pytest.raises(InputError, match="holds a subset"):
         run_command("replay", run.path)
+
+
+@pytest.mark.slow
+def test_a_subset_can_be_chosen_by_area_and_keeps_its_areas(tmp_path):
+    (tmp_path / "menus.csv").write_text("store,lat,lon,name,price\nA,36.5,-115.5,Haze 1g,10\nB,39,-119,Kush 1g,9\n")
+    square = {"type": "Polygon", "coordinates": [[[-116, 36], [-115, 36], [-115, 37], [-116, 37], [-116, 36]]]}
+    area = {"type": "Feature", "properties": {"GEOID": "32003", "NAME": "Clark"}, "geometry": square}
+    (tmp_path / "areas.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": [area]}))
+    run_command("process", tmp_path / "menus.csv", "--areas", tmp_path / "areas.geojson", "--out", tmp_path / "run")
+    run = subset(Run(tmp_path / "run"), tmp_path / "sub", "area_name = 'Clark'")
+    assert table(run, "dispensaries")[["name", "area_id"]].values.tolist() == [["A", "32003"]]
+    assert set(table(run, "summary_by_area").area_name) == {"Clark"}

@@ -43,7 +43,7 @@ def make_subset(parent: Parent, conditions: list[str], run: Run) -> None:
         _write(draft.raw / "evidence", _kept_evidence(parent, set(kept["listing_id"].to_pylist())))
         _write(draft.raw_dispensaries, [_marked(stores, rows["dispensary_id"].filter(~is_kept))])
         run.refuse_if_in_the_way(*(run.raw / part.relative_to(draft.raw) for part in draft.raw.glob("*/*")))
-        run.remove(run.manifest_path)  # an earlier subset's, which may be of another parent
+        run.remove(run.manifest_path, *run.written(run.tables))  # an earlier subset's, which may be of another parent
         run.replace_raw(draft.raw, _described(parent.manifest, kept, stores) | {"subset": _record(parent, steps)})
 
 

@@ -9,6 +9,7 @@ from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.storage.migration import with_added_columns
 from leafly_crawler.storage.run import Run
+from leafly_crawler.study.areas.atlas import Atlas
 from mapreduce_jobs.steps.by_sector import sector_names
 from mapreduce_jobs.steps.products import PRODUCTS
 
@@ -31,6 +32,10 @@ class Parent:
 
     def columns(self, names: list[str]) -> pa.Table:
         return pa.concat_tables([self._empty.select(names), *(rows.select(names) for rows in self.batches())])
+
+    def atlas(self) -> Atlas | None:
+        path = self.run.path / "areas" / "boundaries.parquet"
+        return Atlas.load(path) if self.manifest.get("areas") and self.run.is_intact(path) else None
 
     def _current(self, rows: pa.Table) -> pa.Table:
         rows = PRODUCTS.conform(with_added_columns(rows, self.manifest.get("kind", "import")))
