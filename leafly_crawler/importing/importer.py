@@ -12,7 +12,7 @@ from leafly_crawler.importing.files.walk import walk
 from leafly_crawler.importing.menus.collecting import Collector
 from leafly_crawler.importing.menus.joining import SavedMenus
 from leafly_crawler.importing.output import Rejects
-from leafly_crawler.importing.own_runs import as_in_their_run, has_practice_data, runs_of
+from leafly_crawler.importing.practice_data import has_practice_data
 from leafly_crawler.importing.stated import Stated
 from leafly_crawler.importing.tables.reading import Tables
 from leafly_crawler.importing.tables.request import TableFile, TableOptions
@@ -55,8 +55,7 @@ def import_tables(
         if not collected.pages and (refused := [f for f in others if f.is_named and f.outcome == "refused"]):
             raise InputError(refused[0].explanation)
         menus = SavedMenus(collected, stated)
-        table_stores = as_in_their_run(tables.stores, sum(file.rows for file in others), runs_of(inputs))
-        rows = write(tables, table_stores, menus, stated, rejects, draft)
+        rows = write(tables, menus, stated, rejects, draft)
         if not rows["platforms"]:
             raise InputError(_why_nothing(files, inputs, rejects))
         manifest = {

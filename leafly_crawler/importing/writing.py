@@ -25,14 +25,12 @@ _COUNTED_STATUSES = {
 _IN_A_PROBLEM = ("dispensary_id", "slug", "menu_status", "items_expected", "items_found")
 
 
-def write(
-    tables: Tables, table_stores: pa.Table, menus: SavedMenus, stated: Stated, rejects: Rejects, draft: Run
-) -> Manifest:
+def write(tables: Tables, menus: SavedMenus, stated: Stated, rejects: Rejects, draft: Run) -> Manifest:
     """Returns the manifest's part about the rows."""
     extras = [(column.name, column.type) for column in menus.extra_columns if column.name not in tables.schema.names]
     products = _Products(draft, pa.schema([*tables.schema, *extras]), stated)
     saved_stores = menus.stores()
-    namesakes = _Namesakes(saved_stores, table_stores)
+    namesakes = _Namesakes(saved_stores, tables.stores)
     for rows in chain(map(namesakes.listings, tables.listings()), menus.listings(rejects.add_table)):
         products.add(rows)
     products.parts.close()

@@ -40,8 +40,10 @@ def date_of(manifest: Manifest) -> str:
     if not manifest.get("collected_from"):
         return _dated("imported", manifest.get("started_at"), manifest.get("finished_at"))
     collected = _dated("collected", manifest["collected_from"], manifest.get("collected_to"))
-    undated = manifest.get("counts", {}).get("rows_undated")
-    return f"{collected}, but for {undated:,} rows of unknown date" if undated else collected
+    if not (undated := manifest.get("counts", {}).get("rows_undated")):
+        return collected
+    rows = manifest["counts"]["rows_fetched"] - manifest["counts"]["rows_rejected"]
+    return f"{collected} for {rows - undated:,} of {rows:,} rows, and on unknown dates for the rest"
 
 
 def _dated(verb: str, *stamps: str | None) -> str:

@@ -73,6 +73,11 @@ def test_an_undated_file_has_no_collection_date(load_folder):
     assert date_of(imported.manifest).startswith("imported on")
 
 
+def test_a_date_is_not_claimed_for_rows_that_have_none(load_folder):
+    imported = load_folder({"a_2024-05-09.json": weedmaps([1], 1), "b.json": dutchie([1, 2], 2)})
+    assert date_of(imported.manifest) == "collected on 9 May 2024 for 1 of 3 rows, and on unknown dates for the rest"
+
+
 @pytest.mark.parametrize(
     ("path", "page", "store"),
     [
@@ -161,12 +166,8 @@ def test_a_runs_own_table_keeps_its_platforms_and_its_incomplete_menus(load_fold
     first = load_folder({"a.json": weedmaps([1, 2], 5), "b.json": dutchie([1], 1)})
     write_table(first.run, first.run.tables / "products.parquet", first.table)
     write_table(first.run, first.run.tables / "dispensaries.parquet", pq.read_table(first.run.raw_dispensaries))
-    first.run.update_manifest({"process": {"rows_out": 3}})
     again = load(first.run.tables / "products.parquet")
     assert again["platform"] == first["platform"] and menus(again) == menus(first)
-    write_table(first.run, first.run.tables / "products.parquet", first.table.slice(1))
-    statuses = menus(load(first.run.tables / "products.parquet"))
-    assert (statuses["weedmaps:7"][0], statuses["dutchie:7"][0]) == ("incomplete", "imported")
 
 
 def test_set_fills_only_what_the_files_leave_empty(load_folder):
