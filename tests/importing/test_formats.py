@@ -1,5 +1,6 @@
 from datetime import UTC, datetime
 from decimal import Decimal
+from zipfile import ZipFile
 
 import openpyxl
 import pyarrow as pa
@@ -94,3 +95,16 @@ def test_every_real_listing_is_imported(load):
     for column in ("price", "thc", "cbd"):
         assert imported.table[column].null_count == real[column].null_count
     assert len(imported.stores) == len(real["store"].drop_null().unique())
+
+
+def test_an_open_document_spreadsheet(load, tmp_path):
+    def row(*cells):
+        texts = (f'<table:table-cell office:value-type="string"><text:p>{c}</text:p></table:table-cell>' for c in cells)
+        return f"<table:table-row>{''.join(texts)}</table:table-row>"
+
+    sheet = f'<table:table table:name="Menu">{row("Item", "Price")}{row("Fig", "$9")}</table:table>'
+    with ZipFile(tmp_path / "a.ods", "w") as book:
+        book.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        book.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        book.writestr("content.xml", f"<office:document-content>{sheet}</office:document-content>")
+    assert load(tmp_path / "a.ods")["price"] == [9]

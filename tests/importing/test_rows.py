@@ -15,6 +15,7 @@ ROWS = "Total Eclipse,Oak,30,3.5g\nAverage Joe,,20,1g\n"
             (f"{label},,50,", "a total")
             for label in ("TOTALS:", "Sub-total", "Vapes subtotal", "Oak Total", "Total for North", "Avg. price", "Sum")
         ],
+        *[(f"{label},,50,", "a total") for label in ("2 products", "Total inventory value", "Max")],
         ("Report generated 2025-02-01,,,", "a note"),
         ("* prices include tax,,,", "a note"),
         ("Thank you for shopping with us,,,", "a note"),
@@ -81,11 +82,14 @@ def test_marks_for_missing_values_are_missing_in_any_column(load):
             "Names,Brands,Categories,Prices\na,Oak,Snacks,3\n",
             {"name": "a", "brand": "Oak", "category": "Snacks", "price": 3},
         ),
+        ("Name,Product\nNorth,Fig\nNorth,Plum\n", {"name": "Fig", "Name_in_file": "North"}),
+        ("name,Price (incl. VAT),sale\na,9,1\n", {"price": 9, "sale_price": None}),
         ("name,menu_type\na,Recreational\n", {"is_medical": False}),
         ("name,is_medical\na,medical\n", {"is_medical": True}),
         ("name,availability\na,Sold out\n", {"in_stock": False}),
         ("name,price_level,total_price,brand_id\na,$$,90,7\n", {"price": None, "brand": None}),
-        ("name,thc_pct\na,21\n", {"thc": 21, "thc_unit": "percent", "thc_pct_in_file": "21"}),
+        ("name,thc_pct,form\na,21,vape\n", {"thc": None, "category": None, "thc_pct_in_file": "21"}),
+        ("name,Date\na,3/4/2025\n", {"fetched_at": None, "Date": "3/4/2025"}),
         ("name,store,license #\na,North,C-1\n", {"license_number": "C-1"}),
         (
             "name,platform,source_file,source,sector,currency,in_stock,variant,state\na,iOS,x.png,web,retail,new,14,B,draft\n",

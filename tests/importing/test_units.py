@@ -114,6 +114,8 @@ def test_fractions_are_asked_about_and_hemp_is_not(load):
     assert "--unit thc=fraction --unit cbd=fraction" in imported.warnings
     stated = load(content, units={"thc": "fraction", "cbd": "fraction"})
     assert (stated["thc"], stated["cbd"], stated["thc_unit"]) == ([21.4, 80], [1, None], ["percent"] * 2)
+    mixed = load("name,thc\na,0.2\nb,100\n", units={"thc": "fraction"})
+    assert (mixed["thc"], mixed["thc_unit"]) == ([20, 100], ["percent", None])
     assert load("name,thc,cbd\na,0.2,14\n")["thc"] == [0.2]
 
 

@@ -1,7 +1,7 @@
 """One cell's text as a typed value, for every column that has a type."""
 
 import re
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from functools import lru_cache, partial
 
 import pyarrow as pa
@@ -40,6 +40,8 @@ def moment(text: str) -> Readings:
     """A time with no zone is taken as UTC."""
     if re.fullmatch(r"1\d{9}(?:\d{3}|\.\d+)?", text, re.ASCII):  # seconds or milliseconds since 1970
         return plainly(datetime.fromtimestamp(int(text[:10]), UTC))
+    if re.fullmatch(r"[45]\d{4}(?:\.\d+)?", text, re.ASCII):  # a spreadsheet's count of days
+        return plainly(datetime(1899, 12, 30, tzinfo=UTC) + timedelta(seconds=round(float(text) * 86_400)))
     try:
         stated = datetime.fromisoformat(text.removesuffix(" UTC"))
         exact = stated.astimezone(UTC) if stated.tzinfo else stated.replace(tzinfo=UTC)

@@ -50,7 +50,7 @@ class Conversion:
 
     def share_filled(self, field: Field) -> float:
         survey = self._surveys.get(field, Survey())
-        withheld = survey.bare.total() if field in self._withheld else 0
+        withheld = survey.bare.total() + survey.ambiguous.total() if field in self._withheld else 0
         return (
             max(self.staged.filled[field] - survey.unread.total() - survey.ranges.total() - withheld, 0)
             / self.staged.rows
@@ -85,7 +85,7 @@ class Conversion:
         if not is_time:  # a semicolon hints at decimal commas, but does not prove them
             in_file = {c for f, s in self._parsed.items() if TYPES[f.column or ""] == NUMBER for c in s.conventions}
             shown = shown or in_file or (set() if self.staged.grid.separator == ";" else {"american"})
-        if len(shown) == 1 or not survey.ambiguous:
+        if len(shown) == 1 or not survey.ambiguous or (is_time and each in self._withheld):
             return next(iter(shown), None)
         where = f"{self.name}: {next(iter(survey.ambiguous))!r} in column {each.header}"
         if not is_time:

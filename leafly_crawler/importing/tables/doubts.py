@@ -30,6 +30,8 @@ def doubts(staged: Staged, surveys: dict[Field, Survey]) -> Iterator[Doubt]:
         yield from _fractions({c: by_column[c] for c in POTENCIES if c in by_column}, staged)
     if "size" in by_column:
         yield from _sizes(*by_column["size"], staged)
+    if "fetched_at" in by_column:
+        yield from _dates(*by_column["fetched_at"])
 
 
 def _median(figures: Counter[float]) -> float:
@@ -52,16 +54,29 @@ def _cents(field: Field, survey: Survey, staged: Staged) -> Iterator[Doubt]:
 def _fractions(potencies: dict[str, tuple[Field, Survey]], staged: Staged) -> Iterator[Doubt]:
     """Hemp has a THC under 1 too, but beside a CBD over 1."""
     thc, survey = potencies["thc"]
-    figures = [figure for _, each in potencies.values() for figure in each.bare]
+    others = [figure for column, (_, each) in potencies.items() if column != "thc" for figure in each.bare]
+    small = sum(count for figure, count in survey.bare.items() if 0 < figure < 1)
+    large = sum(count for figure, count in survey.bare.items() if figure > 1)
     is_bare = 2 * survey.bare.total() > staged.filled[thc] and not staged.field("thc_unit")
-    if is_bare and thc.unit in ("", "percent") and any(0 < figure < 1 for figure in survey.bare) and max(figures) <= 1:
+    if is_bare and thc.unit in ("", "percent") and small > large and max(others, default=0) <= 1:
         fields = tuple(field for field, each in potencies.values() if each.bare and not field.unit)
         options = " ".join(f"--unit {column}=fraction" for column, (_, each) in potencies.items() if each.bare)
         outcome = " They were left unread; if they are percentages, pass --unit thc=percent." if not thc.unit else ""
         yield Doubt(
-            f"no figure in {thc.header} is over 1. If they are fractions, so that 0.2 is 20%, pass {options}.{outcome}",
+            f"most figures in {thc.header} are under 1. If 0.2 means 20%, pass {options}.{outcome}",
             () if thc.unit else fields,
-            _BARE,
+            r"^0?[.,]\d+$",
+        )
+
+
+def _dates(field: Field, survey: Survey) -> Iterator[Doubt]:
+    """A column that only may be the date of collection is no reason to refuse a file."""
+    if field.carried_as and survey.ambiguous and len(survey.conventions) != 1:
+        yield Doubt(
+            f"{next(iter(survey.ambiguous))!r} in {field.header} could have the day or the month first, so the column "
+            "was not read as fetched_at. Write dates as YYYY-MM-DD.",
+            (field,),
+            ".",
         )
 
 

@@ -15,6 +15,7 @@ FIGURE = r"[\d.,](?:[\d.,'\s]{0,30}\d)?\.?(?:e[-+]?\d{1,3})?"
 
 _SIGNED = re.compile(rf"[-+−]?{FIGURE}", re.I)
 _POINT = re.compile(r"[-+]?(?:[1-9]\d{0,2}(?:[,'\s]\d{3})+|\d*)(?:\.\d*)?(?:e[-+]?\d+)?", re.I)
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．，", "0123456789.,")
 _SWAP_MARKS = str.maketrans(".,", ",.")
 
 
@@ -53,6 +54,7 @@ def plainly(value: object) -> Readings:
 
 @lru_cache(2**14)
 def number(text: str) -> Readings:
+    text = text if text.isascii() else text.translate(_FULL_WIDTH)
     if not _SIGNED.fullmatch(text):
         return Readings()
     figure = text.replace("−", "-")

@@ -21,7 +21,7 @@ _USUAL = {
     "former_price": "list_price regular_price original_price price_regular price_list price_original "
     "compare_at_price was_price old_price",
     "sale_price": "discounted_price discount_price special_price price_sale",
-    "currency": "currency_code price_currency",
+    "currency": "currency_code price_currency price_unit",
     "size": "net_weight package_size product_size weight",
     "size_unit": "weight_unit unit_of_measure uom",
     "thc": "thc_content thc_level thc_potency",
@@ -48,14 +48,13 @@ _POSSIBLE = {
     "description": "body_html body long_description short_description",
     "brand": "vendor maker grower cultivator",
     "variant": "option option1",
-    "sale_price": "sale discounted special promo_price",
+    "sale_price": "sale discounted promo_price",
     "former_price": "regular was compare_at",
     "price_unit": "currency_minor_unit minor_unit",
-    "size": "net_g net_wt wt volume quantity qty amount unit gram",
+    "size": "net_wt wt volume quantity qty amount unit gram",
     "size_unit": "unit",
-    "thc": "potency thc_mg_package delta9_thc",
+    "thc": "potency delta9_thc",
     "thca": "thc_a",
-    "cbd": "cbd_mg_package",
     **{f"{each}_low": f"{each}_min min_{each}" for each in (*POTENCIES, "price")},
     **{f"{each}_high": f"{each}_max max_{each}" for each in (*POTENCIES, "price")},
     "is_medical": "menu_type menu med_rec rec_med pricing_type price_type market use type",
@@ -73,6 +72,7 @@ _EMPTY_WORDS = set(
 _STORE_WORDS = {"store", "dispensary", "shop", "retailer", "location", "address"}
 _PLACES = {"address", "city", "state", "zip", "latitude", "longitude", "phone", "license_number"}
 _OF_PRICES = {*PRICES, "currency", "price_unit"}
+_REMARK = re.compile(r"(?<![a-z])(?:(?:inc|ex)[a-z]*[. _]+(?:tax|vat)|per[ _](?:package|pack|container))", re.I)
 _SIGNS = {"%": " percent ", "€": " eur ", "£": " gbp ", "¢": " cents ", "mg/g": " mgg "}
 
 POTENCY_UNITS = dict.fromkeys(("percent", "percentage", "pct"), "percent") | {"mg": "mg", "mgg": "mg/g"}
@@ -119,10 +119,14 @@ def unit_of(header: str, column: str) -> str:
 @lru_cache(2**12)
 def meanings(header: str) -> tuple[Meaning, ...]:
     """The likeliest first. "Price (€)" is a usual header; "potencyThc/formatted" and "BrandTitle" are possible ones."""
+    if is_computed(header):
+        return ()
+    if _REMARK.search(header[:200]):
+        return tuple(meaning._replace(is_usual=False) for meaning in meanings(_REMARK.sub("", header[:200])))
     words = words_of(re.sub(r"(?i)^(thca?|cbd|price|weight)(mg|pct|percent|usd|g)$", r"\1 \2", header))
     stated = [word for word in words if word in _UNIT_WORDS]
     plain = [word for word in words if word not in stated]
-    is_computed = header_key(header) in _COMPUTED and header_key(header) not in USUAL
+
     found: dict[str, Meaning] = {}
 
     def add(key: str, keys: dict[str, list[tuple[str, int]]], is_usual: bool, *, whole: bool = False) -> None:
@@ -131,9 +135,9 @@ def meanings(header: str) -> tuple[Meaning, ...]:
                 rank += 100 * (keys is not USUAL)
                 found.setdefault(column, Meaning(column, unit_of(" ".join(stated), column), is_usual, rank, key))
 
-    add("".join(words), USUAL, not is_computed, whole=True)
-    add("".join(plain), USUAL, not is_computed)
-    if found and not is_computed:
+    add("".join(words), USUAL, True, whole=True)
+    add("".join(plain), USUAL, True)
+    if found:
         return tuple(found.values())
     singular = [re.sub(r"(?<=[a-z]{2}[^sua])s$", "", re.sub("ies$", "y", word)) for word in plain]
     core = [word for word in singular if word not in _EMPTY_WORDS and (word != "total" or not {*POTENCIES} & {*plain})]
@@ -154,6 +158,11 @@ def meanings(header: str) -> tuple[Meaning, ...]:
         if column in _PLACES:
             found.setdefault(column, Meaning(column, "", False, rank, column))
     return tuple(found.values())
+
+
+def is_computed(header: str) -> bool:
+    """A column such as thc_pct may hold a user's own coding, which must not feed the rules that it is to check."""
+    return header_key(header) in _COMPUTED and header_key(header) not in USUAL
 
 
 def likeliest(header: str) -> str | None:

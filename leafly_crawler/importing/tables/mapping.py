@@ -9,9 +9,9 @@ from typing import NamedTuple
 from leafly_crawler.errors import InputError
 from leafly_crawler.importing.tables.cells import PARSERS
 from leafly_crawler.importing.tables.choices import Choices
-from leafly_crawler.importing.tables.columns import HELPERS, POTENCIES, TYPES, Field, text_column
+from leafly_crawler.importing.tables.columns import HELPERS, POTENCIES, PRICES, TYPES, Field, text_column
 from leafly_crawler.importing.tables.grid import Grid
-from leafly_crawler.importing.tables.headers import Meaning, likeliest, meanings, unit_of, words_of
+from leafly_crawler.importing.tables.headers import Meaning, is_computed, likeliest, meanings, unit_of, words_of
 from leafly_crawler.importing.tables.own_exports import is_own_export
 from leafly_crawler.importing.tables.price_columns import OF_AN_OPTION
 from leafly_crawler.importing.tables.sample import LOOKS, Sample
@@ -26,6 +26,9 @@ NEARLY_ALL = 0.9
 _ONLY_IN_OUR_EXPORTS = ("platform", "source_file")
 # Common words, which a user's table may use for something else.
 _TO_BE_CHECKED = ("variant", "sector", "currency", "in_stock", "state", "menu_status", "size_unit", "price_unit")
+
+
+_has_words = re.compile(r"[^\W\d_]{3}").search
 
 
 class Claim(NamedTuple):
@@ -136,6 +139,8 @@ class _Claims:
             return not any(
                 likeliest(h) in ("name", "strain_name") for h in self._headers if h != self._headers[position]
             )
+        if column in PRICES and not meaning.is_usual and share(position, ("0", "1").__contains__) == 1:
+            return False  # a yes or no, such as whether there is a sale
         if meaning.key == "potency":
             return share(position, lambda text: "thc" in text.lower()) >= MOST
         if meaning.is_usual and (column not in _TO_BE_CHECKED or not self._sample.filled(position)):
@@ -144,7 +149,8 @@ class _Claims:
 
     def _by_values(self, position: int) -> Claim | None:
         """Categories and strain types are known by sight, under any header."""
-        if self._is_own or {"tags", "tag", "id", "url", "slug"} & {*words_of(self._headers[position])}:
+        header = self._headers[position]
+        if self._is_own or is_computed(header) or {"tags", "tag", "id", "url", "slug"} & {*words_of(header)}:
             return None
         for column, look in ("strain_type", "strain_type"), ("category", "kind"):
             if (share := self._sample.share(position, LOOKS[look])) >= MOST:
@@ -155,7 +161,9 @@ class _Claims:
         """None where two columns have an equal claim and different values."""
         filled = [claim for claim in claims if claim.ground == CHOSEN or self._sample.filled(claim.position)]
         best, *others = claims if len(claims) == 1 or self._is_own else filled or claims
-        for other in (claim for claim in others if (claim[:2], claim.unit) == (best[:2], best.unit)):
+        if best.column == "name" and best.ground == USUAL:
+            best = next((claim for claim in others if self._names_the_product(claim, best)), best)
+        for other in (claim for claim in others if claim != best and (claim[:2], claim.unit) == (best[:2], best.unit)):
             first, second = (self._grid.headers[claim.position] for claim in (best, other))
             if best.ground == USUAL and header_key(first) == header_key(second):
                 raise InputError(
@@ -165,6 +173,16 @@ class _Claims:
             if best.ground > USUAL and best.column in PARSERS and self._disagree(best, other):
                 return None
         return best
+
+    def _names_the_product(self, claim: Claim, rival: Claim) -> bool:
+        """Beside a Product that changes from row to row, a Name that seldom does is the store's or the brand's."""
+        own, rivals = (set(self._sample.filled(each.position)) for each in (claim, rival))
+        is_of_products = {"product", "item"} & {*words_of(self._headers[claim.position])}
+        return (
+            bool(is_of_products)
+            and len(own) >= 2 * len(rivals)
+            and self._sample.share(claim.position, _has_words) > MOST
+        )
 
     def _disagree(self, *claims: Claim) -> bool:
         parse = PARSERS[claims[0].column]

@@ -51,7 +51,9 @@ class Reader:
         elif kind == "JSON":
             yield self._from_records("JSON", self._json)
         elif suffix in _CLAIMS and self.file.path.stat().st_size:
-            raise InputError(f"{name} is not {_CLAIMS[suffix]}. If it is CSV, end its name with .csv.")
+            raise InputError(
+                f"{name} is not {_CLAIMS[suffix]}, by how it begins. If it is CSV, end its name with .csv."
+            )
         else:
             separator, rows = split_lines(self._lines(), self.choices.is_known, name)
             yield from self._laid_out(name, "TSV" if separator == "\t" else "CSV", rows, None, separator)

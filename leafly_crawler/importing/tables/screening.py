@@ -19,11 +19,14 @@ MAX_CELL_CHARACTERS = 100_000
 
 Cells = dict[Field, pa.Array]
 
-_SUMS = r"(?:grand |sub[ -]?)?totals?|averages?|avg|mean|median|sum|count"
+_SUMS = r"(?:grand |sub[ -]?)?totals?|averages?|avg|mean|median|sum|count|min(?:imum)?|max(?:imum)?"
 _SUM = re.compile(rf"\b(?:{_SUMS})\b", re.I)
 _OF_A_SUM = re.compile(
-    r"\(.*\)|\b(?:for|of|all|overall|items?|products?|rows?|prices?|value|menu|page|\d+)\b|[\W_]", re.I
+    r"\(.*\)|\b(?:for|of|all|overall|items?|products?|rows?|prices?|value|menu|page|\d+|"
+    r"sales|inventory|stock|costs?|amount|revenue|units|quantity|listings|skus)\b|[\W_]",
+    re.I,
 )
+_MAY_BE_A_SUM = rf"(?i)^\W*(?:{_SUMS})\b|total\W*(?:\(.*\))?$|^\d+ (?:items|products|rows|listings)$"
 _WORDING = ("name", "description", "brand", "category")
 
 
@@ -40,7 +43,7 @@ def faults(cells: Cells) -> Iterator[tuple[str, list[int]]]:
         yield "the row repeats the header", [row for row in rows_where(suspects) if _is_header(texts, row, headers)]
     if len(cells) > 1:
         for label in dict.fromkeys([*list(texts)[:1], *(field for field in texts if field.column == "name")]):
-            suspects = pc.match_substring_regex(texts[label], rf"(?i)^\W*(?:{_SUMS})\b|total\W*(?:\(.*\))?$")
+            suspects = pc.match_substring_regex(texts[label], _MAY_BE_A_SUM)
             yield "the row is a total", [row for row in rows_where(suspects) if _is_total(texts, label, row)]
 
 
@@ -61,7 +64,8 @@ def _is_total(texts: Cells, label: Field, row: int) -> bool:
     others = {f.column: v[row].as_py() for f, v in texts.items() if f != label and f.column in _WORDING}
     if not rest and label.column == "name" and "total" in text.lower():
         return not others.get("description")
-    if any(value for column, value in others.items() if column != "category" and value and re.search("^\\D", value)):
+    described = [value for column, value in others.items() if value and not value[0].isdigit() and column != "category"]
+    if described or (others.get("category") and re.match("(?i)m(?:in|ax)", text)):
         return False
     is_of_a_group = re.match(r"(?i)sub[ -]?total|totals?(?: for| of|\s?[:-])|.*\btotals?\W*(?:\(.*\))?$", text)
     return not rest or is_category(rest) or is_strain_type(rest) or bool(is_of_a_group and not others.get("category"))

@@ -18,13 +18,16 @@ _MAIN = {
     "brand": ("brand|vendor|maker|produc[eo]r|grow|cultivat|compan|supplier|manufact|farm", ""),
     "category": ("categ|^cat|type|kind|class|group|section|depart|form", ""),
     "price": ("price|cost|msrp|amount|usd|retail|prix|precio|preis", r"^(?:[$€£] ?\d[\d.,]*|\d[\d.,]* ?[$€£])$"),
-    "size": ("size|weight|wt|gram|volume|qty|quantity", r"(?i)^[\d./]+ ?(?:g|oz|ml)$"),
+    "size": ("size|weight|wt|net|volume", r"(?i)^[\d./]+ ?(?:g|oz|ml)$"),
     "thc": ("thc|potency|strength", r"^[\d.,]+ ?%$"),
     "cbd": ("cbd", ""),
     "description": ("desc|body|about|text|detail|summary", r"(?s)^(?:\S+\s+){12}"),
     "dispensary_name": ("store|shop|dispens|retailer|location|site|seller|branch|outlet", ""),
     "fetched_at": ("date|time|scraped|crawled|_at$", ""),
 }
+
+
+_NEVER = {"size": "variant|ship|unit", "price": r"per[ _]?(?:g|oz|ounce|mg|ml)"}  # a parcel's weight; a rate
 
 
 def likely_headers(fields: list[Field], sample: Sample) -> dict[str, list[str]]:
@@ -42,7 +45,7 @@ def likely_headers(fields: list[Field], sample: Sample) -> dict[str, list[str]]:
             )
             by_header = by_header and sample.share(position, bool if column == "size" else LOOKS[column]) > 0.5
             by_cells = bool(in_cell) and sample.share(position, re.compile(in_cell).match) > 0.5
-            if (by_header or by_cells) and not others:
+            if (by_header or by_cells) and not others and not re.search(_NEVER.get(column, "(?!)"), header, re.I):
                 scores[header or str(position + 1)] = by_header + by_cells
         likely[column] = sorted(scores, key=lambda header: -scores[header])[:MOST_SUGGESTIONS]
     return likely
@@ -69,7 +72,7 @@ def how_read(
 
 def _lines(tables: list[Conversion], likely: dict[str, list[str]], stated: frozenset[str]) -> list[str]:
     first, rows = tables[0], sum(table.staged.rows for table in tables)
-    others = [f.column for f in first.staged.types if f.column and f.header != f.column and f.column not in _MAIN]
+    others = [f.column for f in first.staged.types if f.column and f.header != f.column]
     cells = [("our column", "your header", "filled")]
     absent = []
     for column in dict.fromkeys([*_MAIN, *others, *first.given]):

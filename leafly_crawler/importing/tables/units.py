@@ -31,9 +31,13 @@ def in_its_unit(field: Field, cells: pa.Array, read: Columns) -> Columns:
     elif substance in POTENCIES and field.unit:
         figures = [name for name in read if not name.endswith("_unit")]
         own = read.get(f"{substance}_unit", pa.nulls(len(cells), TEXT))
+        is_too_large = pc.and_(own.is_null(), pc.greater(read[column], 1).fill_null(False))  # as an edible's 100 is
         for name in figures if field.unit == "fraction" else ():
-            read[name] = pc.if_else(own.is_null(), pc.round(pc.multiply(read[name], 100), 8), read[name])
+            is_fraction = pc.and_(own.is_null(), pc.less_equal(read[name], 1))
+            read[name] = pc.if_else(is_fraction, pc.round(pc.multiply(read[name], 100), 8), read[name])
         has_figure = pc.coalesce(*(read[name] for name in figures)).is_valid()
+        if field.unit == "fraction":
+            has_figure = pc.and_not(has_figure, is_too_large)
         read[f"{substance}_unit"] = pc.if_else(
             has_figure, own.fill_null(field.unit.replace("fraction", "percent")), None
         )
@@ -67,6 +71,7 @@ def combined(read: dict[Field, Columns], cells: Cells, *, is_own_export: bool) -
     if "size" in firsts and "size_unit" in columns:
         columns["size"] = _with_unit_column(columns["size"], columns["size_unit"], firsts["size"])
     if "variant" in columns and not is_own_export:
+        columns["variant"] = pc.if_else(pc.equal(columns["variant"], "Default Title"), None, columns["variant"])
         columns["size"] = _size_of_option(columns["variant"], columns.get("size"))
     return {column: values for column, values in columns.items() if column not in HELPERS}
 
