@@ -2,6 +2,7 @@ import json
 import shutil
 
 import pandas as pd
+import pyarrow.parquet as pq
 import pytest
 
 from leafly_crawler.errors import InputError
@@ -9,7 +10,8 @@ from leafly_crawler.storage.run import Run
 from leafly_crawler.study.subset.conditions import select
 from leafly_crawler.study.subset.parent import Parent
 from tests.formats.released import released_run
-from tests.panel.support import run_command
+from tests.panel.support import item, run_command, wave_run
+from tests.support import write_table
 
 MENUS = """listing_id,store,state,zip,name,brand,price,description
 1,North,NV,89101,Strawberry Cough Flower 3.5g,Acme,30,Tastes of zibzab.
@@ -153,7 +155,7 @@ def test_a_crawl_of_format_1(tmp_path):
 
 @pytest.mark.slow
 def test_a_subset_can_be_chosen_by_area_and_keeps_its_areas(tmp_path):
-    (tmp_path / "menus.csv").write_text("store,lat,lon,name,price\nA,36.5,-115.5,Haze 1g,10\nB,39,-119,Kush 1g,9\n")
+    (tmp_path / "menus.csv").write_text("store,city,lat,lon,name\nA,Alamo,36.5,-115.5,Haze\nB,Reno,39,-119,Kush\n")
     square = {"type": "Polygon", "coordinates": [[[-116, 36], [-115, 36], [-115, 37], [-116, 37], [-116, 36]]]}
     area = {"type": "Feature", "properties": {"GEOID": "32003", "NAME": "Clark"}, "geometry": square}
     (tmp_path / "areas.geojson").write_text(json.dumps({"type": "FeatureCollection", "features": [area]}))
@@ -161,3 +163,10 @@ def test_a_subset_can_be_chosen_by_area_and_keeps_its_areas(tmp_path):
     run = subset(Run(tmp_path / "run"), tmp_path / "sub", "area_name = 'Clark'")
     assert table(run, "dispensaries")[["name", "area_id"]].values.tolist() == [["A", "32003"]]
     assert set(table(run, "summary_by_area").area_name) == {"Clark"}
+
+
+def test_a_store_fact_that_only_some_rows_hold_is_taken_from_the_store(tmp_path):
+    run = Run(wave_run(tmp_path, 1, [item(1), item(2, at="b")], menus={"a": "complete", "b": "incomplete"}))
+    products = pq.read_table(run.table("products"))
+    write_table(run, run.table("products"), products.append_column("menu_status", [[None, "incomplete"]]))
+    assert kept(run, "menu_status = 'complete'") == "a-1"

@@ -59,9 +59,10 @@ class Wave:
 
     @cached_property
     def collected(self) -> Collected | None:
-        """From the rows' own times. When a table was imported says nothing of when it was collected."""
-        times = self.read(["fetched_at"])["fetched_at"].drop_null().sort()
-        if len(times):
+        """From the rows' own times, if most have one. When a table was imported says nothing of it."""
+        times = self.read(["fetched_at"])["fetched_at"]
+        if len(times) and times.null_count <= len(times) / 2:
+            times = times.drop_null().sort()
             return Collected(*(times[place].as_py() for place in (0, len(times) // 2, -1)))
         if self.manifest.get("kind") == "crawl" and (started := self.manifest.get("started_at")):
             return Collected(*[datetime.fromisoformat(started)] * 3)

@@ -11,7 +11,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from leafly_crawler.errors import InputError
+from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.study.subset.parent import Parent
+from mapreduce_jobs.steps.products import PRODUCTS
 
 _ROW = "row of the parent"
 # The same answer on every machine; then no files, network, extensions or Python objects, and no way to undo that.
@@ -66,6 +68,10 @@ def _named_columns(parent: Parent, text: str) -> tuple[pa.Table, list[str]]:
     store = pc.index_in(rows["dispensary_id"], parent.stores["dispensary_id"])
     for alias in (alias for alias in of_store if alias.casefold() in text):
         rows = rows.append_column(alias, parent.stores[of_store[alias]].take(store))
+    # A table's rows may hold their store's facts, such as zip, which the rows of other files beside them lack.
+    for name in set(rows.column_names).intersection(parent.stores.column_names) - set(PRODUCTS.names):
+        if rows[name].type == parent.stores[name].type:
+            rows = with_columns(rows, {name: pc.coalesce(rows[name], parent.stores[name].take(store))})
     return rows.append_column(_ROW, pa.array(np.arange(len(rows)))), [*own, *of_store]
 
 

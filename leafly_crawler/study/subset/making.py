@@ -25,7 +25,13 @@ from leafly_crawler.study.subset.parent import BATCH_ROWS, Parent
 
 # What later commands found of the parent's rows. It is kept apart, since it does not describe the subset's.
 _OF_THE_PARENT = ("process", "coverage", "validation", "corrections", "areas")
-_STORE_COUNTS = {"stores_whole": "complete", "stores_incomplete": "incomplete", "stores_imported": "imported"}
+_STORE_COUNTS = {
+    "stores_whole": "complete",
+    "stores_incomplete": "incomplete",
+    "stores_imported": "imported",
+    "stores_without_menu": "no_menu",
+    "stores_pending": "pending",
+}
 
 
 def make_subset(parent: Parent, conditions: list[str], run: Run) -> None:
