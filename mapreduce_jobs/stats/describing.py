@@ -14,6 +14,7 @@ class Measure(NamedTuple):
     name: str
     unit: str
     forms: tuple[str, ...] = ()  # all, if empty
+    is_choice: bool = False  # buyers choose among a product's values, so each counts once; it may be a list
 
 
 def describe_measure(sample: pa.Table, measure: Measure, table: Table) -> pa.Table:

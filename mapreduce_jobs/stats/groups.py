@@ -40,8 +40,18 @@ def of_forms(rows: pa.Table, forms: Sequence[str]) -> pa.Table:
     return rows.filter(is_one_of(rows["form"], forms))
 
 
-def flagged(products: pa.Table, flag: str) -> pa.ChunkedArray:
-    return pc.match_substring(pc.binary_join(products["flags"], " "), flag).fill_null(False)
+def flagged(products: pa.Table, pattern: str) -> pa.ChunkedArray:
+    return has_term(products["flags"], pattern)
+
+
+def has_term(lists: pa.ChunkedArray, pattern: str, but: Sequence[str] = ()) -> pa.ChunkedArray:
+    """Whether each list has a term that matches the pattern in full, leaving aside the terms in `but`."""
+    terms = encoded(pc.list_flatten(lists))
+    matching = pc.match_substring_regex(terms.dictionary, f"^(?:{pattern})$").fill_null(False)
+    wanted = pc.and_not(matching, pc.is_in(terms.dictionary, pa.array(but, pa.string())))
+    found = np.zeros(len(lists), np.bool_)
+    found[np.asarray(pc.list_parent_indices(lists).filter(wanted.take(terms.indices)), np.int64)] = True
+    return pa.chunked_array([found])
 
 
 def floats(column: pa.ChunkedArray) -> Floats:

@@ -11,6 +11,7 @@ FORM = Column("form", TEXT, "Product form; infused flower and infused preroll ar
 TERMS_OF_SALE = (
     Column("tax_basis", TEXT, "included, excluded or unknown: whether prices hold tax; all for potency."),
     Column("market", TEXT, "recreational, medical or unknown; all for potency."),
+    Column("currency", TEXT, "The prices' currency, such as USD, or unknown where none is stated; all for potency."),
 )
 STATISTICS = (
     Column("mean", NUMBER, "Mean."),
@@ -37,8 +38,10 @@ def measures_table(name: str, meaning: str, groups: tuple[Column, ...], measures
     """One row a group, a measure and its terms of sale."""
     key = (*groups, Column("measure", TEXT, f"{one_of(measures)}."), *TERMS_OF_SALE)
     counts = (
-        Column("unit", TEXT, "Unit of the statistics."),
-        Column("n", COUNT, "Values: one a product for potency, one a listing for prices."),
+        Column("unit", TEXT, "Unit of the statistics; currency stands for the one in that column."),
+        Column(
+            "n", COUNT, "Values: one a listing for prices; otherwise one a product, or one for each that it offers."
+        ),
         Column("n_missing", COUNT, "Products or listings with no usable value."),
         Column("share_missing", NUMBER, "n_missing / (n + n_missing).", "0 to 1"),
         Column("stores", COUNT, "Distinct stores behind the values; 0 where the rows name no store."),

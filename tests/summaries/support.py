@@ -6,18 +6,23 @@ from collections import defaultdict
 
 import pyarrow as pa
 
+from mapreduce_jobs.runtime.engine.plan import Plan
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, INHALED
 from mapreduce_jobs.steps.products import PRODUCTS
 from mapreduce_jobs.steps.summaries.plan import slices, summarise
 from mapreduce_jobs.steps.summaries.tables import SUMMARY_TABLES
+from mapreduce_jobs.steps.survey import survey
 
 
 def products_table(rows):
     rows = [{"listing_id": f"row-{number}", "flags": []} | row for number, row in enumerate(rows)]
-    return pa.Table.from_pylist(rows, schema=PRODUCTS.arrow)
+    schema = PRODUCTS.arrow
+    if "thc_mg_serving" not in schema.names:
+        schema = schema.append(pa.field("thc_mg_serving", pa.float64()))
+    return pa.Table.from_pylist(rows, schema=schema)
 
 
-def random_products(items, stores=6, brands=5, seed=1):
+def random_products(items, stores=6, brands=5, seed=1, currencies=(None,)):
     rng = random.Random(seed)
 
     def maybe(value, chance=0.8):
@@ -31,8 +36,9 @@ def random_products(items, stores=6, brands=5, seed=1):
             "dispensary_id": f"s{store}",
             "dispensary_name": f"Store {store}",
             "city": f"City {store // 2 % 200}",
-            "state": ["CA", "ZZ"][store // 2 % 2],
+            "state": ["WA", "ZZ"][store // 2 % 2],
             "tax_basis": ["included", "excluded", None][store % 3],
+            "currency": currencies[store // 3 % len(currencies)],
             "menu_item_id": str(item),
             "url": f"http://127.0.0.1/{store}",
             "name": f"Product {kind}",
@@ -49,6 +55,7 @@ def random_products(items, stores=6, brands=5, seed=1):
         elif form in DOSED:
             product["thc_mg_package"] = maybe(rng.choice([50, 100, 104, 110, 200]))
             product["thc_mg_piece"] = maybe(rng.choice([5, 10, 10.5, 20]))
+            product["thc_mg_serving"] = product["thc_mg_piece"] if item % 2 else None
         for grams in rng.sample([1, 3.5, 7], rng.choice([1, 1, 1, 3])):
             price = maybe(round(rng.uniform(5, 80), 2), 0.95)
             option = {
@@ -68,9 +75,12 @@ def random_products(items, stores=6, brands=5, seed=1):
 
 
 def summary_tables(products, batch_rows=100_000, reducers=1, dose_limits=None):
+    plan = Plan(1, [], {name: content.hex() for name, content in survey([products]).items()})
+    if dose_limits:
+        plan.attach("dose_limits", dose_limits)
     shuffled = defaultdict(list)
     for start in range(0, len(products), batch_rows):
-        for name, keys, rows in slices(products.slice(start, batch_rows)):
+        for name, keys, rows in slices(products.slice(start, batch_rows), plan.attached):
             keys = keys.dictionary_encode()
             routes = pa.array([zlib.crc32(key.encode()) % reducers for key in keys.dictionary.to_pylist()])
             routes = routes.take(keys.indices).to_numpy()
@@ -79,7 +89,7 @@ def summary_tables(products, batch_rows=100_000, reducers=1, dose_limits=None):
                     shuffled[name, reducer].append(rows.filter(routes == reducer))
     parts = {table.name: [table.arrow.empty_table()] for table in SUMMARY_TABLES}
     for (name, _), batches in shuffled.items():
-        for table, rows in summarise(name, pa.concat_tables(batches), {"dose_limits": dose_limits}.get).items():
+        for table, rows in summarise(name, pa.concat_tables(batches), plan.attached).items():
             parts[table].append(rows)
     return {
         table.name: pa.concat_tables(parts[table.name]).sort_by([(name, "ascending") for name in table.key])

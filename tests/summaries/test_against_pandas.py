@@ -2,16 +2,24 @@
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
-from mapreduce_jobs.steps.summaries.tables import SUMMARY_TABLES
+from leafly_crawler.schema.arrays import with_columns
+from mapreduce_jobs.steps.summaries.tables import CATALOGUE_TWINS, SUMMARY_TABLES
 from tests.summaries.support import DOSED, INHALED, random_products, summaries, summary_tables
 
-PRODUCTS = random_products(1500)
-TERMS = ["tax_basis", "market"]
+MENUS = random_products(1500, stores=9, currencies=("USD", "NZD", None))
+CATALOGUE = random_products(300, seed=2)
+CATALOGUE = with_columns(
+    CATALOGUE, dict.fromkeys(["dispensary_id", "dispensary_name"], pa.nulls(len(CATALOGUE), pa.string()))
+)
+PRODUCTS = pa.concat_tables([MENUS, CATALOGUE])
+TERMS = ["tax_basis", "market", "currency"]
 STATISTICS = {"mean": "mean", "std": "sd", "min": "min", "25%": "q1", "50%": "median", "75%": "q3", "max": "max"}
 GROUPS = {
     "summary_by_form": ["form"],
+    "summary_by_state": ["state", "form"],
     "summary_by_city": ["state", "city", "form"],
     "summary_by_store": ["dispensary_id", "form"],
     "summary_by_brand": ["brand", "form"],
@@ -25,10 +33,11 @@ def tables():
 
 @pytest.fixture(scope="module")
 def rows():
-    rows = PRODUCTS.to_pandas().query("form != 'accessory'")
+    rows = MENUS.to_pandas().query("form != 'accessory'")
     rows["plain_form"] = rows.form
     rows.loc[rows.is_infused.eq(True), "form"] = "infused " + rows.form
     rows["tax_basis"] = rows.tax_basis.fillna("unknown")
+    rows["currency"] = rows.currency.fillna("unknown")
     rows["market"] = rows.is_medical.map({True: "medical", False: "recreational"}).fillna("unknown")
     placeholder = rows["flags"].map(len) > 0
     rows.loc[placeholder, ["price", "sale_price", "price_per_g", "price_per_5mg_thc"]] = np.nan
@@ -101,21 +110,21 @@ def test_prevalence(tables, rows, kind, term):
     sample = rows[rows.form != "topical"] if kind == "flavors" else rows
     sample = sample.assign(has=[len(terms) > 0 if term == "any" else term in terms for terms in sample[kind]])
     sample = pd.concat([sample, sample.assign(form="all")])
-    units = {
-        "listings": sample.set_index("form").has,
-        "products": sample.groupby(["form", "menu_item_id"]).has.any(),
-        "descriptions": sample.groupby(["form", "description"]).has.all(),
-    }
+    units = {"descriptions": sample.groupby(["form", "description"]).has.all()}
+    for prefix, some in ("", sample), ("described_", sample.dropna(subset="description")):
+        units[f"{prefix}listings"] = some.set_index("form").has
+        units[f"{prefix}products"] = some.groupby(["form", "menu_item_id"]).has.any()
+        units[f"{prefix}stores"] = some.groupby(["form", "dispensary_id"]).has.any()
     for unit, has in units.items():
         expected = has.groupby("form").agg(**{unit: "size", f"{unit}_with": "sum", f"share_of_{unit}": "mean"})
         assert_same(tables["prevalence"].query("kind == @kind and term == @term"), expected)
 
 
 @pytest.mark.parametrize(
-    ("per", "column", "limit"), [("serving", "thc_mg_piece", 10), ("package", "thc_mg_package", 100)]
+    ("per", "column", "limit"), [("serving", "thc_mg_serving", 10), ("package", "thc_mg_package", 100)]
 )
 def test_dose_limits(tables, rows, per, column, limit):
-    sample = rows.query("state == 'CA' and form in ('edible', 'beverage')")
+    sample = rows.query("state == 'WA' and market != 'medical' and form in ('edible', 'beverage')")
     doses = sample.groupby(["market", "form", "menu_item_id"])[column].max().groupby(["market", "form"])
     expected = doses.agg(
         n="count",
@@ -125,7 +134,14 @@ def test_dose_limits(tables, rows, per, column, limit):
         n_well_above=lambda mg: (mg > limit + limit // 10).sum(),
         share_well_above=lambda mg: (mg.dropna() > limit + limit // 10).mean(),
     )
-    assert_same(tables["above_dose_limits"].query("state == 'CA' and per == @per"), expected)
+    assert_same(tables["above_dose_limits"].query("state == 'WA' and market != 'medical' and per == @per"), expected)
+
+
+def test_catalogue_tables_are_what_those_rows_give_alone(tables):
+    alone = summaries(CATALOGUE)
+    for name, twin in CATALOGUE_TWINS.items():
+        pd.testing.assert_frame_equal(tables[twin.name], alone[name])
+        assert alone[twin.name].empty
 
 
 def test_no_bit_depends_on_order_batches_or_reducers():

@@ -95,13 +95,33 @@ def test_a_blurb_does_not_take_a_claim_from_one_products_name():
     assert (sleep.share_of_listings, sleep.descriptions, sleep.descriptions_with) == (0.25, 1, 0)
 
 
+def test_listings_without_text_are_not_in_the_headline_share():
+    described = [FLOWER | {"description": "Eases aches.", "claims": ["pain"]}, FLOWER | {"description": "Tall."}]
+    bare = [FLOWER | {"dispensary_id": "b", "claims": claims} for claims in (["pain"], [], [], [], [], [])]
+    silent = [FLOWER | {"dispensary_id": store} for store in "cd"]
+    pain = summaries(described + bare + silent)["prevalence"].query("form == 'all' and term == 'pain'").iloc[0]
+    assert (pain.share_of_described_products, pain.share_of_products) == (0.5, 0.2)
+    assert (pain.share_of_described_stores, pain.share_of_stores) == (1, 0.5)
+
+
+def test_a_catalogue_does_not_count_as_presence_on_menus():
+    tables = summaries([{"form": "flower", "brand": "Paper"}] * 5 + [FLOWER | {"brand": "Shelf"}])
+    assert tables["brands"][["brand", "products", "stores"]].values.tolist() == [["Shelf", 1, 1]]
+    assert tables["catalogue_brands"][["brand", "products", "stores"]].values.tolist() == [["Paper", 5, 0]]
+
+
+def test_currencies_are_never_pooled():
+    offers = zip("abcd", ("USD", "USD", "NZD", None), (10.0, 20.0, 40.0, 80.0), strict=True)
+    rows = [FLOWER | {"dispensary_id": s, "currency": c, "price": p, "product_id": "p"} for s, c, p in offers]
+    assert measure(rows, "price").set_index("currency")["mean"].to_dict() == {"NZD": 40, "USD": 15, "unknown": 80}
+    assert summaries(rows)["price_spread"][["currency", "max"]].values.tolist() == [["USD", 20]]
+
+
 @pytest.mark.parametrize(
-    ("state", "is_medical", "above"),
-    [("CA", True, 1), ("NV", None, 1), ("NV", True, None), ("OK", False, None), (None, None, 1), (None, True, None)],
+    ("flag", "prices", "potencies"),
+    [("implausible_value", 0, 0), ("implausible_price", 0, 1), ("placeholder_price", 0, 1), ("size_conflict", 1, 1)],
 )
-def test_a_dose_is_compared_only_with_a_limit_that_applies(state, is_medical, above):
-    rows = [{"form": "edible", "state": state, "is_medical": is_medical, "thc_mg_package": mg} for mg in (100.0, 200.0)]
-    package = summaries(rows)["above_dose_limits"].query("per == 'package'").iloc[0]
-    assert package.n == 2
-    assert package.n_above == above if above else pd.isna(package.n_above) and pd.isna(package.share_above)
-    assert ("yardstick" in str(package.source)) == (state is None and not is_medical)
+def test_an_impossible_figure_keeps_its_row_out_of_the_statistics(flag, prices, potencies):
+    rows = [FLOWER | {"price": 9.0, "price_per_g": 9.0, "thc_pct": 20.0, "flags": ["thc_assumed", flag]}]
+    counts = summaries(rows)["summary_by_form"].set_index("measure")["n"].to_dict()
+    assert counts == {"price": prices, "price_per_g": prices, "thc_percent": potencies}

@@ -1,3 +1,4 @@
+import pandas as pd
 import pytest
 
 from leafly_crawler.errors import InputError
@@ -15,12 +16,63 @@ def saved(tmp_path, text):
 
 def test_the_built_in_limits_are_dated_and_sourced():
     limits = load_limits(None)
-    assert limits["CA", "any"][:2] == (10, 100)
+    assert limits["CA", "recreational"][:2] == (10, 100)
     assert all(limit.as_of and limit.source for limit in limits.values())
 
 
+def compared(per, *rows, **options):
+    table = summaries([{"form": "edible"} | row for row in rows], **options)["above_dose_limits"]
+    (row,) = table[table["per"] == per].itertuples()
+    return row
+
+
+@pytest.mark.parametrize(
+    ("listing", "above"),
+    [
+        ({"state": "CA", "is_medical": True}, 1),
+        ({"state": "NV"}, 1),
+        ({"state": "NM", "is_medical": False}, 1),
+        ({"state": "WA", "form": "beverage"}, 1),
+        ({"state": "NJ", "form": "beverage"}, None),
+        ({"state": "NM", "is_medical": True}, None),
+        ({"state": "NV", "is_medical": True}, None),
+        ({"state": "OK"}, None),
+        ({}, None),
+    ],
+)
+def test_a_dose_is_compared_only_with_a_limit_that_applies(listing, above):
+    package = compared("package", *(listing | {"thc_mg_package": mg} for mg in (100.0, 200.0)))
+    assert package.n == 2
+    assert package.n_above == above if above else pd.isna(package.n_above) and pd.isna(package.share_above)
+
+
+def test_a_piece_is_not_a_serving():
+    bar = {"state": "AZ", "thc_mg_package": 100.0, "thc_mg_piece": 100.0}
+    serving = compared("serving", bar, bar | {"thc_mg_serving": 10.0}, bar | {"thc_mg_serving": 20.0})
+    assert (serving.n, serving.n_missing, serving.n_above) == (2, 1, 1)
+
+
+@pytest.mark.parametrize(("is_medical", "counts"), [(True, (1, 1, 0, 1)), (False, (2, 2, 0, 0))])
+def test_a_kind_that_the_rule_excepts_is_counted_apart(is_medical, counts):
+    strong = {"state": "CA", "is_medical": is_medical, "thc_mg_package": 500.0}
+    package = compared("package", strong | {"name": "Plum LOZENGES"}, strong | {"name": "Mint Brownie"})
+    assert (package.n, package.n_above, package.n_missing, package.n_excepted) == counts
+
+
+def test_exceptions_are_words_and_not_a_pattern(tmp_path):
+    path = saved(tmp_path, HEADER.strip() + ',Except for\nMA,any,5,100,2026,Mine,"Beverages, (hard-candy; .*"\n')
+    assert load_limits(path)["MA", "any"].except_for == ("beverage", "hard candy")
+    rows = [{"state": "MA", "name": name, "thc_mg_package": 200.0} for name in ("Plum Hard-Candy", "Plum Chew")]
+    assert compared("package", *rows, dose_limits=path).n_excepted == 1
+
+
+def test_a_user_may_set_a_yardstick_for_rows_with_no_state(tmp_path):
+    path = saved(tmp_path, HEADER + "unknown,recreational,10,100,2026,Mine\n")
+    assert compared("package", {"thc_mg_package": 200.0}, dose_limits=path).n_above == 1
+
+
 def test_a_users_file_replaces_the_built_in_one(tmp_path):
-    rows = [{"form": "edible", "state": state, "thc_mg_piece": 6.0} for state in ("CA", "MA")]
+    rows = [{"form": "edible", "state": state, "thc_mg_serving": 6.0} for state in ("CA", "MA")]
     table = summaries(rows, dose_limits=saved(tmp_path, HEADER + "MA,any,5,,2026-01-01,Mine\n"))["above_dose_limits"]
     assert table.dropna(subset="n_above")[["state", "per", "n_above", "source"]].values.tolist() == [
         ["MA", "serving", 1, "Mine"]

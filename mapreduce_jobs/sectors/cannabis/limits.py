@@ -10,7 +10,9 @@ from leafly_crawler.storage.delimited import header_key, read_table
 from mapreduce_jobs.stats.tables import UNKNOWN
 
 DOSE_LIMITS = "dose_limits"
+LIMITED_FORMS = ("edible", "beverage")
 COLUMNS = ("state", "market", "mg_per_serving", "mg_per_package", "as_of", "source")
+OPTIONAL_COLUMNS = ("except_for", "remarks")
 MAX_BYTES = 1_000_000
 _MILLIGRAMS = re.compile(r"(\d{1,6}(?:[.,]\d{1,2})?)\s*(?:mg)?", re.IGNORECASE)
 
@@ -20,6 +22,8 @@ class Limit(NamedTuple):
     package: float | None = None
     as_of: str | None = None
     source: str | None = None
+    except_for: tuple[str, ...] = ()  # forms, or words in a name, that the limit does not cover
+    remarks: str | None = None
 
 
 Limits = dict[tuple[str, str], Limit]  # by state and market
@@ -29,10 +33,13 @@ def builtin_limits_path() -> Path:
     return Path(__file__).parent / "dose_limits.csv"
 
 
-def limit_for(limits: Limits, state: str, market: str) -> Limit | None:
+def limit_for(limits: Limits, state: str, market: str, form: str) -> Limit | None:
     """A listing that is not marked as medical is held to the recreational limit."""
     market = "recreational" if market == UNKNOWN else market
-    return limits.get((state, market)) or limits.get((state, "any"))
+    limit = limits.get((state, market)) or limits.get((state, "any"))
+    if limit is None or form in limit.except_for:
+        return None
+    return limit._replace(except_for=tuple(word for word in limit.except_for if word not in LIMITED_FORMS))
 
 
 def load_limits(path: Path | None) -> Limits:
@@ -47,7 +54,8 @@ def load_limits(path: Path | None) -> Limits:
             if not row["as_of"]:
                 raise ValueError("as_of is empty. Give the date on which the limit held.")
             doses = (_milligrams(row[name]) for name in ("mg_per_serving", "mg_per_package"))
-            limits[key] = Limit(next(doses), next(doses), row["as_of"], row["source"] or None)
+            cited = row["as_of"], row["source"] or None
+            limits[key] = Limit(next(doses), next(doses), *cited, _words(row["except_for"]), row["remarks"] or None)
         except ValueError as error:
             raise InputError(f"{path}, line {line}: {error}") from None
     if not limits:
@@ -58,15 +66,15 @@ def load_limits(path: Path | None) -> Limits:
 def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES:,} bytes, too large for a table of dose limits.")
-    known = {header_key(name): name for name in COLUMNS}
+    known = {header_key(name): name for name in COLUMNS + OPTIONAL_COLUMNS}
     header, rows = read_table(path, lambda cell: header_key(cell) in known)
     names = [known.get(header_key(cell), "") for cell in header]
-    if sorted(filter(None, names)) != sorted(COLUMNS):
+    if any(names.count(name) != 1 for name in COLUMNS):
         raise InputError(f"{path} needs each of these columns once: {', '.join(COLUMNS)}. See {builtin_limits_path()}")
     for line, cells in rows:
         if any(map(str.strip, cells[len(names) :])):
             raise InputError(f"{path}, line {line}: there are more cells than headers. Quote text that has a comma.")
-        yield line, dict.fromkeys(COLUMNS, "") | dict(zip(names, map(str.strip, cells), strict=False))
+        yield line, dict.fromkeys(known.values(), "") | dict(zip(names, map(str.strip, cells), strict=False))
 
 
 def _state(text: str) -> str:
@@ -82,6 +90,12 @@ def _market(text: str) -> str:
     if market not in ("recreational", "medical", "any"):
         raise ValueError(f"the market is {text!r}. Give recreational, medical or any.")
     return market
+
+
+def _words(text: str) -> tuple[str, ...]:
+    """Letters and digits only, so that they are safe in a pattern. A form may be written in the plural."""
+    terms = (" ".join(re.findall(r"[^\W_]+", term)) for term in re.split("[;,|]", text.lower()))
+    return tuple(term[:-1] if term[:-1] in LIMITED_FORMS else term for term in terms if term)
 
 
 def _milligrams(text: str) -> float | None:

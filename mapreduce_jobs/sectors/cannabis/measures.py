@@ -3,9 +3,9 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leafly_crawler.schema.columns import NUMBER, Column
+from leafly_crawler.schema.columns import NUMBER, Column, Table
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, INHALED
-from mapreduce_jobs.sectors.cannabis.dose_summary import ABOVE_DOSE_LIMITS, above_dose_limits
+from mapreduce_jobs.sectors.cannabis.dose_summary import ABOVE_DOSE_LIMITS, above_dose_limits, kind_of_edible
 from mapreduce_jobs.sectors.cannabis.limits import DOSE_LIMITS, load_limits
 from mapreduce_jobs.sectors.common.columns import OTHER_FORM
 from mapreduce_jobs.sectors.common.measures import Attached, Measures
@@ -19,13 +19,14 @@ INHALED_APART = tuple(
     name for form in INHALED for name in ([form, f"infused {form}"] if form in _INFUSABLE else [form])
 )
 
-PRICE_PER_GRAM = Measure("price_per_g", "USD/g", INHALED_APART)
+PRICE_PER_GRAM = Measure("price_per_g", "currency/g", INHALED_APART)
 BY_SIZE = measures_table(
     "summary_by_size",
     "Price per gram for each form and package size.",
     (FORM, Column("net_g", NUMBER, "Cannabis material in the package, to 0.01 g.", "g")),
     [PRICE_PER_GRAM.name],
 )
+_SERVINGS = Table("servings", "", (Column("thc_mg_serving", NUMBER, ""),))
 
 
 def _form(products: pa.Table) -> pa.ChunkedArray:
@@ -42,6 +43,15 @@ def thc_percent(products: pa.Table) -> pa.ChunkedArray:
     return pc.coalesce(products["total_thc_pct"], stated)
 
 
+def _values(products: pa.Table) -> dict[str, pa.ChunkedArray]:
+    return {
+        "thc_percent": thc_percent(products),
+        "net_g": pc.round(products["net_g"], 2),
+        "kind_of_edible": kind_of_edible(products),
+        "thc_mg_serving": _SERVINGS.conform(products)["thc_mg_serving"],
+    }
+
+
 def _summarise(rows: pa.Table, attached: Attached) -> dict[str, pa.Table]:
     sized = of_forms(rows.filter(rows["net_g"].is_valid()), PRICE_PER_GRAM.forms)
     return {
@@ -56,15 +66,15 @@ MEASURES = Measures(
         Measure("thc_mg_package", "mg", DOSED),
         Measure("thc_mg_piece", "mg", DOSED),
     ),
-    unit_prices=(PRICE_PER_GRAM, Measure("price_per_5mg_thc", "USD/5 mg", DOSED)),
+    unit_prices=(PRICE_PER_GRAM, Measure("price_per_5mg_thc", "currency/5 mg", DOSED)),
     prevalence={
         "flavors": tuple(form for form in INHALED_APART + DOSED if form != "topical"),
         "claims": (*INHALED_APART, *DOSED, "plant"),
         "youth_appeal": INHALED_APART + DOSED,
     },
     form=_form,
-    values=lambda products: {"thc_percent": thc_percent(products), "net_g": pc.round(products["net_g"], 2)},
+    values=_values,
     tables=(BY_SIZE, ABOVE_DOSE_LIMITS),
-    also_reads=("net_g",),
+    also_reads=("net_g", "thc_mg_serving", "kind_of_edible"),
     summarise=_summarise,
 )

@@ -2,20 +2,22 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.schema.columns import Table
 from mapreduce_jobs.sectors.common.measures import Measures
 from mapreduce_jobs.stats.describing import Measure, describe_measure
 from mapreduce_jobs.stats.groups import Groups, floats, labelled, of_forms
 from mapreduce_jobs.stats.tables import groups_of
 
-PRICE = Measure("price", "USD")
+PRICE = Measure("price", "currency")
 ON_SALE = Measure("on_sale", "share")
 DISCOUNT = Measure("discount_percent", "% off")
 
-TERMS_OF_SALE = ("tax_basis", "market")
+TERMS_OF_SALE = ("tax_basis", "market", "currency")
 
 
 def measured_columns(measures: Measures) -> list[str]:
@@ -38,10 +40,10 @@ def _samples(rows: pa.Table, by: tuple[str, ...], measures: Measures) -> Iterato
         slim = rows.select([*by, "store", measure.name, *others])
         return of_forms(slim, measure.forms) if measure.forms else slim
 
-    for measure in measures.strengths:  # one value a product, however many sizes it is sold in
-        products = Groups(sample(measure, "product"), [*by, "store", "product"])
-        potency = products.quantile(floats(products.rows[measure.name]), 0.5)
-        yield measure, labelled(products.table(**{measure.name: potency}), tax_basis="all", market="all")
+    for measure in measures.strengths:
+        count_once = _each_choice if measure.is_choice else _median
+        products = count_once(sample(measure, "product"), [*by, "store", "product"], measure.name)
+        yield measure, labelled(products, **dict.fromkeys(TERMS_OF_SALE, "all"))
     for measure in (PRICE, *measures.unit_prices):
         yield measure, sample(measure, *TERMS_OF_SALE)
 
@@ -54,3 +56,22 @@ def _samples(rows: pa.Table, by: tuple[str, ...], measures: Measures) -> Iterato
     knowable = groups.count(rows["shows_sales"].to_numpy())[groups.ids] > 0
     on_sale = pc.if_else(rows["price"].is_valid(), discounted.cast("float64"), None)
     yield ON_SALE, offers.append_column(ON_SALE.name, on_sale).filter(knowable)
+
+
+def _median(rows: pa.Table, product: list[str], name: str) -> pa.Table:
+    """One value a product, however many sizes it is sold in."""
+    products = Groups(rows, product)
+    return products.table(**{name: products.quantile(floats(rows[name]), 0.5)})
+
+
+def _each_choice(rows: pa.Table, product: list[str], name: str) -> pa.Table:
+    """Each value that a product offers, whether its options are rows or a list; one null if it states none."""
+    products, values, owners = Groups(rows, product), rows[name], np.arange(len(rows))
+    if pa.types.is_list(values.type):
+        values, owners = pc.list_flatten(values), np.asarray(pc.list_parent_indices(values), np.int64)
+    offers = pa.table({"product": products.ids[owners], name: values.cast("float64")}).drop_null()
+    offers = Groups(offers, ["product", name]).table()
+    stating = np.asarray(offers["product"], np.int64)
+    silent = np.flatnonzero(np.bincount(stating, minlength=products.size) == 0)
+    values = np.concatenate([floats(offers[name]), np.full(len(silent), np.nan)])
+    return with_columns(products.table().take(np.concatenate([stating, silent])), {name: pa.array(values)})

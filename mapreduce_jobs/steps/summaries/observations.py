@@ -8,23 +8,26 @@ import pyarrow.compute as pc
 
 from mapreduce_jobs.sectors.common.columns import ACCESSORY
 from mapreduce_jobs.sectors.common.measures import Measures
-from mapreduce_jobs.stats.groups import flagged
+from mapreduce_jobs.stats.groups import flagged, has_term
 from mapreduce_jobs.stats.tables import UNKNOWN
 from mapreduce_jobs.steps.by_sector import column_by_sector
+from mapreduce_jobs.steps.products import PRODUCTS
 
 _COPIED = ("dispensary_name", "state", "city", "brand", "name", "product_id")
 
 
 def observe(products: pa.Table, measures: Measures) -> pa.Table:
     """One row a listing of one sector that is not an accessory, with only values that are fit for a mean."""
-    priced = has_real_price(products)
+    products = PRODUCTS.conform(products)
+    priced, impossible = has_real_price(products), _has_impossible_figure(products)
     price = pc.if_else(priced, products["price"], None)
     on_sale = pc.and_(priced, pc.less(products["sale_price"], price).fill_null(False))
     store = pc.coalesce(products["dispensary_id"], products["dispensary_name"])
     values = dict(zip(products.column_names, products.columns, strict=True)) | measures.values(products)
-    copied = (*_COPIED, *measures.prevalence, *measures.also_reads, *(measure.name for measure in measures.strengths))
+    figures = (*measures.also_reads, *(measure.name for measure in measures.strengths))
     rows = pa.table(
-        {name: values[name] for name in copied}
+        {name: values[name] for name in (*_COPIED, *measures.prevalence)}
+        | {name: pc.if_else(impossible, None, values[name]) for name in figures}
         | {measure.name: pc.if_else(priced, values[measure.name], None) for measure in measures.unit_prices}
         | {
             "dispensary_id": store,
@@ -34,6 +37,7 @@ def observe(products: pa.Table, measures: Measures) -> pa.Table:
             "form": measures.form(products),
             "tax_basis": products["tax_basis"].fill_null(UNKNOWN),
             "market": pc.if_else(products["is_medical"], "medical", "recreational").fill_null(UNKNOWN),
+            "currency": products["currency"].fill_null(UNKNOWN),
             "price": price,
             "discount_percent": pc.if_else(
                 on_sale, pc.divide(pc.multiply(pc.subtract(price, products["sale_price"]), 100), price), None
@@ -64,7 +68,13 @@ def folded(names: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def has_real_price(products: pa.Table) -> pa.ChunkedArray:
-    return pc.and_not(pc.greater(products["price"], 0).fill_null(False), flagged(products, "placeholder_price"))
+    unusable = flagged(products, "placeholder_price|implausible_.*")
+    return pc.and_not(pc.greater(products["price"], 0).fill_null(False), unusable)
+
+
+def _has_impossible_figure(products: pa.Table) -> pa.ChunkedArray:
+    """Such a listing was mistyped or misread, so its other figures are in doubt too. A bad price spoils only prices."""
+    return has_term(products["flags"], "implausible_.*", but=["implausible_price"])
 
 
 def _product_at_store(products: pa.Table, store: pa.ChunkedArray) -> pa.ChunkedArray:

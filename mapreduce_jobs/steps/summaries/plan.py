@@ -11,45 +11,55 @@ from mapreduce_jobs.sectors.known import sector_named
 from mapreduce_jobs.stats.groups import Groups, encoded, is_given
 from mapreduce_jobs.stats.tables import UNKNOWN, groups_of
 from mapreduce_jobs.steps.by_sector import split_by_sector
+from mapreduce_jobs.steps.summaries import tables
 from mapreduce_jobs.steps.summaries.measures import describe, measured_columns
 from mapreduce_jobs.steps.summaries.observations import folded, observe
 from mapreduce_jobs.steps.summaries.prevalence import prevalence
 from mapreduce_jobs.steps.summaries.spread import price_spread
-from mapreduce_jobs.steps.summaries.tables import BRANDS, BY_BRAND, BY_CITY, BY_FORM, BY_STORE, PREVALENCE, PRICE_SPREAD
+from mapreduce_jobs.steps.survey import has_stores
 
 Slices = Iterator[tuple[str, pa.Array, pa.Table]]
 
+_MENUS, _CATALOGUE = "menus", "catalogue"
 
-def slices(products: pa.Table) -> Slices:
+
+def slices(products: pa.Table, attached: Attached = lambda name: None) -> Slices:
     """Each slice's name, a key for each of its rows, and the rows. Rows with one key must meet in one reducer."""
     for sector, own in split_by_sector(products):
-        for name, keys, rows in _slices(own, sector.measures):
-            yield f"{sector.name}.{name}", keys, rows
+        rows = observe(own, sector.measures)
+        samples = {_MENUS: rows}
+        if rows["store"].null_count and has_stores(attached):
+            samples = {_MENUS: rows.filter(rows["store"].is_valid()), _CATALOGUE: rows.filter(rows["store"].is_null())}
+        for sample, its_rows in samples.items():
+            for name, keys, slim in _slices(its_rows, sector.measures):
+                yield f"{sector.name}.{sample}.{name}", keys, slim
 
 
 def summarise(name: str, rows: pa.Table, attached: Attached) -> dict[str, pa.Table]:
     """Rows of the summary tables, unsorted, from all the rows of some keys of one slice."""
-    sector, _, name = name.partition(".")
-    tables = _summarise(name, rows, sector_named(sector).measures, attached)
-    return {table: with_columns(part, {"sector": pa.repeat(sector, len(part))}) for table, part in tables.items()}
+    sector, sample, name = name.split(".")
+    made = _summarise(name, rows, sector_named(sector).measures, attached)
+    if sample == _CATALOGUE:
+        made = {twin.name: made[table] for table, twin in tables.CATALOGUE_TWINS.items() if table in made}
+    return {table: with_columns(part, {"sector": pa.repeat(sector, len(part))}) for table, part in made.items()}
 
 
-def _slices(products: pa.Table, measures: Measures) -> Slices:
-    rows, measured = observe(products, measures), measured_columns(measures)
+def _slices(rows: pa.Table, measures: Measures) -> Slices:
+    measured = measured_columns(measures)
     city = pc.binary_join_element_wise(rows["state"].fill_null(""), folded(rows["city"]), "/")
     offered = pc.and_(rows["store"].is_valid(), rows["price"].is_valid())
     plan = {
         "form": (rows["form"], (*measured, *measures.also_reads, "state")),
-        "place": (pc.coalesce(city, rows["dispensary_id"]), (*measured, *groups_of(BY_STORE)[:4])),
+        "place": (pc.coalesce(city, rows["dispensary_id"]), (*measured, *groups_of(tables.BY_STORE)[:4])),
         "brand": (folded(rows["brand"]), (*measured, "brand")),
         "product": (
             pc.if_else(offered, rows["product_id"], None),
-            (*groups_of(PRICE_SPREAD), "store", "price", "name", "brand"),
+            (*groups_of(tables.PRICE_SPREAD), "store", "price", "name", "brand"),
         ),
-        # One key, because a description may be shared by any forms. Its rows are the slimmest.
+        # One key, because a description or a store may be shared by any forms. Its rows are the slimmest.
         "marketing": (
             pa.chunked_array([pa.repeat("all", len(rows))]),
-            ("form", "product", "description", *measures.prevalence),
+            ("form", "store", "product", "description", *measures.prevalence),
         ),
     }
     for name, (keys, columns) in plan.items():
@@ -59,16 +69,20 @@ def _slices(products: pa.Table, measures: Measures) -> Slices:
 
 def _summarise(name: str, rows: pa.Table, measures: Measures, attached: Attached) -> dict[str, pa.Table]:
     if name == "form":
+        in_a_state = rows["state"].is_valid()
         rows = _coded(rows, state=rows["state"].fill_null(UNKNOWN))
-        return {BY_FORM.name: describe(rows, BY_FORM, measures)} | measures.summarise(rows, attached)
+        return {
+            tables.BY_FORM.name: describe(rows, tables.BY_FORM, measures),
+            tables.BY_STATE.name: describe(rows.filter(in_a_state), tables.BY_STATE, measures),
+        } | measures.summarise(rows, attached)
     if name == "place":
         rows = _coded(rows, city=_commonest_spelling(rows, "city", within=("state",)))
         stores = Groups(rows, ["store", "state", "city"])
         rows = _coded(rows, dispensary_name=pa.chunked_array([stores.commonest("dispensary_name").take(stores.ids)]))
         in_city, at_store = (rows.filter(is_given(rows[column])) for column in ("city", "dispensary_id"))
         return {
-            BY_CITY.name: describe(in_city, BY_CITY, measures),
-            BY_STORE.name: describe(at_store, BY_STORE, measures),
+            tables.BY_CITY.name: describe(in_city, tables.BY_CITY, measures),
+            tables.BY_STORE.name: describe(at_store, tables.BY_STORE, measures),
         }
     if name == "brand":
         rows = _coded(rows, brand=_commonest_spelling(rows, "brand"))
@@ -76,10 +90,13 @@ def _summarise(name: str, rows: pa.Table, measures: Measures, attached: Attached
         reach = brands.table(
             products=brands.distinct("product"), listings=brands.count(), stores=brands.distinct("store")
         )
-        return {BY_BRAND.name: describe(rows, BY_BRAND, measures), BRANDS.name: BRANDS.conform(reach)}
+        return {
+            tables.BY_BRAND.name: describe(rows, tables.BY_BRAND, measures),
+            tables.BRANDS.name: tables.BRANDS.conform(reach),
+        }
     if name == "product":
-        return {PRICE_SPREAD.name: price_spread(_coded(rows))}
-    return {PREVALENCE.name: prevalence(_coded(rows), measures.prevalence)} if measures.prevalence else {}
+        return {tables.PRICE_SPREAD.name: price_spread(_coded(rows))}
+    return {tables.PREVALENCE.name: prevalence(_coded(rows), measures.prevalence)} if measures.prevalence else {}
 
 
 def _coded(rows: pa.Table, **replaced: pa.ChunkedArray) -> pa.Table:

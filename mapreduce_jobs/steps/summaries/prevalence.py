@@ -6,49 +6,75 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mapreduce_jobs.stats.groups import Groups, Integers, Mask, is_given, is_one_of, labelled, share
+from mapreduce_jobs.stats.groups import Groups, Integers, is_given, is_one_of, labelled, share
 from mapreduce_jobs.steps.summaries.tables import PREVALENCE
 
 
 def prevalence(rows: pa.Table, forms_by_kind: Mapping[str, tuple[str, ...]]) -> pa.Table:
-    applies = {kind: is_one_of(rows["form"], forms) for kind, forms in forms_by_kind.items()}
-    pooled = labelled(rows.drop_columns("form"), form="all")
-    return pa.concat_tables(table for sample in (rows, pooled) for table in _shares(sample, applies))
+    samples = _Units(rows), _Units(labelled(rows.drop_columns("form"), form="all"))
+    tables = []
+    for kind, forms in forms_by_kind.items():
+        counted = is_one_of(rows["form"], forms)
+        terms = {term: having[counted[having]] for term, having in _terms(rows[kind])}
+        for units in samples:
+            shares = pa.concat_tables(units.shares(np.flatnonzero(counted), terms))
+            tables.append(PREVALENCE.conform(labelled(shares, kind=kind)))
+    return pa.concat_tables(tables)
 
 
-def _shares(rows: pa.Table, applies: dict[str, Mask]) -> Iterator[pa.Table]:
-    forms, products, texts = (Groups(rows, ["form", *by]) for by in ([], ["product"], ["description"]))
-    product_form, text_form = forms.ids[products.member], forms.ids[texts.member]
-    is_text = is_given(rows["description"])[texts.member]
+class _Units:
+    """Counts, for each form, the listings, products, stores and descriptions that some rows belong to."""
 
-    def tally(listings: Mask, uses: Integers) -> dict[str, Integers]:
-        # A shared text has a term only if all its listings do: otherwise the term came from some of their names.
-        in_every_use = is_text & (uses > 0) & (texts.count(listings) == uses)
-        return {
-            "listings": forms.count(listings),
-            "products": np.bincount(product_form[products.count(listings) > 0], minlength=forms.size),
-            "descriptions": np.bincount(text_form[in_every_use], minlength=forms.size),
-        }
+    def __init__(self, rows: pa.Table) -> None:
+        self.forms = Groups(rows, ["form"])
+        self.products, self.stores, self.texts = (
+            Groups(rows, ["form", by]) for by in ("product", "store", "description")
+        )
+        self.has_store, self.has_text = is_given(rows["store"]), is_given(rows["description"])
 
-    for kind, counted in applies.items():
-        uses = texts.count(counted)
-        totals = tally(counted, uses)
-        for term, has_term in _terms(rows[kind]):
-            found = tally(counted & has_term, uses)
-            counts = forms.table(
+    def shares(self, counted: Integers, terms: Mapping[str, Integers]) -> Iterator[pa.Table]:
+        """A table for each term. Rows are given by their numbers."""
+        uses = self._uses(counted)
+        totals = self._tally(counted, uses)
+        for term, having in terms.items():
+            found = self._tally(having, uses)
+            counts = self.forms.table(
                 **totals,
                 **{f"{unit}_with": found[unit] for unit in totals},
                 **{f"share_of_{unit}": share(found[unit], totals[unit]) for unit in totals},
             )
-            yield PREVALENCE.conform(labelled(counts, kind=kind, term=term)).filter(totals["listings"] > 0)
+            yield labelled(counts, term=term).filter(totals["listings"] > 0)
+
+    def _tally(self, rows: Integers, uses: Integers) -> dict[str, Integers]:
+        described = rows[self.has_text[rows]]
+        tally = {}
+        for prefix, some in ("", rows), ("described_", described):
+            tally[f"{prefix}listings"] = self._by_form(some)
+            tally[f"{prefix}products"] = self._once_each(self.products, some)
+            tally[f"{prefix}stores"] = self._once_each(self.stores, some[self.has_store[some]])
+        # A shared text has a term only if all its listings do: otherwise the term came from some of their names.
+        in_every_use = (uses > 0) & (self._uses(described) == uses)
+        return tally | {"descriptions": self._by_form(self.texts.member[in_every_use])}
+
+    def _uses(self, rows: Integers) -> Integers:
+        return np.bincount(self.texts.ids[rows], minlength=self.texts.size)
+
+    def _once_each(self, groups: Groups, rows: Integers) -> Integers:
+        present = np.zeros(groups.size, np.bool_)
+        present[groups.ids[rows]] = True
+        return self._by_form(groups.member[present])
+
+    def _by_form(self, rows: Integers) -> Integers:
+        return np.bincount(self.forms.ids[rows], minlength=self.forms.size)
 
 
-def _terms(lists: pa.ChunkedArray) -> Iterator[tuple[str, Mask]]:
-    """Each term that occurs, and the rows that have it."""
-    yield "any", pc.list_value_length(lists).fill_null(0).to_numpy() > 0
-    terms = pc.dictionary_encode(pc.list_flatten(lists).combine_chunks())
-    owners, codes = pc.list_parent_indices(lists).to_numpy(), terms.indices.to_numpy()
+def _terms(column: pa.ChunkedArray) -> Iterator[tuple[str, Integers]]:
+    """Each term that occurs, and the rows that have it. A yes-or-no column has only the term `any`."""
+    if column.type == pa.bool_():
+        yield "any", np.flatnonzero(column.fill_null(False))
+        return
+    yield "any", np.flatnonzero(pc.list_value_length(column).fill_null(0))
+    terms = pc.dictionary_encode(pc.list_flatten(column).combine_chunks())
+    owners, codes = pc.list_parent_indices(column).to_numpy(), terms.indices.to_numpy()
     for code, term in enumerate(terms.dictionary.to_pylist()):
-        has_term = np.zeros(len(lists), dtype=np.bool_)
-        has_term[owners[codes == code]] = True
-        yield term, has_term
+        yield term, np.unique(owners[codes == code])
