@@ -38,7 +38,7 @@ def random_products(items, stores=6, brands=5, seed=1, currencies=(None,)):
             "city": f"City {store // 2 % 200}",
             "state": ["WA", "ZZ"][store // 2 % 2],
             "tax_basis": ["included", "excluded", None][store % 3],
-            "currency": currencies[store // 3 % len(currencies)],
+            "currency": currencies[store // 6 % len(currencies)],
             "menu_item_id": str(item),
             "url": f"http://127.0.0.1/{store}",
             "name": f"Product {kind}",

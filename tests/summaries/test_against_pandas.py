@@ -9,7 +9,7 @@ from leafly_crawler.schema.arrays import with_columns
 from mapreduce_jobs.steps.summaries.tables import CATALOGUE_TWINS, SUMMARY_TABLES
 from tests.summaries.support import DOSED, INHALED, random_products, summaries, summary_tables
 
-MENUS = random_products(1500, stores=9, currencies=("USD", "NZD", None))
+MENUS = random_products(1500, stores=18, currencies=("USD", "NZD", None))
 CATALOGUE = random_products(300, seed=2)
 CATALOGUE = with_columns(
     CATALOGUE, dict.fromkeys(["dispensary_id", "dispensary_name"], pa.nulls(len(CATALOGUE), pa.string()))

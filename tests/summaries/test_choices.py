@@ -33,7 +33,7 @@ def test_infused_flower_stays_apart_even_when_it_does_not_say_so():
 def test_percent_and_milligrams_never_mix():
     rows = [
         FLOWER | {"thc_pct": 20.0, "thc_mg_package": 700.0},
-        {"form": "edible", "thc_pct": 40.0, "thc_mg_package": 40.0},
+        {"form": "edible", "dispensary_id": "a", "thc_pct": 40.0, "thc_mg_package": 40.0},
     ]
     assert measure(rows, "thc_percent").form.tolist() == ["flower"]
     assert measure(rows, "thc_mg_package").form.tolist() == ["edible"]
@@ -50,7 +50,7 @@ def test_percent_and_milligrams_never_mix():
     ],
 )
 def test_price_options_count_once_where_the_rows_show_that_they_are_one_product(shared, n):
-    rows = [FLOWER | shared | {"thc_pct": 30.0}] * 3 + [FLOWER | {"thc_pct": 10.0}]
+    rows = [FLOWER | shared | {"thc_pct": 30.0}] * 3 + [FLOWER | shared | {"menu_item_id": "2", "thc_pct": 10.0}]
     assert measure(rows, "thc_percent")[["n", "mean"]].values.tolist() == [[n, {2: 20, 4: 25}[n]]]
 
 

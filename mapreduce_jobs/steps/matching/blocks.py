@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from leafly_crawler.schema.arrays import map_distinct
 from mapreduce_jobs.sectors.common.matching import Block, Matching
+from mapreduce_jobs.sectors.common.measures import Attached
 from mapreduce_jobs.steps.by_sector import column_by_sector
 from mapreduce_jobs.steps.matching.names import folded
 
@@ -22,7 +23,7 @@ def brand_key(brand: str, matching: Matching) -> str | None:
     return None if key in _NO_BRAND or "".join(words) in _NO_BRAND else key
 
 
-def block_keys(rows: pa.Table) -> pa.Array:
+def block_keys(rows: pa.Table, attached: Attached | None = None) -> pa.Array:
     """Rows with the same key must be matched in one call."""
     return column_by_sector(rows, lambda sector, own: keys_in_sector(own, sector.matching)).combine_chunks()
 

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from leafly_crawler.schema.arrays import Codes, distinct, distinct_rows, with_columns
 from mapreduce_jobs.sectors.common.matching import Matching
+from mapreduce_jobs.sectors.common.measures import Attached
 from mapreduce_jobs.sectors.common.sector import Sector
 from mapreduce_jobs.sectors.known import DEFAULT
 from mapreduce_jobs.steps.by_sector import rejoined, split_by_sector
@@ -30,7 +31,7 @@ class Spelling(NamedTuple):
     is_vague: bool  # too little to follow from store to store
 
 
-def add_product_ids(rows: pa.Table) -> pa.Table:
+def add_product_ids(rows: pa.Table, attached: Attached | None = None) -> pa.Table:
     return rejoined(rows, [_matched(own, sector) for sector, own in split_by_sector(rows)])
 
 
