@@ -1,6 +1,5 @@
 """What counts, and how often."""
 
-import pandas as pd
 import pytest
 
 from tests.summaries.support import summaries
