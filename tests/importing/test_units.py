@@ -101,10 +101,10 @@ def test_cents_and_currencies(load, content, units, price, currency):
 def test_a_column_of_cents_is_flagged_until_its_unit_is_stated(load):
     content = "name,price,sale_price\na,2800,2000\nb,600,\nc,,\n"
     imported = load(content)
-    assert imported["flags"] == [["implausible_price"], ["implausible_price"], None]
+    assert imported["import_flags"] == [["implausible_price"], ["implausible_price"], None]
     assert "--unit price=cents" in imported.warnings
     assert load(content, units={"price": "cents"})["sale_price"] == [20, None, None]
-    assert "flags" not in load(content, units={"price": "dollars"}).table.column_names
+    assert "import_flags" not in load(content, units={"price": "dollars"}).table.column_names
 
 
 def test_fractions_are_asked_about_and_hemp_is_not(load):

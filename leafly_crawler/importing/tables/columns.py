@@ -9,6 +9,7 @@ from leafly_crawler.schema.listings import LISTINGS
 
 Columns = dict[str, pa.Array]
 
+FLAGS = "import_flags"  # what only a whole column shows; cleaning moves these to `flags`
 POTENCIES = ("thc", "thca", "cbd")
 PRICES = ("price", "sale_price", "former_price")
 STORE_COLUMNS = dict.fromkeys(("address", "zip", "phone", "license_number", "menu_status"), TEXT) | {

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from leafly_crawler.errors import InputError
 from leafly_crawler.importing.tables.cell_reader import CellReader
 from leafly_crawler.importing.tables.cells import PARSERS
-from leafly_crawler.importing.tables.columns import HELPERS, TYPES, Columns, Field, text_column
+from leafly_crawler.importing.tables.columns import FLAGS, HELPERS, TYPES, Columns, Field, text_column
 from leafly_crawler.importing.tables.doubts import doubts
 from leafly_crawler.importing.tables.own_exports import is_own_export
 from leafly_crawler.importing.tables.screening import Cells
@@ -66,7 +66,7 @@ class Conversion:
             {column: TYPES[column] for column in filled if column not in HELPERS}
             | {f.carried_as: kind for f, kind in self.staged.types.items() if f.carried_as}
             | {text_column(f.column or ""): TEXT for f in self.staged.types if f in self._with_text}
-            | ({"flags": WORDS} if self._flag else {})
+            | ({FLAGS: WORDS} if self._flag else {})
         )
 
     def batches(self, only: list[str] | None = None) -> Iterator[Columns]:
@@ -120,7 +120,7 @@ class Conversion:
             ids = columns["dispensary_id"]
             columns["dispensary_id"] = pc.coalesce(new.take(pc.index_in(ids, old)), ids)
         if self._flag and "price" in columns:
-            columns["flags"] = pc.if_else(columns["price"].is_valid(), pa.scalar([self._flag], WORDS), None)
+            columns[FLAGS] = pc.if_else(columns["price"].is_valid(), pa.scalar([self._flag], WORDS), None)
         return columns | {f.carried_as: values for f, values in cells.items() if f.carried_as}
 
     def _read(self, each: Field, cells: pa.Array) -> Columns:

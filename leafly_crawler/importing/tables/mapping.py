@@ -9,7 +9,7 @@ from typing import NamedTuple
 from leafly_crawler.errors import InputError
 from leafly_crawler.importing.tables.cells import PARSERS
 from leafly_crawler.importing.tables.choices import Choices
-from leafly_crawler.importing.tables.columns import HELPERS, POTENCIES, PRICES, TYPES, Field, text_column
+from leafly_crawler.importing.tables.columns import FLAGS, HELPERS, POTENCIES, PRICES, TYPES, Field, text_column
 from leafly_crawler.importing.tables.grid import Grid
 from leafly_crawler.importing.tables.headers import Meaning, is_computed, likeliest, meanings, unit_of, words_of
 from leafly_crawler.importing.tables.own_exports import is_own_export
@@ -48,7 +48,9 @@ class Mapper:
         """A column that is read on less than a usual header is carried as well, so that nothing is lost."""
         best, seconds = _Claims(grid, sample, self._choices, note).settled()
         claims = {claim.position: claim for claim in (*seconds, *best.values())}
-        taken = {name.casefold() for name in (*PRODUCTS.names, *TYPES, *map(text_column, TYPES))} - HELPERS.keys()
+        taken = {
+            name.casefold() for name in (*PRODUCTS.names, FLAGS, *TYPES, *map(text_column, TYPES))
+        } - HELPERS.keys()
         fields = []
         for position, header in enumerate(grid.headers):
             claim = claims.get(position)

@@ -71,7 +71,7 @@ def one_price_a_row(grid: Grid, chosen: set[int]) -> Grid:
         parts, has_none = [], pa.repeat(True, len(numbers))
         for option in options:
             cells = {h: texts[c] if isinstance(c, int) else pa.repeat(c, len(numbers)) for h, c in option.items()}
-            telling = [cells[h] for h in (priced if meant.get("size") else cells) if h in cells]
+            telling = [cells[h] for h in (priced if "size" in meant.values() else cells) if h in cells]
             is_blank = reduce(pc.and_, (pc.match_substring_regex(c, _NO_OFFER).fill_null(True) for c in telling))
             before = [pa.nulls(len(numbers), arrays[n].type) if rest[n] in PRICES else arrays[n] for n in kept]
             after = [_or_own(cells.get(h, absent), absent if h in priced else own[h]) for h in new]
@@ -127,6 +127,11 @@ def _sized(headers: dict[int, str]) -> tuple[list[Option], dict[str, str]] | Non
     price, sale = (f"{each} {OF_AN_OPTION} {unit}".strip() for each in ("price", "sale price"))
     options: dict[str, Option] = {}
     for position, size in sizes.items():
-        option = options.setdefault(size, {"size": size, "option": size})
+        option = options.setdefault(size, {"(size in header)": size, "(header)": size})
         option.setdefault(sale if re.search(_SALE, headers[position], re.I) else price, position)
-    return list(options.values()), {"size": "size", "option": "variant", price: "price", sale: "sale_price"}
+    return list(options.values()), {
+        "(size in header)": "size",
+        "(header)": "variant",
+        price: "price",
+        sale: "sale_price",
+    }
