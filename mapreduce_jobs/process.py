@@ -30,6 +30,7 @@ from mapreduce_jobs.steps.user_files import words_digest
 
 # Below this, starting a process for each task takes longer than the work.
 INLINE_ROWS = 5_000
+BY_STORE = "auto"  # the --sector that undoes an earlier one
 
 
 def process_run(run: Run, runner: str | None, launch: Launch) -> dict[str, Any]:
@@ -43,6 +44,8 @@ def process_run(run: Run, runner: str | None, launch: Launch) -> dict[str, Any]:
     if runner != "inline":
         print(f"Processing {rows:,} rows with the {runner} runner.", file=sys.stderr)
     launch = replace(launch, switches=["-r", runner, "--num-cores", str(launch.cores), *launch.switches])
+    sector = launch.sector or (manifest.get("process") or {}).get("sector_option")
+    launch = replace(launch, sector=None if sector == BY_STORE else sector)
     with run.scratch() as draft:
         written = run_tables(Aggregate, files, launch, draft)
         if inherited:
@@ -54,18 +57,21 @@ def process_run(run: Run, runner: str | None, launch: Launch) -> dict[str, Any]:
         write_batches("dispensaries", [stores], draft)
         rejected = written["rejects"] + len(earlier.filter(pc.equal(earlier["kind"], "listing")))
         products = pq.ParquetFile(draft / "products.parquet").read(["sector", "flags"])
+        sectors = _counts(products["sector"])
+        present = sectors_of({"process": {"sectors": sectors}})
         record = {
             "rows_in": written["products"] + rejected + written["duplicates"],  # run_tables checked it against raw/
             "rows_out": written["products"],
             "rejected": rejected,
             "duplicates": written["duplicates"],
-            "sectors": _counts(products["sector"]),
+            "sectors": sectors,
+            "sector_option": launch.sector,
             "flags": _counts(pc.list_flatten(products["flags"])),
             "source_status": manifest.get("status"),
             "runner": runner,
-            "rules_version": rules_version(),
+            "rules_version": rules_version(present),
             "words": launch.words and str(launch.words),
-            "words_digest": words_digest(launch.words),
+            "words_digest": words_digest(launch.words, present),
             "dose_limits": launch.dose_limits and str(launch.dose_limits),
             "finished_at": now(),
             "raw_digest": raw_digest,

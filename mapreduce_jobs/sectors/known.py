@@ -2,11 +2,13 @@
 
 from mapreduce_jobs.sectors.cannabis.sector import CANNABIS
 from mapreduce_jobs.sectors.common.sector import Sector
+from mapreduce_jobs.sectors.nicotine.sector import NICOTINE
 
 SECTORS: list[Sector] = [
     CANNABIS,
+    NICOTINE,
 ]
-DEFAULT = CANNABIS  # for a row that names none, as in runs of format 1
+DEFAULT = CANNABIS  # for a row that nothing places, and for runs of format 1
 
 
 def sector_named(name: str) -> Sector:

@@ -10,6 +10,8 @@ from leafly_crawler.schema.arrays import Codes
 from mapreduce_jobs.sectors.common.sector import Sector
 from mapreduce_jobs.sectors.known import DEFAULT, SECTORS
 
+SECTOR_NAMES = [sector.name for sector in SECTORS]
+
 
 def sector_names(rows: pa.Table) -> pa.Array:
     """Each row's sector: the default where the table names no known one."""

@@ -1,10 +1,11 @@
 """Have each row's sector extract its features."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pyarrow as pa
 
 from leafly_crawler.schema.arrays import with_columns
+from mapreduce_jobs.sectors.common.sector import Sector
 from mapreduce_jobs.sectors.common.words import Words
 from mapreduce_jobs.sectors.known import SECTORS
 from mapreduce_jobs.steps.by_sector import rejoined, sector_names, split_by_sector
@@ -20,5 +21,5 @@ def add_features(listings: pa.Table, words: Mapping[str, Words]) -> tuple[pa.Tab
     return with_columns(products, absent), pa.concat_tables([evidence for _, evidence in results])
 
 
-def rules_version() -> str:
-    return "+".join(sector.rules().version for sector in SECTORS)
+def rules_version(sectors: Sequence[Sector]) -> str:
+    return "+".join(sector.rules().version for sector in sectors)

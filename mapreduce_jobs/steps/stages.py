@@ -1,6 +1,6 @@
 """The stages that a listing passes through. Each is one shuffle and a function from a bucket of rows to tables."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Protocol
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mapreduce_jobs.steps.choosing import with_sectors
 from mapreduce_jobs.steps.cleaning.listings import clean_listings
 from mapreduce_jobs.steps.cleaning.screening import split_duplicates, split_unusable
 from mapreduce_jobs.steps.features import add_features
@@ -23,6 +24,8 @@ ROWS = "products"  # the table that goes on to the next stage; any other is fini
 class Settings(Protocol):
     """What the user chose for the whole job. The runtime brings it to every task."""
 
+    @property
+    def usual_sectors(self) -> Mapping[str, str]: ...
     def attached(self, name: str) -> Path | None: ...
 
 
@@ -41,7 +44,7 @@ def _screen(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
 
 
 def _clean(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
-    return {ROWS: clean_listings(rows)}
+    return {ROWS: clean_listings(with_sectors(rows, settings.usual_sectors, settings.attached(WORDS)))}
 
 
 def _extract(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:

@@ -1,9 +1,10 @@
 """The files with which users change the rules: a folder of word lists, and each sector's own tables."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from leafly_crawler.errors import InputError, quoted
+from mapreduce_jobs.sectors.common.sector import Sector
 from mapreduce_jobs.sectors.common.words import Words
 from mapreduce_jobs.sectors.known import SECTORS
 
@@ -35,8 +36,8 @@ def load_words(folder: Path | None = None) -> dict[str, Words]:
     return {sector.name: sector.word_lists.load(folder) for sector in SECTORS}
 
 
-def words_digest(folder: Path | None) -> str:
-    return "+".join(words.digest for words in load_words(folder).values())
+def words_digest(folder: Path | None, sectors: Sequence[Sector] = SECTORS) -> str:
+    return "+".join(sector.word_lists.load(folder).digest for sector in sectors)
 
 
 def copy_built_in(folder: Path) -> list[Path]:

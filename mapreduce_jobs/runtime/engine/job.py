@@ -13,6 +13,7 @@ from mapreduce_jobs.runtime.engine.base import Job
 from mapreduce_jobs.runtime.engine.flow import Batches, Flow, shuffles
 from mapreduce_jobs.runtime.engine.inputs import read_batches
 from mapreduce_jobs.runtime.engine.plan import Plan
+from mapreduce_jobs.steps.by_sector import SECTOR_NAMES
 
 Lines = Iterator[tuple[str, bytes]]
 
@@ -33,6 +34,7 @@ class StagedJob(Job):
         add("--tables", type=Path, help="folder for the Parquet tables (default: --output-dir, else output/JOB)")
         add("--words", type=Path, help="folder of word lists that replace the built-in ones")
         add("--dose-limits", type=Path, help="CSV of dose limits that replaces the built-in one")
+        add("--sector", choices=SECTOR_NAMES, help="for rows that do not show theirs (default: their store's)")
         self.add_passthru_arg("--stages", help="set by the job, for its tasks")
         self.add_file_arg("--plan", help="set by the job, for its tasks")
 

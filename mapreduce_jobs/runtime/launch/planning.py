@@ -1,14 +1,16 @@
 """Look at the input and the user's files before any task starts, and write the plan."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mapreduce_jobs.runtime.engine.inputs import open_parquet
+from leafly_crawler.schema.listings import LISTINGS
+from mapreduce_jobs.runtime.engine.inputs import open_parquet, read_batches
 from mapreduce_jobs.runtime.engine.plan import Plan
+from mapreduce_jobs.steps.choosing import ELSEWHERE, usual_sectors
 
 # A reducer holds one bucket in memory, so buckets grow in number with the input and not in size.
 BUCKET_ROWS = 36_000
@@ -34,3 +36,12 @@ def make_plan(files: list[str], tasks: int, attached: Mapping[str, Path]) -> tup
     for name, source in attached.items():
         plan.attach(name, source)
     return plan, rows
+
+
+def plan_sectors(files: list[str], stated: str | None, words: Path | None) -> dict[str, str]:
+    """The sector of each store's rows that do not show their own."""
+
+    def read(columns: list[str]) -> Iterator[pa.Table]:
+        return (LISTINGS.conform(rows) for name in files for rows in read_batches(name, columns))
+
+    return {ELSEWHERE: stated} if stated else usual_sectors(read, words)

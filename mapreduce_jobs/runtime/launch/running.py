@@ -18,7 +18,7 @@ from leafly_crawler.errors import LeaflyError
 from mapreduce_jobs.runtime.engine.inputs import open_parquet, write_input
 from mapreduce_jobs.runtime.engine.job import COUNTERS, ROWS_IN, StagedJob
 from mapreduce_jobs.runtime.launch.collecting import spool, write_tables
-from mapreduce_jobs.runtime.launch.planning import make_plan
+from mapreduce_jobs.runtime.launch.planning import make_plan, plan_sectors
 from mapreduce_jobs.steps.stages import ROWS, stages_between, tables_of
 from mapreduce_jobs.steps.user_files import WORDS, Given, check_files, files_for_tasks
 
@@ -29,12 +29,13 @@ def all_cores() -> int:
 
 @dataclass(frozen=True)
 class Launch:
-    """How to run a job: mrjob's own switches, and the user's files."""
+    """How to run a job: mrjob's own switches, the user's files, and the sector of rows that show none."""
 
     switches: list[str]
     cores: int
     words: Path | None = None
     dose_limits: Path | None = None
+    sector: str | None = None
 
     @property
     def given(self) -> Given:
@@ -48,6 +49,8 @@ def run_tables(job_class: type[StagedJob], files: list[str], launch: Launch, out
     """Write the job's tables into the empty folder `out`. Returns the number of rows in each."""
     stages = stages_between(open_parquet(files[0]).schema_arrow.names if files else [], job_class.LAST_STAGE)
     plan, rows_in = make_plan(files, launch.cores, files_for_tasks(launch.given))
+    if "clean" in stages:
+        plan.usual_sectors = plan_sectors(files, launch.sector, launch.words)
     # Beside the output, because /tmp is often small or held in memory.
     with TemporaryDirectory(prefix=".work-", dir=out.resolve()) as folder:
         work = Path(folder)

@@ -20,7 +20,7 @@ def run_standalone(job: StagedJob) -> None:
         # Tables go there; the job's own output lines do not, as mrjob would mix them with an earlier run's.
         out = options.tables or Path(options.output_dir)
         switches += ["--output-dir", ""]
-    launch = Launch(switches, options.num_cores or all_cores(), options.words, options.dose_limits)
+    launch = Launch(switches, options.num_cores or all_cores(), options.words, options.dose_limits, options.sector)
     launch.check()
     if (out / "manifest.json").exists() or (out.name == "tables" and (out.parent / "manifest.json").exists()):
         raise InputError(f"{out} belongs to a run, whose tables only `leafly process` replaces. Choose another folder.")

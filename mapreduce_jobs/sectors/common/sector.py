@@ -3,15 +3,29 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
 from leafly_crawler.schema.columns import Column
 from mapreduce_jobs.sectors.common.matching import Matching
 from mapreduce_jobs.sectors.common.measures import Measures
 from mapreduce_jobs.sectors.common.word_lists import WordLists
 from mapreduce_jobs.sectors.common.words import Words
+
+Marks = NDArray[np.bool_]  # one for each row
+
+
+class Signs(Protocol):
+    """Tells a sector's rows from the default sector's. Each method marks its own rows, and then the default's."""
+
+    def shown(self, rows: pa.Table, presumed: Marks) -> tuple[Marks, Marks]:
+        """Rows whose words settle it. The default's need be marked only among those `presumed` to be its own."""
+
+    def leanings(self, rows: pa.Table) -> tuple[Marks, Marks]:
+        """Rows that count towards their store's sector. A hint is enough, and there is no description to read."""
 
 
 class Rules(NamedTuple):
@@ -35,6 +49,7 @@ class Sector:
     flags: Mapping[str, str]  # with their meanings
     word_lists: WordLists
     rules: Callable[[], Rules]  # imports them, which takes time that most tasks can save
+    signs: Callable[[Mapping[str, str]], Signs] | None = None  # made from the texts of its word lists
     matching: Matching = field(default_factory=Matching)
     measures: Measures = field(default_factory=Measures)
     categories: Mapping[str, str] = field(default_factory=dict)  # a category's name, and its spellings with commas

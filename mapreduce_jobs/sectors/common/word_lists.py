@@ -24,9 +24,12 @@ class WordLists:
         return {Path(self.subfolder, f"{name}.txt"): self.built_in / f"{name}.txt" for name in self.names}
 
     def load(self, folder: Path | None = None) -> Words:
+        return Words(self.texts(folder), self.fixed_classes, self.subfolder)
+
+    def texts(self, folder: Path | None = None) -> dict[str, str]:
         """The built-in lists, each replaced by the file of the same name in the user's folder, if there is one."""
         paths = {name: self.built_in / f"{name}.txt" for name in self.names} | (self.own(folder) if folder else {})
-        return Words({name: _read_text(path) for name, path in paths.items()}, self.fixed_classes, self.subfolder)
+        return {name: _read_text(path) for name, path in paths.items()}
 
     def own(self, folder: Path) -> dict[str, Path]:
         """The lists that a user's folder holds, by name."""

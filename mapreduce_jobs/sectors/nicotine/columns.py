@@ -1,0 +1,42 @@
+"""The columns that the nicotine rules add to a listing, and their flags."""
+
+import pyarrow as pa
+
+from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, YES_NO, Column
+from mapreduce_jobs.sectors.common import columns as common
+
+NAME = "nicotine"
+
+DISPOSABLE, E_LIQUID, PREFILLED_POD = "disposable", "e_liquid", "prefilled_pod"
+DEVICE, ORAL, TOBACCO = "device", "oral", "tobacco"
+PUFFED = (DISPOSABLE, PREFILLED_POD)
+LIQUIDS = (DISPOSABLE, E_LIQUID, PREFILLED_POD)  # with a strength in mg/mL
+CONSUMED = (*LIQUIDS, ORAL, TOBACCO)  # with a count and flavors
+FORMS = (*CONSUMED, DEVICE, common.ACCESSORY, common.OTHER_FORM)
+
+NUMBERS = pa.list_(NUMBER)
+
+FEATURE_COLUMNS = (
+    common.FORM,
+    common.SUB_FORM,
+    Column("nicotine_mg_ml_offered", NUMBERS, "The strengths that the row can be bought in; 5% is 50.", "mg/ml"),
+    Column("nicotine_mg_ml", NUMBER, "The liquid's strength, where the row has exactly one.", "mg/ml"),
+    Column("nicotine_mg_piece_offered", NUMBERS, "The strengths that a pouch, gum or lozenge can be bought in.", "mg"),
+    Column("nicotine_mg_piece", NUMBER, "Nicotine in one pouch, gum or lozenge, where the row has one strength.", "mg"),
+    Column("nicotine_mg_g", NUMBER, "Nicotine in a gram of an oral product, where that is stated.", "mg/g"),
+    Column("nicotine_mg_package", NUMBER, "Nicotine in all that the price buys.", "mg"),
+    Column("nicotine_type", TEXT, "salt or freebase, where the product is said to be one of them."),
+    Column("is_synthetic", YES_NO, "The nicotine is said to be synthetic or tobacco-free."),
+    Column("liquid_ml", NUMBER, "Liquid in one device, bottle or pod.", "ml"),
+    common.VOLUME_ML,
+    Column("puffs", COUNT, "Puffs of one device or pod; of several modes, the highest."),
+    common.PACK_COUNT,
+    common.FLAVORS,
+    common.YOUTH_APPEAL,
+    Column("price_per_ml", NUMBER, "List price for a millilitre of liquid.", "in currency"),
+    Column("sale_price_per_ml", NUMBER, "Sale price for a millilitre of liquid.", "in currency"),
+    Column("price_per_100mg_nicotine", NUMBER, "List price for 100 mg of nicotine.", "in currency"),
+    Column("sale_price_per_100mg_nicotine", NUMBER, "Sale price for 100 mg of nicotine.", "in currency"),
+)
+
+FEATURE_FLAGS: dict[str, str] = {}

@@ -1,0 +1,5 @@
+"""What the summaries say of nicotine products."""
+
+from mapreduce_jobs.sectors.common.measures import Measures
+
+MEASURES = Measures()

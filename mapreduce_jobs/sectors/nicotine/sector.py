@@ -1,0 +1,26 @@
+"""What vape and tobacco shops sell."""
+
+from mapreduce_jobs.sectors.common.sector import Rules, Sector
+from mapreduce_jobs.sectors.nicotine.columns import FEATURE_COLUMNS, FEATURE_FLAGS, NAME
+from mapreduce_jobs.sectors.nicotine.matching import MATCHING
+from mapreduce_jobs.sectors.nicotine.measures import MEASURES
+from mapreduce_jobs.sectors.nicotine.signs import NicotineSigns
+from mapreduce_jobs.sectors.nicotine.word_lists import WORD_LISTS
+
+
+def _rules() -> Rules:
+    from mapreduce_jobs.sectors.nicotine.features import RULES_VERSION, add_features
+
+    return Rules(RULES_VERSION, add_features)
+
+
+NICOTINE = Sector(
+    name=NAME,
+    columns=FEATURE_COLUMNS,
+    flags=FEATURE_FLAGS,
+    word_lists=WORD_LISTS,
+    rules=_rules,
+    signs=NicotineSigns,
+    matching=MATCHING,
+    measures=MEASURES,
+)

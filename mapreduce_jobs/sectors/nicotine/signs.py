@@ -1,0 +1,110 @@
+"""Tell nicotine listings from cannabis ones by their own words. Every row comes through here, so all of it is Arrow."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from leafly_crawler.schema.arrays import distinct
+from mapreduce_jobs.sectors.common.sector import Marks
+from mapreduce_jobs.sectors.common.words import IGNORE
+
+_OURS, _THEIRS = "nicotine", "cannabis"
+_NAMES, _FIELDS = ("name", "variant"), ("brand", "category", "subcategory")
+
+# Figures that word lists cannot hold, by class. The patterns in this file are RE2's.
+_USUAL_STRENGTH = r"\b(?:0|3|6|12|18|20|24|25|35|50) ?mg\b"
+_BOTTLE = r"\b(?:10|30|50|60|100|120) ?ml\b"
+_FIGURES = {
+    "nicotine:likely": [r"\b(?:[2-9],?\d{3}|\d\d,?\d{3}|\d+k)\+? ?puffs?\b", r"\b\d\d ?(?:vg ?/ ?\d\d ?pg)\b"],
+    "nicotine:hint": [f"{_USUAL_STRENGTH}.{{0,9}}{_BOTTLE}", f"{_BOTTLE}.{{0,9}}{_USUAL_STRENGTH}", r"\b\d\dk\b"],
+    "cannabis:likely": [r"\b3\.5 ?g\b"],
+    "cannabis:hint": [r"(?:\b1|\b7|\b14|\b28|\.5) ?g\b", r"\b100 ?mg\b"],
+}
+# A description may speak of anything, so only an amount, or a statement of what is inside, counts there.
+_AMOUNT = r"(?:[1-9]\d*(?:\.\d+)?|0\.\d*[1-9]) ?(?:%|mg(?: ?/ ?ml)?)"
+_CONTAINS_NICOTINE = (
+    rf"\b{_AMOUNT}\)? (?:of )?(?:\w+ )?nicotine|nicotine (?:strength|level|content|concentration|salt|pouch)"
+    rf"|nicotine:? {_AMOUNT}|salt nic|nic salt|product contains nicotine"
+)
+_CONTAINS_CANNABIS = r"\b[1-9][\d,.]* ?(?:%|mg) (?:of )?(?:\w+[ -]){0,2}(?:thca?|cbd|hhc|delta)|\b(?:indica|sativa)\b"
+
+
+class NicotineSigns:
+    def __init__(self, lists: Mapping[str, str]) -> None:
+        terms = _patterns_by_class(lists["sectors"])
+        self._hidden = _any_word(terms[IGNORE])
+        self._sure = {side: _any_word(terms[side]) for side in (_OURS, _THEIRS)}
+        self._likely, self._hinted = {}, {}
+        for side in (_OURS, _THEIRS):
+            likely, hint = f"{side}:likely", f"{side}:hint"
+            self._likely[side] = "|".join([_any_word(terms[side] + terms[likely]), *_FIGURES[likely]])
+            self._hinted[side] = "|".join([self._likely[side], _any_word(terms[hint]), *_FIGURES[hint]])
+
+    def leanings(self, rows: pa.Table) -> tuple[Marks, Marks]:
+        head = _joined(rows, _NAMES + _FIELDS)
+        ours, theirs = _has(head, self._hinted[_OURS]), _has(head, self._hinted[_THEIRS]) | _has_cannabis_fields(rows)
+        return ours & ~theirs, theirs & ~ours
+
+    def shown(self, rows: pa.Table, presumed: Marks) -> tuple[Marks, Marks]:
+        # Most rows are a dispensary's, with no word of nicotine: two quick passes spare them the rest.
+        descriptions, positions = distinct(rows["description"])
+        in_doubt = presumed | _has(descriptions, _CONTAINS_NICOTINE)[positions]
+        in_doubt |= _has(_joined(rows, _NAMES + _FIELDS), self._likely[_OURS])
+        ours, theirs = np.zeros((2, len(rows)), bool)
+        if in_doubt.any():
+            ours[in_doubt], theirs[in_doubt] = self._weighed(rows.filter(in_doubt))
+        return ours, theirs
+
+    def _weighed(self, rows: pa.Table) -> tuple[Marks, Marks]:
+        name, fields, text = (self._visible(_joined(rows, part)) for part in (_NAMES, _FIELDS, ("description",)))
+        likely = {side: _has(name, pattern) | _has(fields, pattern) for side, pattern in self._likely.items()}
+        likely[_THEIRS] |= _has_cannabis_fields(rows)
+        spoken_for = {side: likely[side] | _has(text, pattern) for side, pattern in self._sure.items()}
+        tests = [  # the first that holds decides
+            (_THEIRS, _has(name, self._sure[_THEIRS])),
+            (_OURS, _has(name, self._sure[_OURS]) & ~(likely[_THEIRS] & _has(name, self._hinted[_THEIRS]))),
+            (_THEIRS, _has(fields, self._sure[_THEIRS]) & ~_has(fields, self._sure[_OURS])),
+            (_OURS, _has(fields, self._sure[_OURS]) & ~likely[_THEIRS]),
+            (_OURS, likely[_OURS] & ~spoken_for[_THEIRS]),
+            (_THEIRS, likely[_THEIRS] & ~spoken_for[_OURS]),
+            (_OURS, _has(text, _CONTAINS_NICOTINE) & ~spoken_for[_THEIRS]),
+            (_THEIRS, _has(text, _CONTAINS_CANNABIS) & ~_has(text, _CONTAINS_NICOTINE)),
+        ]
+        side = np.select([holds for _, holds in tests], [side for side, _ in tests], "")
+        return side == _OURS, side == _THEIRS
+
+    def _visible(self, texts: pa.Array) -> pa.Array:
+        return pc.replace_substring_regex(texts, f"(?i){self._hidden}", " ")
+
+
+def _has_cannabis_fields(rows: pa.Table) -> Marks:
+    has_thc = pc.fill_null(pc.greater(rows["thc"], 0), False)
+    return np.asarray(pc.or_(has_thc, pc.is_valid(rows["strain_name"])))
+
+
+def _joined(rows: pa.Table, columns: tuple[str, ...]) -> pa.Array:
+    parts = (rows[name].cast(pa.string()) for name in columns)
+    return pc.binary_join_element_wise(*parts, " | ", null_handling="replace")
+
+
+def _has(texts: pa.Array, pattern: str) -> Marks:
+    return np.asarray(pc.match_substring_regex(texts, pattern, ignore_case=True).fill_null(False))
+
+
+def _patterns_by_class(text: str) -> defaultdict[str, list[str]]:
+    """A pattern for each term of a word list. `Words` has checked the list's form by now."""
+    patterns: defaultdict[str, list[str]] = defaultdict(list)
+    _, *parts = re.split(r"\[(.+)\]", re.sub(r"#.*", "", text).lower())
+    for heading, terms in zip(parts[::2], parts[1::2], strict=True):
+        spelt = (re.findall(r"[^\W\d_]+|\d+", term) for term in re.split(r"[,;\t\n]", terms))
+        patterns[heading.replace(" ", "")] += ["[-_ &%.']{0,3}".join(words) for words in spelt if words]
+    return patterns
+
+
+def _any_word(patterns: list[str]) -> str:
+    # A digit may touch a term, as in "500mgCBD" and "ZYN6".
+    return rf"(?:\b|\dmg|_)(?:{'|'.join(patterns)})s?(?:\b|[\d_])" if patterns else r"[^\s\S]"
