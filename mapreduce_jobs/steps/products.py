@@ -13,6 +13,7 @@ CLEAN_COLUMNS = (
 
 CLEAN_FLAGS = {
     "placeholder_price": "The price is under $0.10 or over $9,998. It is kept, but gives no unit price or statistic.",
+    "implausible_price": "The file's prices look like cents. They are kept, but give no unit price or statistic.",
     "placeholder_sale_price": "The source's sale price is under $0.10; sale_price is null.",
     "sale_above_price": "The source's sale price is above its list price; sale_price is null.",
 }

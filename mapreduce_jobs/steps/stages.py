@@ -84,7 +84,7 @@ ORDER = (*STAGES, SUMMARISE)
 
 def stages_between(columns: list[str], last: str) -> list[str]:
     """The stages, up to `last`, that a table with these columns has not been through."""
-    marks = {"product_id": SUMMARISE, "form": "match", "flags": "features"}
+    marks = {"product_id": SUMMARISE, "form": "match", "source_category": "features"}
     first = next((stage for column, stage in marks.items() if column in columns), "screen")
     return list(ORDER[ORDER.index(first) : ORDER.index(last) + 1])
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from leafly_crawler.schema.columns import TEXT
 from mapreduce_jobs.sectors.common.found import DERIVED
@@ -19,11 +20,17 @@ class UnitPrice(NamedTuple):
     per: int = 1
 
 
+def has_flag(rows: pa.Table, *names: str) -> NDArray[np.bool_]:
+    marks = np.zeros(len(rows), bool)
+    if "flags" in rows.column_names:
+        flags = rows["flags"].combine_chunks()
+        marks[pc.list_parent_indices(flags).filter(pc.is_in(flags.flatten(), pa.array(names))).to_numpy()] = True
+    return marks
+
+
 def unit_prices(products: pa.Table, prices: Mapping[str, UnitPrice]) -> tuple[dict[str, pa.Array], list[pa.Table]]:
     """The unit price columns, and their evidence by row number."""
-    flags = products["flags"].combine_chunks()
-    is_offer = np.ones(len(products), bool)
-    is_offer[pc.list_parent_indices(flags).filter(pc.equal(flags.flatten(), "placeholder_price")).to_numpy()] = False
+    is_offer = ~has_flag(products, "placeholder_price", "implausible_price")
     columns, evidence = {}, []
     for column, (price, amount, per) in prices.items():
         money, size = products[price].to_numpy(), products[amount].to_numpy()

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 from leafly_crawler.schema.arrays import map_distinct, with_columns
 from leafly_crawler.schema.columns import NUMBER, WORDS
 from leafly_crawler.schema.listings import LISTINGS
+from mapreduce_jobs.sectors.common.unit_prices import has_flag
 from mapreduce_jobs.steps.by_sector import column_by_sector
 from mapreduce_jobs.steps.cleaning.blurbs import description_origins
 from mapreduce_jobs.steps.cleaning.places import clean_place
@@ -46,6 +47,7 @@ def _checked_prices(rows: pa.Table) -> dict[str, pa.Array]:
     no_sale = (sale == 0) | (sale == price)
     flags = {
         "placeholder_price": (price < LOWEST_PRICE) | (price > HIGHEST_PRICE),
+        "implausible_price": has_flag(rows, "implausible_price"),  # the importer raises this one
         "placeholder_sale_price": (sale < LOWEST_PRICE) & ~no_sale,
         "sale_above_price": sale > price,
     }
