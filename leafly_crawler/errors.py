@@ -3,6 +3,8 @@
 import shlex
 from os import PathLike
 
+INTERRUPTED = 130  # the exit code after Ctrl-C or a request to stop
+
 
 class LeaflyError(Exception):
     """The work could not be done."""

@@ -8,9 +8,7 @@ import os
 import signal
 import sys
 
-from leafly_crawler.errors import LeaflyError
-
-INTERRUPTED = 130
+from leafly_crawler.errors import INTERRUPTED, LeaflyError
 
 
 class _Output(io.FileIO):

@@ -1,6 +1,7 @@
 """Small operations on Arrow columns that the stages share."""
 
 from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 import numpy as np
@@ -38,3 +39,10 @@ def map_distinct(column: pa.ChunkedArray | pa.Array, function: Callable[[Any], s
 def with_columns(rows: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:
     """The table with these columns replaced or added."""
     return pa.table(dict(zip(rows.column_names, rows.columns, strict=True)) | columns)
+
+
+def taken(rows: pa.Table, positions: Codes | pa.Array) -> pa.Table:
+    """As `rows.take`, with no work for the many columns that a source leaves empty."""
+    empty = cache(partial(pa.nulls, len(positions)))
+    columns = [empty(c.type) if c.null_count == len(c) else c.take(positions) for c in rows.columns]
+    return pa.Table.from_arrays(columns, schema=rows.schema)

@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leafly_crawler.schema.arrays import distinct
+from leafly_crawler.schema.arrays import distinct, taken
 from mapreduce_jobs.steps.tables import TABLES
 
 
@@ -15,7 +15,7 @@ def finished(name: str, rows: pa.Table) -> pa.Table:
         order = pc.rank(ids).to_numpy()[positions].argsort(kind="stable")
         return table.conform(rows.take(order))
     rows = table.conform(rows, fill=name != "products")
-    return rows.take(content_order(rows.select(table.key) if table.key else rows))
+    return taken(rows, content_order(rows.select(table.key) if table.key else rows))
 
 
 def content_order(rows: pa.Table, direction: str = "ascending") -> pa.Array:

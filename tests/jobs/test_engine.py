@@ -40,7 +40,14 @@ def test_distinct_rows_rebuild_the_table(rows):
 
 
 def test_no_batch_carries_another_buckets_values():
-    evidence = pa.table({"listing_id": pa.array(["a", "z"]).dictionary_encode()})
+    evidence = pa.table({"listing_id": pa.array(["a" * 64, "z" * 64]).dictionary_encode()})
     flow = Flow(["features"], Plan(buckets=2, boundaries=["m"]))
     batches = [*flow._hold({"evidence": evidence}), *flow.flush()]
-    assert [batch["listing_id"].chunk(0).buffers()[-1].to_pybytes() for _, batch in batches] == [b"a", b"z"]
+    sent = [wire.decode(wire.encode(batch))["listing_id"].chunk(0).buffers()[-1].to_pybytes() for _, batch in batches]
+    assert [b"z" * 64 in content for content in sent] == [False, True]
+
+
+def test_unique_ids_save_a_shuffle():
+    stages = ["screen", "clean", "features", "match"]
+    assert Flow(stages, Plan(1, [])).steps == [["screen"], ["clean", "features"], ["match"]]
+    assert Flow(stages, Plan(1, [], ids_are_unique=True)).steps == [["screen", "clean", "features"], ["match"]]

@@ -28,7 +28,10 @@ NEWS = re.compile(r"Submitted application|\s*map \d+% reduce|Task Id .* FAILED|R
 MEMORY = {
     "mapreduce.map.memory.mb": "3072",
     "mapreduce.reduce.memory.mb": "3072",
-    "mapreduce.job.heap.memory-mb.ratio": "0.2",
+    # Not the heap ratio, which Hadoop ignores wherever the cluster's own settings have an -Xmx.
+    "mapreduce.map.java.opts": "-Xmx600m",
+    "mapreduce.reduce.java.opts": "-Xmx600m",
+    "mapreduce.task.io.sort.mb": "100",  # a cluster's larger buffer would not fit in that heap
 }
 
 

@@ -1,16 +1,18 @@
 """What all the jobs share, whatever they compute."""
 
 import gc
+import signal
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr
+from io import TextIOWrapper
 from pkgutil import resolve_name
-from typing import Any
+from typing import Any, ClassVar, Self
 
 from mrjob.job import MRJob
 
-from leafly_crawler.errors import LeaflyError
+from leafly_crawler.errors import INTERRUPTED, LeaflyError
 from leafly_crawler.storage.without_pandas import spare_pandas_import
 from mapreduce_jobs.runtime.engine.literal_paths import LiteralPaths
 
@@ -23,27 +25,35 @@ LOCAL_TASK_ENVIRONMENT = {
 }
 YOUNG_OBJECTS = 100_000  # tasks keep many small objects, which the default threshold would have scanned again and again
 
-RUNNERS = {  # named, not imported, as no task needs them
-    "local": "mapreduce_jobs.runtime.engine.local:BalancedLocalRunner",
-    "hadoop": "mapreduce_jobs.runtime.cluster.hadoop:HadoopRunner",
-    "spark": "mapreduce_jobs.runtime.cluster.spark:SparkRunner",
-}
-
 
 class Job(MRJob):  # type: ignore[misc]
+    RUNNERS: ClassVar = {  # named, not imported, as no task needs them
+        "local": "mapreduce_jobs.runtime.engine.local:BalancedLocalRunner",
+        "hadoop": "mapreduce_jobs.runtime.cluster.hadoop:HadoopRunner",
+        "spark": "mapreduce_jobs.runtime.cluster.spark:SparkRunner",
+    }
+
     @classmethod
     def run(cls) -> None:
         spare_pandas_import()
-        job = cls()
-        if job.is_task():
-            gc.set_threshold(YOUNG_OBJECTS)
-            job.execute()
+        if (job := cls()).is_task():
+            cls.for_tasks(sys.argv[1:]).execute()
             return
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
             job.execute()
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
         except (LeaflyError, OSError) as error:
             print(f"Error: {error}", file=sys.stderr)
             sys.exit(error.exit_code if isinstance(error, LeaflyError) else 1)
+
+    @classmethod
+    def for_tasks(cls, arguments: list[str]) -> Self:
+        """The job, in a process that does nothing but run its tasks."""
+        spare_pandas_import()
+        gc.set_threshold(YOUNG_OBJECTS)
+        return cls(arguments)
 
     def configure_args(self) -> None:
         super().configure_args()
@@ -64,15 +74,15 @@ class Job(MRJob):  # type: ignore[misc]
         return runner
 
     def run_mapper(self, step_num: int = 0) -> None:
-        with self._heartbeat():
+        with self._heartbeat(), self._taking_warnings():
             super().run_mapper(step_num)
 
     def run_reducer(self, step_num: int = 0) -> None:
-        with self._heartbeat():
+        with self._heartbeat(), self._taking_warnings():
             super().run_reducer(step_num)
 
     def _runner_class(self) -> Any:
-        name = RUNNERS.get(self.options.runner)
+        name = self.RUNNERS.get(self.options.runner)
         return resolve_name(name) if name else super()._runner_class()
 
     def _runner_kwargs(self) -> dict[str, Any]:
@@ -83,6 +93,16 @@ class Job(MRJob):  # type: ignore[misc]
         if self.on_cluster:
             settings |= {"dependencies": self.options.dependencies, "reducers": self.reducers()}
         return settings
+
+    @contextmanager
+    def _taking_warnings(self) -> Iterator[None]:
+        """The inline runner makes standard error a binary file, to which Python cannot write a warning."""
+        text = TextIOWrapper(self.stderr, errors="backslashreplace", write_through=True)
+        try:
+            with redirect_stderr(text):
+                yield
+        finally:
+            text.detach()
 
     @contextmanager
     def _heartbeat(self) -> Iterator[None]:

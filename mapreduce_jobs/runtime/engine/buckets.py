@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leafly_crawler.schema.arrays import Codes, distinct
+from leafly_crawler.schema.arrays import Codes, distinct, taken
 
 
 def by_hash(keys: pa.Array | pa.ChunkedArray, buckets: int) -> Codes:
@@ -29,8 +29,8 @@ def by_range(keys: pa.ChunkedArray, boundaries: list[str]) -> Codes:
 
 def split(rows: pa.Table, buckets: Codes) -> Iterator[tuple[int, pa.Table]]:
     """Each bucket that has rows, with its rows in their present order."""
-    rows = rows.combine_chunks()
-    order = np.argsort(buckets.astype(np.uint16), kind="stable")
-    for bucket, members in enumerate(np.split(order, np.bincount(buckets).cumsum()[:-1])):
-        if len(members):
-            yield bucket, rows.take(members)
+    rows, start = taken(rows, np.argsort(buckets.astype(np.uint16), kind="stable")), 0
+    for bucket, size in enumerate(np.bincount(buckets).tolist()):
+        if size:
+            yield bucket, rows.slice(start, size)
+        start += size

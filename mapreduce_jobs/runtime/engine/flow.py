@@ -22,12 +22,13 @@ BUFFER_BYTES = 64 << 20
 SLICE = "slice."
 
 
-def shuffles(stages: Sequence[str]) -> list[list[str]]:
+def shuffles(stages: Sequence[str], ids_are_unique: bool) -> list[list[str]]:
     """The stages of each step but the last."""
     steps: list[list[str]] = []
     for name in stages:
         if name in STAGES:
-            if STAGES[name].key or not steps:
+            # Screening brings equal ids together, and needs no shuffle of its own where there are none.
+            if not steps or (STAGES[name].key and not (ids_are_unique and steps[-1] == ["screen"])):
                 steps.append([])
             steps[-1].append(name)
     return steps
@@ -45,7 +46,7 @@ def _without_dictionaries(rows: pa.Table) -> pa.Table:
 class Flow:
     def __init__(self, stages: Sequence[str], plan: Plan) -> None:
         self.plan = plan
-        self.steps = shuffles(stages)
+        self.steps = shuffles(stages, plan.ids_are_unique)
         self.summarises = SUMMARISE in stages
         self.waiting: defaultdict[str, list[pa.Table]] = defaultdict(list)
         self.waiting_bytes = 0
@@ -72,7 +73,7 @@ class Flow:
         self.waiting_bytes = 0
         while self.waiting:
             stream, tables = self.waiting.popitem()
-            rows = pa.concat_tables(tables, promote_options="default").combine_chunks()
+            rows = pa.concat_tables(tables, promote_options="default")
             tables.clear()
             for name, bucket_of_row, routed in self._routes(stream, rows):
                 for bucket, batch in buckets.split(routed, bucket_of_row):
@@ -86,13 +87,14 @@ class Flow:
             if len(rows):
                 rows = _without_dictionaries(rows)
                 self.waiting[stream].append(rows)
-                self.waiting_bytes += rows.get_total_buffer_size()
+                self.waiting_bytes += sum(c.get_total_buffer_size() for c in rows.columns if c.null_count < len(c))
         if self.waiting_bytes > BUFFER_BYTES:
             yield from self.flush()
 
     def _routes(self, stream: str, rows: pa.Table) -> Iterator[tuple[str, Codes, pa.Table]]:
         if stream.startswith("step"):
-            key = STAGES[self.steps[int(stream.removeprefix("step"))][0]].key or text_key
+            keys = (STAGES[name].key for name in reversed(self.steps[int(stream.removeprefix("step"))]))
+            key = next(filter(None, keys), text_key)
             yield stream, buckets.by_hash(key(rows), self.plan.buckets), rows
             return
         yield stream, buckets.by_range(rows["listing_id"], self.plan.boundaries), rows

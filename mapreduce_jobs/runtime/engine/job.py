@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 from pathlib import Path
+from typing import Any, ClassVar
 
 from mrjob.protocol import TextValueProtocol
 from mrjob.step import MRStep
@@ -10,7 +11,7 @@ from mrjob.step import MRStep
 from leafly_crawler.schema.listings import LISTINGS
 from mapreduce_jobs.runtime.engine import wire
 from mapreduce_jobs.runtime.engine.base import Job
-from mapreduce_jobs.runtime.engine.flow import Batches, Flow, shuffles
+from mapreduce_jobs.runtime.engine.flow import Batches, Flow
 from mapreduce_jobs.runtime.engine.inputs import read_batches
 from mapreduce_jobs.runtime.engine.plan import Plan
 from mapreduce_jobs.steps.by_sector import SECTOR_NAMES
@@ -26,6 +27,8 @@ class StagedJob(Job):
     INPUT_PROTOCOL = TextValueProtocol
     INTERNAL_PROTOCOL = OUTPUT_PROTOCOL = wire.BatchProtocol
 
+    RUNNERS: ClassVar = Job.RUNNERS | {"local": "mapreduce_jobs.runtime.engine.warm:WarmLocalRunner"}
+
     LAST_STAGE: str
 
     def configure_args(self) -> None:
@@ -39,7 +42,7 @@ class StagedJob(Job):
         self.add_file_arg("--plan", help="set by the job, for its tasks")
 
     def steps(self) -> list[MRStep]:
-        count = len(shuffles(self.options.stages.split(","))) + 1
+        count = len(self.flow.steps) + 1
         reducers = [{"reducer": partial(self.reduce_bucket, n), "reducer_final": self.flush} for n in range(count)]
         return [
             MRStep(mapper=self.read_file, mapper_final=self.flush, **reducers[0]),
@@ -49,6 +52,12 @@ class StagedJob(Job):
     def reducers(self) -> int:
         buckets = self.flow.plan.buckets
         return min(buckets, max(self.options.num_cores or 2, buckets // BUCKETS_PER_REDUCER))
+
+    def task_arguments(self) -> list[str]:
+        return ["--stages", self.options.stages, "--plan", self.options.plan]
+
+    def _runner_kwargs(self) -> dict[str, Any]:
+        return super()._runner_kwargs() | ({"job": self} if self.options.runner == "local" else {})
 
     @cached_property
     def flow(self) -> Flow:

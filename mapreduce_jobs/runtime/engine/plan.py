@@ -13,6 +13,7 @@ class Plan:
     boundaries: list[str]  # listing ids that cut the input into `buckets` ranges of like size
     files: dict[str, str] = field(default_factory=dict)  # the user's own files, in hex, by path
     usual_sectors: dict[str, str] = field(default_factory=dict)  # by store, for rows that do not show their own
+    ids_are_unique: bool = False
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self)), encoding="utf-8")

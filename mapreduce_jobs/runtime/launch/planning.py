@@ -17,22 +17,27 @@ BUCKET_ROWS = 36_000
 BUCKET_BYTES = 48 << 20
 SMALLEST_BUCKET_ROWS = 2_000
 SAMPLE_STEP = 97
+MOST_IDS_CHECKED = 5_000_000  # more would not fit in the submitter's memory, and are left to a shuffle
 
 
 def make_plan(files: list[str], tasks: int, attached: Mapping[str, Path]) -> tuple[Plan, int]:
     """The plan for `tasks` reducers at once, and the number of rows in the files."""
     rows = size = 0
-    sample = []
+    sample, every_id = [], []
     for name in files:
         parquet = open_parquet(name)
         rows += parquet.metadata.num_rows
         size += sum(parquet.metadata.row_group(n).total_byte_size for n in range(parquet.num_row_groups))
         for batch in parquet.iter_batches(columns=["listing_id"]):
             sample.append(batch["listing_id"][::SAMPLE_STEP].cast(pa.string()))
+            every_id += [batch["listing_id"].cast(pa.string())] if rows <= MOST_IDS_CHECKED else []
     tasks = max(1, min(tasks, rows // SMALLEST_BUCKET_ROWS))
     buckets = tasks * math.ceil(max(1, rows / BUCKET_ROWS, size / BUCKET_BYTES) / tasks)
     ids = pc.drop_null(pa.chunked_array(sample, pa.string())).sort()
     plan = Plan(buckets, [ids[len(ids) * n // buckets].as_py() for n in range(1, buckets) if len(ids)])
+    plan.ids_are_unique = pc.count_distinct(pa.chunked_array(every_id, pa.string())).as_py() == rows
+    del every_id
+    pa.default_memory_pool().release_unused()  # the tasks need it more
     for name, source in attached.items():
         plan.attach(name, source)
     return plan, rows

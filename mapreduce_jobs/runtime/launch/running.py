@@ -51,12 +51,13 @@ def run_tables(job_class: type[StagedJob], files: list[str], launch: Launch, out
     plan, rows_in = make_plan(files, launch.cores, files_for_tasks(launch.given))
     if "clean" in stages:
         plan.usual_sectors = plan_sectors(files, launch.sector, launch.words)
-    # Beside the output, because /tmp is often small or held in memory.
-    with TemporaryDirectory(prefix=".work-", dir=out.resolve()) as folder:
-        work = Path(folder)
-        plan.save(work / "plan.json")
+    # The work goes beside the output, because /tmp is often small or held in memory. The plan does not,
+    # because mrjob reads a # in its path as syntax.
+    with TemporaryDirectory(prefix=".work-", dir=out.resolve()) as folder, TemporaryDirectory() as plain_folder:
+        work, plan_path = Path(folder), Path(plain_folder, "plan.json")
+        plan.save(plan_path)
         switches = [*launch.switches, "--stages", ",".join(stages) or "none"]
-        job = job_class([*switches, "--plan", str(work / "plan.json"), str(work / "files.txt")])
+        job = job_class([*switches, "--plan", str(plan_path), str(work / "files.txt")])
         write_input(files, work / "files.txt", embed=job.on_cluster)
         if not job.on_cluster:
             job.options.local_tmp_dir = job.options.local_tmp_dir or folder

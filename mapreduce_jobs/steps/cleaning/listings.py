@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from leafly_crawler.schema.arrays import map_distinct, with_columns
 from leafly_crawler.schema.columns import NUMBER, WORDS
@@ -41,8 +42,13 @@ def clean_listings(raw: pa.Table) -> pa.Table:
     return with_columns(rows, {"description_origin": origins} | _checked_prices(rows))
 
 
+def _to_cents(prices: NDArray[np.float64]) -> NDArray[np.float64]:
+    with np.errstate(over="ignore"):
+        return np.where(abs(prices) < 1e15, prices.round(2), prices)  # rounding would make a huge one infinite
+
+
 def _checked_prices(rows: pa.Table) -> dict[str, pa.Array]:
-    price, sale = (rows[name].to_numpy().round(2) for name in ("price", "sale_price"))
+    price, sale = (_to_cents(rows[name].to_numpy()) for name in ("price", "sale_price"))
     # Exports often fill the sale column with 0, or with the list price, where there is no sale.
     no_sale = (sale == 0) | (sale == price)
     flags = {

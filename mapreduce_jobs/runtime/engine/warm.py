@@ -1,0 +1,92 @@
+"""mrjob's local runner for jobs whose lines are whole batches: a process a core for all steps, and a task a bucket."""
+
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
+from pathlib import Path
+from queue import SimpleQueue
+from typing import Any
+
+from mrjob.parse import parse_mr_job_stderr
+
+from mapreduce_jobs.runtime.engine.local import BalancedLocalRunner
+from mapreduce_jobs.runtime.engine.worker import Done, Line, Task, Worker
+
+# These say how each task's process is to be started, so with any of them each task gets a process of its own.
+START_UP_OPTIONS = ("setup", "py_files", "python_bin", "task_python_bin")
+MAP_TASKS_A_CORE = 4
+
+
+class WarmLocalRunner(BalancedLocalRunner):
+    def __init__(self, job: Any, **options: Any) -> None:
+        super().__init__(**options)
+        self._job = job
+        self._idle: SimpleQueue[Worker] = SimpleQueue()
+
+    def cat_output(self) -> Iterator[bytes]:
+        for part in sorted(Path(self.get_output_dir()).glob("part-*")):
+            with part.open("rb", buffering=1 << 20) as lines:
+                yield from lines
+
+    def _run(self) -> None:
+        if any(self._opts[name] for name in START_UP_OPTIONS):
+            super()._run()
+            return
+        self._output_dir = self._output_dir or str(Path(self._get_local_tmp_dir(), "output"))  # type: ignore[has-type]
+        # Leaving this block stops the workers first, which frees the threads that wait for them.
+        with ThreadPoolExecutor(self._num_cores()) as self._threads, ExitStack() as running:
+            for _ in range(self._num_cores()):
+                worker = Worker(_importable_name(type(self._job)), self._job.task_arguments(), self._cmdenv())
+                running.callback(worker.stop)
+                self._idle.put(worker)
+            running.callback(self._threads.shutdown, wait=False, cancel_futures=True)
+            self._run_steps()
+
+    def _run_steps(self) -> None:
+        self._counters = [{} for _ in range(self._num_steps())]
+        named = [line for path in self._get_input_paths() for line in _lines_of(path)]
+        tasks = min(len(named), self._num_cores() * MAP_TASKS_A_CORE)
+        lines = self._run_tasks(0, "mapper", [named[n::tasks] for n in range(tasks)])
+        for step in range(self._num_steps()):
+            by_key = defaultdict(list)
+            for line in lines:
+                by_key[line.key].append(line)
+            passed_on = [by_key.pop(key) for key in list(by_key) if not self._job.flow.reads(step, key.decode())]
+            largest_first = sorted(by_key.values(), key=lambda group: -sum(line.size for line in group))
+            files_before = {line.path for line in lines}
+            lines = self._run_tasks(step, "reducer", largest_first) + [line for group in passed_on for line in group]
+            for path in files_before - {line.path for line in lines}:
+                Path(path).unlink()
+
+    def _run_tasks(self, step: int, role: str, inputs: list[list[Line]]) -> list[Line]:
+        is_last = role == "reducer" and step == self._num_steps() - 1
+        folder = Path(self._output_dir) if is_last else Path(self._step_dir(step), role)
+        folder.mkdir(parents=True, exist_ok=True)
+        tasks = [Task(step, role, lines, str(folder / f"part-{n:05}")) for n, lines in enumerate(inputs)]
+        results = list(self._threads.map(self._on_an_idle_worker, tasks))
+        for done in results:
+            parse_mr_job_stderr(done.counters, counters=self._counters[step])
+        return [line for done in results for line in done.lines]
+
+    def _on_an_idle_worker(self, task: Task) -> Done:
+        worker = self._idle.get()
+        try:
+            return worker.run(task)
+        finally:
+            self._idle.put(worker)
+
+
+def _lines_of(path: str) -> Iterator[Line]:
+    start = 0
+    for line in Path(path).read_bytes().splitlines():
+        yield Line(b"", path, start, len(line))
+        start += len(line) + 1
+
+
+def _importable_name(job_class: type) -> str:
+    """A job that was started with `python -m` knows its module only as __main__."""
+    module = sys.modules[job_class.__module__]
+    name = module.__spec__.name if module.__spec__ else f"mapreduce_jobs.{Path(str(module.__file__)).stem}"
+    return f"{name}:{job_class.__name__}"
