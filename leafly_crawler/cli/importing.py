@@ -32,14 +32,16 @@ class Importing:
         ),
     ] = None
 
-    def read(self, files: list[Path], run: Run) -> None:
+    def read(self, files: list[Path], run: Run, every_capture: bool = False) -> None:
         from leafly_crawler.importing.importer import import_tables
         from leafly_crawler.importing.summary import account
 
         columns = _pairs(self.column, "--column", "your header, such as name=Title")
         units = _pairs(self.unit, "--unit", "its unit, such as price=cents")
         values = _pairs(self.set, "--set", "its value, such as state=NM")
-        how_read = import_tables(files, run, columns, self.encoding, self.sheet, self.decimal, units, values)
+        how_read = import_tables(
+            files, run, columns, self.encoding, self.sheet, self.decimal, units, values, every_capture
+        )
         print(*how_read, *account(run.read_manifest()), sep="\n")
 
 

@@ -80,7 +80,7 @@ def _from_files(
 
     whole = Run(drafts / "import")
     with redirect_stdout(StringIO()) as said:
-        importing.read(files, whole)
+        importing.read(files, whole, every_capture=True)
     # The import's advice to make a panel has been taken.
     print(*(line for line in said.getvalue().splitlines() if "leafly panel" not in line), "", sep="\n")
     cutting, waves = Cutting(whole, by.value), []

@@ -36,10 +36,12 @@ def import_tables(
     decimal: str | None = None,
     units: dict[str, str] | None = None,
     values: dict[str, str] | None = None,
+    every_capture: bool = False,
 ) -> list[str]:
     """Write raw/ and the manifest from tables, saved replies, and folders or archives of them.
 
     `columns` maps our names to headers, and `values` fills a column where the files do not.
+    `every_capture` keeps a store's earlier captures too, for a panel to cut into waves.
     Returns lines that say how the tables were read.
     """
     spare_pandas_import()
@@ -54,7 +56,7 @@ def import_tables(
         # Tables that the user named are all wanted, and an option mends most refusals. Replies come by the hundred.
         if not collected.pages and (refused := [f for f in others if f.is_named and f.outcome == "refused"]):
             raise InputError(refused[0].explanation)
-        menus = SavedMenus(collected, stated)
+        menus = SavedMenus(collected, stated, every_capture)
         rows = write(tables, menus, stated, rejects, draft)
         if not rows["platforms"]:
             raise InputError(_why_nothing(files, inputs, rejects))

@@ -19,12 +19,13 @@ from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.schema.places import state_code
 
 _OTHER_NAMES = {"market": "is_medical", "date": "fetched_at", "store": "dispensary_name"}
-_STORE_FACTS = ("address", "zip", "latitude", "longitude", "time_zone", "license_type", "license_number")
+_STORE_FACTS = ("address", "zip", "latitude", "longitude", "time_zone", "license_type", "license_number", "menu_status")
 _OUR_OWN = ("listing_id", "menu_item_id", "variant_id", "platform", "source_file", "image_path")
 _YES_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _CHOICES: dict[str, dict[str, Any]] = {
     "is_medical": {"medical": True, "recreational": False, "med": True, "rec": False, "adult-use": False} | _YES_NO,
     "sector": {"cannabis": "cannabis", "nicotine": "nicotine"},
+    "menu_status": {"complete": "complete", "incomplete": "incomplete"},
     "tax_basis": {"included": "included", "excluded": "excluded"},
 }
 
@@ -69,9 +70,17 @@ class Stated:
         return self.values.get("dispensary_id") or self.values.get("dispensary_name")
 
     def listings(self, rows: pa.Table) -> pa.Table:
-        return _filled(rows, self.values | ({"dispensary_id": self.store} if self.store else {}))
+        filled = _filled(rows, self.values | ({"dispensary_id": self.store} if self.store else {}))
+        if "menu_status" not in self.values:
+            return filled
+        # A store's own row says what its menu is. Only the rows without a store need it beside them.
+        status = pc.if_else(filled["dispensary_id"].is_null(), filled["menu_status"], rows["menu_status"])
+        return with_columns(filled, {"menu_status": status})
 
     def stores(self, rows: pa.Table) -> pa.Table:
+        if status := self.values.get("menu_status"):
+            is_unknown = pc.equal(rows["menu_status"], "imported")
+            rows = with_columns(rows, {"menu_status": pc.if_else(is_unknown, status, rows["menu_status"])})
         facts = {name: self.values.get(name) for name in ("city", "state", "tax_basis", "fetched_at", *_STORE_FACTS)}
         return _filled(rows, facts | {"name": self.values.get("dispensary_name")})
 

@@ -28,6 +28,8 @@ _IN_A_PROBLEM = ("dispensary_id", "slug", "menu_status", "items_expected", "item
 def write(tables: Tables, menus: SavedMenus, stated: Stated, rejects: Rejects, draft: Run) -> Manifest:
     """Returns the manifest's part about the rows."""
     extras = [(column.name, column.type) for column in menus.extra_columns if column.name not in tables.schema.names]
+    if "menu_status" in stated.values and "menu_status" not in tables.schema.names:
+        extras.append(("menu_status", pa.string()))
     products = _Products(draft, pa.schema([*tables.schema, *extras]), stated)
     saved_stores = menus.stores()
     namesakes = _Namesakes(saved_stores, tables.stores)

@@ -3,6 +3,7 @@ import pytest
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.study.panel.folder import Panel
+from tests.importing.replies import save, weedmaps
 from tests.panel.support import histories, read, run_command
 from tests.support import SHARED, needs_shared
 
@@ -57,6 +58,42 @@ def test_a_visit_that_runs_past_midnight_is_one_wave(tmp_path):
     rows = [f"A,{name},10,2025-01-{time}:00Z\n" for name, time in zip(["Haze", "Kush"] * 2, times, strict=True)]
     panel = panel_of_table(tmp_path, "store,name,price,fetched_at\n" + "".join(rows))
     assert histories(panel) == [("Haze", "listed listed"), ("Kush", "listed listed")]
+
+
+@pytest.mark.parametrize("store", ["store", "shelf"])
+def test_menus_can_be_stated_to_be_incomplete(tmp_path, store):
+    text = f"{store},name,price,fetched_at\nA,Haze,10,2025-01-06\nA,Kush,10,2025-01-07\n"
+    panel = panel_of_table(tmp_path, text, "--set", "menu_status=incomplete")
+    assert histories(panel) == [("Haze", "listed unobserved"), ("Kush", "listed")]
+
+
+@pytest.mark.slow
+def test_saved_replies_are_judged_capture_by_capture(tmp_path):
+    files = {
+        "2025-01-06/page1.json": weedmaps([1, 2], 3),
+        "2025-01-06/page2.json": weedmaps([3], 3, page=2),
+        "2025-02-06/page1.json": weedmaps([1, 2], 3),
+        "late.json": {"scraped_at": "2025-03-31T20:00:00Z"} | weedmaps([1], 2, price=33),
+        "later.json": {"scraped_at": "2025-04-01T02:00:00Z"} | weedmaps([2], 2, page=2, price=33),
+    }
+    run_command("panel", save(tmp_path / "in", files), "--by", "month", "--out", tmp_path / "in/panel")
+    panel = Panel(tmp_path / "in/panel")
+    assert [presence for _, presence in histories(panel)] == ["listed listed listed"] * 2 + ["listed unobserved absent"]
+    assert read(panel, "price_index").query("form == 'all'").price_index.tolist() == pytest.approx([100, 100, 110])
+
+
+@pytest.mark.slow
+def test_an_option_takes_its_price_from_its_own_capture(tmp_path):
+    def capture(day, cents):
+        shop = {"permalink": "https://shop.test/p", "prices": {"price": cents, "currency_minor_unit": 2}}
+        product = shop | {"id": 1, "name": "Mint Salt", "variations": [{"id": 11}, {"id": 12}]}
+        options = [shop | {"id": n, "parent": 1, "type": "variation", "name": "Mint Salt"} for n in (11, 12)]
+        return {f"{day}/products.json": [product], f"{day}/variations.json": options}
+
+    folder = save(tmp_path / "in", capture("2025-01-06", "400") | capture("2025-01-07", "500"))
+    run_command("panel", folder, "--by", "day", "--set", "menu_status=complete", "--out", tmp_path / "out")
+    assert histories(Panel(tmp_path / "out"), "price") == [("Mint Salt", "4.0 5.0")] * 2
+    assert read(Panel(tmp_path / "out"), "menus").is_whole.all()
 
 
 def test_a_table_without_dates_is_told_which_column_to_name(tmp_path):

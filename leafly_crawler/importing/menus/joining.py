@@ -30,31 +30,30 @@ SetAside = Callable[[pa.Table], None]
 
 
 class SavedMenus:
-    def __init__(self, collected: Collector, stated: Stated) -> None:
+    def __init__(self, collected: Collector, stated: Stated, every_capture: bool = False) -> None:
         collected.close()
         self._collected = collected
         self._dates_from_names = "fetched_at" not in stated.values
-        self._stores = list(stores_of(collected.pages, collected.stores, stated.store))
-        owners = {page: store for store in self._stores for page in store.kept + store.earlier}
+        self._every_capture = every_capture
+        self._stores = list(stores_of(collected.pages, collected.stores, stated.store, every_capture))
         earlier = {page for store in self._stores for page in store.earlier}
-        facts = {store.row.dispensary_id: _facts(store) for store in self._stores}
-        given = [
-            facts[owners[page].row.dispensary_id] | self._of_page(page) if page in owners else {}
-            for page in collected.pages
-        ]
-        self._given = pa.Table.from_pylist(given, _GIVEN)
+        given: dict[Page, dict[str, str | datetime | None]] = {}
+        for store in self._stores:
+            if self._dates_from_names and not store.row.fetched_at:
+                store.row.fetched_at = max((page.named_day for page in store.kept if page.named_day), default=None)
+            facts = _facts(store)
+            given |= {page: facts | self._of_page(page, store) for page in store.kept + store.earlier}
+        self._given = pa.Table.from_pylist([given.get(page, {}) for page in collected.pages], _GIVEN)
         self._is_earlier = pa.array([page in earlier for page in collected.pages], YES_NO)
         ranged = {name.partition("_")[0] for name in collected.listings.filled}
         self.extra_columns = [column for column in RANGES if column.name.partition("_")[0] in ranged]
 
     def stores(self) -> pa.Table:
-        for store in (store for store in self._stores if self._dates_from_names and not store.row.fetched_at):
-            store.row.fetched_at = max((page.named_day for page in store.kept if page.named_day), default=None)
         return to_table(DISPENSARIES, [store.row for store in self._stores])
 
     def listings(self, set_aside: SetAside) -> Iterator[pa.Table]:
         placed = partial(self._placed, set_aside=set_aside)
-        supplements = _Supplements(list(map(placed, self._collected.supplements.batches())))
+        supplements = _Supplements(list(map(placed, self._collected.supplements.batches())), self._every_capture)
         yield from map(supplements.completed, map(placed, self._collected.listings.batches()))
         yield from supplements.unused(set_aside)
         for rejects in self._collected.rejects.batches():
@@ -68,8 +67,8 @@ class SavedMenus:
             notes.append(
                 f"Stores that were captured on more than one day: {len(several):,}, such as "
                 f"{several[0].row.dispensary_id} from {days[0]} to {days[-1]}. Each keeps its newest capture, and the "
-                "older rows are in the rejects table. To follow stores over time, import each day into a run of its "
-                "own and give the runs to `leafly panel`."
+                "older rows are in the rejects table. To follow stores over time, give the same files to "
+                "`leafly panel` with --by day, week or month."
             )
         if narrow := [s.row for s in self._stores if s.row.menu_status == "complete" and s.row.menu_status_reason]:
             notes.append(
@@ -81,13 +80,17 @@ class SavedMenus:
             notes.append(f"Files whose date was taken from their name or folder: {len(dated):,}, such as {min(dated)}.")
         return notes + [f"From {note}." for note, _ in self._collected.notes.most_common(30)]
 
-    def _of_page(self, page: Page) -> dict[str, str | datetime | None]:
+    def _of_page(self, page: Page, store: Store) -> dict[str, str | datetime | None]:
         day = page.named_day if self._dates_from_names else None
+        if self._every_capture and page.when:
+            day = store.row.fetched_at
         return {"platform": page.platform, "source_file": page.file, "fetched_at": day}
 
     def _placed(self, rows: pa.Table, set_aside: SetAside) -> pa.Table:
         given = self._given.take(rows["page"])
         rows = with_columns(rows, {name: pc.coalesce(rows[name], given[name]) for name in given.column_names})
+        if self._every_capture:  # one time for a whole capture, so that it falls in one wave
+            rows = with_columns(rows, {"fetched_at": pc.coalesce(given["fetched_at"], rows["fetched_at"])})
         ids = given["dispensary_id"], rows["menu_item_id"], rows["variant_id"]
         listing_ids = pc.binary_join_element_wise(*ids, "-", null_handling="skip")
         rows = with_columns(rows, {"dispensary_id": ids[0], "listing_id": listing_ids})
@@ -99,21 +102,24 @@ class SavedMenus:
 class _Supplements:
     """Price options that came in replies of their own, to be joined to their products' rows."""
 
-    def __init__(self, batches: list[pa.Table]) -> None:
+    def __init__(self, batches: list[pa.Table], by_time: bool) -> None:
+        self._key = ["listing_id", "fetched_at"] if by_time else ["listing_id"]
         self._rows = pa.concat_tables(batches).combine_chunks() if batches else None
-        ids = self._rows["listing_id"].to_pylist() if self._rows else []
-        self._positions = {listing_id: position for position, listing_id in enumerate(ids)}
+        self._positions = {key: position for position, key in enumerate(self._keys(self._rows) if self._rows else [])}
         self._used: set[int | None] = set()
 
     def completed(self, rows: pa.Table) -> pa.Table:
         if not self._rows:
             return rows
-        positions = list(map(self._positions.get, rows["listing_id"].to_pylist()))
+        positions = list(map(self._positions.get, self._keys(rows)))
         self._used.update(positions)
         own = self._rows.take(pa.array(positions, pa.int64()))
         values = {name: pc.coalesce(own[name], rows[name]) for name in rows.column_names if name != "name"}
         sale_prices = pc.if_else(own["price"].is_valid(), own["sale_price"], values["sale_price"])
         return with_columns(rows, values | {"sale_price": sale_prices})
+
+    def _keys(self, rows: pa.Table) -> Iterator[tuple[object, ...]]:
+        return zip(*(rows[name].to_pylist() for name in self._key), strict=True)
 
     def unused(self, set_aside: SetAside) -> Iterator[pa.Table]:
         if self._rows and (positions := sorted(set(self._positions.values()) - self._used)):

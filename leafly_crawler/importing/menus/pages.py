@@ -1,6 +1,7 @@
 """What is remembered of each saved page of a menu while its rows wait on disk."""
 
 from array import array
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 
@@ -67,3 +68,13 @@ def newest_capture(pages: list[Page]) -> list[Page]:
     """Of one store's pages, those of its latest capture, and those with no date. A page past the end is no capture."""
     newest = max((page.when for page in pages if page.when and (page.items or page.total == 0)), default=None)
     return [page for page in pages if not (newest and page.when) or newest - page.when < LONGEST_CAPTURE]
+
+
+def captures(pages: list[Page]) -> Iterator[list[Page]]:
+    """One store's pages, capture by capture, the newest first."""
+    while True:
+        yield (capture := newest_capture(pages))
+        taken = set(capture)
+        pages = [page for page in pages if page not in taken]
+        if not any(page.items or page.total == 0 for page in pages):
+            return

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 
 from leafly_crawler.importing.menus.names import short_names
-from leafly_crawler.importing.menus.pages import Page, newest_capture
+from leafly_crawler.importing.menus.pages import Page, captures
 from leafly_crawler.importing.menus.wholeness import judge
 from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.schema.places import STATE_NAMES
@@ -17,7 +18,7 @@ Key = tuple[str, str]  # a platform, and a store's id there
 @dataclass
 class Store:
     row: Dispensary
-    kept: list[Page]  # of its newest capture
+    kept: list[Page]  # of one capture
     earlier: list[Page]
 
     @property
@@ -29,8 +30,13 @@ class Store:
         return "USD" if self.row.state in STATE_NAMES else None
 
 
-def stores_of(pages: list[Page], described: dict[Key, Dispensary], stated_store: str | None) -> Iterator[Store]:
-    """`stated_store` is the user's name for the store of every reply that names none."""
+def stores_of(
+    pages: list[Page], described: dict[Key, Dispensary], stated_store: str | None, every_capture: bool = False
+) -> Iterator[Store]:
+    """`stated_store` is the user's name for the store of every reply that names none.
+
+    With `every_capture`, a store comes once for each of its captures, and not only for the newest.
+    """
     by_store: dict[Key, list[Page]] = {key: [] for key in described}
     for page, store_id in _identified(pages, described, stated_store):
         by_store.setdefault((page.platform, store_id), []).append(page)
@@ -42,12 +48,14 @@ def stores_of(pages: list[Page], described: dict[Key, Dispensary], stated_store:
                 row.menu_status, row.menu_status_reason = "pending", "no page of its menu is among the files"
             yield Store(row, [], [])
             continue
-        kept = newest_capture(own)
-        verdict = judge(kept)
-        row.menu_status, row.menu_status_reason = verdict.status, verdict.reason
-        row.items_expected, row.items_found = verdict.expected, verdict.found
-        row.fetched_at = max((page.time for page in kept if page.time), default=None)
-        yield Store(row, kept, list(set(own) - set(kept)))
+        wanted = list(islice(captures(own), None if every_capture else 1))
+        earlier = list(set(own).difference(*wanted))
+        for kept in wanted:
+            verdict, row = judge(kept), replace(row)
+            row.menu_status, row.menu_status_reason = verdict.status, verdict.reason
+            row.items_expected, row.items_found = verdict.expected, verdict.found
+            row.fetched_at = max((page.time for page in kept if page.time), default=None)
+            yield Store(row, kept, earlier if kept is wanted[-1] else [])
 
 
 def _identified(pages: list[Page], described: dict[Key, Dispensary], stated: str | None) -> Iterator[tuple[Page, str]]:
