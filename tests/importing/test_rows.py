@@ -126,3 +126,8 @@ def test_a_chosen_header_need_not_be_in_every_file(load):
 def test_markup_is_no_table(load):
     with pytest.raises(InputError, match=r"XML|page"):
         load('<?xml version="1.0"?>\n<style>a,name{}</style>\n', suffix=".xls")
+
+
+def test_a_row_of_data_is_not_taken_for_the_header(load):
+    with pytest.raises(InputError, match="Found: 'row', 'field'"):
+        load("row,field,origin,found,rule\n1,form,word,jar,a\n2,thc,name,20%,b\n3,form,word,jar,a\n")

@@ -1,5 +1,7 @@
 """What the user says of the tables with --column, --unit and --decimal."""
 
+from functools import lru_cache
+
 from leafly_crawler.errors import InputError
 from leafly_crawler.importing.tables.columns import HELPERS, PRICES, TYPES
 from leafly_crawler.importing.tables.headers import UNITS, USUAL, meanings, unit_of
@@ -17,8 +19,9 @@ class Choices:
         self._keys = set(map(header_key, self.columns.values())) - {""}
         self._found: set[str] = set()
         self._seen: dict[str, None] = {}
+        self.is_known = lru_cache(2**12)(self._is_known)
 
-    def is_known(self, cell: str) -> bool:
+    def _is_known(self, cell: str) -> bool:
         """Whether a cell could be the header of one of our columns."""
         if not cell or len(cell) > 200 or cell.strip().isdecimal():
             return False

@@ -42,6 +42,10 @@ class Layout:
         rows = [[cell.strip(_AROUND) for cell in cells] for _, cells in top]
         position, known = find_header(rows, self._choices.is_known)
         position = next((n for n in range(position) if self._is_header(rows[n], set()) and _names(rows[n])), position)
+        if not self._is_header(rows[position], set()):  # it may be a row of data that happens to hold our words
+            width = max(3, sum(map(bool, rows[position])))
+            position = next((n for n in range(position - 1) if sum(map(bool, rows[n])) >= width), position)
+            known = sum(map(self._choices.is_known, rows[position]))
         if self._choices.has_positions and known < 2 and not _is_unlike_the_rest(rows[position:]):
             return [""] * max(map(len, rows)), 0
         header, first, end = rows[position], position, position + 1
