@@ -19,22 +19,29 @@ class Parts:
     def __init__(self, folder: Path, schema: pa.Schema) -> None:
         folder.mkdir(parents=True)
         self.rows = 0
-        self._folder, self._written, self._waiting = folder, 0, schema.empty_table()
+        self._folder, self._schema, self._written = folder, schema, 0
+        self._start_part()
 
     def add(self, rows: pa.Table) -> None:
         self.rows += len(rows)
-        self._waiting = pa.concat_tables([self._waiting, rows])
-        if len(self._waiting) >= PART_ROWS or self._waiting.nbytes >= PART_BYTES:
+        self._waiting.append(rows)
+        self._waiting_rows += len(rows)
+        self._waiting_bytes += rows.nbytes
+        if self._waiting_rows >= PART_ROWS or self._waiting_bytes >= PART_BYTES:
             self._write()
 
     def close(self) -> None:
-        if len(self._waiting) or not self._written:
+        if self._waiting_rows or not self._written:
             self._write()
 
+    def _start_part(self) -> None:
+        self._waiting, self._waiting_rows, self._waiting_bytes = [self._schema.empty_table()], 0, 0
+
     def _write(self) -> None:
-        pq.write_table(self._waiting, self._folder / f"part-{self._written:05}.parquet", write_statistics=False)
+        path = self._folder / f"part-{self._written:05}.parquet"
+        pq.write_table(pa.concat_tables(self._waiting), path, write_statistics=False)
         self._written += 1
-        self._waiting = self._waiting.schema.empty_table()
+        self._start_part()
 
 
 class Rejects:

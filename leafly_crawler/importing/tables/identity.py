@@ -119,7 +119,7 @@ def _with_several(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
 def _days(columns: Columns) -> np.ndarray:
     if "fetched_at" not in columns:
         return np.zeros(len(next(iter(columns.values()))), np.int64)
-    return np.asarray(columns["fetched_at"].cast(COUNT).fill_null(0)) // _MICROSECONDS_A_DAY
+    return np.asarray(pc.divide(columns["fetched_at"].cast(COUNT).fill_null(0), _MICROSECONDS_A_DAY))
 
 
 def _content(columns: Columns, names: Iterable[str]) -> pa.Array:

@@ -122,7 +122,9 @@ class FileReading:
 def _why_no_listings(grid: Grid, fields: list[Field], likely: dict[str, list[str]]) -> InputError | None:
     columns = {each.column for each in fields}
     if not columns & {"name", "description"}:
-        seems_listings = columns & {"price", "thc", "size"} or any(likely.get(column) for column in ("price", "thc", "size"))
+        seems_listings = columns & {"price", "thc", "size"} or any(
+            likely.get(column) for column in ("price", "thc", "size")
+        )
         advice = " or ".join(option("name", header) for header in likely.get("name", [])) or "--column name=HEADER"
         return (InputError if seems_listings else NotATable)(
             f"{grid.name} has no name or description column. Found: {listed(grid.headers)}. Say which it is with "
