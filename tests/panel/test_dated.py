@@ -83,6 +83,15 @@ def test_saved_replies_are_judged_capture_by_capture(tmp_path):
 
 
 @pytest.mark.slow
+def test_a_saved_category_says_nothing_of_other_categories(tmp_path):
+    shelves = {"06": (range(20), "Flower"), "07": (range(30, 50), "Edibles"), "08": (range(1, 21), "Flower")}
+    files = {f"2025-01-{day}.json": weedmaps(ids, 20, category=kind) for day, (ids, kind) in shelves.items()}
+    run_command("panel", save(tmp_path / "in", files), "--by", "day", "--out", tmp_path / "out")
+    waves = read(Panel(tmp_path / "out"), "waves")
+    assert waves[["added", "removed", "unobserved"]].values.tolist() == [[0, 0, 0], [0, 0, 20], [1, 1, 20]]
+
+
+@pytest.mark.slow
 def test_an_option_takes_its_price_from_its_own_capture(tmp_path):
     def capture(day, cents):
         shop = {"permalink": "https://shop.test/p", "prices": {"price": cents, "currency_minor_unit": 2}}

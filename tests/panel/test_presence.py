@@ -38,7 +38,7 @@ def test_a_listing_has_a_row_in_every_wave_from_its_first(tmp_path):
     "cut",
     [
         *({"menus": {"a": status}} for status in ("incomplete", "failed", "gone", None)),
-        {"subset": {"steps": []}},
+        {"subset": {"parent": "all", "rows_in": 3, "rows_kept": 1}},
         {"rejects": [{"listing_id": "a-2"}, {"record": '{"Title": "ITEM 3", "Price": "ten"}'}]},
     ],
 )

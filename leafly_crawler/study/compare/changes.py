@@ -95,8 +95,8 @@ def _unpaired(
     (rows,) = np.nonzero(is_unpaired)
     keys, other = taken(sides[side].keys, rows), "new" if side == "old" else "old"
     doubts = {
-        **menus["old"].why_not_whole(keys["store"], "the old run"),
-        **menus["new"].why_not_whole(keys["store"], "the new run"),
+        **menus["old"].why_not_whole(keys, "the old run"),
+        **menus["new"].why_not_whole(keys, "the new run"),
         f"in the {side} run, but rejected in the other": menus[other].rejected.holds(keys),
         AMBIGUOUS: is_ambiguous[rows],
     }

@@ -35,6 +35,7 @@ def keys_of(rows: pa.Table) -> Keys:
     ids = hashed(store, rows["menu_item_id"], pc.coalesce(rows["variant_id"], option))
     return {
         "store": hashed(store),
+        "shelf": hashed(store, rows["category"]),
         "id": np.where(has_id, ids, NO_ID),
         "words": hashed(store, pc.utf8_lower(_joined(rows["brand"], wording, option))),
         "name": hashed(pc.utf8_lower(wording)),

@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from leafly_crawler.schema.arrays import distinct_rows
-from leafly_crawler.study.compare.keys import Keys, Mask, Rows, hashed
+from leafly_crawler.schema.columns import TEXT
+from leafly_crawler.study.compare.keys import Keys, Mask, hashed
 from leafly_crawler.study.compare.wave import Wave
 
 WHOLE = ("complete", "imported")
@@ -21,7 +22,7 @@ HOW_TO_STATE_WHOLE = "If you know those menus to be whole, import them with --se
 
 class Menus:
     def __init__(self, wave: Wave) -> None:
-        rows = wave.read(["dispensary_id", "platform", "menu_status", "menu_status_unread"])
+        rows = wave.read(["dispensary_id", "category", "platform", "menu_status", "menu_status_unread"])
         said = distinct_rows(rows)[0].to_pylist() if len(rows) else []
         self.stores = {
             store["dispensary_id"]: store for store in pq.read_table(wave.run.table("dispensaries")).to_pylist()
@@ -37,19 +38,35 @@ class Menus:
             store_id: _doubt(store["menu_status"], "subset" in wave.manifest, store_id in replies)
             for store_id, store in self.stores.items()
         }
+        # A saved menu that reaches its total may be one category's. It is whole only for the categories that it holds.
+        whole = {store_id for store_id, doubt in self.doubts.items() if not doubt}
+        narrow = {store_id for store_id in whole if self.stores[store_id].get("menu_status_reason")}
+        shelves = [row for row in said if row["dispensary_id"] in narrow]
+        self.places = {
+            *hashed(pa.array(whole - narrow, TEXT)).tolist(),
+            *hashed(
+                *(pa.array([row[name] for row in shelves], TEXT) for name in ("dispensary_id", "category"))
+            ).tolist(),
+        }
         self.rejected = Rejected()
         self.rejected.read(wave)
 
     def is_whole(self, store_id: str | None) -> bool:
         return store_id in self.doubts and not self.doubts[store_id]
 
-    def why_not_whole(self, stores: Rows, where: str) -> dict[str, Mask]:
-        """Each reason, with the rows of these `store` keys to which it applies."""
+    def why_not_whole(self, keys: Keys, where: str) -> dict[str, Mask]:
+        """Each reason, with the listings to which it applies."""
         reasons = [*dict.fromkeys(self.doubts.values()), "the store is not in {}"]
         of_store = np.array([*map(reasons.index, self.doubts.values()), len(reasons) - 1])
-        places = pd.Index(hashed(pa.array(list(self.doubts), pa.string()))).get_indexer(pd.Index(stores))
+        places = pd.Index(hashed(pa.array(list(self.doubts), TEXT))).get_indexer(pd.Index(keys["store"]))
         of_row = of_store[places]
-        return {reason.replace("{}", where): of_row == n for n, reason in enumerate(reasons) if reason}
+        found = {reason.replace("{}", where): of_row == n for n, reason in enumerate(reasons) if reason}
+        return found | {f"the saved menu in {where} holds only other categories": ~within(self.places, keys)}
+
+
+def within(places: set[int], keys: Keys) -> Mask:
+    """The listings whose store, or whose category at their store, is one of these."""
+    return np.asarray(pd.Index(keys["store"]).isin(places) | pd.Index(keys["shelf"]).isin(places))
 
 
 class Rejected:
@@ -63,7 +80,7 @@ class Rejected:
         rejects = pq.read_table(wave.run.table("rejects"), columns=["listing_id", "dispensary_id", "record"])
         self.ids.update(hashed(rejects["listing_id"].drop_null()).tolist())
         cells = [(row["dispensary_id"], text) for row in rejects.to_pylist() for text in _texts(row["record"])]
-        stores, texts = (pa.array([cell[part] for cell in cells], pa.string()) for part in (0, 1))
+        stores, texts = (pa.array([cell[part] for cell in cells], TEXT) for part in (0, 1))
         for store_id, store, name in zip(stores, hashed(stores), hashed(pc.utf8_lower(texts)), strict=True):
             self.names.add((int(store) if store_id.is_valid else None, int(name)))
 

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 
 from leafly_crawler.study.compare.keys import (
@@ -15,11 +14,10 @@ from leafly_crawler.study.compare.keys import (
     Rows,
     changed_terms,
     first_that_holds,
-    hashed,
     is_repriced,
     taken,
 )
-from leafly_crawler.study.compare.menus import Menus, Rejected
+from leafly_crawler.study.compare.menus import Menus, Rejected, within
 from leafly_crawler.study.compare.pairing import AMBIGUOUS, pair
 
 # What was last known of a unit. It is lost when it could not be told from its twins.
@@ -59,11 +57,11 @@ class History:
         listed, state = row >= 0, self.units["state"]
         state[:known][found.old_is_ambiguous] = LOST
 
-        doubts = menus.why_not_whole(self.units["store"], "this wave")
+        doubts = menus.why_not_whole(self.units, "this wave")
         doubts |= {"its row was rejected in this wave": menus.rejected.holds(self.units), AMBIGUOUS: state == LOST}
         unobserved = ~listed & np.any(list(doubts.values()), axis=0)
         absent, added = ~listed & ~unobserved, np.zeros_like(listed)
-        was_absent = pd.Index(new["store"]).isin(self._once_whole) & ~self._rejected.holds(new)
+        was_absent = within(self._once_whole, new) & ~self._rejected.holds(new)
         added[known:] = was_absent & ~found.new_is_ambiguous[is_new]
         events = {"listed": listed, "absent": absent, "unobserved": unobserved, "added": added}
         events |= {"returned": listed & (state == ABSENT), "removed": absent & (state == LISTED)}
@@ -114,5 +112,5 @@ class History:
         units["entries"] += events["added"] | events["returned"]
         units["exits"] += events["removed"]
         units["price_changes"] += events["price_changed"]
-        self._once_whole.update(hashed(pa.array(filter(menus.is_whole, menus.stores), pa.string())).tolist())
+        self._once_whole |= menus.places
         self._rejected.add(menus.rejected)
