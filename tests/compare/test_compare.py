@@ -118,8 +118,8 @@ def test_the_command_writes_its_tables_and_says_that_a_run_is_partial(tmp_path):
 def test_two_imported_files(tmp_path):
     for name, rows in ("old", "A,Haze 1g,10\nA,Kush 1g,10\nB,Haze 1g,9\n"), ("new", "A,Haze 1g,12\nA,Mint 1g,10\n"):
         (tmp_path / f"{name}.csv").write_text("Store,Name,Price\n" + rows)
-        leafly("process", tmp_path / f"{name}.csv", "--out", tmp_path / name)
-    leafly("compare", tmp_path / "old", tmp_path / "new", "--out", tmp_path / "out")
+        run_command("process", tmp_path / f"{name}.csv", "--out", tmp_path / name)
+    run_command("compare", tmp_path / "old", tmp_path / "new", "--out", tmp_path / "out")
     found = pd.read_parquet(tmp_path / "out/changes.parquet")
     assert sorted(found[["dispensary_id", "name", "change"]].values.tolist()) == [
         ["A", "Haze 1g", "price_changed"],

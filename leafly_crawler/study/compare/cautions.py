@@ -7,10 +7,10 @@ from leafly_crawler.study.compare.wave import HOW_TO_DATE, Wave
 
 
 def comparability(waves: list[Wave]) -> Iterator[str]:
-    if undated := [wave.label for wave in waves if not wave.collected]:
+    if undated := [wave.name for wave in waves if not wave.collected]:
         yield f"The rows of {named(undated)} have no collection date, so the order is the one you gave. {HOW_TO_DATE}"
     overlapping = [
-        f"{earlier.label} and {later.label}"
+        f"{earlier.name} and {later.name}"
         for earlier, later in pairwise(waves)
         if earlier.collected
         and later.collected

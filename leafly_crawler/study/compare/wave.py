@@ -49,6 +49,11 @@ class Wave:
     label: str
     period: datetime | None = None  # its start, for a wave that was cut from a dated table
 
+    @property
+    def name(self) -> str:
+        """Without the folders of the user's own machine."""
+        return self.label if self.period else self.run.path.resolve().name
+
     @cached_property
     def manifest(self) -> Manifest:
         return self.run.read_manifest()

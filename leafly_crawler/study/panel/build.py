@@ -109,7 +109,7 @@ def _follow(waves: list[Wave], prices: PriceLog, drafts: Path) -> tuple[list[dic
                 stamp
                 | {name: int(holds.sum()) for name, holds in step.events.items()}
                 | {
-                    "source": _source(wave),
+                    "source": wave.name,
                     "first_fetched_at": wave.collected and wave.collected.first,
                     "last_fetched_at": wave.collected and wave.collected.last,
                     "stores": len(menus.stores),
@@ -129,17 +129,13 @@ def _writer(folder: Path, table: Table, schema: pa.Schema | None = None) -> pq.P
     return pq.ParquetWriter(folder / f"{table.name}.parquet", schema or table.arrow, compression="zstd")
 
 
-def _source(wave: Wave) -> str:
-    return wave.label if wave.period else wave.run.path.resolve().name
-
-
 def _entry(number: int, wave: Wave) -> Manifest:
     return {
         "wave": number,
         "date": wave.date and wave.date.date().isoformat(),
         "first_fetched_at": wave.collected and wave.collected.first.isoformat(),
         "last_fetched_at": wave.collected and wave.collected.last.isoformat(),
-        "source": _source(wave),
+        "source": wave.name,
         "collected_from": source_of(wave.manifest),
         "status": wave.manifest.get("status"),
         "synthetic": bool(wave.manifest.get("synthetic")),
