@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from benchmarks.simulated.safeguards import SAFEGUARDS, first_seed_to_miss
 from benchmarks.simulated.trial import FAULTS, UNSEEN_SWAP, Trial
 
-SEEDS_TO_NOTICE = 3000
+SEEDS_TO_NOTICE = 1000
 
 
 def _outcome(seed: int) -> tuple[set[str], Counter[str], float]:

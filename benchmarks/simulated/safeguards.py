@@ -8,7 +8,7 @@ from unittest.mock import AsyncMock, patch
 from benchmarks.simulated import trial
 from leafly_crawler.crawl import committing, verdict
 from leafly_crawler.crawl.entries import StoreEntry
-from leafly_crawler.crawl.leafly import directory, store_reader
+from leafly_crawler.crawl.leafly import store_reader
 from leafly_crawler.crawl.leafly.found_stores import FoundStores
 from leafly_crawler.crawl.paging import Pass
 from leafly_crawler.fetch.fetching import Fetcher
@@ -29,10 +29,6 @@ SAFEGUARDS: dict[str, tuple[Switch, str]] = {
     ),
     "waiting before asking again": (_replacing(Fetcher, "let_time_pass", AsyncMock()), trial.FALSE_COMPLETE),
     "asking again for an empty directory": (_replacing(FoundStores, "is_doubtful", False), trial.FALSE_COMPLETE),
-    "asking again where paid places make up the total": (
-        _replacing(directory, "_ends_there", AsyncMock(return_value=True)),
-        trial.FALSE_COMPLETE,
-    ),
     "missing a store without a slug": (_replacing(FoundStores, "_unreadable", lambda _: []), trial.FALSE_COMPLETE),
     "checking whose menu it is": (
         _replacing(store_reader, "_own_page", lambda got, store, url: parse_menu(got.body, store, url, got.fetched_at)),

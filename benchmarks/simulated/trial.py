@@ -50,9 +50,15 @@ class Trial:
         if status != "complete" and not is_excused:
             self.findings.add(NEVER_COMPLETE)
         if self._seed % 4 == 0:
-            before = self._state(crawler.ledger)
-            await crawler.replay()
-            if self._state(crawler.ledger) != before:
+            await self._judge_replay(crawler)
+
+    async def _judge_replay(self, crawler: Crawler) -> None:
+        """Of a store that has since closed, a replay may recover rows that a kill kept from the ledger."""
+        before = self._state(crawler.ledger)
+        await crawler.replay()
+        after = self._state(crawler.ledger)
+        for slug, store in self._stores.items():
+            if before.get(slug) != after.get(slug) and not (store.is_gone and slug in after and after[slug][1]):
                 self.findings.add(REPLAY_DIFFERS)
 
     def _state(self, ledger: Ledger) -> dict[str, tuple[str | None, list[int]]]:

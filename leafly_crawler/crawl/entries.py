@@ -64,8 +64,9 @@ class StoreEntry:
 
     @property
     def worth(self) -> tuple[bool, int, bool]:
-        """A whole menu comes first, and any rows before word that there are none."""
-        return self.store.menu_status == "complete", self.store.items_found or 0, self.is_finished
+        """A whole menu comes first, however small; and any rows before word that there are none."""
+        is_whole = self.store.menu_status == "complete"
+        return is_whole, 0 if is_whole else self.store.items_found or 0, self.is_finished
 
     @property
     def merit(self) -> tuple[tuple[bool, int, bool], bool, str]:

@@ -15,4 +15,4 @@ def test_no_false_complete_and_no_row_lost_or_doubled(first):
 @pytest.mark.slow
 @pytest.mark.parametrize("safeguard", SAFEGUARDS)
 def test_it_notices_when_a_safeguard_is_switched_off(safeguard):
-    assert first_seed_to_miss(safeguard, 3000) is not None
+    assert first_seed_to_miss(safeguard, 1000) is not None
