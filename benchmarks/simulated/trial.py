@@ -43,7 +43,10 @@ class Trial:
             if self._rng.random() < 0.4:
                 self._site.mend()
         self._site.heal()
-        self._judge(crawler.ledger, status := await crawler.crawl())
+        for _ in range(2):  # the first may only finish a reading whose archived pages are from the bad times
+            self._judge(crawler.ledger, status := await crawler.crawl())
+            if status == "complete":
+                break
         # A store that closed when half read keeps its rows, and so stays incomplete.
         unfinished = [entry for entry in crawler.ledger.stores() if not entry.is_finished]
         is_excused = unfinished and all(entry.rows and self._stores[entry.slug].is_gone for entry in unfinished)
