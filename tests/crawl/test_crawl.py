@@ -142,7 +142,7 @@ def test_every_real_listing_is_accounted_for(tmp_path):
         crawl = Crawl(site, tmp_path / "run")
         crawl("--concurrency", 8)
     rows, rejects = crawl.raw(), crawl.raw("rejects")
-    assert len(rows) + len(rejects) == crawl.manifest["counts"]["rows_fetched"] == 24_096
+    assert len(rows) + len(rejects) == crawl.manifest["counts"]["rows_fetched"] == 24_095
     served = {row["listing_id"]: row for row in site.market.rows()}
     assert {row["listing_id"] for row in rows + rejects} == set(served)
     assert all(row[name] == served[row["listing_id"]][name] for row in rows for name in ("name", "price"))

@@ -116,7 +116,7 @@ def test_a_table_is_served_without_its_image_links(tmp_path):
 
 @needs_shared
 def test_every_real_listing_is_on_a_menu():
-    assert len({row["menu_item_id"] for row in TableMarket(SHARED / "data/menus.parquet").rows()}) == 24_096
+    assert len({row["menu_item_id"] for row in TableMarket(SHARED / "data/menus.parquet").rows()}) == 24_095
 
 
 def test_the_command_serves_what_it_announces():
