@@ -19,6 +19,12 @@ class Runner(StrEnum):
     spark = "spark"
 
 
+class SectorChoice(StrEnum):
+    cannabis = "cannabis"
+    nicotine = "nicotine"
+    auto = "auto"
+
+
 RunnerOption = Annotated[
     Runner | None, typer.Option(help="Where the jobs run. Default: local, or inline for up to 5,000 rows.")
 ]
@@ -30,6 +36,10 @@ WordsOption = Annotated[Path | None, typer.Option(help="Folder of your word list
 DoseLimits = Annotated[Path | None, typer.Option(help="Your CSV of dose limits; `leafly words DIR` starts one.")]
 Areas = Annotated[Path | None, typer.Option(help="GeoJSON or zipped shapefile of counties or tracts, to summarise by.")]
 AreaId = Annotated[str | None, typer.Option(help="With --areas: the property that identifies an area. Default: GEOID.")]
+SectorOption = Annotated[
+    SectorChoice | None,
+    typer.Option(help="The sector of rows that do not show theirs. The run remembers it. Default: auto, by store."),
+]
 
 
 @dataclass
@@ -43,6 +53,7 @@ class Processing:
     conf_path: ConfPath = None
     words: WordsOption = None
     dose_limits: DoseLimits = None
+    sector: SectorOption = None
     areas: Areas = None
     area_id: AreaId = None
 
@@ -67,7 +78,8 @@ class Processing:
             "--conf-path": self.conf_path,
         }
         switches = [f"{switch}={value}" for switch, value in given.items() if value]
-        self.launch = Launch(switches, self.cores or all_cores(), self.words, self.dose_limits)
+        sector = self.sector.value if self.sector else None
+        self.launch = Launch(switches, self.cores or all_cores(), self.words, self.dose_limits, sector)
         self.launch.check()
         if on_cluster:
             from mapreduce_jobs.runtime.cluster.shipping import prepare_cluster
@@ -91,6 +103,8 @@ class Processing:
 
 def _summarise(run: Run, record: dict[str, Any], remarks: list[str]) -> None:
     print("Rows: {rows_in:,} in = {rows_out:,} out + {rejected:,} rejected + {duplicates:,} duplicate".format(**record))
+    if "nicotine" in record["sectors"]:
+        print("Sectors:", ", ".join(f"{rows:,} {name}" for name, rows in record["sectors"].items()))
     print(f"Tables: {run.tables}")
     if record["rejected"] or record["duplicates"]:
         print("The rows set aside are in rejects.parquet, with reasons, and duplicates.parquet.")

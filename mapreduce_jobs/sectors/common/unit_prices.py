@@ -20,10 +20,10 @@ class UnitPrice(NamedTuple):
     per: int = 1
 
 
-def has_flag(rows: pa.Table, *names: str) -> NDArray[np.bool_]:
+def has_flag(rows: pa.Table, *names: str, column: str = "flags") -> NDArray[np.bool_]:
     marks = np.zeros(len(rows), bool)
-    if "flags" in rows.column_names:
-        flags = rows["flags"].combine_chunks()
+    if column in rows.column_names:
+        flags = rows[column].combine_chunks()
         marks[pc.list_parent_indices(flags).filter(pc.is_in(flags.flatten(), pa.array(names))).to_numpy()] = True
     return marks
 

@@ -39,4 +39,11 @@ FEATURE_COLUMNS = (
     Column("sale_price_per_100mg_nicotine", NUMBER, "Sale price for 100 mg of nicotine.", "in currency"),
 )
 
-FEATURE_FLAGS: dict[str, str] = {}
+FEATURE_FLAGS = {
+    "strength_conflict": "The listing disagrees with itself on the strength. The option or name was used, else none.",
+    "liquid_conflict": "The description gives other millilitres than the option or name, which was used.",
+    "several_liquid_sizes": "The row gives several sizes in millilitres; liquid_ml is null.",
+    "pack_size_unknown": "The row offers several pack sizes, or a pack of unstated size; it has no unit price.",
+    "puffs_from_model": "No text states the puffs, so the number in the model's name was used.",
+    "figure_out_of_range": "A stated strength, size, count or number of puffs is impossible; it was not used.",
+}

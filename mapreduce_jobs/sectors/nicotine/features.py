@@ -1,20 +1,51 @@
 """Add the nicotine features to a table of cleaned listings."""
 
-import numpy as np
-import pyarrow as pa
+from collections.abc import Callable
+from functools import cache, lru_cache
 
-from mapreduce_jobs.sectors.common.found import Found
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from leafly_crawler.schema.arrays import distinct_rows
+from mapreduce_jobs.sectors.common.found import FIELD, NAME
 from mapreduce_jobs.sectors.common.spreading import spread
+from mapreduce_jobs.sectors.common.unit_prices import UnitPrice
 from mapreduce_jobs.sectors.common.words import Words
 from mapreduce_jobs.sectors.nicotine.columns import FEATURE_COLUMNS
+from mapreduce_jobs.sectors.nicotine.extract import extract
+from mapreduce_jobs.sectors.nicotine.listing import Description, Listing
+from mapreduce_jobs.sectors.nicotine.passages import Passage, read_description, read_name
 
-RULES_VERSION = "0"  # raise it with any change that can alter a value
+RULES_VERSION = "1"  # raise it with any change that can alter a value
 
 _TYPES = {column.name: column.type for column in FEATURE_COLUMNS}
+_UNIT_PRICES = {
+    f"{price}_per_{unit}": UnitPrice(price, amount, per)
+    for price in ("price", "sale_price")
+    for unit, amount, per in (("ml", "volume_ml", 1), ("100mg_nicotine", "nicotine_mg_package", 100))
+}
 
 
 def add_features(listings: pa.Table, words: Words) -> tuple[pa.Table, pa.Table]:
     """The listings with their features, and the evidence for each value."""
-    found = Found()
-    found.values["form"] = "other"
-    return spread(listings, [found], np.zeros(len(listings), np.int64), _TYPES, {})
+    texts = {
+        "description": listings["description"],  # first, so that the rows that share one come together
+        "option": _joined(listings, "variant", "size"),
+        "name": listings["name"],
+        "brand": listings["brand"],
+        "category": _joined(listings, "source_category", "subcategory"),
+        "is_blurb": pc.fill_null(pc.equal(listings["description_origin"], "brand_blurb"), False),
+    }
+    keys, rows = distinct_rows(pa.table(texts))
+    line: Callable[[str | None, str], Passage] = cache(lambda text, origin: read_name(text or "", origin, words))
+    prose = lru_cache(1)(lambda text: Description(read_description(text or "", words)))
+    read = (
+        Listing(line(option, FIELD), line(name, NAME), line(brand, FIELD), line(category, FIELD), prose(text), is_blurb)
+        for text, option, name, brand, category, is_blurb in zip(*keys.to_pydict().values(), strict=True)
+    )
+    return spread(listings, [extract(listing, words) for listing in read], rows, _TYPES, _UNIT_PRICES)
+
+
+def _joined(listings: pa.Table, first: str, second: str) -> pa.ChunkedArray:
+    both = pc.binary_join_element_wise(listings[first], listings[second], " | ")
+    return pc.coalesce(both, listings[first], listings[second])

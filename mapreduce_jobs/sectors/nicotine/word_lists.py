@@ -3,11 +3,15 @@
 from pathlib import Path
 
 from mapreduce_jobs.sectors.common.word_lists import WordLists
-from mapreduce_jobs.sectors.nicotine.columns import NAME
+from mapreduce_jobs.sectors.nicotine.columns import FORMS, NAME
 
 WORD_LISTS = WordLists(
     Path(__file__).parent / "wordlists",
-    ("sectors",),
+    ("sectors", "forms", "flavors", "youth_appeal", "cues"),
     subfolder=NAME,
-    fixed_classes={"sectors": (NAME, "cannabis")},
+    fixed_classes={
+        "sectors": (NAME, "cannabis"),
+        "forms": (*FORMS, "kit", "pod", "filled", "empty"),
+        "cues": ("unread", "unread after", "range", "denial", "no nicotine", "salt", "freebase", "synthetic"),
+    },
 )

@@ -19,7 +19,8 @@ from mapreduce_jobs.steps.cleaning.vocabulary import normal_categories, normal_u
 LOWEST_PRICE = 0.10
 HIGHEST_PRICE = 9998.0
 
-_LINES = ("dispensary_name", "name", "brand", "category", "subcategory", "deal_title", "size", "strain_name")
+_LINES = ("dispensary_name", "name", "variant", "brand", "category", "subcategory", "deal_title", "size", "strain_name")
+_IMPORT_FLAGS = "import_flags"  # what the importer saw in a whole column
 _PARAGRAPHS = ("description", "strain_description")
 _UNITS = tuple(name for name in LISTINGS.names if name.endswith("_unit"))
 _NUMBERS = tuple(column.name for column in LISTINGS.columns if column.type == NUMBER)
@@ -39,7 +40,8 @@ def clean_listings(raw: pa.Table) -> pa.Table:
     category = column_by_sector(rows, lambda sector, own: normal_categories(own["category"], sector.categories))
     rows = with_columns(rows, {"source_category": rows["category"], "category": category})
     origins = description_origins(rows, raw["description"])
-    return with_columns(rows, {"description_origin": origins} | _checked_prices(rows))
+    rows = with_columns(rows, {"description_origin": origins} | _checked_prices(rows))
+    return rows.select([name for name in rows.column_names if name != _IMPORT_FLAGS])
 
 
 def _to_cents(prices: NDArray[np.float64]) -> NDArray[np.float64]:
@@ -53,7 +55,7 @@ def _checked_prices(rows: pa.Table) -> dict[str, pa.Array]:
     no_sale = (sale == 0) | (sale == price)
     flags = {
         "placeholder_price": (price < LOWEST_PRICE) | (price > HIGHEST_PRICE),
-        "implausible_price": has_flag(rows, "implausible_price"),  # the importer raises this one
+        "implausible_price": has_flag(rows, "implausible_price", column=_IMPORT_FLAGS),
         "placeholder_sale_price": (sale < LOWEST_PRICE) & ~no_sale,
         "sale_above_price": sale > price,
     }

@@ -1,0 +1,112 @@
+"""What a listing's figures and words show it to hold: liquid, a battery, pouches or nothing."""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from mapreduce_jobs.sectors.nicotine.columns import DEVICE, DISPOSABLE, E_LIQUID, ORAL
+from mapreduce_jobs.sectors.nicotine.listing import Description, Listing
+from mapreduce_jobs.sectors.nicotine.passages import Passage
+from mapreduce_jobs.sectors.nicotine.puffs import model_numbers, stated_puffs
+from mapreduce_jobs.sectors.nicotine.strengths import states_strength
+
+_BOTTLE_ML = (10, 15, 20, 30, 50, 60, 75, 100, 120, 200, 250, 500, 1000)
+_BATTERY = re.compile(r"\d ?mah\b|\d ?w\b|18650|21700|(?:built-in|rechargeable|internal) battery")
+_NEEDS_A_DEVICE = re.compile(r"replace|refill pod|compatib|not included|requires?|pods? only|kit\b")
+_OHMS = re.compile(r"\d ?(?:ohm|ω)")
+_BOTTLED = re.compile(r"bottles?\b|(?<![a-z])[vp]g\b")
+_POUCHES = re.compile(r"pouches|per pouch|mg ?/ ?(?:g\b|pouch)")
+_HUE = r"(?:blue|green|pink|red|purple|yellow|white|black|gold|silver|gr[ae]y|brown|orange)"
+_HUE_FOLLOWS = re.compile(rf" {_HUE}\b(?! \w)", re.IGNORECASE)
+_FINISH = re.compile(r"\b(?:black|silver|gr[ae]y|gunmetal|navy|stainless|steel|carbon|leather)\b(?! \w)", re.IGNORECASE)
+
+
+class Said(NamedTuple):
+    """What a title or a description says."""
+
+    text: str  # in lower case
+    strength: bool
+    puffs: bool
+    battery: bool
+    bottled: bool
+    filled: int  # how many words say so
+    empty: int
+
+
+class Contents(NamedTuple):
+    form: str | None  # the form that the figures alone point to
+    is_filled: bool
+    is_empty: bool
+    has_strength: bool
+    has_flavor: bool
+    has_battery: bool
+    has_own_battery: bool  # and nothing says that it needs another device
+    is_mixed: bool  # the name has both hardware and bottled liquid
+
+
+def contents_of(listing: Listing) -> Contents:
+    title, rest = _said(listing.title), listing.description.once(_described)
+    has_flavor = _has_flavor(listing)
+    has_model = any(one.value >= 600 and one.value % 100 == 0 for one in model_numbers(listing.name))
+    has_strength, has_puffs = title.strength or rest.strength, title.puffs or rest.puffs
+    has_battery, is_bottled = title.battery or rest.battery, title.bottled or rest.bottled
+
+    if title.empty or (_OHMS.search(title.text) and not title.strength):
+        is_filled, is_empty = title.puffs, not title.puffs
+    elif title.strength or title.puffs or title.filled or listing.category.listed("forms", "filled"):
+        is_filled, is_empty = True, False
+    else:
+        filled = 2 * bool(rest.filled) + has_strength + 2 * has_flavor + has_puffs + has_model
+        empty = 2 * min(rest.empty + len(listing.category.listed("forms", "empty")), 2)
+        is_filled = filled > empty and (has_puffs or has_model or filled > 1)
+        is_empty = empty >= max(filled, 1)
+
+    nouns = listing.name.listed("forms")
+    is_hardware = any(term.kind in ("kit", DEVICE) and not term.doubtful for term in nouns)
+    is_loose = not is_hardware and not any(term.kind in ("pod", DISPOSABLE) for term in nouns)
+    sizes = {figure.value for passage in listing.title for figure in passage.figures if figure.unit == "ml"}
+    is_bottle = is_loose and not title.puffs and bool(sizes.intersection(_BOTTLE_ML))
+    form = None
+    if is_bottle and not has_battery and (is_bottled or ((has_strength or has_flavor) and not has_puffs)):
+        form = E_LIQUID
+    elif is_filled and (has_puffs or has_model) and (has_battery or not is_bottled):
+        form = DISPOSABLE
+    elif is_loose and has_battery and has_flavor and not (is_empty or is_bottled):
+        form = DISPOSABLE
+    elif has_strength and not sizes and _POUCHES.search(f"{title.text} {rest.text}"):
+        form = ORAL
+    elif is_loose and is_bottled and (has_strength or has_flavor) and (is_bottle or not has_battery):
+        form = E_LIQUID
+    own_battery = "mah" in title.text + rest.text and not _NEEDS_A_DEVICE.search(f"{title.text} {rest.text}")
+    is_mixed = is_hardware and any(term.kind.startswith(E_LIQUID) for term in nouns)
+    return Contents(form, is_filled, is_empty, has_strength, has_flavor, has_battery, own_battery, is_mixed)
+
+
+def _described(description: Description) -> Said:
+    return _said(description.passages)
+
+
+def _said(passages: Sequence[Passage]) -> Said:
+    text = "\n".join(passage.text for passage in passages).lower()
+    numbered = [passage for passage in passages if passage.has_number]
+    kinds = [term.kind for passage in passages for term in passage.listed("forms")]
+    return Said(
+        text,
+        any(map(states_strength, numbered)),
+        any(next(stated_puffs(passage), None) for passage in numbered),
+        bool(_BATTERY.search(text)),
+        bool(_BOTTLED.search(text)),
+        kinds.count("filled"),
+        kinds.count("empty"),
+    )
+
+
+def _has_flavor(listing: Listing) -> bool:
+    """Hardware comes in "Orange", "Cherry Pink" and "Ice Blue", which are no flavors."""
+    tastes = [
+        term
+        for passage in listing.title
+        for term in passage.listed("flavors")
+        if not _HUE_FOLLOWS.match(passage.text, term.end) and term.text.lower() not in ("orange", "clear", "champagne")
+    ]
+    return len(tastes) > 3 or (bool(tastes) and not _FINISH.search(listing.option.text))

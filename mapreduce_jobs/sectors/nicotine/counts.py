@@ -1,0 +1,128 @@
+"""How many devices, bottles, pods, pouches or sticks the price buys."""
+
+import re
+from collections.abc import Iterator
+
+from mapreduce_jobs.grammar.counts import GUESS
+from mapreduce_jobs.grammar.english import NUMBER_WORDS
+from mapreduce_jobs.grammar.figures import Figure
+from mapreduce_jobs.sectors.common.found import DERIVED, DESCRIPTION, Found
+from mapreduce_jobs.sectors.nicotine.columns import DISPOSABLE, E_LIQUID, ORAL, PREFILLED_POD, TOBACCO
+from mapreduce_jobs.sectors.nicotine.listing import Listing, Stated, surest, values_of
+from mapreduce_jobs.sectors.nicotine.passages import Passage
+
+MOST_LIQUID_PIECES = 100
+_FEWEST_IN_A_CAN = {ORAL: 12, TOBACCO: 20}  # a smaller "5 pack" of these is five cans or packets
+
+_N = rf"(?<![\w.$£€/-])\(?(\d{{1,3}}|{'|'.join(NUMBER_WORDS)}|a pair of)\)?(?![\d.,]\d|\d| ?(?:%|m[lgm]|k\b))"
+_NOUNS = {
+    DISPOSABLE: r"disposable|device|vape|bar\b|unit|piece|pc",
+    PREFILLED_POD: r"pod|cartridge|cart\b|refill|capsule|cartomi[sz]er|piece|pc",
+    E_LIQUID: r"bottle",
+    ORAL: r"pouche|portion|lozenge|piece|pc|toothpick|pick|tablet|gum",
+    TOBACCO: r"cigarette|cigarillo|cigar|stick|piece|pc",
+}
+_BETWEEN = r"(?:(?!(?:of|in|per|for|and|or|to|with|flavou?rs?|modes?|different|\d+ )\b)[\w.%-]+ )"
+_PIECES = {form: re.compile(rf"{_N}(?: ?x)? {_BETWEEN}{{0,3}}?(?:{noun})s\b", re.I) for form, noun in _NOUNS.items()}
+_IN_THE_BOX = {form: re.compile(rf"{_N} ?(?:x|pcs?|\*)? (?=.*(?:{noun}))", re.I) for form, noun in _NOUNS.items()}
+_BOX_HEADING = re.compile(r"includ|content|box|package|comes with")
+_NOT_THE_PRODUCT = re.compile(r"manual|cable|charg|lanyard|card|dock|adapter|puffs? per|=", re.IGNORECASE)
+_SOLD_AS = re.compile(
+    rf"\b(?:pack|box|set|carton|can|tin|pkt|packet)s? of {_N}|{_N}[ -]?(?:pack\b|pk\b|ct\b|count\b)"
+    rf"|{_N} ?(?:pcs|pieces|units)? ?(?:per|/|in (?:a|each)) ?(?:pack|box|can|tin)\b"
+    rf"|(?:quantity|qty|pack size|count|(?:pouches|pods|portions|pieces)(?: ?(?:per|/) ?\w+)?): {_N}",
+    re.IGNORECASE,
+)
+_MAY_COUNT = re.compile(
+    r"pack|pk|ct\b|count|box|set|can|tin|qty|quantity|pod|cart|pouch|portion|piece|stick|cigar|loz|pick"
+)
+_AN_OFFER = re.compile(r"\b(?:save|buy|bundles|deals?|discount|bulk|wholesale|order|puff count|cases?)\b", re.I)
+_OUTER = re.compile(rf"{_N}[ -]?(?:x )?(?:cans?|tins?|tubs?|packs|packets|boxes)\b|(?:roll|sleeve|log) of {_N}", re.I)
+_ANY_PACK = re.compile(r"\b(?:multi-?pack|sampler|bundle|carton|roll|sleeve|(?:twin|double|value) pack)\b", re.I)
+
+
+def put_count(listing: Listing, form: str, from_size: Stated | None, found: Found) -> None:
+    ranks = listing.by_rank(_counts, form)
+    stated = _nested(listing, form, ranks) if form in _FEWEST_IN_A_CAN else _plain(ranks, from_size)
+    if stated is None or len(values_of(stated)) > 1:
+        found.flags.add("pack_size_unknown")
+    elif stated and form not in _FEWEST_IN_A_CAN and stated[0].value > MOST_LIQUID_PIECES:
+        found.flags |= {"figure_out_of_range", "pack_size_unknown"}
+    elif stated:
+        found.put("pack_count", int(stated[0].value), stated[0], "stated_count")
+    elif any(_ANY_PACK.search(passage.text) for passage in listing.title) and form != E_LIQUID:
+        found.flags.add("pack_size_unknown")
+
+
+def _plain(ranks: list[list[Stated]], from_size: Stated | None) -> list[Stated]:
+    if ranks[0] or ranks[1]:
+        return surest(ranks)
+    if from_size:
+        return [from_size]
+    # "1 x pod" often stands in the list of contents of a pack of several.
+    return surest([one for one in rank if one.value > 1] for rank in ranks) or surest(ranks)
+
+
+def _nested(listing: Listing, form: str, ranks: list[list[Stated]]) -> list[Stated] | None:
+    """Pouches come in cans and sticks in packets, of which the price may buy several. None if that is left open."""
+    fewest = _FEWEST_IN_A_CAN[form]
+    outer = surest([list(_matched(_OUTER, passage)) for passage in listing.title])
+    inner = surest([one for one in rank if one.value >= fewest] for rank in ranks)
+    small = [one for one in surest(ranks[:2]) if one.value < fewest and one.value not in values_of(outer)]
+    if form == TOBACCO and not any(re.search(r"(?i)carton|cigarette|stick", p.text) for p in listing.title):
+        inner, small = small or surest(ranks[:2]) or surest(ranks), []  # cigars are sold in fives and singly
+    outer = outer or small
+    if len(values_of(outer)) > 1 or (outer and outer[0].value > 1 and not inner):
+        return None
+    if not outer or not inner:
+        return [max(inner)] if _is_multiple(values_of(inner)) and inner[0].origin == DESCRIPTION else inner
+    each = min(inner)
+    if len(values_of(inner)) > 1 and max(inner).value != each.value * outer[0].value:
+        return None
+    if each.value >= fewest * outer[0].value > fewest * 4:  # it is the total already
+        return [each]
+    return [Stated(outer[0].value * each.value, f"{outer[0].text} x {each.text}", DERIVED)]
+
+
+def _is_multiple(counts: list[float]) -> bool:
+    return len(counts) == 2 and counts[1] == 10 * counts[0]
+
+
+def _counts(passage: Passage, form: str) -> Iterator[Stated]:
+    text = passage.text
+    if passage.origin != DESCRIPTION:
+        said = [Stated(f.value, f.text, f.origin) for f in passage.figures if _is_count(f)]
+        said += [one for one in _matched(_PIECES[form], passage) if one.text.count(" ") == 1]
+        said += [*_matched(_SOLD_AS, passage), *_matched(re.compile(r"(?i)\b(1) ?(?:pc|bottle|unit|pod)\b"), passage)]
+        if form == TOBACCO:
+            said += _matched(re.compile(r"\b(20|25|30|40)'?s\b"), passage)
+        yield from (one for one in said if not _is_part_of_device(one, form))
+    elif _BOX_HEADING.search(passage.heading) and not _NOT_THE_PRODUCT.search(text) and text[0].isdigit():
+        if (match := _IN_THE_BOX[form].match(text)) and not (form == DISPOSABLE and re.search(r"(?i)pods?\b", text)):
+            yield Stated(_number(match), text, passage.origin)
+    elif _MAY_COUNT.search(text.lower()) and not _AN_OFFER.search(text):
+        yield from _matched(_SOLD_AS, passage)
+        if form in _FEWEST_IN_A_CAN or (form == PREFILLED_POD and re.search(r"(?i)pack|box|includ|contain|set", text)):
+            yield from _matched(_PIECES[form], passage)
+
+
+def _is_count(figure: Figure) -> bool:
+    """A bare "x10" is a pack, but "X2" and "X8500" are models."""
+    is_doubtful = figure.label == GUESS or figure.value > MOST_LIQUID_PIECES * 2
+    return figure.unit == "count" and (not is_doubtful or figure.value in (3, 5, 10, 20))
+
+
+def _is_part_of_device(count: Stated, form: str) -> bool:
+    """A kit's "2 pods" and "4 x 2ml" are one device's."""
+    return form == DISPOSABLE and count.value <= 4 and bool(re.search(r"(?i)pod|ml|cartridge", count.text))
+
+
+def _matched(pattern: re.Pattern[str], passage: Passage) -> Iterator[Stated]:
+    for match in pattern.finditer(passage.text):
+        if number := _number(match):
+            yield Stated(number, match[0], passage.origin)
+
+
+def _number(match: re.Match[str]) -> float:
+    word = next(group for group in match.groups() if group).lower().removeprefix("a ")
+    return NUMBER_WORDS.get(word) or float(word)

@@ -1,0 +1,130 @@
+"""Flavor classes and youth appeal, from the flavor's name and from the text about that flavor."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from mapreduce_jobs.sectors.common.denials import is_denied, is_free_of
+from mapreduce_jobs.sectors.common.found import Found, Mention
+from mapreduce_jobs.sectors.common.words import Term, Words
+from mapreduce_jobs.sectors.nicotine.columns import ORAL, TOBACCO
+from mapreduce_jobs.sectors.nicotine.listing import Description, Listing
+from mapreduce_jobs.sectors.nicotine.passages import Passage, is_listing_line
+
+_OPENING_SENTENCES = 3  # of those that name a taste; later ones are often about the maker's other flavors
+_DENIAL_REACH = 25
+_OPTIONS = re.compile(r"flavou?rs|options|range")
+_ENTRY = re.compile(r"([^:–—]{2,60}?)(?::| ?[–—]| -) ")  # "Blue Razz: sweet and tart"
+_TASTE_LABEL = re.compile(r"flavou?r|taste|profile|notes|description", re.IGNORECASE)
+_TASTE = re.compile(r"flavou?r|tast|notes?\b|blend|hint|undertone|rich|smoky|robust|earthy|cured|bold", re.IGNORECASE)
+_LONG_WORD = re.compile(r"[A-Za-z]{7,20}")
+_COLOURS = re.compile(r"(?i)(?:(?:black|navy|blue|orange|red|green|pink|purple|silver|gold|white|gr[ae]y)\W*)+")
+
+
+def put_flavors(listing: Listing, form: str, words: Words, found: Found) -> None:
+    brand = listing.brand.text if len(listing.brand.text) > 3 else ""
+    found.values |= {"flavors": [], "youth_appeal": []}
+    option = [] if _COLOURS.fullmatch(listing.option.text) else _named(listing.option, "", form, words)
+    name = _named(listing.name, brand, form, words)
+    # A name that lists flavors, beside an option that is one of them, speaks of the line.
+    for mention in option or name if "," in listing.name.text else option + name:
+        found.add("flavors", mention.kind, mention, "flavor_name")
+    about = list(_about_this_flavor(listing, bool(option), name)) if not listing.is_blurb else []
+    for passage, is_name in about:
+        for term in _outside(brand, passage, "flavors"):
+            if _gives_taste(term, passage, form) and (is_name or _counts_in_prose(term, passage, bool(option or name))):
+                found.add("flavors", term.kind, Mention(term.kind, term.text, passage.origin), "flavor_described")
+    for passage, is_name in [(listing.option, True), (listing.name, True), *about]:
+        for term in passage.listed("youth_appeal"):
+            if is_name or not term.doubtful:
+                found.add("youth_appeal", term.kind, Mention(term.kind, term.text, passage.origin), "youth_term")
+
+
+def _named(passage: Passage, brand: str, form: str, words: Words) -> list[Mention]:
+    terms = [term for term in _outside(brand, passage, "flavors") if _gives_taste(term, passage, form)]
+    mentions = [Mention(term.kind, term.text, passage.origin) for term in terms]
+    for word in _LONG_WORD.finditer(passage.text):
+        if word[0].lower() not in brand.lower() and not any(t.start <= word.start() < t.end for t in passage.terms):
+            mentions += [Mention(kind, word[0], passage.origin) for kind in _coined(word[0].lower(), words)]
+    return mentions
+
+
+@lru_cache(maxsize=1 << 14)
+def _coined(word: str, words: Words) -> list[str]:
+    """The classes of an unlisted word that ends in a listed one ("mangoberry"), or is one with a slip of the keys."""
+    endings = [word[at:] for at in range(2, len(word) - 4)]
+    slips = [word[:at] + word[at + 1 :] for at in range(1, len(word) - 1) if word[at] == word[at - 1]]
+    slips += [word[: at + 1] + word[at:] for at in range(1, len(word))]
+    slips += [word[:at] + word[at + 1] + word[at] + word[at + 2 :] for at in range(1, len(word) - 1)]
+    terms = words.find(" | ".join(endings + slips))
+    return [term.kind for term in terms if term.list == "flavors" and not term.doubtful][:1]
+
+
+def _outside(brand: str, passage: Passage, name: str) -> list[Term]:
+    """A passage's terms, less those that are part of the brand's name."""
+    terms = passage.listed(name)
+    if not terms or not brand:
+        return terms
+    spans = [match.span() for match in re.finditer(re.escape(brand), passage.text, re.IGNORECASE)]
+    return [term for term in terms if not any(start <= term.start and term.end <= end for start, end in spans)]
+
+
+def _gives_taste(term: Term, passage: Passage, form: str) -> bool:
+    is_the_product = (form, term.kind) == (TOBACCO, "tobacco") or (
+        form == ORAL and term.text.lower() in ("gum", "gums")
+    )
+    cues = passage.listed("cues", "denial")
+    is_absent = is_free_of(passage.text, term) and passage.text[term.end + 1 : term.end + 5].lower() == "free"
+    return not (is_the_product or is_absent or any(is_denied(passage.text, cue, term, _DENIAL_REACH) for cue in cues))
+
+
+def _counts_in_prose(term: Term, passage: Passage, is_named: bool) -> bool:
+    if term.doubtful or any(cue.start < term.start for cue in passage.listed("cues", "range")):
+        return False
+    if term.kind == "unflavored":
+        return not is_named
+    return term.kind != "tobacco" or bool(_TASTE.search(passage.text, max(term.start - 30, 0), term.end + 30))
+
+
+def _about_this_flavor(listing: Listing, has_option: bool, name: list[Mention]) -> Iterator[tuple[Passage, bool]]:
+    """The passages that say how this row tastes, and whether each is a flavor's name."""
+    options = {_plain(part) for part in re.split(r"[|,]", listing.option.text)} - {""}
+    entries = listing.description.once(_entries)
+    title = f" {_plain(listing.name.text)} "
+    own = [p for p, entry in entries.items() if entry in options or (entry and name and f" {entry} " in title)]
+    yield from ((passage, False) for passage in own)
+    is_listed = any(entry in options for entry in entries.values()) or _is_in_list(listing, options)
+    if not name and (has_option or is_listed):  # the rest is about the whole line
+        return
+    named = {mention.text.lower() for mention in name}
+    read = 0
+    for passage, entry in entries.items():
+        terms = passage.listed("flavors")
+        is_another = _OPTIONS.search(passage.heading + entry) or (entry and terms and terms[0].start < len(entry))
+        if is_another or (is_listing_line(passage.text) and len(terms) > 6):
+            if not name and _OPTIONS.search(passage.heading + entry):
+                yield passage, True
+        elif passage.heading != "heading":
+            is_labelled = _TASTE_LABEL.search(entry or passage.heading)
+            if read < _OPENING_SENTENCES or is_labelled or named & {term.text.lower() for term in terms}:
+                yield passage, False
+            read += bool(terms)
+
+
+def _is_in_list(listing: Listing, options: set[str]) -> bool:
+    listed = (passage for passage in listing.description.specs if "flavo" in passage.heading)
+    return any(_plain(passage.text) in options for passage in listed)
+
+
+def _entries(description: Description) -> dict[Passage, str]:
+    return {passage: _entry(passage) for passage in description.passages if passage.terms}
+
+
+def _entry(passage: Passage) -> str:
+    """The label that a line starts with."""
+    match = _ENTRY.match(passage.text)
+    return _plain(match[1]) if match and match[1].count(" ") < 6 else ""
+
+
+def _plain(text: str) -> str:
+    return " ".join(re.findall(r"\w+", re.sub(r"\(.*", "", text.lower())))

@@ -1,0 +1,45 @@
+"""What kind of nicotine a product is said to hold: salt or freebase, and whether it is synthetic."""
+
+import re
+from collections.abc import Iterable
+
+from mapreduce_jobs.sectors.common.denials import is_denied
+from mapreduce_jobs.sectors.common.found import DESCRIPTION, Found, Mention
+from mapreduce_jobs.sectors.nicotine.listing import Listing
+from mapreduce_jobs.sectors.nicotine.passages import Passage
+
+_DENIAL_REACH = 15
+_OF_NICOTINE = re.compile(r"nicotine|formulation", re.IGNORECASE)
+
+
+def put_nicotine_type(listing: Listing, found: Found) -> None:
+    described = listing.description
+    for rank in ([listing.option], [listing.name], described.specs, described.prose, [listing.category, listing.brand]):
+        if said := _said(rank, "salt", "freebase"):
+            if len({mention.kind for mention in said}) == 1:
+                found.put("nicotine_type", said[0].kind, said[0], "stated_type")
+            return
+
+
+def put_synthetic(listing: Listing, found: Found) -> None:
+    if said := _said((*listing.title, listing.category, listing.brand, *listing.description.passages), "synthetic"):
+        found.put("is_synthetic", True, said[0], "stated_synthetic")
+    else:
+        found.values["is_synthetic"] = False
+
+
+def _said(passages: Iterable[Passage], *kinds: str) -> list[Mention]:
+    """A doubtful term counts in a name, and in a line about the nicotine."""
+    return [
+        Mention(term.kind, term.text, passage.origin)
+        for passage in passages
+        if passage.terms
+        for term in passage.listed("cues", *kinds)
+        if not term.doubtful or passage.origin != DESCRIPTION or _is_of_nicotine(passage)
+        if not any(is_denied(passage.text, cue, term, _DENIAL_REACH) for cue in passage.listed("cues", "denial"))
+    ]
+
+
+def _is_of_nicotine(passage: Passage) -> bool:
+    is_exact = passage.is_spec or any(figure.unit in ("mg", "%") for figure in passage.figures)
+    return is_exact and bool(_OF_NICOTINE.search(passage.text))

@@ -1,0 +1,130 @@
+"""Cut a listing's texts into passages, each with its figures and terms, and leave out what is not about the product."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from mapreduce_jobs.grammar.figures import Figure, read_figures
+from mapreduce_jobs.sectors.common.found import DESCRIPTION
+from mapreduce_jobs.sectors.common.sentences import Sentences
+from mapreduce_jobs.sectors.common.words import Term, Words
+from mapreduce_jobs.sectors.nicotine.lexicon import LEXICON
+
+LONGEST_NAME = 4000  # a list of all a product's options can be this long
+_LONGEST_SPEC, _LONGEST_HEADING = 9, 12  # words
+
+_SENTENCES = Sentences()
+_LINE_END = re.compile(r"\n|\\n|[•●▪✔✓►]")
+_LEFTOVER_JSON = re.compile(r'", "\w+": ["{].*', re.DOTALL)
+_BRACKETED_LABEL = re.compile(r"^\[([A-Za-z_ -]{3,30})\] ")
+_FORMER_NAME = re.compile(r"\((?:formerly|previously|aka)\b[^()]{0,80}\)", re.IGNORECASE)
+_HEADING = re.compile(
+    r"(?:features|specs|specifications?|details|options|flavou?rs|includes?|included|contents?|box|package|strengths?"
+    r"|profile|warnings?|products|like)\W{0,2}$|:$",
+    re.IGNORECASE,
+)
+_DIGIT = re.compile(r"\d")
+_NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|ten|twelve|fifteen|twenty|twin|pair)\b")
+_MAY_BE_MISREAD = re.compile(r"[%/]|mg|[a-z]\d|\d:|: ?\d\d?\b", re.IGNORECASE)
+# Spellings that the grammar would misread, and what it is given instead.
+_RESPELT = [
+    (re.compile(pattern, re.IGNORECASE), plain)
+    for pattern, plain in [
+        (r"\b(\d\d?)-(\d\d?)-?mg-ml\b", r"\1.\2mg/ml"),  # an option's slug
+        (r"(?<=\d)-?mg-(ml|g)\b", r"mg/\1"),
+        (r"(?<=mg) ?(?:/|per) ?1 ?ml\b", "/ml"),
+        (r"(?<=\d)mgml\b", "mg/ml"),
+        (r"\b(?:[2-8][05] ?[/:] ?[2-8]0|(?:25|35|65|75) ?[/:] ?(?:65|75))\b(?! ?(?:mg|ml|/))", "|"),  # VG to PG
+        (r"\b\d+(?:\.\d+)? ?% ?(?:off|discount|[vp]g|cash ?back|vat|tax)\b|\bsave (?:up to )?\d+ ?%", "|"),
+        (r"\b(\d)/(\d)(?= ?%)", r"\1, \2"),  # no fraction
+        (r"(?<![\d.])(\d\d?) ?% ?(?=\(\1 ?mg)", ""),  # "20% (20mg)" is a slip for 2%
+        (r"\b(nic(?:otine)?(?: strength| level)?|strength): ?(\d\d?)(?= ?(?:$|[,|/] ?[a-z]))", r"\1: \2mg"),
+        (r"(?<=[a-z]{2})(?=\d{1,3}(?:\.\d+)?(?:mg|ml)\b)", " "),
+    ]
+]
+
+
+class Passage(NamedTuple):
+    """A name, an option, or one line or sentence of a description."""
+
+    text: str
+    origin: str
+    figures: tuple[Figure, ...] = ()
+    terms: tuple[Term, ...] = ()
+    has_number: bool = True  # in digits or words; most prose has none, and the rules for numbers pass it over
+    heading: str = ""  # of the list that it stands in, in lower case
+
+    @property
+    def is_spec(self) -> bool:
+        """A line of a list of features, which is surer than prose."""
+        return self.text.count(" ") < _LONGEST_SPEC or ":" in self.text[:30]
+
+    def listed(self, name: str, *kinds: str) -> list[Term]:
+        """Its terms from one word list, and of these classes if any are named."""
+        return [term for term in self.terms if term.list == name and (not kinds or term.kind in kinds)]
+
+
+def read_name(text: str, origin: str, words: Words) -> Passage:
+    text = _FORMER_NAME.sub("", text[:LONGEST_NAME]).replace(" / ", " | ").replace("_", " ")
+    return Passage(text, origin, _figures(text, origin), tuple(words.find(text)))
+
+
+def read_description(text: str, words: Words) -> tuple[Passage, ...]:
+    passages, heading, is_skipped = [], "", False
+    for line in _lines(text):
+        length = line.count(" ") + 1
+        if length <= _LONGEST_HEADING and _HEADING.search(line) and ": " not in line:
+            passage = _read_sentence(line, words)
+            heading, is_skipped = line.lower(), passage.text != line
+            passages.append(passage._replace(heading="heading"))
+        elif length > 2 * _LONGEST_HEADING and not is_listing_line(line):
+            heading, is_skipped = "", False
+            passages += [_read_sentence(sentence, words) for sentence in _SENTENCES.split(line)]
+        elif not is_skipped or ": " in line:
+            passages += [_read_sentence(sentence, words)._replace(heading=heading) for sentence in _parts(line)]
+    return tuple(passage for passage in passages if passage.text)
+
+
+def is_listing_line(line: str) -> bool:
+    """Whether it is a run of short items, such as flavors."""
+    return (line.count(",") + line.count("|")) * 4 > line.count(" ") > 5
+
+
+def _parts(line: str) -> list[str]:
+    """A short line with a label stays whole, so that the label covers all of it."""
+    return [line] if ":" in line[:40] and len(line) < 200 else _SENTENCES.split(line)
+
+
+def _lines(text: str) -> Iterator[str]:
+    """A table's label and its value come as two lines, which are joined."""
+    label = ""
+    for raw in _LINE_END.split(_FORMER_NAME.sub("", _LEFTOVER_JSON.sub("", text))):
+        if line := _BRACKETED_LABEL.sub(r"\1: ", raw.strip(" -*\t")):
+            if label and line[0].isdigit() and line.count(" ") < 3 and not _HEADING.search(label):
+                line = f"{label}: {line}"
+            label = line if line.count(" ") < 3 and re.search(r"(?i)puff|nicotine|capacity|volume|size", line) else ""
+            label = "" if _DIGIT.search(line) else label
+            yield line
+
+
+@lru_cache(maxsize=1 << 14)
+def _read_sentence(text: str, words: Words) -> Passage:
+    terms = words.find(text)
+    for term in terms:
+        if term.list == "cues" and term.kind in ("unread", "unread after"):
+            text = text[: term.start] if term.kind == "unread after" else ""
+    kept = tuple(term for term in terms if term.end <= len(text))
+    has_number = bool(_NUMBER.search(text.lower())) or any(term.kind == "no nicotine" for term in kept)
+    return Passage(text, DESCRIPTION, _figures(text, DESCRIPTION), kept, has_number)
+
+
+def _figures(text: str, origin: str) -> tuple[Figure, ...]:
+    if not _DIGIT.search(text) and origin == DESCRIPTION:
+        return ()
+    for pattern, plain in _RESPELT if _MAY_BE_MISREAD.search(text) else ():
+        text = pattern.sub(plain, text)
+    figures = read_figures(text, origin, LEXICON, in_prose=origin == DESCRIPTION)
+    # A list of options ascends. In "Naked 100, 3mg" the first number is no member of it.
+    last = {(figure.text, figure.unit): figure.value for figure in figures}
+    return tuple(figure for figure in figures if figure.value <= last[figure.text, figure.unit])

@@ -1,0 +1,132 @@
+"""Nicotine strength: in a millilitre of liquid, or in one pouch."""
+
+import re
+from collections.abc import Iterator
+
+from mapreduce_jobs.grammar import scopes
+from mapreduce_jobs.grammar.figures import Figure
+from mapreduce_jobs.sectors.common.found import DESCRIPTION, Evidence, Found, as_text, near
+from mapreduce_jobs.sectors.nicotine.lexicon import NICOTINE
+from mapreduce_jobs.sectors.nicotine.listing import Listing, Stated, surest, values_of
+from mapreduce_jobs.sectors.nicotine.passages import Passage
+
+MOST_MG_ML, MOST_MG_PIECE = 100, 150
+_NICOTINE_IN_SALT = 0.57  # by weight, in nicotine benzoate. New Zealand's labels give both figures.
+
+_OF_NICOTINE = re.compile(r"\bnic|strength|salt|freebase|concentration|available|option|e-?liquid|juice", re.I)
+_NOT_A_STRENGTH = re.compile(r"total nicotine|nicotine in total|per puff|per (?:device|day)|nicotine yield", re.I)
+_AFTER_MIXING = re.compile(r"\b(?:shots?|boosters?|add(?:ed|ing)?|mix(?:ed|ing)? with)\b.*", re.IGNORECASE)
+_SALT_STRENGTH = re.compile(r"salt strength\D{0,12}(\d+(?:\.\d+)?)|(\d+) ?(?:mg(?:/ml)?)?\W{0,2}salt strength", re.I)
+
+
+def put_liquid_strength(listing: Listing, found: Found) -> None:
+    ranks = listing.by_rank(_in_liquid)
+    if found.values.get("sub_form") == "shortfill":  # any other figure is what it becomes with a shot added
+        ranks[2:] = ([one for one in rank if one.value == 0] for rank in ranks[2:])
+    stated = _nicotine_for_salt(surest(ranks), listing, [one for rank in ranks for one in rank])
+    if any(one.value > MOST_MG_ML for one in stated):
+        found.flags.add("figure_out_of_range")
+        stated = surest([one for one in rank if one.value <= MOST_MG_ML] for rank in ranks)
+    if _contradicts_itself(stated):
+        found.flags.add("strength_conflict")
+        return
+    if stated and ranks[2] and not {*values_of(stated)} & {*values_of(ranks[2])}:
+        found.flags.add("strength_conflict")
+    _put_offered("nicotine_mg_ml", stated, found)
+
+
+def put_oral_strength(listing: Listing, found: Found) -> None:
+    in_gram = surest(listing.by_rank(_in_mg, scopes.PER_G))
+    in_piece = listing.by_rank(_in_mg, scopes.PIECE, scopes.PIECES, scopes.SERVING)
+    bare = listing.by_rank(_in_mg, "")
+    # European names give the figure for a gram without saying so: "50mg" on a can of 50 mg/g.
+    per_gram = set(values_of(in_gram))
+    ranks = [own + [one for one in rank if one.value not in per_gram] for own, rank in zip(in_piece, bare, strict=True)]
+    stated = surest(ranks)
+    if any(one.value > MOST_MG_PIECE for one in stated):
+        found.flags.add("figure_out_of_range")
+    else:
+        _put_offered("nicotine_mg_piece", stated, found)
+    if len(per_gram) == 1:
+        found.put("nicotine_mg_g", in_gram[0].value, in_gram[0], "stated_strength")
+
+
+def states_strength(passage: Passage) -> bool:
+    return any(one.value <= MOST_MG_ML for one in _in_liquid(passage))
+
+
+def _put_offered(column: str, stated: list[Stated], found: Found) -> None:
+    first = {one.value: one for one in reversed(stated)}
+    if not first:
+        return
+    found.values[f"{column}_offered"] = sorted(first)
+    for value, one in sorted(first.items()):
+        found.evidence.append(Evidence(f"{column}_offered", as_text(value), one.origin, one.text, "stated_strength"))
+    if len(first) == 1:
+        found.put(column, stated[0].value, stated[0], "only_strength")
+
+
+def _in_liquid(passage: Passage) -> Iterator[Stated]:
+    yield from _none_at_all(passage)
+    figures = [figure for figure in passage.figures if figure.unit in ("mg", "%") and _is_exact(figure)]
+    if not figures or _NOT_A_STRENGTH.search(passage.text):
+        return
+    is_about_nicotine = passage.text.count(" ") < 4 or bool(_OF_NICOTINE.search(passage.text + passage.heading))
+    mixing = _AFTER_MIXING.search(passage.text) if passage.origin == DESCRIPTION else None
+    for figure in figures:
+        if mixing and figure.value and re.search(r"shot|booster", passage.text, re.IGNORECASE):
+            continue
+        if figure.unit == "mg" and figure.scope != scopes.PER_G:
+            yield Stated(figure.value, figure.text, figure.origin)
+        elif figure.value < 10 and (is_about_nicotine or passage.origin != DESCRIPTION):
+            yield Stated(round(figure.value * 10, 4), figure.text, figure.origin)
+
+
+def _in_mg(passage: Passage, *wanted: str) -> Iterator[Stated]:
+    yield from _none_at_all(passage) if "" in wanted else ()
+    figures = [figure for figure in passage.figures if figure.unit == "mg" and _is_exact(figure)]
+    for figure in figures:
+        if figure.scope in wanted:
+            yield Stated(figure.value, figure.text, figure.origin)
+
+
+def _is_exact(figure: Figure) -> bool:
+    return figure.high is None and figure.label in ("", NICOTINE)
+
+
+def _none_at_all(passage: Passage) -> Iterator[Stated]:
+    for term in passage.listed("cues", "no nicotine"):
+        # "Pulse ZERO", but not "Zero Gravity 5%"
+        is_last = not passage.text[term.end : term.end + 2].strip().isalpha() or term.text.isupper()
+        alone = passage.origin != DESCRIPTION and is_last
+        if not term.doubtful or (alone and ("|" in passage.text or not _has_amounts(passage))):
+            yield Stated(0.0, term.text, passage.origin)
+
+
+def _has_amounts(passage: Passage) -> bool:
+    return any(figure.unit in ("mg", "%") for figure in passage.figures)
+
+
+def _nicotine_for_salt(stated: list[Stated], listing: Listing, everywhere: list[Stated]) -> list[Stated]:
+    """Where a listing gives both a salt's weight and that of the nicotine in it, the nicotine's."""
+    salts = {one.value for rank in listing.by_rank(_salt_strengths) for one in rank}
+
+    def nicotine(salt: Stated) -> Stated:
+        share = salt.value * _NICOTINE_IN_SALT
+        within = (one for one in everywhere if near(one.value, share) and (one.value % 1 or salt.value in salts))
+        return next(within, salt)
+
+    stated = [nicotine(one) for one in stated]
+    return [one for one in stated if one.value not in salts] or stated
+
+
+def _salt_strengths(passage: Passage) -> Iterator[Stated]:
+    for match in _SALT_STRENGTH.finditer(passage.text) if "strength" in passage.text.lower() else ():
+        yield Stated(float(match[1] or match[2]), match[0], passage.origin)
+
+
+def _contradicts_itself(stated: list[Stated]) -> bool:
+    """As in "5% (20mg)": one strength in two units, which disagree."""
+    in_percent = values_of(one for one in stated if "%" in one.text)
+    in_mg = values_of(one for one in stated if "%" not in one.text and one.value)
+    return len(in_percent) == len(in_mg) == 1 and in_percent != [0] and not near(in_percent[0], in_mg[0])
