@@ -66,12 +66,11 @@ def contents_of(listing: Listing) -> Contents:
     is_loose = not is_hardware and not any(term.kind in ("pod", DISPOSABLE) for term in nouns)
     sizes = {figure.value for passage in listing.title for figure in passage.figures if figure.unit == "ml"}
     is_bottle = is_loose and not title.puffs and bool(sizes.intersection(_BOTTLE_ML))
+    is_puffed = is_filled and (has_puffs or has_model) and (has_battery or not is_bottled)
     form = None
     if is_bottle and not has_battery and (is_bottled or ((has_strength or has_flavor) and not has_puffs)):
         form = E_LIQUID
-    elif is_filled and (has_puffs or has_model) and (has_battery or not is_bottled):
-        form = DISPOSABLE
-    elif is_loose and has_battery and has_flavor and not (is_empty or is_bottled):
+    elif is_puffed or (is_loose and has_battery and has_flavor and not (is_empty or is_bottled)):
         form = DISPOSABLE
     elif has_strength and not sizes and _POUCHES.search(f"{title.text} {rest.text}"):
         form = ORAL

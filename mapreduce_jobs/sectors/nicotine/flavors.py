@@ -17,6 +17,9 @@ _OPTIONS = re.compile(r"flavou?rs|options|range")
 _ENTRY = re.compile(r"([^:–—]{2,60}?)(?::| ?[–—]| -) ")  # "Blue Razz: sweet and tart"
 _TASTE_LABEL = re.compile(r"flavou?r|taste|profile|notes|description", re.IGNORECASE)
 _TASTE = re.compile(r"flavou?r|tast|notes?\b|blend|hint|undertone|rich|smoky|robust|earthy|cured|bold", re.IGNORECASE)
+_NO_FLAVOR = re.compile(
+    r"\d ?(?:m[gl]|p|c|x)|^\d|\b(?:single|default|pack|box|can|zero|nicotine|salt|freebase|strong|of)"
+)
 _LONG_WORD = re.compile(r"[A-Za-z]{7,20}")
 _COLOURS = re.compile(r"(?i)(?:(?:black|navy|blue|orange|red|green|pink|purple|silver|gold|white|gr[ae]y)\W*)+")
 
@@ -93,8 +96,8 @@ def _about_this_flavor(listing: Listing, has_option: bool, name: list[Mention]) 
     title = f" {_plain(listing.name.text)} "
     own = [p for p, entry in entries.items() if entry in options or (entry and name and f" {entry} " in title)]
     yield from ((passage, False) for passage in own)
-    is_listed = any(entry in options for entry in entries.values()) or _is_in_list(listing, options)
-    if not name and (has_option or is_listed):  # the rest is about the whole line
+    wordy = [option for option in options if not _NO_FLAVOR.search(option) and not _COLOURS.fullmatch(option)]
+    if not name and (has_option or wordy):  # the rest is about the whole line
         return
     named = {mention.text.lower() for mention in name}
     read = 0
@@ -111,13 +114,8 @@ def _about_this_flavor(listing: Listing, has_option: bool, name: list[Mention]) 
             read += bool(terms)
 
 
-def _is_in_list(listing: Listing, options: set[str]) -> bool:
-    listed = (passage for passage in listing.description.specs if "flavo" in passage.heading)
-    return any(_plain(passage.text) in options for passage in listed)
-
-
 def _entries(description: Description) -> dict[Passage, str]:
-    return {passage: _entry(passage) for passage in description.passages if passage.terms}
+    return {passage: _entry(passage) for passage in description.passages}
 
 
 def _entry(passage: Passage) -> str:

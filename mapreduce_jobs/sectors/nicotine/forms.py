@@ -15,7 +15,11 @@ KIT, POD = "kit", "pod"
 _HARDWARE = (KIT, POD, DEVICE, ACCESSORY)
 # What follows one of these says what the product is for or comes with, not what it is.
 _TAIL = re.compile(r" (?:for|with|w/|fits?|compatible|incl\w*|featuring|by)\b| ?[—+(]| [–|] ", re.IGNORECASE)
-_SIGNS = {DISPOSABLE: "puffs or a battery, with liquid", E_LIQUID: "a bottle's size or a VG share", ORAL: "a strength, and pouches"}
+_SIGNS = {
+    DISPOSABLE: "puffs or a battery, with liquid",
+    E_LIQUID: "a bottle's size or a VG share",
+    ORAL: "a strength, and pouches",
+}
 
 
 class Noun(NamedTuple):
