@@ -9,14 +9,29 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from leafly_crawler.demo import generate_listings
+from leafly_crawler.demo.shops import practice_shops
 from leafly_crawler.schema.arrays import with_columns
 
 _LETTERS = str.maketrans("0123456789", ascii_lowercase[-10:])
 ROW_GROUP_ROWS = 32_768
+SHARE_DISTINCT = 0.4
+STORES = 1_420
 
 
 def base_table(path: Path | None, rows: int) -> pa.Table:
     return pq.read_table(path).slice(0, rows) if path else generate_listings(rows, seed=1)
+
+
+def nicotine_table(path: Path | None, rows: int) -> pa.Table:
+    """Vape shops' listings, repeated over as many stores as the main table has, with its share of distinct texts."""
+    texts = ["name", "variant", "brand", "category", "description", "price"]
+    invented = (row for shop in practice_shops(12, 300) for row in shop.rows())
+    listings = (pq.read_table(path) if path else pa.Table.from_pylist(list(invented))).select(texts)
+    random = np.random.default_rng(0)
+    own = all_distinct(listings.take(random.integers(len(listings), size=round(rows * SHARE_DISTINCT))))
+    ids = {"listing_id": np.arange(rows), "store": random.integers(STORES, size=rows)}
+    table = own.take(random.permutation(rows) % len(own))
+    return with_columns(table, {name: pa.array(values).cast(pa.string()) for name, values in ids.items()})
 
 
 def write(tables: list[pa.Table], path: Path) -> Path:

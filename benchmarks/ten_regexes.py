@@ -1,6 +1,6 @@
 """The script that a lab would write: ten regexes on each row, then drop duplicates.
 
-python -m benchmarks.ten_regexes pool|duckdb IN.parquet OUT.parquet CORES
+python -m benchmarks.ten_regexes IN.parquet OUT.parquet CORES
 """
 
 import re
@@ -8,7 +8,6 @@ import sys
 from multiprocessing import Pool
 from typing import Any
 
-# Spaces, digits and word edges are spelt out or ASCII, so that Python and DuckDB read them alike.
 AMOUNT = r"([0-9]*\.?[0-9]+) *"
 REGEXES = {
     "weight": AMOUNT + r"(?:g|grams?)\b",
@@ -42,14 +41,5 @@ def with_pool(source: str, out: str, cores: int) -> None:
     pd.concat(chunks).drop_duplicates("listing_id").to_parquet(out, index=False)
 
 
-def with_duckdb(source: str, out: str, cores: int) -> None:
-    import duckdb
-
-    text = "concat(name, ' ', description)"
-    found = [f"nullif(regexp_extract({text}, '{regex}', 1, 'i'), '') AS {name}" for name, regex in REGEXES.items()]
-    rows = duckdb.connect(config={"threads": cores}).read_parquet(source)
-    rows.query("rows", f"SELECT DISTINCT ON (listing_id) *, {', '.join(found)} FROM rows").write_parquet(out)
-
-
 if __name__ == "__main__":
-    {"pool": with_pool, "duckdb": with_duckdb}[sys.argv[1]](sys.argv[2], sys.argv[3], int(sys.argv[4]))
+    with_pool(sys.argv[1], sys.argv[2], int(sys.argv[3]))
