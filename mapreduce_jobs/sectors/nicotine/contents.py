@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from mapreduce_jobs.sectors.nicotine.columns import DEVICE, DISPOSABLE, E_LIQUID, ORAL
+from mapreduce_jobs.sectors.nicotine.columns import DEVICE, DISPOSABLE, E_LIQUID, ORAL, TOBACCO
 from mapreduce_jobs.sectors.nicotine.listing import Description, Listing
 from mapreduce_jobs.sectors.nicotine.passages import Passage
 from mapreduce_jobs.sectors.nicotine.puffs import model_numbers, stated_puffs
@@ -13,9 +13,11 @@ from mapreduce_jobs.sectors.nicotine.strengths import states_strength
 _BOTTLE_ML = (10, 15, 20, 30, 50, 60, 75, 100, 120, 200, 250, 500, 1000)
 _BATTERY = re.compile(r"\d ?mah\b|\d ?w\b|18650|21700|(?:built-in|rechargeable|internal) battery")
 _NEEDS_A_DEVICE = re.compile(r"replace|refill pod|compatib|not included|requires?|pods? only|kit\b")
+_A_SPARE = re.compile(r"replace|pods|cartridge|empty|ohm|pack|pk|pcs")
 _OHMS = re.compile(r"\d ?(?:ohm|ω)")
 _BOTTLED = re.compile(r"bottles?\b|(?<![a-z])[vp]g\b")
 _POUCHES = re.compile(r"pouches|per pouch|mg ?/ ?(?:g\b|pouch)")
+_SMOKED = re.compile(r"tobacco|molasses|shisha|hookah")
 _HUE = r"(?:blue|green|pink|red|purple|yellow|white|black|gold|silver|gr[ae]y|brown|orange)"
 _HUE_FOLLOWS = re.compile(rf" {_HUE}\b(?! \w)", re.IGNORECASE)
 _FINISH = re.compile(r"\b(?:black|silver|gr[ae]y|gunmetal|navy|stainless|steel|carbon|leather)\b(?! \w)", re.IGNORECASE)
@@ -38,10 +40,11 @@ class Contents(NamedTuple):
     is_filled: bool
     is_empty: bool
     has_strength: bool
+    has_puffs: bool
     has_flavor: bool
     has_battery: bool
     has_own_battery: bool  # and nothing says that it needs another device
-    is_mixed: bool  # the name has both hardware and bottled liquid
+    is_mixed: bool  # the name has two of a device, pods and bottled liquid
 
 
 def contents_of(listing: Listing) -> Contents:
@@ -67,6 +70,7 @@ def contents_of(listing: Listing) -> Contents:
     sizes = {figure.value for passage in listing.title for figure in passage.figures if figure.unit == "ml"}
     is_bottle = is_loose and not title.puffs and bool(sizes.intersection(_BOTTLE_ML))
     is_puffed = is_filled and (has_puffs or has_model) and (has_battery or not is_bottled)
+    is_weighed = any(figure.unit == "g" and figure.value >= 25 for one in listing.title for figure in one.figures)
     form = None
     if is_bottle and not has_battery and (is_bottled or ((has_strength or has_flavor) and not has_puffs)):
         form = E_LIQUID
@@ -76,9 +80,14 @@ def contents_of(listing: Listing) -> Contents:
         form = ORAL
     elif is_loose and is_bottled and (has_strength or has_flavor) and (is_bottle or not has_battery):
         form = E_LIQUID
-    own_battery = "mah" in title.text + rest.text and not _NEEDS_A_DEVICE.search(f"{title.text} {rest.text}")
-    is_mixed = is_hardware and any(term.kind.startswith(E_LIQUID) for term in nouns)
-    return Contents(form, is_filled, is_empty, has_strength, has_flavor, has_battery, own_battery, is_mixed)
+    elif is_weighed and _SMOKED.search(f"{title.text} {listing.category.text.lower()} {rest.text}"):
+        form = TOBACCO
+    is_part = _NEEDS_A_DEVICE.search(f"{title.text} {rest.text}") if is_filled else None
+    is_spare = _A_SPARE.search(listing.name.text.lower())
+    own_battery = "mah" in title.text + rest.text and not (is_part or is_spare)
+    kinds = {term.kind.partition(":")[0] for term in nouns}
+    is_mixed = bool(kinds & {"kit", DEVICE, DISPOSABLE}) + ("pod" in kinds) + (E_LIQUID in kinds) > 1
+    return Contents(form, is_filled, is_empty, has_strength, has_puffs, has_flavor, has_battery, own_battery, is_mixed)
 
 
 def _described(description: Description) -> Said:

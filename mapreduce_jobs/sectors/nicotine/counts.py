@@ -20,7 +20,7 @@ _NOUNS = {
     PREFILLED_POD: r"pod|cartridge|cart\b|refill|capsule|cartomi[sz]er|piece|pc",
     E_LIQUID: r"bottle",
     ORAL: r"pouche|portion|lozenge|piece|pc|toothpick|pick|tablet|gum",
-    TOBACCO: r"cigarette|cigarillo|cigar|stick|piece|pc",
+    TOBACCO: r"cigarette|cigarillo|cigar|stick|heet|piece|pc",
 }
 _BETWEEN = r"(?:(?!(?:of|in|per|for|and|or|to|with|flavou?rs?|modes?|different|\d+ )\b)[\w.%-]+ )"
 _PIECES = {form: re.compile(rf"{_N}(?: ?x)? {_BETWEEN}{{0,3}}?(?:{noun})s\b", re.I) for form, noun in _NOUNS.items()}
@@ -34,11 +34,14 @@ _SOLD_AS = re.compile(
     re.IGNORECASE,
 )
 _MAY_COUNT = re.compile(
-    r"pack|pk|ct\b|count|box|set|can|tin|qty|quantity|pod|cart|pouch|portion|piece|stick|cigar|loz|pick"
+    r"pack|pk|ct\b|count|box|set|can|tin|qty|quantity|pod|cart|pouch|portion|piece|stick|heet|cigar|loz|pick"
 )
 _AN_OFFER = re.compile(r"\b(?:save|buy|bundles|deals?|discount|bulk|wholesale|order|puff count|cases?)\b", re.I)
 _OUTER = re.compile(rf"{_N}[ -]?(?:x )?(?:cans?|tins?|tubs?|packs|packets|boxes)\b|(?:roll|sleeve|log) of {_N}", re.I)
 _ANY_PACK = re.compile(r"\b(?:multi-?pack|sampler|bundle|carton|roll|sleeve|(?:twin|double|value) pack)\b", re.I)
+_CASE, _STICKS = re.compile(r"carton|roll\b|sleeve", re.I), re.compile(r"carton|cigarette|stick|heets|terea", re.I)
+_SAMPLER = re.compile(r"sampler|variety pack", re.IGNORECASE)
+_FLAVORS = re.compile(rf"(?:includes|contains|provides|features|offers|with) {_N} (?:[\w-]+ ){{0,6}}flavou?rs", re.I)
 
 
 def put_count(listing: Listing, form: str, from_size: Stated | None, found: Found) -> None:
@@ -50,8 +53,18 @@ def put_count(listing: Listing, form: str, from_size: Stated | None, found: Foun
         found.flags |= {"figure_out_of_range", "pack_size_unknown"}
     elif stated:
         found.put("pack_count", int(stated[0].value), stated[0], "stated_count")
-    elif any(_ANY_PACK.search(passage.text) for passage in listing.title) and form != E_LIQUID:
+    elif _is_titled(listing, _SAMPLER) and (flavors := surest(listing.by_rank(_sampled))):
+        found.put("pack_count", int(flavors[0].value), flavors[0], "one_of_each_flavor")
+    elif _is_titled(listing, _ANY_PACK) and form != E_LIQUID:
         found.flags.add("pack_size_unknown")
+
+
+def _is_titled(listing: Listing, pattern: re.Pattern[str]) -> bool:
+    return any(pattern.search(passage.text) for passage in listing.title)
+
+
+def _sampled(passage: Passage) -> Iterator[Stated]:
+    return _matched(_FLAVORS, passage)
 
 
 def _plain(ranks: list[list[Stated]], from_size: Stated | None) -> list[Stated]:
@@ -69,7 +82,9 @@ def _nested(listing: Listing, form: str, ranks: list[list[Stated]]) -> list[Stat
     outer = surest([list(_matched(_OUTER, passage)) for passage in listing.title])
     inner = surest([one for one in rank if one.value >= fewest] for rank in ranks)
     small = [one for one in surest(ranks[:2]) if one.value < fewest and one.value not in values_of(outer)]
-    if form == TOBACCO and not any(re.search(r"(?i)carton|cigarette|stick", p.text) for p in listing.title):
+    if not small and _is_titled(listing, _CASE):
+        small = surest([one for one in rank if 1 < one.value < fewest] for rank in ranks)
+    if form == TOBACCO and not _is_titled(listing, _STICKS):
         inner, small = small or surest(ranks[:2]) or surest(ranks), []  # cigars are sold in fives and singly
     outer = outer or small
     if len(values_of(outer)) > 1 or (outer and outer[0].value > 1 and not inner):

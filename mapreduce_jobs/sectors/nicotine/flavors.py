@@ -103,9 +103,10 @@ def _about_this_flavor(listing: Listing, has_option: bool, name: list[Mention]) 
     read = 0
     for passage, entry in entries.items():
         terms = passage.listed("flavors")
-        is_another = _OPTIONS.search(passage.heading + entry) or (entry and terms and terms[0].start < len(entry))
-        if is_another or (is_listing_line(passage.text) and len(terms) > 6):
-            if not name and _OPTIONS.search(passage.heading + entry):
+        is_list = is_listing_line(passage.text) or passage.text.count(" ") < 7
+        is_option = _OPTIONS.search(passage.heading) or (is_list and _OPTIONS.search(entry))
+        if is_option or (entry and terms and terms[0].start < len(entry)) or (is_list and len(terms) > 6):
+            if is_option and not name:
                 yield passage, True
         elif passage.heading != "heading":
             is_labelled = _TASTE_LABEL.search(entry or passage.heading)

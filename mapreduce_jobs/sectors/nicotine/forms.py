@@ -15,10 +15,13 @@ KIT, POD = "kit", "pod"
 _HARDWARE = (KIT, POD, DEVICE, ACCESSORY)
 # What follows one of these says what the product is for or comes with, not what it is.
 _TAIL = re.compile(r" (?:for|with|w/|fits?|compatible|incl\w*|featuring|by)\b| ?[—+(]| [–|] ", re.IGNORECASE)
+_IS_FOR = re.compile(r"\b(?:for|your|fits?)(?: \S+){0,5} $", re.I)  # a part's text names the device that it is for
+_MATERIAL = re.compile(r"\b(?:metal|steel|silicone?|glass|ceramic|brass|plastic|wood|paper|spare|replacement)", re.I)
 _SIGNS = {
     DISPOSABLE: "puffs or a battery, with liquid",
     E_LIQUID: "a bottle's size or a VG share",
     ORAL: "a strength, and pouches",
+    TOBACCO: "a weight, and tobacco or a hookah",
 }
 
 
@@ -41,9 +44,13 @@ def put_form(listing: Listing, found: Found) -> str:
     for passage in (listing.option, *opening):
         if form := _named(passage, contents, "description", found):
             return form
-    form = DEVICE if contents.has_battery or contents.is_empty else OTHER_FORM
+    form = DEVICE if contents.has_battery else ACCESSORY if _MATERIAL.search(_all_text(listing)) else OTHER_FORM
     found.put("form", form, Derived("nothing names a form"), "form_by_default")
     return form
+
+
+def _all_text(listing: Listing) -> str:
+    return " ".join(passage.text for passage in (listing.name, *listing.description.passages))
 
 
 def _named(passage: Passage, contents: Contents, rule: str, found: Found) -> str | None:
@@ -51,8 +58,11 @@ def _named(passage: Passage, contents: Contents, rule: str, found: Found) -> str
     nouns = [noun for noun in nouns if _is_credible(noun, passage, contents)]
     if rule == "description":
         nouns = [noun for noun in nouns if not noun.term.doubtful][:1]
-    elif rule == "category" and contents.form and any(_settled(noun, contents) == contents.form for noun in nouns):
-        nouns = [noun for noun in nouns if _settled(noun, contents) == contents.form]
+        if nouns and nouns[0].form in (KIT, DEVICE) and _IS_FOR.search(passage.text, 0, nouns[0].term.start):
+            return None
+    elif rule == "category" and contents.form:  # shops file pods under disposables, and shisha under hookahs
+        agreeing = [noun for noun in nouns if _settled(noun, contents) == contents.form]
+        nouns = agreeing or [noun for noun in nouns if not noun.term.doubtful and noun.form != KIT]
     if not nouns:
         return None
     noun = _chief(nouns, passage, contents)
@@ -72,11 +82,14 @@ def _noun(term: Term) -> Noun:
 def _is_credible(noun: Noun, passage: Passage, contents: Contents) -> bool:
     """Whether the listing's figures allow a doubtful term to mean its form."""
     if not noun.term.doubtful:
-        return not (noun.form in (ACCESSORY, DEVICE, TOBACCO) and contents.form == DISPOSABLE and contents.is_filled)
+        is_vaped = contents.form in (DISPOSABLE, E_LIQUID) and (contents.has_puffs or contents.has_strength)
+        return not (is_vaped and noun.form in (ACCESSORY, DEVICE, TOBACCO) and noun.sub_form != "mixing")
     word = noun.term.text.lower()
     if noun.form == E_LIQUID:
         return contents.form not in (DISPOSABLE, ORAL) and not contents.has_battery
     if noun.form == POD:
+        if passage.text.endswith("-", 0, noun.term.start) and not word.endswith("s"):
+            return False  # part of a model's name
         is_last = not re.match(r" [A-Za-z]{2}", passage.text[noun.term.end :]) or word.endswith("s")
         return contents.form != E_LIQUID and (is_last or not contents.has_battery)
     if noun.form == KIT:
@@ -84,7 +97,7 @@ def _is_credible(noun: Noun, passage: Passage, contents: Contents) -> bool:
     if noun.form == ORAL:
         return contents.form == ORAL or (not contents.form and (word.endswith("es") or contents.has_strength))
     if noun.form == TOBACCO:
-        return not contents.form and not contents.has_battery and not contents.has_strength
+        return contents.form in (None, TOBACCO) and not contents.has_battery and not contents.has_strength
     if noun.form == OTHER_FORM:
         return word.startswith("mushroom") or contents.is_mixed
     return not contents.form or (noun.sub_form == "battery" and not contents.has_strength)
@@ -127,6 +140,7 @@ def _is_weak(noun: Noun) -> bool:
         "tobacco",
         "bottle",
         "glass",
+        "shisha",
         "accessories",
     ) or (noun.form == E_LIQUID and noun.term.doubtful)
 

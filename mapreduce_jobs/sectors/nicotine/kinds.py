@@ -16,7 +16,8 @@ def put_nicotine_type(listing: Listing, found: Found) -> None:
     described = listing.description
     for rank in ([listing.option], [listing.name], described.specs, described.prose, [listing.category, listing.brand]):
         if said := _said(rank, "salt", "freebase"):
-            if len({mention.kind for mention in said}) == 1:
+            is_left_over = said[0].origin == DESCRIPTION and found.values.get("nicotine_mg_ml") == 0
+            if len({mention.kind for mention in said}) == 1 and not is_left_over:
                 found.put("nicotine_type", said[0].kind, said[0], "stated_type")
             return
 

@@ -15,7 +15,9 @@ LONGEST_NAME = 4000  # a list of all a product's options can be this long
 _LONGEST_SPEC, _LONGEST_HEADING = 9, 12  # words
 
 _SENTENCES = Sentences()
-_LINE_END = re.compile(r"\n|\\n|[•●▪✔✓►]")
+_LINE_END = re.compile(r"\n|\\n|[•●▪✔✓►]|(?<=\S)\|(?: |$)")
+_LABEL_WITHIN = re.compile(r"(?<=[a-z0-9)%]) ([A-Z][\w'’-]{1,20}(?: [\w'’-]{1,20}){0,2}: )")
+_SLUG = re.compile(r"[a-z0-9]+(?:-[a-z0-9]+)+")
 _LEFTOVER_JSON = re.compile(r'", "\w+": ["{].*', re.DOTALL)
 _BRACKETED_LABEL = re.compile(r"^\[([A-Za-z_ -]{3,30})\] ")
 _FORMER_NAME = re.compile(r"\((?:formerly|previously|aka)\b[^()]{0,80}\)", re.IGNORECASE)
@@ -66,6 +68,8 @@ class Passage(NamedTuple):
 
 
 def read_name(text: str, origin: str, words: Words) -> Passage:
+    if _SLUG.fullmatch(text):  # a name or an option as it stands in an address
+        text = re.sub(r"\b(\d\d?)-(\d\d?)(?=m[gl])", r"\1.\2", text).replace("mg-ml", "mg/ml").replace("-", " ")
     text = _FORMER_NAME.sub("", text[:LONGEST_NAME]).replace(" / ", " | ").replace("_", " ")
     return Passage(text, origin, _figures(text, origin), tuple(words.find(text)))
 
@@ -80,7 +84,9 @@ def read_description(text: str, words: Words) -> tuple[Passage, ...]:
             passages.append(passage._replace(heading="heading"))
         elif length > 2 * _LONGEST_HEADING and not is_listing_line(line):
             heading, is_skipped = "", False
-            passages += [_read_sentence(sentence, words) for sentence in _SENTENCES.split(line)]
+            # A scraper may have run a list of features into one line.
+            sentences = (part for one in _SENTENCES.split(line) for part in _LABEL_WITHIN.sub(r"\n\1", one).split("\n"))
+            passages += [_read_sentence(sentence, words) for sentence in sentences]
         elif not is_skipped or ": " in line:
             passages += [_read_sentence(sentence, words)._replace(heading=heading) for sentence in _parts(line)]
     return tuple(passage for passage in passages if passage.text)
@@ -100,7 +106,7 @@ def _lines(text: str) -> Iterator[str]:
     """A table's label and its value come as two lines, which are joined."""
     label = ""
     for raw in _LINE_END.split(_FORMER_NAME.sub("", _LEFTOVER_JSON.sub("", text))):
-        if line := _BRACKETED_LABEL.sub(r"\1: ", raw.strip(" -*\t")):
+        if line := _BRACKETED_LABEL.sub(r"\1: ", raw.strip(" -*|\t").removeprefix(": ")):
             if label and line[0].isdigit() and line.count(" ") < 3 and not _HEADING.search(label):
                 line = f"{label}: {line}"
             label = line if line.count(" ") < 3 and re.search(r"(?i)puff|nicotine|capacity|volume|size", line) else ""

@@ -30,6 +30,7 @@ _CONTAINS_NICOTINE = (
     rf"\b{_AMOUNT}\)? (?:of )?(?:\w+ )?nicotine|nicotine (?:strength|level|content|concentration|salt|pouch)"
     rf"|nicotine:? {_AMOUNT}|salt nic|nic salt|product contains nicotine"
 )
+_DOSE = r"\d ?m?g\b"
 _CONTAINS_CANNABIS = r"\b[1-9][\d,.]* ?(?:%|mg) (?:of )?(?:\w+[ -]){0,2}(?:thca?|cbd|hhc|delta)|\b(?:indica|sativa)\b"
 
 
@@ -37,6 +38,7 @@ class NicotineSigns:
     def __init__(self, lists: Mapping[str, str]) -> None:
         terms = _patterns_by_class(lists["sectors"])
         self._hidden = _any_word(terms[IGNORE])
+        self._gear = _any_word(terms["gear"])
         self._sure = {side: _any_word(terms[side]) for side in (_OURS, _THEIRS)}
         self._likely, self._hinted = {}, {}
         for side in (_OURS, _THEIRS):
@@ -75,7 +77,9 @@ class NicotineSigns:
             (_THEIRS, _has(text, _CONTAINS_CANNABIS) & ~_has(text, _CONTAINS_NICOTINE)),
         ]
         side = np.select([holds for _, holds in tests], [side for side, _ in tests], "")
-        return side == _OURS, side == _THEIRS
+        is_gear = _has(name, self._gear) | (_has(text, self._gear) & ~_has(name, self._sure[_THEIRS]))
+        has_amount = _has(name, _DOSE) | _has(text, _CONTAINS_CANNABIS) | _has_cannabis_fields(rows)
+        return side == _OURS, (side == _THEIRS) & (has_amount | ~is_gear)
 
     def _visible(self, texts: pa.Array) -> pa.Array:
         return pc.replace_substring_regex(texts, f"(?i){self._hidden}", " ")

@@ -114,7 +114,7 @@ def _nicotine_for_salt(stated: list[Stated], listing: Listing, everywhere: list[
     def nicotine(salt: Stated) -> Stated:
         share = salt.value * _NICOTINE_IN_SALT
         within = (one for one in everywhere if near(one.value, share) and (one.value % 1 or salt.value in salts))
-        return next(within, salt)
+        return salt if salt.value % 1 else next(within, salt)
 
     stated = [nicotine(one) for one in stated]
     return [one for one in stated if one.value not in salts] or stated

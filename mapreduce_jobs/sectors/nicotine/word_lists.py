@@ -10,7 +10,7 @@ WORD_LISTS = WordLists(
     ("sectors", "forms", "flavors", "youth_appeal", "cues"),
     subfolder=NAME,
     fixed_classes={
-        "sectors": (NAME, "cannabis"),
+        "sectors": (NAME, "cannabis", "gear"),
         "forms": (*FORMS, "kit", "pod", "filled", "empty"),
         "cues": ("unread", "unread after", "range", "denial", "no nicotine", "salt", "freebase", "synthetic"),
     },
