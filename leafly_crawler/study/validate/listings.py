@@ -1,0 +1,70 @@
+"""A run's listings as the rules read them, whatever has been corrected since, in any format of run."""
+
+from collections.abc import Collection, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from leafly_crawler.schema.arrays import with_columns
+from leafly_crawler.storage.run import Run
+from leafly_crawler.study.validate.fields import COLUMNS, ID, SECTOR, Codebook
+from mapreduce_jobs.steps.by_sector import sector_names, split_by_sector
+from mapreduce_jobs.steps.corrections.trail import CORRECTION, FOLLOWS, listing_mark, value_before
+
+Listing = dict[str, Any]
+MARK = "mark"
+TEXT_COLUMNS = [
+    *"name variant brand source_category subcategory size quantity quantity_unit".split(),
+    *"thc thc_unit thca thca_unit cbd cbd_unit description description_origin".split(),
+]
+
+
+class Listings:
+    def __init__(self, run: Run) -> None:
+        self.run, self.manifest = run, run.read_manifest()
+        self._products = run.table("products")
+        self.count: int = pq.read_metadata(self._products).num_rows
+
+    def batches(self, names: Sequence[str]) -> Iterator[pa.Table]:
+        """With the id and the sector. A column that an older run lacks is null."""
+        names = list(dict.fromkeys([ID, SECTOR, *names]))
+        with pq.ParquetFile(self._products) as file:
+            present = [name for name in names if name in file.schema_arrow.names]
+            for batch in file.iter_batches(32_768, columns=present):
+                absent = {name: pa.nulls(len(batch), COLUMNS[name].type) for name in names if name not in present}
+                rows = with_columns(pa.Table.from_batches([batch]), absent)
+                yield with_columns(rows, {SECTOR: sector_names(rows)})
+
+    def find(self, ids: Collection[str], names: Sequence[str]) -> dict[str, Listing]:
+        """These listings as they now stand, with their marks."""
+        wanted, found = pa.array(list(ids), pa.string()), {}
+        for rows in self.batches([*names, "name", "description"]):
+            for row in rows.filter(pc.is_in(rows[ID], wanted)).to_pylist():
+                found[row[ID]] = row | {MARK: listing_mark(row["name"], row["description"])}
+        return found
+
+    def uncorrected(self, listing: Listing) -> Listing:
+        return listing | self.replaced.get(listing[ID], {})
+
+    @cached_property
+    def replaced(self) -> dict[str, Listing]:
+        """For each corrected listing, the values that corrections took the place of."""
+        replaced: dict[str, Listing] = {}
+        if self.manifest.get("corrections") or self.manifest.get("subset"):
+            lines = pq.read_table(self.run.table("evidence"), filters=[("rule", "in", [CORRECTION, FOLLOWS])])
+            for line in lines.to_pylist():
+                replaced.setdefault(line[ID], {})[line["column"]] = value_before(line["matched"])
+        return replaced
+
+    @cached_property
+    def codebook(self) -> Codebook:
+        book = Codebook()
+        for batch in self.batches(["claims", "flavors"]):
+            for sector, rows in split_by_sector(batch):
+                for name in "claims", "flavors":
+                    words = pc.unique(pc.list_flatten(rows[name])).to_pylist()
+                    book.seen.setdefault((sector.name, name), set()).update(words)
+        return book

@@ -1,0 +1,118 @@
+"""The nicotine fields that coders fill, with their definitions, and what follows when one is corrected."""
+
+from mapreduce_jobs.sectors.common.coding import Coding, Edit, Field
+from mapreduce_jobs.sectors.common.unit_prices import UnitPrice
+from mapreduce_jobs.sectors.nicotine.columns import CONSUMED, LIQUIDS, ORAL, PUFFED
+
+_FORMS = {
+    "disposable": "A device that comes filled, even if it recharges, or a battery sold with a filled pod.",
+    "e_liquid": "A bottle of liquid that is ready to vape.",
+    "prefilled_pod": "Filled pods or cartridges, with no battery.",
+    "device": "A kit, mod or pod system that is sold empty, to be filled.",
+    "oral": "Nicotine pouches, gum, lozenges and toothpicks.",
+    "tobacco": "Cigarettes, cigars, and loose, hookah or heated tobacco.",
+    "accessory": "Parts and supplies: coils, tanks, empty pods, batteries, glass, hookahs, flavor concentrates.",
+    "other": "A gift card, a bundle that mixes forms, or a listing whose form cannot be told.",
+}
+_FORM_SPELLINGS = {
+    "e-juice": "e_liquid",
+    "juice": "e_liquid",
+    "vape juice": "e_liquid",
+    "liquid": "e_liquid",
+    "disposable vape": "disposable",
+    "pouch": "oral",
+}
+_FLAVORS = {
+    "tobacco": "A tobacco taste. Being a cigar, or being 'tobacco-free', does not give it.",
+    "menthol": "Only where the word menthol is used.",
+    "mint": "",
+    "cooling": "Ice, frozen, freeze, chill and the like, but not 'ice cream', nor menthol alone.",
+    "fruit": "",
+    "sweet": "Candy, gum, desserts, cream, custard, cereal, vanilla, caramel, honey or chocolate.",
+    "beverage": "Soft drinks, coffee, tea, shakes and slush. Lemonade is this class and not fruit.",
+    "alcohol": "",
+    "spice": "Such as cinnamon, clove or anise.",
+    "nuts": "",
+    "unflavored": "Said to be clear or to have no flavor.",
+}
+
+_FIELDS = (
+    Field("form", "What the product is.", _FORMS, _FORM_SPELLINGS),
+    Field(
+        "nicotine_mg_ml_offered",
+        "Every strength in which this row can be bought: one, if the row is a single option. Multiply a percentage "
+        "by 10. A liquid's plain '6mg' is 6, and nicotine-free is 0. Prefer a nicotine figure to a 'salt strength'.",
+        spellings={"nicotine free": "0", "zero": "0"},
+    ),
+    Field(
+        "nicotine_mg_piece", "Nicotine in one pouch, gum or lozenge. Leave it empty if there is a choice of strengths."
+    ),
+    Field(
+        "liquid_ml",
+        "The liquid in one bottle, pod or device, with both tanks of a device added together. '2 x 60ml' is 60. "
+        "Leave it empty if there is a choice of sizes, or if the figure is what an empty tank can hold.",
+    ),
+    Field(
+        "puffs",
+        "The puffs of one device or pod. Take the highest of several modes, or the top of a range. If no puffs are "
+        "stated, a number of 300 or more in the model's name counts.",
+    ),
+    Field(
+        "pack_count",
+        "How many devices, bottles, pods, pouches or sticks the price buys. Leave it empty if there is a choice.",
+    ),
+    Field(
+        "nicotine_type",
+        "The kind of nicotine, only if it is said of this very product.",
+        {"salt": "", "freebase": ""},
+        {"nic salt": "salt", "salt nic": "salt", "nicotine salt": "salt"},
+    ),
+    Field("is_synthetic", "Yes if the nicotine is called synthetic, tobacco-free, non-tobacco or TFN. Otherwise no."),
+    Field(
+        "flavors",
+        "Each class that the flavor's name, or a description of its taste, gives; for a choice of flavors, the "
+        "classes of them all. The words sweet, cool, creamy and refreshing give none. Neither does the shop's "
+        "category, or a name that tells nothing of taste.",
+        _FLAVORS,
+        {"ice": "cooling", "fruity": "fruit", "candy": "sweet", "dessert": "sweet", "drink": "beverage"},
+    ),
+)
+
+
+def _follow(edit: Edit) -> None:
+    for one in "nicotine_mg_ml", "nicotine_mg_piece":
+        value, offered = edit.values[one], edit.values[f"{one}_offered"]
+        if f"{one}_offered" in edit.fixed:
+            edit.derive(one, offered[0] if len(offered or ()) == 1 else None, f"{one}_offered")
+        elif one in edit.fixed and edit.changed(one):
+            edit.derive(f"{one}_offered", None if value is None else [value], one)
+    values = edit.values
+    if edit.changed("liquid_ml", "pack_count"):
+        # A size with no volume shows that the rules saw a pack and could not count it.
+        is_uncounted = edit.before["liquid_ml"] and not edit.before["volume_ml"] and "pack_count" not in edit.fixed
+        volume = None if is_uncounted else _times(values["liquid_ml"], values["pack_count"] or 1)
+        edit.derive("volume_ml", volume, "liquid_ml x pack_count")
+    each, amount = ("nicotine_mg_piece", "pack_count") if values["form"] == ORAL else ("nicotine_mg_ml", "volume_ml")
+    if edit.changed(each, amount, "form"):
+        edit.derive("nicotine_mg_package", _times(values[each], values[amount]), f"{each} x {amount}")
+
+
+def _times(one: float | None, other: float | None) -> float | None:
+    return None if one is None or other is None else float(one * other)
+
+
+CODING = Coding(
+    _FIELDS,
+    applies=dict.fromkeys(("nicotine_mg_ml_offered", "nicotine_mg_ml", "nicotine_type"), LIQUIDS)
+    | dict.fromkeys(("liquid_ml", "volume_ml"), LIQUIDS)
+    | dict.fromkeys(("nicotine_mg_piece_offered", "nicotine_mg_piece", "nicotine_mg_g"), (ORAL,))
+    | dict.fromkeys(("is_synthetic", "nicotine_mg_package"), (*LIQUIDS, ORAL))
+    | dict.fromkeys(("pack_count", "flavors", "youth_appeal"), CONSUMED)
+    | {"puffs": PUFFED},
+    follow=_follow,
+    unit_prices={
+        f"{price}_per_{unit}": UnitPrice(price, amount, per)
+        for price in ("price", "sale_price")
+        for unit, amount, per in (("ml", "volume_ml", 1), ("100mg_nicotine", "nicotine_mg_package", 100))
+    },
+)
