@@ -34,6 +34,8 @@ Dependencies = Annotated[str | None, typer.Option(help="For Hadoop or Spark node
 ConfPath = Annotated[Path | None, typer.Option(exists=True, help="An mrjob.conf to use in place of ~/.mrjob.conf.")]
 WordsOption = Annotated[Path | None, typer.Option(help="Folder of your word lists; `leafly words DIR` starts one.")]
 DoseLimits = Annotated[Path | None, typer.Option(help="Your CSV of dose limits; `leafly words DIR` starts one.")]
+Corrections = Annotated[list[Path] | None, typer.Option(help="A table of your own values. The run keeps them.")]
+DropCorrections = Annotated[bool, typer.Option("--drop-corrections", help="Forget the corrections that the run keeps.")]
 Areas = Annotated[Path | None, typer.Option(help="GeoJSON or zipped shapefile of counties or tracts, to summarise by.")]
 AreaId = Annotated[str | None, typer.Option(help="With --areas: the property that identifies an area. Default: GEOID.")]
 SectorOption = Annotated[
@@ -56,6 +58,8 @@ class Processing:
     sector: SectorOption = None
     areas: Areas = None
     area_id: AreaId = None
+    corrections: Corrections = None
+    drop_corrections: DropCorrections = False
 
     def __post_init__(self) -> None:
         from mapreduce_jobs.runtime.launch.running import Launch, all_cores
@@ -67,6 +71,11 @@ class Processing:
             raise InputError("--dependencies needs --runner hadoop or --runner spark.")
         if self.area_id and not self.areas:
             raise InputError("--area-id needs --areas.")
+        self.correction_files = []
+        if self.corrections:
+            from leafly_crawler.study.corrections.reading import CorrectionsFile
+
+            self.correction_files = [CorrectionsFile.read(path) for path in self.corrections]
         self.atlas = None
         if self.areas:
             from leafly_crawler.study.areas.atlas import Atlas
@@ -89,6 +98,7 @@ class Processing:
     def process(self, run: Run) -> None:
         from leafly_crawler.study.areas.placing import add_areas
         from leafly_crawler.study.coverage.record import drop_stale_coverage
+        from leafly_crawler.study.validate.record import drop_stale_validation
         from mapreduce_jobs.process import process_run
 
         with run.locked("process"):
@@ -96,8 +106,16 @@ class Processing:
                 from leafly_crawler.crawl.folder import settle
 
                 settle(run)
-            record = process_run(run, self.runner and self.runner.value, self.launch)
-            remarks = add_areas(run, self.atlas) + drop_stale_coverage(run)
+            runner = self.runner.value if self.runner else None
+            if self.corrections or self.drop_corrections or run.read_manifest().get("corrections"):
+                from leafly_crawler.study.corrections.correcting import process_corrected
+
+                record, remarks = process_corrected(
+                    run, runner, self.launch, self.correction_files, self.drop_corrections
+                )
+            else:
+                record, remarks = process_run(run, runner, self.launch), []
+            remarks += add_areas(run, self.atlas) + drop_stale_coverage(run) + drop_stale_validation(run)
         _summarise(run, record, remarks)
 
 

@@ -14,7 +14,7 @@ from mapreduce_jobs.steps.cleaning.listings import clean_listings
 from mapreduce_jobs.steps.cleaning.screening import split_duplicates, split_unusable
 from mapreduce_jobs.steps.features import add_features
 from mapreduce_jobs.steps.summaries.tables import SUMMARY_TABLES
-from mapreduce_jobs.steps.user_files import WORDS, load_words
+from mapreduce_jobs.steps.user_files import CORRECTIONS, WORDS, load_words
 
 # A stage imports its rules when it runs, since each task runs one stage only.
 
@@ -48,7 +48,12 @@ def _clean(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
 
 
 def _extract(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
-    products, evidence = add_features(rows, _words(settings.attached(WORDS)))
+    words = _words(settings.attached(WORDS))
+    products, evidence = add_features(rows, words)
+    if corrections := settings.attached(CORRECTIONS):
+        from mapreduce_jobs.steps.corrections.applying import with_corrections
+
+        products, evidence = with_corrections(rows, products, evidence, corrections, words)
     return {ROWS: products, "evidence": evidence}
 
 

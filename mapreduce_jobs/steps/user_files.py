@@ -8,8 +8,8 @@ from mapreduce_jobs.sectors.common.sector import Sector
 from mapreduce_jobs.sectors.common.words import Words
 from mapreduce_jobs.sectors.known import SECTORS
 
-WORDS = "words"
-Given = Mapping[str, Path]  # by option: WORDS, or the name of a sector's table
+WORDS, CORRECTIONS = "words", "corrections"
+Given = Mapping[str, Path]  # by option: WORDS, CORRECTIONS, or the name of a sector's table
 
 
 def check_files(given: Given) -> None:

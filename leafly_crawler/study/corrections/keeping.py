@@ -97,9 +97,7 @@ class Kept:
             pq.write_table(pa.Table.from_pylist(sorted(self.rows, key=_cell), CORRECTIONS.arrow), draft)
             self.run.update_manifest({"corrections": record | {"tables": {CORRECTIONS.name: checksum(draft)}}})
         columns = ", ".join(f"{name} {count:,}" for name, count in record["columns"].items())
-        self.lines.append(
-            f"Corrections applied: {len(applied):,}{f' ({columns})' * bool(applied)}. The run keeps them, until --drop-corrections."
-        )
+        self.lines.append(f"Corrections applied: {columns or 'none'}. The run keeps them, until --drop-corrections.")
         if record["not_applied"]:
             self.lines.append(
                 f"Corrections not applied, as their listing is gone or has another name: {record['not_applied']:,}."

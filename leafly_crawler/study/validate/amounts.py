@@ -44,7 +44,7 @@ def read_amount(text: str, column: Column) -> float:
         values = [value for value in values if value % 1 == 0][-1:]
     if len(values) == 2 and column.unit == "mg":  # 1,500 is thousands and 3.333 is not, but 1.500 may be either
         values = values[1:] if "," in match[3] else values if match[3].endswith("00") else values[:1]
-    if len(values) == 2 and "," in match[3] or len(values) == 2 and column.unit == "mg":
+    if len(values) == 2 and ("," in match[3] or column.unit == "mg"):
         raise Unreadable(f"could be {values[0]:g} or {values[1]:g}")
     if not values:
         raise Unreadable(f"is not a {'whole ' * (column.type == COUNT)}number from 0 to {most:,}")
@@ -64,7 +64,7 @@ def read_amounts(text: str, column: Column) -> list[float]:
     separator = r"[;|/&+\s]+|,(?!\d)" if re.search(r"[;|/]", plain) else r"[,&+\s]+"
     parts = [part.strip("'\"") for part in re.split(separator, re.sub(r"\b(and|or)\b", " ", plain)) if part]
     unit = "%" if plain.endswith("%") else ""
-    return sorted({read_amount(part + unit * part[-1:].isdigit(), column) for part in parts})
+    return sorted({read_amount(part + unit * part[-1:].isdigit(), column) for part in parts or [text]})
 
 
 def _readings(digits: str, is_stored: bool) -> list[float]:

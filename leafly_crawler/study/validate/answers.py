@@ -33,7 +33,7 @@ def read_answer(text: str, question: Question) -> Any:
     plain = text.strip().casefold()
     if is_empty(text):
         return Silence.EMPTY
-    if "?" in plain and (question.field.choices or question.column.type != TEXT) or plain in ("?", "unsure"):
+    if plain in ("?", "unsure") or ("?" in plain and (question.field.choices or question.column.type != TEXT)):
         return Silence.UNSURE
     if question.item_type == YES_NO and plain in _YES | _NO:
         return plain in _YES

@@ -53,10 +53,9 @@ class Listings:
     def replaced(self) -> dict[str, Listing]:
         """For each corrected listing, the values that corrections took the place of."""
         replaced: dict[str, Listing] = {}
-        if self.manifest.get("corrections") or self.manifest.get("subset"):
-            lines = pq.read_table(self.run.table("evidence"), filters=[("rule", "in", [CORRECTION, FOLLOWS])])
-            for line in lines.to_pylist():
-                replaced.setdefault(line[ID], {})[line["column"]] = value_before(line["matched"])
+        lines = pq.read_table(self.run.table("evidence"), filters=[("rule", "in", [CORRECTION, FOLLOWS])])
+        for line in lines.to_pylist():
+            replaced.setdefault(line[ID], {})[line["column"]] = value_before(line["matched"])
         return replaced
 
     @cached_property

@@ -13,7 +13,11 @@ from leafly_crawler.storage.run import Run
 from leafly_crawler.study.coverage.record import rows_digest
 
 Record = dict[str, Any]
-_MEASURED = ("rules_version", "words_digest", "sector")  # what decides the rules' answers, of the record of processing
+_MEASURED = (
+    "rules_version",
+    "words_digest",
+    "sector_option",
+)  # what decides the rules' answers, of the record of processing
 
 
 def install(run: Run, record: Record, rows: Mapping[str, list[Record]]) -> Record:

@@ -39,9 +39,7 @@ def weigh(coded: Mapping[str, Listing], designs: Sequence[Design], population: i
         return Weighting(dict.fromkeys(coded, ""), {"": population}, [], [caution])
     cautions = []
     if strays := sorted(coded.keys() - strata.keys()):
-        cautions.append(
-            f"Coded listings that are not in the sample, or have changed, were left out: {len(strays):,}, such as {strays[0]}."
-        )
+        cautions.append(f"Listings left out as changed or not in the sample: {len(strays):,}, such as {strays[0]}.")
     if (drawn_from := sum(best.sizes.values())) != population:
         cautions.append(f"The sample was drawn from {drawn_from:,} listings, and the run now has {population:,}.")
     if missed := sorted(best.sizes.keys() - strata.values()):

@@ -20,7 +20,7 @@ from mapreduce_jobs.runtime.engine.job import COUNTERS, ROWS_IN, StagedJob
 from mapreduce_jobs.runtime.launch.collecting import spool, write_tables
 from mapreduce_jobs.runtime.launch.planning import make_plan, plan_sectors
 from mapreduce_jobs.steps.stages import ROWS, stages_between, tables_of
-from mapreduce_jobs.steps.user_files import WORDS, Given, check_files, files_for_tasks
+from mapreduce_jobs.steps.user_files import CORRECTIONS, WORDS, Given, check_files, files_for_tasks
 
 
 def all_cores() -> int:
@@ -36,10 +36,12 @@ class Launch:
     words: Path | None = None
     dose_limits: Path | None = None
     sector: str | None = None
+    corrections: Path | None = None
 
     @property
     def given(self) -> Given:
-        return {name: path for name, path in ((WORDS, self.words), ("dose_limits", self.dose_limits)) if path}
+        files = {WORDS: self.words, "dose_limits": self.dose_limits, CORRECTIONS: self.corrections}
+        return {name: path for name, path in files.items() if path}
 
     def check(self) -> None:
         check_files(self.given)

@@ -88,8 +88,7 @@ def _follow(edit: Edit) -> None:
             edit.derive(f"{one}_offered", None if value is None else [value], one)
     values = edit.values
     if edit.changed("liquid_ml", "pack_count"):
-        # A size with no volume shows that the rules saw a pack and could not count it.
-        is_uncounted = edit.before["liquid_ml"] and not edit.before["volume_ml"] and "pack_count" not in edit.fixed
+        is_uncounted = "pack_size_unknown" in values["flags"] and "pack_count" not in edit.fixed
         volume = None if is_uncounted else _times(values["liquid_ml"], values["pack_count"] or 1)
         edit.derive("volume_ml", volume, "liquid_ml x pack_count")
     each, amount = ("nicotine_mg_piece", "pack_count") if values["form"] == ORAL else ("nicotine_mg_ml", "volume_ml")
@@ -110,6 +109,13 @@ CODING = Coding(
     | dict.fromkeys(("pack_count", "flavors", "youth_appeal"), CONSUMED)
     | {"puffs": PUFFED},
     follow=_follow,
+    doubts={
+        "strength_conflict": ("nicotine_mg_ml_offered", "nicotine_mg_ml", "nicotine_mg_piece"),
+        "liquid_conflict": ("liquid_ml",),
+        "several_liquid_sizes": ("liquid_ml",),
+        "pack_size_unknown": ("pack_count",),
+        "puffs_from_model": ("puffs",),
+    },
     unit_prices={
         f"{price}_per_{unit}": UnitPrice(price, amount, per)
         for price in ("price", "sale_price")

@@ -31,7 +31,7 @@ SOURCE_COLUMNS = ("sector", "brand", "price", "sale_price", "currency", "is_medi
 UNIT_PRICES = {name for sector in SECTORS for name in coding_of(sector).unit_prices}
 EXTRACTED = (*(column.name for column in FEATURE_COLUMNS if column.name not in UNIT_PRICES), "strain_type")
 
-_PRICE_FLAGS = {"placeholder_price", "placeholder_sale_price", "sale_above_price"}
+_PRICE_FLAGS = {"placeholder_price", "implausible_price", "placeholder_sale_price", "sale_above_price"}
 
 
 def with_corrections(

@@ -26,4 +26,4 @@ def trail(column: str, before: Any, value: Any, working: str | None) -> list[Evi
 
 
 def value_before(matched: str) -> Any:
-    return json.loads(matched.partition(_BEFORE)[2])
+    return json.loads(f"; {matched}".partition(f"; {_BEFORE}")[2])

@@ -1,0 +1,3 @@
+from tests.validate.conftest import processed, run
+
+__all__ = ["processed", "run"]
