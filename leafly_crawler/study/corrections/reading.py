@@ -68,7 +68,7 @@ class CorrectionsFile:
                 problems.add(grid, row, ID, key, "is not a listing of this run")
                 continue
             try:
-                value = _value(entry, values.get((key, SECTOR), found[key][SECTOR]), book)
+                value = _value(entry, values.get((key, SECTOR)) or found[key][SECTOR], book)
             except Unreadable as error:
                 problems.add(grid, row, column, text, error)
                 continue
