@@ -3,6 +3,7 @@
 import re
 
 from mapreduce_jobs.grammar import alphabet as sym
+from mapreduce_jobs.grammar.english import VERBS
 from mapreduce_jobs.grammar.items import Item
 from mapreduce_jobs.grammar.lexicon import Lexicon
 from mapreduce_jobs.grammar.patterns import any_of, pattern, spell
@@ -16,9 +17,11 @@ _COUNT = pattern("""
           [NUMBER SPELLED COUNT] [HYPHEN PIECE]? CLOSE? TIMES OPEN? AMOUNT        # 5 x 0.5g, 10 pieces x 10mg
         | AMOUNT LABEL? EACH? [PIECE CONTAINER]? TIMES [NUMBER COUNT] (?!AMOUNT) )  # 0.5g x 5
     | (?P<sized>                                                                  # two 30ml bottles
-          (?: OPEN? [NUMBER SPELLED] CLOSE? | SPELLED ADJECTIVE{1,2}) [COMMA BREAK HYPHEN]? OPEN? AMOUNT
+          (?: OPEN? [NUMBER SPELLED] CLOSE? | SPELLED [ADJECTIVE WORD]{1,2}) [COMMA BREAK HYPHEN]? OPEN? AMOUNT
           LABEL? (?:[COLON SLASH AND] MG LABEL)? CLOSE?
           [WORD ADJECTIVE BASE EXTRACT HYPHEN]{0,4} [PIECE SERVING CONTAINER] PIECE? )
+    | (?P<packed> (?: ^ | (?<=[PIECE COLON HAS])) NUMBER MG LABEL? PER [PACKAGE PACK] )     # 6 20mg per box
+    | (?P<summed> (?: (?<=PIECE OPEN) | (?<=PIECE COMMA)) [NUMBER SPELLED] IN? TOTAL )      # pieces (five total)
     | (?P<named>
           OPEN? [NUMBER SPELLED] CLOSE? HYPHEN?                                   # 20 small pieces
           (?: HYPHEN? [WORD ADJECTIVE EXTRACT LABEL COMMA]){0,4}? HYPHEN? [PIECE SERVING CONTAINER] PIECE?
@@ -50,6 +53,7 @@ _ONE_SERVING = pattern("""
       [NUMBER SPELLED] SERVING [PER SLASH] [CONTAINER PACKAGE]      # 1 serving per can
     | SERVING [PER SLASH] [CONTAINER PACKAGE] COLON NUMBER
 """)
+_CHOICE = pattern("NUMBER [SLASH OR AND] COUNT")  # 30 or 60 count
 _COUNTING_NOUN = re.compile(r"p[ei]*c|serv|unit")
 _MOST_PIECES = 120
 _LABEL_OF_NOUN = {sym.SERVING: SERVING, sym.CONTAINER: UNIT}
@@ -64,12 +68,16 @@ _IN_A_NAME = any_of("NUMBER WORD | SPELLED WORD | NUMBER HYPHEN WORD")
 
 
 def bind_counts(items: list[Item], symbols: str, lexicon: Lexicon, *, in_prose: bool) -> None:
+    for match in _CHOICE.finditer(symbols) if in_prose and sym.COUNT in symbols else ():
+        items[match.end() - 1].symbol = sym.WORD
     for match in _COUNT.finditer(symbols):
         kind, matched = match.lastgroup, items[match.start() : match.end()]
         count = next(item for item in matched if item.symbol in _NUMBERS)
         nouns = [item for item in matched if item.symbol in _NOUNS] if not match[0].startswith(_NOUN_PER) else []
         value = count.value or number(count.word)
         if value % 1 or value < 1 or not (kind == "times" or _is_count(match, matched, value, lexicon, in_prose)):
+            continue
+        if kind == "named" and _counts_something_else(items[match.end() : match.end() + 2], value, in_prose):
             continue
         count.symbol, count.value = sym.COUNT, value
         count.label = GUESS if kind == "bare" else _LABEL_OF_NOUN.get(nouns[0].symbol, "") if nouns else ""
@@ -81,12 +89,23 @@ def bind_counts(items: list[Item], symbols: str, lexicon: Lexicon, *, in_prose: 
                 amount.reach(count)
 
 
+def _counts_something_else(following: list[Item], value: float, in_prose: bool) -> bool:
+    """A deal, as in "3 pieces for $25", or a remark, as in "two cans make an evening"."""
+    if not (in_prose and following):
+        return False
+    if following[0].word == "for":
+        return following[-1].symbol == sym.NUMBER or following[-1].word.startswith("$")
+    return value <= 3 and following[0].word in VERBS
+
+
 def _is_count(match: re.Match[str], matched: list[Item], value: float, lexicon: Lexicon, in_prose: bool) -> bool:
     symbols, (start, end), found = match.string, match.span(), match[0]
     if _ADVICE_BEFORE.search(symbols, max(start - 5, 0), start):
         return False
     if value == 1 and (in_prose or sym.SPELLED in found):
         return bool(_ONE_SERVING.match(symbols, start))
+    if match.lastgroup in ("packed", "summed"):
+        return in_prose and value <= _MOST_PIECES
     if match.lastgroup == "bare":
         return not in_prose
     if match.lastgroup == "heading":

@@ -8,16 +8,22 @@ NUMBER_WORDS = {
         "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split(), 1
     )
 } | {"twenty": 20.0, "thirty": 30.0, "forty": 40.0, "fifty": 50.0, "sixty": 60.0, "twin": 2.0, "dozen": 12.0}
+NUMBER_WORDS |= {"eighteen": 18.0, "twenty-four": 24.0, "twenty four": 24.0, "twenty-five": 25.0, "twenty five": 25.0}
 NUMBER_WORDS |= {"pair of": 2.0, "duo of": 2.0, "trio of": 3.0}
+NUMBER_WORDS |= {"full ": 1.0, "full-": 1.0, "dual ": 2.0, "double ": 2.0, "triple ": 3.0}  # before "gram" or "pack"
 FRACTION_WORDS = {"half": 0.5, "quarter": 0.25, "qtr": 0.25, "eighth": 0.125, "eigth": 0.125, "8th": 0.125}
-FRACTION_WORDS |= {"½": 0.5, "¼": 0.25, "¾": 0.75, "⅛": 0.125}
+FRACTION_WORDS |= {"½": 0.5, "¼": 0.25, "¾": 0.75, "⅛": 0.125, "1 1/2": 1.5, "1½": 1.5}
+LITRE_WORDS = "liter liters litre litres ltr"
+POUND_WORDS = ("lb", "lbs", "pound")
+# After "two drinks", one of these shows that the number is not what the package holds.
+VERBS = frozenset("make makes will would should can may might equal equals do does get gets keep keeps is".split())
 
 # An underscore stands for a space.
 SPELLINGS = {
     sym.PERCENT_SIGN: "% percent per_cent",
     sym.G_UNIT: "g gr gm gms grm gram grams gramme grammes gramo gramos",
     sym.MG_UNIT: "mg mgs milligram milligrams miligram miligrams",
-    sym.ML_UNIT: "ml mls milliliter milliliters millilitre millilitres cc",
+    sym.ML_UNIT: f"ml mls milliliter milliliters millilitre millilitres cc {LITRE_WORDS}",
     sym.OZ_UNIT: "oz ounce ounces",
     sym.FLUID: "fl fluid",
     sym.COUNT_UNIT: "pk pks pck pak ct cnt count qty quantity",
@@ -29,7 +35,8 @@ SPELLINGS = {
     sym.OTHER_LABEL: "off discount higher more stronger",
     sym.ADJECTIVE: """full pure premium organic natural approximately approx about roughly just only precisely exactly
         whopping mini small individual individually wrapped quality""",
-    sym.UNCOUNTED: "minute minutes min mins hour hours day days year years times flavors flavours varieties different",
+    sym.UNCOUNTED: """minute minutes min mins hour hours day days night week month year years times flavors flavours
+        varieties different customer person patient order visit lb lbs pound pounds kg kilo kilogram""",
     sym.EACH: "each ea every apiece both cada",
     sym.PER: "per por in_one",
     sym.IN: "in",
@@ -42,7 +49,7 @@ SPELLINGS = {
     sym.TO: "to",
     sym.BETWEEN: "between",
     sym.AND: "and & + with w plus y",
-    sym.HAS: "contains contain containing has have holds delivers delivering offers provides includes is are at =",
+    sym.HAS: "contains contain containing has have holds delivers delivering offers provides includes is are at = ≈",
     sym.OR: "or",
     sym.AT_MOST: "< ≤ under below upto up_to less_than",
     sym.AT_LEAST: "> ≥ over above least exceeding upwards more_than",
@@ -50,7 +57,7 @@ SPELLINGS = {
     sym.FREE: "free",
     sym.ADVICE: "take taking eat start begin consume try recommend recommended apply exceed",
     sym.HYPHEN: "- – ‑",
-    sym.BREAK: "| ; • · — _-_ _–_",
+    sym.BREAK: "| ; • · ● — _-_ _–_",
     sym.SLASH: "/",
     sym.COMMA: ",",
     sym.COLON: ":",

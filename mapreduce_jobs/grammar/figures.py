@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from mapreduce_jobs.grammar import alphabet as sym
 from mapreduce_jobs.grammar.counts import bind_counts
+from mapreduce_jobs.grammar.english import POUND_WORDS, VERBS
 from mapreduce_jobs.grammar.items import Item, find_items, ratio_parts
 from mapreduce_jobs.grammar.labels import bind_labels
 from mapreduce_jobs.grammar.lexicon import Lexicon
@@ -24,7 +25,8 @@ class Figure(NamedTuple):
 
     size word   grams in an "eighth" or a "gram"        number    a decimal with no unit
     ratio       see `parts`                             mention   a label is named
-    none        the product is free of a label    thousands "15K" with no unit
+    none        the product is free of a label          thousands "15K" with no unit
+    unitless    a label's number, with no unit
     """
 
     unit: str
@@ -45,8 +47,10 @@ _NONE_OF = pattern("""
 """)
 _LOWER_BOUND = pattern("AT_LEAST ADJECTIVE{0,2} $")
 _UPPER_BOUND = pattern("AT_MOST ADJECTIVE{0,2} $")
+_UNITLESS = pattern("LABEL (?P<colon> COLON)? NUMBER (?= $ | [BREAK COMMA CLOSE LABEL SLASH])")  # caffeine: 2.1
 _TIME = re.compile(r"\d+:0\d|\d+:[0-5]\d:[0-5]\d")
 
+_READ_WORDS = {"for", *VERBS, *POUND_WORDS}
 _UNREAD = spell("WORD BREAK")
 _FIGURES = "".join(UNITS) + spell("OWN_AMOUNT SIZE_WORD RATIO NUMBER LABEL")
 _PHRASE_AFTER, _PHRASE_BEFORE = any_of("WORD | AND | HYPHEN WORD"), spell("SIZE_WORD AND")
@@ -54,14 +58,15 @@ _PERCENT_AND, _ADDED = spell("PERCENT AND"), any_of("EXTRACT | PERCENT")
 
 
 def read_figures(text: str, origin: str, lexicon: Lexicon, *, in_prose: bool) -> tuple[Figure, ...]:
-    symbols, _, parts = tokenize(text, lexicon)
+    symbols, words, parts = tokenize(text, lexicon)
     if not _FIGURE_SYMBOL.search(symbols):
         return ()
     # Texts differ mostly in words that the grammar never reads. With one for those at each end, most are not new.
     first, last = len(symbols) - len(symbols.lstrip(_UNREAD)), len(symbols.rstrip(_UNREAD))
     start, end = len("".join(parts[: 2 * first + 1])), len("".join(parts[: 2 * last]))
     before = "word | " if symbols.endswith(sym.BREAK, 0, first) else "word " if first else ""
-    after = " word" if symbols.startswith(sym.WORD, last) else ""
+    after = f" {words[last] if words[last] in _READ_WORDS else 'word'}" if symbols.startswith(sym.WORD, last) else ""
+    after += " $1" if after == " for" and words[last + 1 : last + 2] and words[last + 1][0] == "$" else ""
     return _read(before + text[start:end] + after, origin, lexicon, in_prose)
 
 
@@ -99,7 +104,11 @@ def _figures(items: list[Item], symbols: str, at: int, text: str, origin: str, l
         if item.label or not (is_split or _TIME.fullmatch(item.word) or item.word in lexicon.not_ratios):
             yield Figure("ratio", 0.0, text, origin, item.label, parts=parts)
     elif item.symbol == sym.NUMBER:
-        if "." in item.word:
+        labelled = _UNITLESS.search(symbols, max(at - 2, 0), at + 2)
+        if labelled and labelled.end() == at + 1 and (labelled["colon"] or "." in item.word):
+            label = lexicon.label(items[labelled.start()].word) or ""
+            yield Figure("unitless", number(item.word), text, origin, label)
+        elif "." in item.word:
             yield Figure("number", number(item.word), text, origin)
     elif item.symbol == sym.SIZE_WORD:
         if lexicon.ounce_g and (grams := _size_in_grams(items, symbols, at, lexicon.ounce_g)):
@@ -113,6 +122,8 @@ def _figures(items: list[Item], symbols: str, at: int, text: str, origin: str, l
 
 def _size_in_grams(items: list[Item], symbols: str, at: int, ounce_g: float) -> float | None:
     size = items[at]
+    if size.value and at + 1 < len(items) and items[at + 1].word in POUND_WORDS:
+        return 16 * ounce_g * size.value
     in_phrase = symbols.startswith(_PHRASE_AFTER, at + 1) or symbols.endswith(_PHRASE_BEFORE, 0, at)
     if in_phrase and size.word in ("half", "quarter", "oz"):
         return None  # "Half Baked", "Half & Half", "Wizard of Oz Blend"

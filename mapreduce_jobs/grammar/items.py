@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from mapreduce_jobs.grammar import alphabet as sym
+from mapreduce_jobs.grammar.english import LITRE_WORDS
 from mapreduce_jobs.grammar.lexicon import Lexicon
 from mapreduce_jobs.grammar.patterns import SYMBOLS, pattern, spell
 from mapreduce_jobs.grammar.tokens import Tokens, number
@@ -16,7 +17,7 @@ from mapreduce_jobs.grammar.tokens import Tokens, number
 REACH = 14  # how many symbols before a quantity can bear on it
 THOUSANDS = "thousands"  # the unit of a bare "15K"
 
-_STARTS = "NUMBER SPELLED FRACTION RATIO ARTICLE PACK PACKAGE G_UNIT OZ_UNIT SINGLE"
+_STARTS = "NUMBER SPELLED FRACTION RATIO ARTICLE PACK PACKAGE G_UNIT OZ_UNIT SINGLE OPEN PERCENT_SIGN MG_UNIT"
 # A group in capitals gives one item with that symbol.
 _QUANTITY = """
       (?P<range>
@@ -26,6 +27,7 @@ _QUANTITY = """
         | NUMBER MG_UNIT? TO NUMBER MG_UNIT                               # 5 to 10mg
         | NUMBER HYPHEN NUMBER MG_UNIT                                    # 840-890mg/g
         | (?<=[LABEL COLON]) NUMBER BREAK NUMBER MG_UNIT                  # caffeine 9 - 10mg
+        | (?<=LABEL) OPEN? PERCENT_SIGN CLOSE? COLON NUMBER [HYPHEN BREAK TO] NUMBER (?![MG_UNIT G_UNIT COUNT_UNIT])
         | (?<=BETWEEN) NUMBER [MG_UNIT PERCENT_SIGN]? AND NUMBER [MG_UNIT PERCENT_SIGN] )
     | (?P<list> RATIO MG_UNIT | NUMBER (?:SLASH NUMBER){1,4} MG_UNIT )    # 50:50mg, 10/100mg
     | (?P<ratio>
@@ -37,15 +39,20 @@ _QUANTITY = """
         | SPELLED SPELLED (?=[PIECE SERVING]) )
     | (?P<GRAMS>
           (?:[NUMBER SPELLED] AND ARTICLE)? FRACTION OF? ARTICLE? HYPHEN? G_UNIT  # one and a half grams
-        | [NUMBER SPELLED] HYPHEN? G_UNIT                                 # 1-gram
+        | [NUMBER SPELLED] [HYPHEN TOTAL]? G_UNIT                         # 1-gram, 4 total grams
         | ARTICLE ADJECTIVE? G_UNIT )                                     # a full gram
     | (?P<FL_OZ> [NUMBER SPELLED FRACTION] HYPHEN? FLUID OZ_UNIT )
     | (?P<OZ> (?:[NUMBER SPELLED] | FRACTION OF? ARTICLE?) HYPHEN? OZ_UNIT )      # 1 oz, half an ounce
     | (?P<MG>
           [NUMBER SPELLED] HYPHEN? MG_UNIT
         | NUMBER (?= LABEL MG_UNIT)                                       # 10 caffeine mg
+        | (?<=LABEL) OPEN? MG_UNIT CLOSE? COLON NUMBER (?![MG_UNIT HYPHEN TO])    # caffeine (mg): 10
         | (?<= MG_UNIT LABEL [AND SLASH COLON COMMA]) NUMBER (?=LABEL) )  # 50mg caffeine + 50 taurine
-    | (?P<PERCENT> NUMBER PERCENT_SIGN )
+    | (?P<PERCENT>
+          NUMBER PERCENT_SIGN
+        | (?<=LABEL) OPEN? PERCENT_SIGN CLOSE? [COLON HAS BREAK HYPHEN]? NUMBER   # caffeine%: 2.1
+          (?![HYPHEN TO MG_UNIT G_UNIT]) PERCENT_SIGN?
+        | (?<=PERCENT_SIGN LABEL COLON) (?<!NUMBER PERCENT_SIGN LABEL COLON) NUMBER (?![HYPHEN PERCENT_SIGN]) )
     | (?P<ML> [NUMBER SPELLED FRACTION] HYPHEN? ML_UNIT )
     | (?P<COUNT>
           [NUMBER SPELLED] HYPHEN? [COUNT_UNIT PACK]                      # 10pk, two-pack
@@ -124,11 +131,13 @@ def _quantity(kind: str, symbols: str, words: list[str], first: int, lexicon: Le
         return [item for amount in amounts for item in (Item(sym.SLASH, "/", first, last), amount)][1:]
     if kind == "own":
         return [_in_own_unit(symbols, words, values, first, lexicon)]
+    if kind == "ML" and words[-1] in LITRE_WORDS.split():
+        values = [value * 1000 for value in values]
     return [Item(SYMBOLS[kind], words[-1], first, last, sum(values) if values or kind == "SIZE_WORD" else 1.0)]
 
 
 def _range(symbols: str, words: list[str], low: float, high: float, first: int) -> list[Item]:
-    last, unit = first + len(words) - 1, _QUANTITY_OF_UNIT[symbols[-1]]
+    last, unit = first + len(words) - 1, _QUANTITY_OF_UNIT.get(symbols[-1], sym.PERCENT)
     spaced = symbols == _SPACED_RANGE  # such a dash also parts a name's figures: "Caffeine 20 - 500mg"
     if spaced and low == high:
         return [Item(unit, "", first, last, high)]

@@ -8,7 +8,7 @@ from mapreduce_jobs.grammar.patterns import pattern, spell
 
 _AFTER = pattern("""
       (?: (?:[PER SLASH] [PIECE SERVING CONTAINER PACKAGE ML_UNIT SIZE_WORD] | EACH)?   # 10mg (per piece)
-          OF [WORD ADJECTIVE TOTAL EXTRACT OTHER_LABEL HYPHEN]{0,4}                     # of plant-derived caffeine
+          OF [WORD ADJECTIVE TOTAL EXTRACT OTHER_LABEL HYPHEN]{0,6}                     # of plant-derived caffeine
           (?: (?<=ADJECTIVE) COMMA [ADJECTIVE HYPHEN]{1,5})?                            # of pure, natural caffeine
         | (?: SLASH [ML_UNIT SIZE_WORD])? [OPEN HYPHEN]? TOTAL? [ADJECTIVE HYPHEN]{0,4} # 20mg/ml total caffeine
         | EACH OF?                                                                      # 10mg each caffeine
@@ -19,7 +19,7 @@ _BEFORE = pattern("""
     [LABEL OTHER_LABEL]
     (?: TOTAL | [PER SLASH] NOUN                                                        # caffeine per serving
       | OPEN [WORD ADJECTIVE PER NOUN TOTAL PERCENT_SIGN MG_UNIT]{1,3} CLOSE            # caffeine (mg)
-      | [WORD SERVING]{1,2} (?=[COLON OF HAS BETWEEN]) )?                               # caffeine content of
+      | [WORD SERVING]{1,3} (?=[COLON OF HAS BETWEEN] | IN HAS) IN? )?                  # caffeine level of
     (?P<link> [COLON HYPHEN BREAK OPEN OF HAS BETWEEN]{0,3}) ADJECTIVE{0,2} [AT_MOST AT_LEAST]? $
 """)
 # Follows a label that belongs to the next amount: in "5mg caffeine: 5mg taurine: 5mg" the run ends with an amount.
@@ -30,8 +30,8 @@ _LEADS_NEXT = pattern("""
 """)
 # The same, without colons.
 _HAS_AMOUNT = pattern("""
-    (?: [COLON HYPHEN BREAK]? [AT_MOST AT_LEAST]? [MG PERCENT] LABEL){0,5}
-    [COLON HYPHEN BREAK]? [AT_MOST AT_LEAST]? [MG PERCENT] (?! OF? ADJECTIVE{0,3} LABEL)
+    (?: [COLON HYPHEN BREAK HAS]? [AT_MOST AT_LEAST]? [MG PERCENT] LABEL){0,5}
+    [COLON HYPHEN BREAK HAS]? [AT_MOST AT_LEAST]? [MG PERCENT] (?! OF? ADJECTIVE{0,3} LABEL)
 """)
 _MATERIAL = pattern("""                                                                 # 1g of premium leaf
     OF? [WORD ADJECTIVE HYPHEN]{0,4}? (?: (?<=ADJECTIVE) COMMA [ADJECTIVE HYPHEN]{1,5})? [BASE EXTRACT]
@@ -63,7 +63,7 @@ def _bind_single(items: list[Item], symbols: str, lexicon: Lexicon, in_prose: bo
             used = max(place, at)
             amount.label = lexicon.label(items[place].word) or OTHER
             amount.reach(items[place])
-            lead = max(place - 1, 0) if place < at else at
+            lead = max(place - 1 - symbols.endswith(sym.ADJECTIVE, 0, place), 0) if place < at else at
             if amount.symbol == sym.PERCENT and amount.label in lexicon.totals and sym.TOTAL in symbols[lead:used]:
                 amount.label = lexicon.totals[amount.label]
                 amount.reach(items[symbols.index(sym.TOTAL, lead)])

@@ -10,10 +10,17 @@ from mapreduce_jobs.grammar.patterns import pattern, spell
 PIECE, SERVING, PACKAGE, PER_ML, PER_G = "piece", "serving", "package", "per ml", "per g"
 UNIT = "unit"  # a can, a bottle or a bar: the package, or one piece of a multipack
 PIECES = "pieces"  # said of a plural: "these gummies contain 10mg" is one of them, but "100mg" is all
-_SCOPE_OF = {sym.PIECE: PIECE, sym.EACH: PIECE, sym.SERVING: SERVING, sym.CONTAINER: UNIT, sym.ML_UNIT: PER_ML}
+_SCOPE_OF = {
+    sym.PIECE: PIECE,
+    sym.EACH: PIECE,
+    sym.PER: PIECE,
+    sym.SERVING: SERVING,
+    sym.CONTAINER: UNIT,
+    sym.ML_UNIT: PER_ML,
+}
 _SCOPE_OF |= dict.fromkeys(spell("PACKAGE PACK TOTAL DIVIDED"), PACKAGE)
 
-_LABEL = """(?: (?: EACH? OF [WORD ADJECTIVE TOTAL EXTRACT HYPHEN]{0,4} | OPEN? [ADJECTIVE HYPHEN]{0,4})
+_LABEL = """(?: (?: EACH? OF [WORD ADJECTIVE TOTAL EXTRACT HYPHEN]{0,6} | OPEN? [ADJECTIVE HYPHEN]{0,4})
                 [LABEL OTHER_LABEL] MG_UNIT? CLOSE? )?"""
 _LIST = pattern(f"""                                                              # 5mg caffeine, 5mg taurine
     [MG GRAMS PERCENT] {_LABEL}
@@ -21,13 +28,15 @@ _LIST = pattern(f"""                                                            
 """)
 _AFTER = pattern("""
     (?: (?: OF [WORD ADJECTIVE HYPHEN]{0,3})? [BASE EXTRACT]{1,2} | [COLON SLASH AND] LABEL )? [OPEN CLOSE]?
-    (?: (?: PER | SLASH (?! WORD? PIECE WORD) | IN? EACH | IN ARTICLE | IN WORD (?=[CONTAINER PACKAGE PACK]))
-        (?:[WORD ADJECTIVE]{0,2} | [ML FL_OZ OZ GRAMS])                           # per piece, in each 12oz can
+    (?: (?: PER | SLASH (?! WORD? PIECE WORD) | IN? EACH | IN ARTICLE | ARTICLE (?=[PIECE SERVING] (?!OF))
+          | IN WORD (?=[CONTAINER PACKAGE PACK]))
+        (?:[WORD ADJECTIVE SINGLE]{0,2} | [ML FL_OZ OZ GRAMS])                           # per piece, in each 12oz can
         (?P<noun> NOUN) (?! WORD? HAS | COLON [MG GRAMS])
       | [PER SLASH] (?P<rate> [ML_UNIT SIZE_WORD])                                # /ml, /g
       | [PER SLASH IN] (?P<volume> ML)                                            # per 0.5ml
+      | (?P<one> PER) (?:WORD | (?=COMMA | $))                                    # per bonbon
       | IN? (?P<each> EACH) (?![WORD ADJECTIVE]{0,2} NOUN | OF LABEL | HAS)       # each
-      | IN? (?P<total> TOTAL) (?![COLON OF] | LABEL COLON)                        # in total
+      | IN? (?P<total> TOTAL) (?![COLON OF] | LABEL COLON | LABEL MG (?!LABEL))   # in total
       | COMMA? [WORD HAS]? (?P<shared> DIVIDED) (?=[BETWEEN WORD NUMBER SPELLED]) # split into 4
       | (?P<bare> [SERVING PACKAGE]) (?![WORD OF]? COLON)                         # 100mg bag, 5mg dose
     )
@@ -44,6 +53,7 @@ _BEFORE = pattern("""
       | (?P<total> TOTAL) (?:[WORD LABEL]{0,2} [COLON OF BREAK] | LABEL)? ADJECTIVE?    # a total of
     ) $
 """)
+_EACH_PIECE = pattern("EACH [GRAMS MG] LABEL? [WORD ADJECTIVE BASE]{0,2} PIECE")  # each 5mg piece
 _RUNS_ON = pattern("[COMMA AND BREAK OPEN]{0,2} LABEL? COLON?")
 _LISTED, _VOLUMES = spell("MG GRAMS PERCENT"), spell("ML FL_OZ OZ")
 _MG_PAIR, _EACH_OF = spell("MG SLASH MG"), spell("EACH OF")
@@ -69,6 +79,8 @@ def bind_scopes(items: list[Item], symbols: str) -> None:
             for amount in lists[-1]:
                 amount.scope = _scope(after, items)
                 amount.reach(items[used - 1])
+        elif start and _EACH_PIECE.match(symbols, start - 1):
+            lists[0][0].scope = PIECE
         if not after and _is_of_plural(items, symbols, before, end):
             for amount in lists[0]:
                 amount.scope = PIECES if amount.symbol == sym.MG else amount.scope

@@ -22,7 +22,13 @@ from tests.grammar.support import read
         ("10-15K sips", "10000-15000 sips"),
         ("up to 2.5k sips", "0-2500 sips"),
         ("Sip count: up to 800", "0-800 sips"),
+        ("1 1/2 oz", "1.5 oz"),
+        ("1.5 litres", "1500 ml"),
+        ("a full gram", "1 g"),
         # Labels
+        ("Caffeine%: 2.1", "2.1 % caffeine"),
+        ("Caffeine (mg): 40", "40 mg caffeine"),
+        ("Caffeine: 2.1", "2.1 unitless caffeine"),
         ("10mg of pure caff", "10 mg caffeine"),
         ("Caffeine: 5mg Taurine: 7mg", "5 mg caffeine; 7 mg taurine"),
         ("50mg/100mg caffeine/taurine", "50 mg caffeine; 100 mg taurine"),
@@ -39,7 +45,10 @@ from tests.grammar.support import read
         ("5mg caffeine, 9mg taurine per mint", "5 mg caffeine piece; 9 mg taurine piece"),
         ("100mg in total", "100 mg package"),
         ("Each bottle holds 40mg", "40 mg unit"),
+        ("5mg per nibble", "5 mg piece"),
+        ("5mg per day", "5 mg"),
         # Counts
+        ("30ml*2", "30 ml piece; 2 count"),
         ("2x60ml", "2 count; 60 ml piece"),
         ("15ct", "15 count"),
         ("two 30ml bottles", "2 count unit; 30 ml piece"),
@@ -55,6 +64,11 @@ def test_figures(text, expected):
 
 def test_a_bare_number_counts_in_a_name_but_not_in_prose():
     assert (read("Mints x10"), read("Mints x10", in_prose=True)) == (["10 count guess"], [])
+
+
+@pytest.mark.parametrize("text", ["Get 3 mints for $5", "Two bottles make a party", "In tins of 30 or 60ct"])
+def test_a_deal_a_remark_and_a_choice_are_no_count(text):
+    assert read(text, in_prose=True) == []
 
 
 def test_only_goods_sold_by_weight_have_grams_without_a_unit():

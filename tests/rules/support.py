@@ -5,17 +5,19 @@ from pathlib import Path
 
 import pyarrow as pa
 
-from leafly_crawler.schema.listings import LISTINGS
+from leafly_crawler.schema.columns import arrow_schema
+from leafly_crawler.schema.listings import LISTINGS, RANGES
 from mapreduce_jobs.steps.cleaning.listings import clean_listings
 from mapreduce_jobs.steps.features import add_features
 from mapreduce_jobs.steps.user_files import load_words
 
 WORDS = load_words()
+SCHEMA = arrow_schema(LISTINGS.columns + RANGES)
 
 
 def cleaned(listings):
     rows = [{"listing_id": str(number)} | listing for number, listing in enumerate(listings)]
-    return clean_listings(pa.Table.from_pylist(rows, LISTINGS.arrow))
+    return clean_listings(pa.Table.from_pylist(rows, SCHEMA))
 
 
 def extract_all(listings, words=WORDS):
@@ -27,17 +29,16 @@ def extract(words=WORDS, **listing):
     return extract_all([listing], words)[0][0]
 
 
-def read_cases():
-    """Each line of cases.csv as a listing, and the columns expected of it."""
-    with (Path(__file__).parent / "cases.csv").open(encoding="utf-8", newline="") as file:
+def read_cases(name="cases.csv"):
+    """Each line of the file as a listing, and the columns expected of it."""
+    with (Path(__file__).parent / name).open(encoding="utf-8", newline="") as file:
         return [(_listing(line), _expected(line)) for line in csv.DictReader(file)]
 
 
 def _listing(line):
     texts = {name: line[name].replace("\\n", "\n") or None for name in ("category", "name", "description")}
     fields = dict(field.split("=") for field in line["fields"].split(";") if field)
-    is_number = {column.name for column in LISTINGS.columns if pa.types.is_floating(column.type)}
-    return texts | {name: float(value) if name in is_number else value for name, value in fields.items()}
+    return texts | {name: pa.scalar(value).cast(SCHEMA.field(name).type).as_py() for name, value in fields.items()}
 
 
 def _expected(line):

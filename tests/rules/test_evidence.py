@@ -14,7 +14,7 @@ def results():
     return extract_all([listing for listing, _ in read_cases()])
 
 
-def test_every_value_has_one_line_of_evidence(results):
+def test_every_value_has_evidence_and_only_a_flavor_more_than_one_line(results):
     products, evidence = results
     values = [
         (product["listing_id"], column, as_text(value))
@@ -23,7 +23,15 @@ def test_every_value_has_one_line_of_evidence(results):
         for value in (product[column] if isinstance(product[column], list) else [product[column]])
         if value is not None
     ]
-    assert sorted((line["listing_id"], line["column"], line["value"]) for line in evidence) == sorted(values)
+    lines = [(line["listing_id"], line["column"], line["value"]) for line in evidence if line["column"] in COLUMNS]
+    flavors = {line for line in lines if line[1] == "flavors"}
+    assert sorted([line for line in lines if line not in flavors] + list(flavors)) == sorted(values)
+
+
+def test_every_flavor_term_is_kept_once():
+    _, evidence = extract_all([{"name": "Mango Lime Gummies", "description": "They taste of mango, peach and mint."}])
+    terms = [(line["value"], line["matched"]) for line in evidence if line["column"] == "flavors"]
+    assert terms == [("fruit", "Mango"), ("fruit", "Lime"), ("fruit", "peach"), ("mint", "mint")]
 
 
 def test_matched_words_stand_in_the_text_that_they_are_said_to_come_from(results):

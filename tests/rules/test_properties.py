@@ -41,13 +41,13 @@ def test_any_listing_gives_values_in_range_for_its_form(batch):
     for product in extract_all(batch)[0]:
         form = product["form"]
         assert form in FORMS
-        assert set(product["flags"]) <= {*FEATURE_FLAGS, "placeholder_price"}
+        assert set(product["flags"]) <= {*FEATURE_FLAGS, "placeholder_price", "implausible_price"}
         for column in FEATURE_COLUMNS:
             value = product[column.name]
             if value is not None and column.unit:
                 assert math.isfinite(value) and value >= 0
-                assert column.unit != "%" or (form in INHALED and value <= 100)
-                assert column.unit != "g" or form in INHALED
+                assert column.unit != "%" or (form in (*INHALED, "other") and value <= 100)
+                assert column.unit != "g" or form in (*INHALED, "other")
                 assert column.unit != "mg" or form in DOSED
         if None not in (product["thc_mg_piece"], product["thc_mg_package"]):
             assert product["thc_mg_piece"] <= product["thc_mg_package"]

@@ -20,7 +20,7 @@ FEATURE_COLUMNS = (
     Column("thc_pct_low", NUMBER, "Lower end of a stated THC range.", "%"),
     Column("thc_pct_high", NUMBER, "Upper end of a stated THC range, or a stated upper bound.", "%"),
     Column("thca_pct", NUMBER, "THCA stated for this product.", "%"),
-    Column("total_thc_pct", NUMBER, "Total THC: stated, or THC + 0.877 x THCA where both are given.", "%"),
+    Column("total_thc_pct", NUMBER, "Total THC: stated, or from THC and THCA where thc_basis is known.", "%"),
     Column("thc_basis", TEXT, "What thc_pct measures: delta9 (THCA apart), total, sum (THC + THCA) or unknown."),
     Column("cbd_pct", NUMBER, "The one CBD percentage stated for this product.", "%"),
     Column("cbd_pct_low", NUMBER, "Lower end of a stated CBD range.", "%"),
@@ -28,6 +28,7 @@ FEATURE_COLUMNS = (
     Column("total_cannabinoids_pct", NUMBER, "Total cannabinoids stated for this product.", "%"),
     Column("thc_mg_package", NUMBER, "THC in the whole package.", "mg"),
     Column("thc_mg_piece", NUMBER, "THC in one piece or serving.", "mg"),
+    Column("thc_mg_serving", NUMBER, "THC in one serving, only where the listing speaks of servings or doses.", "mg"),
     Column("cbd_mg_package", NUMBER, "CBD in the whole package.", "mg"),
     Column("cbd_mg_piece", NUMBER, "CBD in one piece or serving.", "mg"),
     Column("minor_cannabinoids", WORDS, "Cannabinoids named besides THC, THCA and CBD, such as cbn or delta8."),
@@ -44,10 +45,10 @@ FEATURE_COLUMNS = (
     Column("strain_claims", WORDS, "Conditions that strain_description says the strain helps with."),
     common.FLAVORS,
     common.YOUTH_APPEAL,
-    Column("price_per_g", NUMBER, "List price for a gram.", "USD/g"),
-    Column("sale_price_per_g", NUMBER, "Sale price for a gram.", "USD/g"),
-    Column("price_per_5mg_thc", NUMBER, "List price for 5 mg of THC, for products dosed in milligrams.", "USD"),
-    Column("sale_price_per_5mg_thc", NUMBER, "Sale price for 5 mg of THC, for products dosed in milligrams.", "USD"),
+    Column("price_per_g", NUMBER, "List price for a gram.", "currency/g"),
+    Column("sale_price_per_g", NUMBER, "Sale price for a gram.", "currency/g"),
+    Column("price_per_5mg_thc", NUMBER, "List price for 5 mg of THC, in products dosed in mg.", "currency"),
+    Column("sale_price_per_5mg_thc", NUMBER, "Sale price for 5 mg of THC, in products dosed in mg.", "currency"),
 )
 
 FEATURE_FLAGS: dict[str, str] = {
@@ -63,8 +64,10 @@ FEATURE_FLAGS: dict[str, str] = {
     "thc_assumed": "Milligrams with no cannabinoid named were taken as THC.",
     "zero_as_missing": "The THC field is 0, which sources use for 'not measured'; it was not used.",
     "wrong_unit": "A potency field does not suit the form, such as % on an edible or mg on a vape; it was not used.",
+    "low_thc_field": "The THC field is under 3% with no THCA or CBD to explain it; it was not used.",
     "mg_per_g_assumed": "A potency field above 100 on an inhaled product was read as mg/g.",
     "dose_as_weight": "An edible's size field is its dose written in grams, such as 0.1g for 100 mg.",
-    "implausible_value": "A stated weight, dose or percentage is out of range for the form; it was not used.",
+    "implausible_value": "A weight or dose is out of range for the form. It is null, and the row is in no statistic.",
+    "implausible_potency": "Flower or a preroll is above 70% THC, or THC and CBD pass 100%. It is in no statistic.",
     "probably_infused": "Flower or a preroll is above 40% THC, yet nothing says that it is infused.",
 }

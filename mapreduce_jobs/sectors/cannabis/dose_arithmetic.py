@@ -4,30 +4,11 @@ from typing import NamedTuple
 
 from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.grammar.scopes import PACKAGE, PIECE, SERVING, UNIT
+from mapreduce_jobs.sectors.cannabis.usual_doses import STRONGEST_PIECE, STRONGEST_SWEET, Pack, likely_scope
 from mapreduce_jobs.sectors.common.found import DESCRIPTION, NAME, near
 
-# What is usual, in mg. It decides only where the listing does not.
-WEAKEST_PIECE = 2
-STRONGEST_CAN = 10
-STRONGEST_SWEET = 25
-STRONGEST_PIECE = 50
 LABORATORY_MARGIN = 0.15  # a measured 106 mg is the label's 100 mg
 _ROUNDING = 0.06
-
-
-class Pack(NamedTuple):
-    form: str
-    stated: Figure | None  # the count
-    in_pieces: bool | None  # gummies or capsules, as against one bar or one bottle
-    largest: float  # of the amounts that stand together, as all are of a piece or all of the package
-
-    @property
-    def several(self) -> float | None:
-        return self.stated.value if self.stated and self.stated.value > 1 else None
-
-    @property
-    def of_servings(self) -> bool:
-        return self.stated is not None and self.stated.label == SERVING
 
 
 class Dose(NamedTuple):
@@ -139,21 +120,5 @@ def _from_loose(amounts: list[Figure], pack: Pack) -> Dose:
                 return Dose(package, piece)
     if others and others[0].origin == first.origin:
         return Dose()
-    scope = _likely_scope(first, pack)
+    scope = likely_scope(first, pack)
     return Dose(first if scope == PACKAGE else None, first if scope == PIECE else None)
-
-
-def _likely_scope(amount: Figure, pack: Pack) -> str | None:
-    """A lone amount is the package, unless that would make the pieces too weak. None where it could be either."""
-    largest, count = max(pack.largest, amount.value), pack.several
-    could_be_piece = largest <= (STRONGEST_PIECE if pack.form == "capsule" else STRONGEST_SWEET)
-    if not count:
-        doubtful = amount.origin != NAME or pack.form == "capsule" or largest <= STRONGEST_CAN / 2
-        return None if pack.in_pieces and not pack.stated and could_be_piece and doubtful else PACKAGE
-    if largest <= STRONGEST_PIECE and largest / count < WEAKEST_PIECE:
-        return PIECE
-    if pack.of_servings:
-        return PACKAGE
-    if pack.form == "beverage" and (largest <= STRONGEST_CAN or (could_be_piece and (2 * largest / count) % 1)):
-        return PIECE if count >= 4 else None
-    return None if could_be_piece and (count >= 10 or amount.origin == DESCRIPTION) else PACKAGE

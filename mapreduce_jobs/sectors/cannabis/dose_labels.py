@@ -1,24 +1,31 @@
 """Which cannabinoid each of a listing's milligram figures is of."""
 
+import re
+
 from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.grammar.label_groups import MIXED, OTHER
 from mapreduce_jobs.sectors.cannabis.columns import MEASURED_MINORS
-from mapreduce_jobs.sectors.cannabis.listing import Listing
+from mapreduce_jobs.sectors.cannabis.listing import Listing, Potencies
 from mapreduce_jobs.sectors.cannabis.reading import Reading
 from mapreduce_jobs.sectors.common.found import DESCRIPTION, near
 
 MEASURED = ("thc", "cbd", *MEASURED_MINORS)
 BARE = "mg_bare"
 _OTHER_INTOXICANTS = {"delta8", "delta10", "hhc", "thcp", "thco"}
+_DELTA_9 = re.compile(r"(?:delta|[dδ∆])\W?9", re.IGNORECASE)
 
 
-def with_labels(amounts: list[Figure], listing: Listing, ratio: Figure | None) -> list[Figure]:
+def with_labels(
+    amounts: list[Figure], listing: Listing, potencies: Potencies, ratio: Figure | None, form: str
+) -> list[Figure]:
     """The amounts, each with a label: MIXED where it cannot be told."""
+    if sells_isomer(listing):
+        amounts = [amount._replace(label=OTHER) if is_plain_thc(amount) else amount for amount in amounts]
     labelled = [amount for amount in amounts if amount.label in MEASURED]
     bare = [a for a in amounts if a.label in ("", "concentrate") and not _is_sum(a, labelled)]
     if ratio and (paired := _paired_with_ratio(bare, ratio)):
         return paired + labelled
-    label = _bare_label(listing, ratio, labelled) if bare else ""
+    label = _bare_label(listing, potencies, ratio, labelled, form) if bare else ""
     kept = []
     for amount in amounts:
         if amount not in bare:
@@ -65,9 +72,21 @@ def _named_in(reading: Reading) -> set[str]:
     return {figure.label for figure in reading.figures if figure.unit == "mention"} - {"total_cannabinoids", "thca"}
 
 
-def _bare_label(listing: Listing, ratio: Figure | None, labelled: list[Figure]) -> str:
+def sells_isomer(listing: Listing) -> bool:
+    """The name offers delta-8 or the like, and no THC beside it. Its description may still call that "THC"."""
+    named = _named_in(listing.name)
+    return bool(named & _OTHER_INTOXICANTS) and "thc" not in named
+
+
+def is_plain_thc(figure: Figure) -> bool:
+    """Said to be of THC, but not of delta-9 THC."""
+    return figure.label == "thc" and not _DELTA_9.search(figure.text)
+
+
+def _bare_label(listing: Listing, potencies: Potencies, ratio: Figure | None, labelled: list[Figure], form: str) -> str:
     """Milligrams with no label are THC, unless the product is sold as something else or as a mixture."""
     named, described, listed = map(_named_in, (listing.name, listing.description, listing.category))
+    named |= _named_in(listing.variant)
     if free := stated_thc_free(listing):
         named, described = named - {"thc"}, described - {"thc"}
     measured = {amount.label for amount in labelled}
@@ -76,12 +95,22 @@ def _bare_label(listing: Listing, ratio: Figure | None, labelled: list[Figure]) 
         return MIXED
     if "thc" in named:
         return "thc"
+    cues = {cue.kind for cue in listing.name.cues + listing.category.cues}
+    if "thc" not in described:
+        cues |= {cue.kind for cue in listing.description.cues}
+        if described & _OTHER_INTOXICANTS:
+            return OTHER
     if named & (_OTHER_INTOXICANTS | {"cbda", "cbga"}):
         return OTHER
     if "cbd" in named | listed:
         return MIXED if "thc" in measured and "cbd" not in measured else "cbd"
     if "cbd" in measured and "thc" not in described:
         return "cbd"
-    if free or any(cue.kind == "hemp" for cue in listing.name.cues + listing.category.cues):
+    if "not cannabis" in cues:
+        return OTHER
+    if free or "hemp" in cues or (listing.fields.is_hemp_seller and "thc" not in measured):
         return "cbd" if described == {"cbd"} or "cbd" in measured else MIXED
-    return MIXED if described == {"cbd"} else "thc"
+    # Gummies "with CBN" have THC too, but a CBN tincture or patch may hold nothing else.
+    minor_alone = named - apart and "thc" not in described and form in ("tincture", "topical")
+    cbd_alone = described == {"cbd"} or (not potencies.thc and potencies.cbd_unit != "percent" and potencies.cbd)
+    return MIXED if minor_alone or cbd_alone else "thc"

@@ -11,6 +11,8 @@ from mapreduce_jobs.sectors.common.words import Term
 _DENIAL_REACH = 16
 _TASTE_REACH = 30
 
+_HERBS = ("floral", "spice", "earthy")  # the classes that hold plants which are added for their effects
+_SUPPLEMENT = re.compile(r" (?:extract|root|essential oil)", re.IGNORECASE)
 _ALLERGENS = re.compile(r"\W{0,3}contains\b(?::| (?:\w+,? ){0,4}\w+$)", re.IGNORECASE)
 _LIST_MARK = re.compile(r"[,/&•|+]| and ")
 _ASIDE_END = re.compile(r"\b(?:(?:give|lend|add|bring|deliver|offer|provide|create)s|has|while|but)\b")
@@ -25,7 +27,7 @@ _NOUN_OF_TASTE = re.compile(
 )
 
 
-def flavors_in(sentence: str, terms: list[Term], cues: list[Term]) -> Iterator[Mention]:
+def flavors_in(sentence: str, terms: list[Term], cues: list[Term], among_actives: bool) -> Iterator[Mention]:
     """A doubtful mention is a flavor of a food, but not of a cultivar: it is not clearly said of taste or smell."""
     tastes = [cue for cue in cues if cue.kind == "taste"]
     sure_tastes = [cue for cue in tastes if not cue.doubtful]
@@ -44,6 +46,8 @@ def flavors_in(sentence: str, terms: list[Term], cues: list[Term]) -> Iterator[M
             continue
         if any(is_denied(sentence, cue, term, _DENIAL_REACH) for cue in denials):
             continue
+        if term.kind in _HERBS and not tastes and (among_actives or _SUPPLEMENT.match(sentence, term.end)):
+            continue  # "THC and CBG, plus chamomile"
         in_name = capital and not is_list and _is_in_proper_name(sentence, term, topic, terms, tastes)
         if term.doubtful and (in_name or not tastes or not (topic or _is_beside(term, terms + sure_tastes))):
             continue

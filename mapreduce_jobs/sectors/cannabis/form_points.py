@@ -12,11 +12,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from mapreduce_jobs.grammar.figures import Figure
+from mapreduce_jobs.grammar.scopes import PIECE
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, FORMS, INHALED
-from mapreduce_jobs.sectors.cannabis.dose_arithmetic import STRONGEST_CAN
 from mapreduce_jobs.sectors.cannabis.lexicon import TRADE_OUNCE_G
 from mapreduce_jobs.sectors.cannabis.listing import Listing, of_unit
 from mapreduce_jobs.sectors.cannabis.potency import STRONGEST_PLAIN_FLOWER, WEAKEST_THC
+from mapreduce_jobs.sectors.cannabis.usual_doses import USUAL_PIECE
 from mapreduce_jobs.sectors.common.found import DERIVED, NAME, Mention
 
 SWALLOWED = ("edible", "beverage", "tincture", "capsule")
@@ -24,6 +25,7 @@ _NAME_POINTS = {"edible": 6, "beverage": 7, "flower": 6, "concentrate": 5, "othe
 # What broad categories also hold.
 NARROWER = {"edible": SWALLOWED[1:], "flower": ("preroll",), "concentrate": ("vape",)}
 _CULTIVAR_LIKE = ("edible", "beverage", "concentrate", "topical")  # "Wedding Cake" alone is no edible
+_SHORT_FOR = {"preroll": ("cone", "cones", "pr", "jay", "jays"), "vape": ("pen", "510")}
 _TRADE_SIZES_G = (3.5, 7, 14, 28)
 _OIL_SIZES_MG = (300, 350, 500, 1000, 2000)
 _LARGEST_TINCTURE_ML = 60
@@ -59,30 +61,38 @@ def category_of(terms: tuple[Mention, ...]) -> Mention | None:
     return chosen
 
 
-def winner(listing: Listing, category: Mention | None, described: tuple[Mention, ...]) -> Mention | None:
-    listed = form_of(category) if category else ""
+def winner(listing: Listing, category: Mention | None) -> Mention | None:
+    points, signs = weigh(listing, category)
+    if not points:
+        return category or (_likely_form(listing) if listing.fields.is_untitled else None)
+    best = max(points, key=points.__getitem__)
+    return max((sign for sign in signs if form_of(sign[0]) == best), key=lambda sign: sign[1])[0]
+
+
+def weigh(listing: Listing, category: Mention | None) -> tuple[dict[str, float], list[Sign]]:
+    """The points of each form that has a sign, and the signs."""
+    listed, described = form_of(category) if category else "", listing.description.forms
     figures = listing.name.figures
-    if not (listed or figures or firm_terms(listing.name.forms)):
-        figures = listing.description.figures
+    if not (listed or firm_terms(listing.name.forms)):
+        figures = figures or listing.size_figures or listing.description.figures
     fits = _fits(figures)
     signs = _name_signs(listing.name.forms, listed, fits)
     narrower = dict.fromkeys(NARROWER.get(listed, ()), 2)
     if category and listed == "edible":
         narrower = {} if sub_form_of(category) else dict.fromkeys(narrower, 4)
     if category and listed != "other":
-        # Gear is named after what it is for, so its category stands unless the name says how much cannabis it holds.
-        gear = listed == "accessory" and not _holds_cannabis(fits)
+        # Gear is named after what it is for, so its category stands unless the name gives a form and an amount.
+        named = fits["topical"] or among(firm_terms(listing.name.forms), *INHALED)
+        gear = listed == "accessory" and not (named and _holds_cannabis(fits))
         signs.append((category, 11 if gear else 6 if sub_form_of(category) and listed in DOSED else 5))
-    signs += _description_signs(described)
+    signs += _description_signs(described) if described else []
+    signs += _misfiled_signs(listing, figures, listed)
     signs += _figure_signs(listing, figures, listed, {form_of(term) for term, _ in signs})
     points: dict[str, float] = {}
     for term, worth in signs:
         form = form_of(term)
         points[form] = points.get(form, fits[form] + narrower.get(form, 0)) + worth
-    if not points:
-        return category or (_likely_form(listing) if listing.fields.is_untitled else None)
-    best = max(points, key=points.__getitem__)
-    return max((sign for sign in signs if form_of(sign[0]) == best), key=lambda sign: sign[1])[0]
+    return points, signs
 
 
 def _likely_form(listing: Listing) -> Mention | None:
@@ -90,7 +100,32 @@ def _likely_form(listing: Listing) -> Mention | None:
     for figure in listing.description.figures:
         if figure.unit == "%" and figure.label in ("thc", "thca", "total_thc") and figure.value >= WEAKEST_THC:
             return Mention("flower" if figure.value <= STRONGEST_PLAIN_FLOWER else "concentrate", figure.text, DERIVED)
-    return next((Mention("flower", cue.text, DERIVED) for cue in listing.description.cues), None)
+    strains = [cue for cue in listing.description.cues if cue.kind.startswith("strain")]
+    return Mention("flower", strains[0].text, DERIVED) if strains else None
+
+
+def _misfiled_signs(listing: Listing, figures: tuple[Figure, ...], listed: str) -> Iterator[Sign]:
+    """A doubtful word of the name that the figures bear out, against the category."""
+    named = listing.name.forms
+    if listed == "preroll" and (loose := among(named, "loose flower")) and not among(named, "preroll"):
+        if any(grams.value in _TRADE_SIZES_G for grams in _grams(figures)) and not of_unit(figures, "count"):
+            yield loose[0]._replace(kind="flower"), 7
+    if listed in ("flower", "") and listing.like == "concentrate" and not among(named, "flower", "infused"):
+        yield from ((term, 5) for term in among(named, "concentrate")[-1:])
+    if listed in ("flower", "concentrate") and any(grams.value <= 2 for grams in of_unit(figures, "g")):
+        (form,) = NARROWER[listed]
+        yield from [(term._replace(kind=form), 4) for term in named if term.text.lower() in _SHORT_FOR[form]][:1]
+    if listed in INHALED and any(ounces.value > 1 for ounces in of_unit(figures, "oz", "fl oz")):
+        yield from ((term, 6) for term in among(named, "topical")[-1:])
+    if listed in ("vape", "") and not (figures or listing.like or among(firm_terms(named), *INHALED)):
+        # A vaporizer that holds no oil is told by its battery.
+        parts = [term for term in named + listing.description.forms if term.kind == "accessory:battery"]
+        if (
+            parts
+            and among(named, "vape", "accessory")
+            and not _grams(listing.size_figures + listing.description.figures)
+        ):
+            yield parts[0], 13
 
 
 def _holds_cannabis(fits: Counter[str]) -> bool:
@@ -130,7 +165,7 @@ def _is_ingredient(term: Mention, firm: set[str], listed: str, infused: bool, fi
     if firm & {"preroll", "vape", "tincture", "capsule", "topical"}:
         return True
     if listed in DOSED:
-        return not fits["flower"] and term.kind != "concentrate:rso"
+        return not fits["flower"] and (term.kind != "concentrate:rso" or infused or bool(firm & {*DOSED}))
     return form_of(term) != listed and (listed in ("vape", "preroll") or (infused and form_of(term) != "flower"))
 
 
@@ -178,15 +213,16 @@ def _figure_signs(listing: Listing, figures: tuple[Figure, ...], listed: str, na
     volumes += [ounces for ounces in of_unit(figures, "oz") if ounces.value in (8, 12, 16) or (drinks and not grams)]
     if volumes and (listed in ("", "other", *SWALLOWED) or milligrams):
         small = volumes[0].value * (1 if volumes[0].unit == "ml" else 30) <= _LARGEST_TINCTURE_ML
-        worth = 4 if drinks or (not small and volumes[0].origin == NAME) else 2
+        worth = 4 if drinks or listed == "capsule" or (not small and volumes[0].origin == NAME) else 2
         yield Mention("tincture" if small and not drinks else "beverage", volumes[0].text, DERIVED), worth
-    elif drinks and milligrams and milligrams[0].value <= STRONGEST_CAN and not counts:
+    elif drinks and milligrams and milligrams[0].value <= USUAL_PIECE and not counts:
         yield Mention("beverage", drinks[0].text, drinks[0].origin), 2
-    if grams and counts and not milligrams:
+    is_loose = any(gram.scope == PIECE and gram.value in _TRADE_SIZES_G for gram in grams)  # "2 x 3.5g"
+    if grams and counts and not milligrams and not is_loose:
         yield Mention("preroll", counts[0].text, DERIVED), 4 if listed == "flower" else 1
     elif grams and not milligrams and (grams[0].value in _TRADE_SIZES_G or listing.category.cues):
         yield Mention("flower", grams[0].text, DERIVED), 0.5
     if milligrams and not named & {*DOSED, "vape", "concentrate"}:
         yield Mention("edible", milligrams[0].text, DERIVED), 1.5
-    if listing.category.cues and not listed:
+    if not listed and any(cue.kind.startswith("strain") for cue in listing.category.cues):
         yield Mention("flower", "a strain type as the category", DERIVED), 2.5

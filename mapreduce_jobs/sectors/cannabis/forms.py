@@ -14,6 +14,7 @@ from mapreduce_jobs.sectors.cannabis.listing import Listing, of_unit
 from mapreduce_jobs.sectors.common.found import DERIVED, DESCRIPTION, Derived, Found, Mention
 
 FORM_UNKNOWN = "form_unknown"
+_TEXTURES = ("badder", "shatter", "wax")
 _MADE_OF = ("live resin", "cured resin", "distillate", "cartridge", "syringe", "chocolate")  # the vaguest sub-forms
 
 
@@ -21,7 +22,7 @@ def find_form(listing: Listing, found: Found) -> str:
     category = category_of(listing.category.forms)
     listed = form_of(category) if category else ""
     described = listing.description.forms
-    term = winner(listing, category, described)
+    term = winner(listing, category)
     if term is None:
         found.put("form", "other", Derived("no word for a form"), FORM_UNKNOWN)
         return "other"
@@ -50,9 +51,12 @@ def _infusion(listing: Listing, described: tuple[Mention, ...], form: str) -> Me
     named, listed = listing.name.forms, listing.category.forms
     if among((*named, *listed), "not infused"):
         return None
-    signs = among(named if form == "preroll" else firm_terms(named), "infused") + among(
-        firm_terms(named), "concentrate"
-    )
+    signs = among(firm_terms(named), "infused")
+    # Cultivars are named after textures: "Onion Budder", "Lemon Diamonds". A joint of one may be either.
+    is_plain = form == "flower" or any(term.kind == "flower" for term in firm_terms(named))
+    signs += [] if is_plain else among(named, "infused")
+    concentrates = among(firm_terms(named), "concentrate")
+    signs += [term for term in concentrates if not (is_plain and sub_form_of(term) in _TEXTURES)]
     signs += among(listed, "infused") + [term for term in named if term.kind == "flower:moon rocks"]
     if not among(described, "not infused"):
         signs += among(described if form == "preroll" else firm_terms(described), "infused")

@@ -8,15 +8,17 @@ from mapreduce_jobs.grammar.lexicon import Lexicon, run_together
 TRADE_OUNCE_G = 28.0
 
 CANNABINOIDS = {
-    **dict.fromkeys(["thc", "tetrahydrocannabinol", "delta9", "delta9thc"], "thc"),
+    **dict.fromkeys(["thc", "tch", "tetrahydrocannabinol", "delta9", "delta9thc"], "thc"),
     **dict.fromkeys(["cbd", "cdb", "cannabidiol"], "cbd"),
     **dict.fromkeys(["tac", "cannabinoid", "cannabinoids"], "total_cannabinoids"),
     **dict.fromkeys(["delta8", "delta8thc"], "delta8"),
     **dict.fromkeys(["delta10", "delta10thc"], "delta10"),
+    **{"cannabigerol": "cbg", "cannabinol": "cbn", "cannabichromene": "cbc"},
     **{name: name for name in "thca thcv thcva thcp thco cbda cbdv cbg cbga cbn cbc cbt hhc".split()},
 }
 
 _SPELLINGS = {
+    sym.COUNT_UNIT: "p",
     sym.PACKAGE: "pouch",
     sym.CONTAINER: "bar bars shot shots drink drinks beverage seltzer seltzers soda sodas",
     sym.PIECE: """gummy gummies gummie gummi gummis gomita gomitas chew chews candy candies mint mints lozenge lozenges
@@ -27,7 +29,8 @@ _SPELLINGS = {
         gelcaps tablet tablets tab tabs pill pills strip strips patch patches suppository suppositories stick sticks
         packet packets sachet sachets teabag teabags tea_bag tea_bags joint joints preroll prerolls pre-roll pre-rolls
         pre_roll pre_rolls roll rolls blunt blunts cone cones smokes minis shorties dogwalkers cart carts cartridge
-        cartridges pod pods""",
+        cartridges pod pods bonbon bonbons gem gems disc discs gumdrop gumdrops puck pucks tart tarts caplet caplets
+        dogwalker doobies js""",
     sym.SERVING: """dropper droppers dropperful spray sprays pump pumps teaspoon tsp tspn tablespoon tbsp capful capfuls
         scoop squeeze squeezes activation actuation""",
     sym.OTHER_LABEL: """caffeine melatonin meletonin theanine l-theanine magnesium vitamin sodium potassium menthol
@@ -35,22 +38,25 @@ _SPELLINGS = {
         terpene terpenes terps myrcene limonene caryophyllene pinene linalool humulene terpinolene ocimene bisabolol
         nerolidol abv moisture""",
     sym.ADJECTIVE: """broad spectrum active activated nano hemp derived isolate fast acting sativa indica hybrid infused
-        soft sour bite-size bite-sized cannabis live cured solventless""",
+        soft sour bite-size bite-sized cannabis live cured solventless potential max""",
     sym.BASE: "flower bud buds",
-    sym.EXTRACT: "concentrate distillate rosin resin hash kief oil diamonds wax badder extract",
+    sym.EXTRACT: """concentrate distillate rosin resin hash kief keef oil diamonds wax badder budder shatter nug_run
+        extract""",
 }
 
-_TOKENS = r"""(?=[bcdglmptδ∆1])(?:
+_TOKENS = r"""(?=[bcdglmnptδ∆1])(?:
       (?:delta|[dδ∆])[- ]?(?:8|9|10)(?![\d.]|[ ]?(?:mg|%|g\b|pk|pack|ct))(?:[- ]?thc\b)?
-    | (?:thc|cb[dg])-[avpo]\b | pre[- ]rolls?\b | tea[ ]bags?\b | l-theanine | bite-sized?
-    | (?<=\d)m?g(?=thc|cb)                                    # 10mgTHC
+    | (?:thc|cb[dg])-[avpo]\b | pre[- ]rolls?\b | tea[ ]bags?\b | nug[ ]run | l-theanine | bite-sized?
+    | (?:thc|cbd)[ ](?:content|potency|percentage)\b
+    | \bmac[ ]1(?![\d.,/]|[ ]?(?:g|oz|ounce))                 # a cultivar: "MAC 1 1/2 oz" is half an ounce
+    | (?<=\d)m?g(?=thc|cb|pre|car)                            # 10mgTHC
     | (?<![\d.])1[ -]1/[24](?![ -]?(?:g|oz|ounce))            # a paper's size is a word
 )"""
 
 
 def _respell(word: str) -> str:
-    """Δ9-THC is delta9thc."""
-    return re.sub(r"^[dδ∆](?=\d)", "delta", run_together(word))
+    """Δ9-THC is delta9thc, and "THC content" is thc."""
+    return re.sub(r"^[dδ∆](?=\d)", "delta", run_together(re.sub(" (?:content|potency|percentage)$", "", word)))
 
 
 LEXICON = Lexicon(

@@ -5,28 +5,25 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from mapreduce_jobs.grammar.figures import Figure, read_figures
-from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON
+from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON, TRADE_OUNCE_G
 from mapreduce_jobs.sectors.cannabis.reading import NOTHING, Reading
 from mapreduce_jobs.sectors.common.found import FIELD, Found
 
 _EACH_OF_PACK = re.compile(r"(?<=g) ?(?:ea|each)\.? ?\|", re.IGNORECASE)  # "0.5g ea | 2-Pack" is one size
+_POUNDS = re.compile(r"(?<![\d/.])1 ?(?:lb|pound)\b", re.IGNORECASE)  # in a name it would be a cultivar
+_AMOUNT_UNITS = {"g", "mg", "oz", "size word", "number"}
 
 
 class Fields(NamedTuple):
-    """The columns of a cleaned listing that bear on its features, other than its texts."""
+    """The columns of a cleaned listing that bear on its form and size, other than its texts."""
 
     size: str | None
     quantity: float | None
     quantity_unit: str | None
-    thc: float | None
-    thc_unit: str | None
-    thca: float | None
-    thca_unit: str | None
-    cbd: float | None
-    cbd_unit: str | None
-    is_variant: bool
+    is_option: bool  # one of the sizes in which a product is sold
     is_blurb: bool
     is_untitled: bool  # the description's opening words stand in for the name
+    is_hemp_seller: bool  # an online shop, or a brand that is named for hemp or CBD
 
     @property
     def several_sizes(self) -> bool:
@@ -35,23 +32,81 @@ class Fields(NamedTuple):
     @property
     def size_is_price_option(self) -> bool:
         """The name may be shared by several sizes, so only the size field says what the price is for."""
-        return self.is_variant or self.several_sizes
+        return self.is_option or self.several_sizes
 
-    def size_figures(self) -> tuple[Figure, ...]:
-        figures = _size_figures(_sizes(self.size)[0].strip()) if self.size else ()
-        if not figures and self.quantity:
-            return _size_figures(f"{self.quantity:.10g} {self.quantity_unit or ''}".strip())
-        return figures
 
-    def potency(self, label: str, found: Found) -> Figure | None:
+class Potencies(NamedTuple):
+    """The source's potency fields."""
+
+    thc: float | None
+    thc_unit: str | None
+    thc_low: float | None
+    thc_high: float | None
+    thca: float | None
+    thca_unit: str | None
+    cbd: float | None
+    cbd_unit: str | None
+    cbd_low: float | None
+    cbd_high: float | None
+
+    def figure(self, label: str, found: Found) -> Figure | None:
         """The thc, thca or cbd field, with its unit as given. Sources write 0 for "not measured"."""
-        value = getattr(self, label) if label in ("thc", "thca", "cbd") else None
-        if not value:
+        value, high = getattr(self, label), None
+        if value is None and (high := getattr(self, f"{label}_high", None)):
+            value = getattr(self, f"{label}_low") or 0.0
+        elif not value:
             if value == 0 and label == "thc":
                 found.flags.add("zero_as_missing")
             return None
-        unit = getattr(self, f"{label}_unit") or ""
-        return Figure(unit, value, f"{label}: {value:.10g} {unit}".strip(), FIELD, label)
+        unit, span = getattr(self, f"{label}_unit") or "", f"-{high:.10g}" if high else ""
+        return Figure(unit, value, f"{label}: {value:.10g}{span} {unit}".strip(), FIELD, label, high=high or None)
+
+    @property
+    def percent(self) -> float:
+        """The level of THC, where the fields may be giving a percentage; else 0."""
+        level = max(self.thc or self.thc_high or 0, self.thca or 0)
+        level = level / 10 if self.thc_unit == "mg/g" else level
+        return level if self.thc_unit != "mg" and level < 100 else 0
+
+
+class Listing(NamedTuple):
+    fields: Fields
+    name: Reading
+    description: Reading
+    category: Reading
+    variant: Reading = NOTHING
+    like: str = ""  # flower or concentrate: what the potency fields would suit
+
+    @property
+    def size_figures(self) -> tuple[Figure, ...]:
+        """Those of the size field, and whatever the price option's title adds to them."""
+        size, quantity, unit = self.fields[:3]
+        figures = _size_figures(_sizes(size)[0].strip()) if size else ()
+        if not figures and quantity:
+            figures = _size_figures(f"{quantity:.10g} {unit or ''}".strip())
+        if not self.variant.figures:
+            return figures
+        known = {figure.unit for figure in figures}
+        known |= _AMOUNT_UNITS if known & _AMOUNT_UNITS else set()
+        titled = self.variant.figures
+        if any(figure.label and figure.unit == "mg" for figure in titled):
+            return titled  # it says more than a bare size can
+        return figures + tuple([figure for figure in titled if figure.unit not in known])
+
+    def words_for(self, form: str) -> list[str]:
+        """The name's words for this form, in lower case."""
+        return [t.text.lower() for t in self.name.forms if t.kind.partition(":")[0] == form and t.kind != "edible"]
+
+    def is_plural(self, form: str) -> bool | None:
+        """Whether the name's word for this form is a plural; None if it has no such word."""
+        words = self.words_for(form)
+        return words[-1].endswith("s") if words else None
+
+    def figures_by_rank(self) -> tuple[tuple[Figure, ...], ...]:
+        """The figures of each source that may state a size and has any, the one that wins first."""
+        name, size = self.name.figures, self.size_figures
+        ranked = (size, name) if self.fields.size_is_price_option else (name, size)
+        return tuple(filter(None, (*ranked, self.description.figures, self.category.figures)))
 
 
 @lru_cache(maxsize=4096)
@@ -63,27 +118,15 @@ def _sizes(size: str) -> list[str]:
 def _size_figures(size: str) -> tuple[Figure, ...]:
     if size.replace(".", "", 1).isdecimal():
         return (Figure("number", float(size), size, FIELD),)
+    if _POUNDS.search(size):
+        return (Figure("g", 16 * TRADE_OUNCE_G, size, FIELD, rule="trade_ounce"),)
     # "1 each" says how the product is sold, not what it holds.
     return tuple(f for f in read_figures(size, FIELD, LEXICON, in_prose=False) if (f.unit, f.value) != ("count", 1))
 
 
-class Listing(NamedTuple):
-    fields: Fields
-    name: Reading
-    description: Reading
-    category: Reading
-    strain_type: Reading = NOTHING
-    strain_description: Reading = NOTHING
-
-    def is_plural(self, form: str) -> bool | None:
-        """Whether the name's word for this form is a plural; None if it has no such word."""
-        words = [term.text for term in self.name.forms if term.kind.partition(":")[0] == form and term.kind != "edible"]
-        return words[-1].lower().endswith("s") if words else None
-
-    def figures_by_rank(self) -> tuple[tuple[Figure, ...], ...]:
-        """The figures of each source that may state a size, the one that wins first."""
-        name, size, description = self.name.figures, self.fields.size_figures(), self.description.figures
-        return (size, name, description) if self.fields.size_is_price_option else (name, size, description)
+def read_option(title: str, reading: Reading) -> Reading:
+    """The reading of a price option's title, whose figures are read as those of a size."""
+    return reading._replace(figures=_size_figures(title) if not title.isdecimal() else ())
 
 
 def of_unit(figures: tuple[Figure, ...], *units: str) -> list[Figure]:

@@ -3,25 +3,35 @@
 from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.grammar.scopes import PER_G
 from mapreduce_jobs.sectors.cannabis.columns import MEASURED_MINORS
-from mapreduce_jobs.sectors.cannabis.listing import Listing
-from mapreduce_jobs.sectors.common.found import Derived, Found, near
+from mapreduce_jobs.sectors.cannabis.dose_labels import is_plain_thc, sells_isomer
+from mapreduce_jobs.sectors.cannabis.listing import Listing, Potencies
+from mapreduce_jobs.sectors.cannabis.total_thc import basis_shown, put_basis
+from mapreduce_jobs.sectors.common.found import DESCRIPTION, Found, near
 
-THC_IN_THCA = 0.877
 STRONGEST_PLAIN_FLOWER = 40
+_STRONGEST_FLOWER = 60  # of nearly all that is infused
+_STRONGEST_INFUSED = 70
 WEAKEST_THC = 3  # less than this, with no CBD or THCA beside it, is a fraction, or THC without its THCA
 _LABELS = ("cbd", "thca", "total_thc", "thc", "total_cannabinoids", *MEASURED_MINORS)
+_FIELDS = ("cbd", "thca", "thc")
+_UNITS = ("%", "unitless", "mg", "none")
 _RANGE_COLUMNS = {"thc": "thc_pct", "total_thc": "thc_pct", "cbd": "cbd_pct"}
 
 
-def find_potency(listing: Listing, form: str, found: Found) -> None:
-    name = _percentages(listing.name.figures, in_name=True)
-    description = _percentages(listing.description.figures, in_name=False)
+def form_it_suits(percent: float) -> str:
+    """Flower, concentrate, or "" for a level of THC that is neither's or could be either's."""
+    return "concentrate" if percent > _STRONGEST_FLOWER else "flower" if percent >= 10 else ""
+
+
+def find_potency(listing: Listing, potencies: Potencies, form: str, found: Found) -> None:
+    name, description = _stated(listing)
     chosen: dict[str, Figure] = {}
-    for label in _LABELS:
-        sources = [_of(label, name), _field(listing, label, form, chosen, found), _of(label, description)]
+    for label in _LABELS if name or description else _FIELDS:
+        field = _field(listing, potencies, label, form, chosen, found) if label in _FIELDS else []
+        sources = [_of(label, name), field, _of(label, description)] if name or description else [field]
         if any(sources):
             _put_range(label, sources, found)
-            if figure := _choose(sources, found):
+            if figure := _choose(sources, chosen.get("thca"), found):
                 chosen[label] = figure
     total, thc = chosen.get("total_thc"), chosen.get("thc")
     if total and (not thc or thc.origin == total.origin or thc.value < WEAKEST_THC):
@@ -29,17 +39,41 @@ def find_potency(listing: Listing, form: str, found: Found) -> None:
     for label, figure in chosen.items():
         found.put(f"{label}_pct", figure.value, figure, figure.rule)
     if "thc" in chosen:
-        _put_basis(chosen, form, found)
-    strongest = found.values.get("total_thc_pct") or found.values.get("thc_pct") or 0
+        put_basis(chosen, _of("thc", description), form, found)
+        _flag_strength(form, found)
+
+
+def _flag_strength(form: str, found: Found) -> None:
+    strongest = found.values.get("total_thc_pct") or found.values["thc_pct"]
     if found.values.get("is_infused") is False and strongest > STRONGEST_PLAIN_FLOWER:
         found.flags.add("probably_infused")
+    # Stores give an infused product the figure of the oil that went into it.
+    too_strong = found.values["form"] == form in ("flower", "preroll") and strongest > _STRONGEST_INFUSED
+    if too_strong or strongest + found.values.get("cbd_pct", 0) > 102:
+        found.flags.add("implausible_potency")
 
 
-def _percentages(figures: tuple[Figure, ...], *, in_name: bool) -> list[Figure]:
+def _stated(listing: Listing) -> tuple[list[Figure], list[Figure]]:
+    """The percentages of the name, with its price option, and of the description."""
+    named, described = listing.variant.figures + listing.name.figures, listing.description.figures
+    if not any(figure.unit in _UNITS for figure in named + described):
+        return [], []
+    mentioned = {figure.label for figure in named + described if figure.unit == "mention"}
+    measured = {figure.label for figure in named if figure.unit == "%"}
+    is_cbd = "cbd" in mentioned - measured and not mentioned & {"thc", "thca"}
+    is_isomer = sells_isomer(listing)
+    name = _percentages(named, bare_is_thc=not (is_cbd or is_isomer))
+    description = _percentages(described, bare_is_thc=not (is_isomer or "total_cannabinoids" in mentioned))
+    return name, [figure for figure in description if not (is_isomer and is_plain_thc(figure))]
+
+
+def _percentages(figures: tuple[Figure, ...], *, bare_is_thc: bool) -> list[Figure]:
     stated = []
     for figure in figures:
         if figure.unit == "%" and figure.label:
             stated.append(figure._replace(rule="percent_labelled"))
+        elif figure.unit == "unitless" and (figure.value >= 10 or figure.value % 1):
+            stated.append(figure._replace(rule="percent_sign_missing"))
         elif figure.unit == "mg" and figure.scope == PER_G:
             stated.append(_as_percent(figure, "mg_per_g"))
         elif figure.unit == "none" and figure.label == "thc":
@@ -48,9 +82,9 @@ def _percentages(figures: tuple[Figure, ...], *, in_name: bool) -> list[Figure]:
     labels = {figure.label for figure in stated}
     others = {figure.label for figure in figures if figure.unit == "mention"} - labels - {"thc"}
     # Lineage and marketing come in pairs and in round numbers; a laboratory's figure does not.
-    if len(bare) == 1 and bare[0].value >= 10 and not labels & {"thc", "total_thc"}:
+    if bare_is_thc and len(bare) == 1 and bare[0].value >= 10 and not labels & {"thc", "total_thc"}:
         measured = bare[0].value % 1 != 0 and bare[0].value < 99 and bare[0].high is None
-        if not others & {"cbd", "cbg"} and (in_name or measured):
+        if not others & {"cbd", "cbg"} and (bare[0].origin != DESCRIPTION or measured):
             stated.append(bare[0]._replace(label="thc", rule="percent_bare"))
     return [figure for figure in stated if figure.value < 100 and (figure.high or 0) <= 100]
 
@@ -72,7 +106,7 @@ def _put_range(label: str, sources: list[list[Figure]], found: Found) -> None:
             found.put(f"{column}_high", figure.high, figure, "percent_range" if figure.value else "percent_bound")
 
 
-def _choose(sources: list[list[Figure]], found: Found) -> Figure | None:
+def _choose(sources: list[list[Figure]], thca: Figure | None, found: Found) -> Figure | None:
     exact = [points for figures in sources if (points := [figure for figure in figures if figure.high is None])]
     if not exact:
         return None
@@ -80,36 +114,42 @@ def _choose(sources: list[list[Figure]], found: Found) -> Figure | None:
     if not all(near(best.value, figure.value) for figure in exact[0]):
         found.flags.add("ambiguous_potency")
         return None
-    if any(abs(best.value - points[0].value) > 1 for points in exact[1:]):
+    others = [points[0] for points in exact[1:] if abs(best.value - points[0].value) > 1]
+    if any(not (thca and basis_shown(best, other, thca)) for other in others):
         found.flags.add("potency_conflict")
     return best
 
 
-def _field(listing: Listing, label: str, form: str, chosen: dict[str, Figure], found: Found) -> list[Figure]:
+def _field(
+    listing: Listing, potencies: Potencies, label: str, form: str, chosen: dict[str, Figure], found: Found
+) -> list[Figure]:
     """A potency field as a percentage, if it can be trusted to be one."""
-    field = listing.fields.potency(label, found)
+    field = potencies.figure(label, found)
     if field is None:
         return []
+    top = field.high or field.value
     # Beside a THC of 850, a CBD of 12 may be mg/g too, or percent.
-    unclear = not field.unit and field.value <= 100 < (listing.fields.thc or 0)
+    unclear = not field.unit and top <= 100 < max(potencies.thc or 0, potencies.cbd or 0)
     if field.unit == "mg/g":
         field = _as_percent(field, "mg_per_g")
-    elif (
-        unclear
-        or field.unit not in ("percent", "")
-        or (field.value > 100 and not _may_be_mg_per_g(field.value, form, found))
-    ):
+    elif unclear or field.unit not in ("percent", "") or (top > 100 and not _may_be_mg_per_g(top, form, found)):
         found.flags.add("wrong_unit")
         return []
-    elif field.value > 100:
+    elif top > 100:
         field = _as_percent(field, "mg_per_g_assumed")
         found.flags.add("mg_per_g_assumed")
-    explained = "thca" in chosen or ("cbd" in chosen and chosen["cbd"].value >= WEAKEST_THC)
-    explained = explained or any(figure.label == "cbd" for figure in listing.name.figures)
-    if not 0 < field.value < 100 or (label == "thc" and field.value < WEAKEST_THC and not explained):
-        found.flags.add("implausible_value")
+    if not 0 < (field.high or field.value) < 100 + bool(field.high):
+        found.flags.add("wrong_unit")
+        return []
+    if label == "thc" and not field.high and field.value < WEAKEST_THC and not _is_low_in_thc(listing, chosen):
+        found.flags.add("low_thc_field")
         return []
     return [field._replace(rule=field.rule or "percent_field")]
+
+
+def _is_low_in_thc(listing: Listing, chosen: dict[str, Figure]) -> bool:
+    rich_in_cbd = "cbd" in chosen and chosen["cbd"].value >= WEAKEST_THC
+    return "thca" in chosen or rich_in_cbd or any(figure.label == "cbd" for figure in listing.name.figures)
 
 
 def _may_be_mg_per_g(value: float, form: str, found: Found) -> bool:
@@ -118,28 +158,5 @@ def _may_be_mg_per_g(value: float, form: str, found: Found) -> bool:
     if form in ("flower", "preroll"):
         return value < 700
     if grams is None:
-        return value < 1000 and value not in (250, 300, 500)
+        return 550 < value < 1000  # less could be what half a gram holds
     return value < 1000 and (grams == 1 or not 60 <= value / grams / 10 <= 102)
-
-
-def _put_basis(chosen: dict[str, Figure], form: str, found: Found) -> None:
-    thc, thca, total = chosen["thc"], chosen.get("thca"), chosen.get("total_thc")
-    if total and near(total.value, thc.value, 0.005):
-        found.put("thc_basis", "total", total, "basis_stated")
-        return
-    if not thca:
-        found.put("thc_basis", "unknown", Derived("no THCA is given"), "basis_unknown")
-        return
-    both = Derived(f"THC {thc.value:g}%, THCA {thca.value:g}%")
-    # Too much THC to stand beside this THCA: the source has already counted the one in the other.
-    like_flower = form in ("flower", "preroll") and thca.value >= 10 and thc.value <= thca.value + 5
-    counted = thc.value >= 0.85 * thca.value and (like_flower or thc.value + thca.value > 100)
-    basis = "delta9" if not counted else "total" if thc.value < thca.value else "sum"
-    found.put("thc_basis", basis, both, "basis_from_thca")
-    if not total and basis == "total":
-        found.put("total_thc_pct", thc.value, both, "thc_is_total")
-    elif not total:
-        delta9 = thc.value - thca.value if basis == "sum" else thc.value
-        value = delta9 + THC_IN_THCA * thca.value
-        if value <= 100:
-            found.put("total_thc_pct", value, both, "thc_plus_0.877_thca")

@@ -7,13 +7,22 @@ from itertools import chain
 from typing import NamedTuple
 
 from mapreduce_jobs.grammar.figures import Figure, read_figures
+from mapreduce_jobs.sectors.cannabis.asides import without_asides
 from mapreduce_jobs.sectors.cannabis.claims import claims_in
 from mapreduce_jobs.sectors.cannabis.flavors import flavors_in
 from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON
+from mapreduce_jobs.sectors.cannabis.markets import markets_in
 from mapreduce_jobs.sectors.cannabis.word_lists import LISTS
 from mapreduce_jobs.sectors.common.found import DESCRIPTION, NAME, Mention
 from mapreduce_jobs.sectors.common.sentences import Sentences
 from mapreduce_jobs.sectors.common.words import Term, Words
+
+
+class Topic(NamedTuple):
+    """A sentence that speaks of a line of products, such as "our pre-rolls"."""
+
+    kinds: tuple[str, ...]
+    figures: tuple[Figure, ...]
 
 
 class Reading(NamedTuple):
@@ -22,17 +31,30 @@ class Reading(NamedTuple):
     claims: tuple[Mention, ...] = ()
     flavors: tuple[Mention, ...] = ()
     youth_appeal: tuple[Mention, ...] = ()
-    cues: tuple[Mention, ...] = ()  # strain types, and words that sell the product as hemp
+    cues: tuple[Mention, ...] = ()  # strain types, and words that sell the product as hemp or as flavored
+    markets: tuple[Mention, ...] = ()
+    topics: tuple[Topic, ...] = ()
 
 
 NOTHING = Reading()
 
-sentences = Sentences(headings=("lineage", "genetics", "thc", "cbd")).split
+FLAVORED = "flavored"
+
+_LABELS = (
+    r"(?:total |active |delta.?9.?|[dΔ]9.?){0,2}(?:thc-?[av]?|cb[cdgn]-?[av]?|tac|cannabinoids|terpenes)(?: \w{5,7})?"
+)
+sentences = Sentences(headings=("lineage", "genetics", "thc", "cbd"), labels=_LABELS).split
+
+_KEPT_CUES = ("strain", "hemp", "not cannabis")
+_LINES = ("preroll", "vape", "edible", "beverage", "tincture", "capsule", "topical")
+_OWN = re.compile(r"\b(?:this|these)\b", re.IGNORECASE)
+_GLUED_CBD = re.compile(r"[a-z]CBD\b|\b(?:CBD[a-z]{2}|cbd[A-Z]{2})")  # a brand such as PlainCBD
 
 _STRAIN_LETTER = re.compile(r"[(\[][ISH](?:[/-]?[ISH])?[)\]]")
 _STRAIN_OF_LETTER = {"I": "strain:indica", "S": "strain:sativa", "H": "strain:hybrid"}
 _THIS = re.compile(r"\b(?:this|these|each|every)(?: (?!in\b|for\b|or\b|to\b)[^ ,]+){0,4} $", re.IGNORECASE)
 _WITH = re.compile(r"\b(?:with|plus)(?: [\w-]+){0,2} $", re.IGNORECASE)
+_WITH_OR_IN = re.compile(r"\b(?:with|plus|in|of)(?: [\w-]+){0,2} $", re.IGNORECASE)
 _LONGEST_TITLE = 120
 _LONGEST_LABEL = 50
 
@@ -40,9 +62,11 @@ _LONGEST_LABEL = 50
 def read_name(name: str, words: Words, origin: str = NAME) -> Reading:
     terms = tuple([term[:4] for term in words.find(name)])
     letter = _STRAIN_LETTER.search(name)
-    return _name_reading(
-        read_figures(name, origin, LEXICON, in_prose=False), terms, letter[0] if letter else "", origin
-    )
+    figures = read_figures(name, origin, LEXICON, in_prose=False)
+    if "cbd" in name.lower() and (glued := _GLUED_CBD.search(name)):
+        figures += (Figure("mention", 0.0, glued[0], origin, "cbd"),)
+    reading = _name_reading(figures, terms, letter[0] if letter else "", origin)
+    return reading._replace(markets=markets) if (markets := markets_in(name, origin)) else reading
 
 
 @lru_cache(maxsize=1 << 14)
@@ -51,11 +75,13 @@ def _name_reading(
 ) -> Reading:
     lists: dict[str, list[Mention]] = {name: [] for name in LISTS}
     for name, kind, doubtful, text in terms:
-        if name != "cues" or kind.startswith(("strain", "hemp")):
+        if name != "cues" or kind.startswith(_KEPT_CUES):
             lists[name].append(Mention(kind, text, origin, doubtful))
+        elif kind == "taste" and text.lower().startswith("flavo"):
+            lists[name].append(Mention(FLAVORED, text, origin))
     if letter:  # "(I)" is indica, and "(I/S)" a hybrid
         lists["cues"].append(Mention(_STRAIN_OF_LETTER[letter[1] if len(letter) == 3 else "H"], letter, origin))
-    return Reading._make([figures, *map(tuple, lists.values())])
+    return Reading._make([figures, *map(tuple, lists.values()), (), ()])
 
 
 def title_of(description: str) -> str | None:
@@ -78,14 +104,21 @@ def _read_sentence(sentence: str, words: Words) -> Reading | None:
     figures = read_figures(sentence, DESCRIPTION, LEXICON, in_prose=True)
     if not terms and not figures:
         return None
-    forms, claims, flavors, youth, cues = ([term for term in terms if term.list == name] for name in LISTS)
+    lists: dict[str, list[Term]] = {name: [] for name in LISTS}
+    for term in terms:
+        lists[term.list].append(term)
+    forms, claims, flavors, youth, cues = lists.values()
+    among_actives = any(figure.unit == "mention" for figure in figures)
+    figures = without_asides(sentence, figures, cues) if figures else ()
+    kept = [cue for cue in cues if cue.kind.startswith(_KEPT_CUES) and not cue.doubtful]
     return Reading(
-        _own_figures(sentence, figures, cues),
-        tuple(_forms(sentence, forms, cues)),
+        figures,
+        tuple(_forms(sentence, forms, cues)) if forms else (),
         tuple(claims_in(sentence, claims, cues)) if claims else (),
-        tuple(flavors_in(sentence, flavors, cues)) if flavors else (),
+        tuple(flavors_in(sentence, flavors, cues, among_actives)) if flavors else (),
         tuple(_mention(term) for term in youth if not term.doubtful),
-        tuple(_mention(cue) for cue in cues if cue.kind.startswith("strain") and not _follows(cues, "lineage", cue)),
+        tuple(_mention(cue) for cue in kept if not _follows(cues, "lineage", cue)),
+        topics=_topics(sentence, forms, figures) if forms else (),
     )
 
 
@@ -97,20 +130,13 @@ def _follows(cues: list[Term], kind: str, term: Term) -> bool:
     return any(cue.kind == kind and cue.end <= term.start for cue in cues)
 
 
-def _own_figures(sentence: str, figures: tuple[Figure, ...], cues: list[Term]) -> tuple[Figure, ...]:
-    """Without the figures of other products, of advice on dosing, and of a strain's usual level."""
-    if elsewhere := next((cue for cue in cues if cue.kind == "elsewhere"), None):
-        figures = read_figures(sentence[: elsewhere.start], DESCRIPTION, LEXICON, in_prose=True)
-    usual = [cue for cue in cues if cue.kind == "usual"]
-    return tuple(figure for figure in figures if not usual or figure.unit != "%" or _is_measured(figure, usual))
-
-
-def _is_measured(percentage: Figure, usual: list[Term]) -> bool:
-    if ":" in percentage.text:  # set out as on a label, whatever else its line says
-        return True
-    if percentage.high is not None:
-        return not any(cue.doubtful for cue in usual)
-    return percentage.value % 1 != 0 and all(cue.doubtful for cue in usual)
+def _topics(sentence: str, forms: list[Term], figures: tuple[Figure, ...]) -> tuple[Topic, ...]:
+    lines = [term for term in forms if term.kind.startswith(_LINES) and term.text[-1] in "sS"]
+    lines = [term for term in lines if not term.doubtful or term.text == "mints"]
+    if not lines or _OWN.search(sentence):
+        return ()
+    named = [term for term in forms if term.kind.startswith(_LINES) and not term.doubtful and term.kind != "edible"]
+    return (Topic(tuple(dict.fromkeys(term.kind for term in lines + named)), figures),)
 
 
 def _forms(sentence: str, forms: list[Term], cues: list[Term]) -> Iterator[Mention]:
@@ -121,17 +147,23 @@ def _forms(sentence: str, forms: list[Term], cues: list[Term]) -> Iterator[Menti
             # Prose names joints and vapes as uses of flower and concentrate, and as the brand's other lines.
             this_one = _THIS.search(sentence, max(term.start - 50, 0), term.start)
             yield _mention(term if this_one else term._replace(doubtful=True))
-        elif term.kind != "infused":
+        elif term.kind.startswith("concentrate") and _is_put_on_flower(sentence, term, forms):
+            yield _mention(term._replace(doubtful=True))
+        elif term.kind not in ("infused", "multipack", "loose flower"):
             yield _mention(term)
         if _tells_of_infusion(sentence, term, forms) and _is_asserted(term, cues):
             yield _mention(term._replace(kind="infused"))
 
 
+def _is_put_on_flower(sentence: str, term: Term, forms: list[Term], link: re.Pattern[str] = _WITH_OR_IN) -> bool:
+    after_flower = any(other.kind.startswith("flower") and other.end < term.start for other in forms)
+    return after_flower and bool(link.search(sentence, max(term.start - 40, 0), term.start))
+
+
 def _tells_of_infusion(sentence: str, term: Term, forms: list[Term]) -> bool:
     """A word of infusion is said of a concentrate or of this product, or flower is "blended with bubble hash"."""
     if term.kind.startswith("concentrate") and not term.doubtful:
-        after_flower = any(other.kind.startswith("flower") and other.end < term.start for other in forms)
-        return after_flower and bool(_WITH.search(sentence, max(term.start - 40, 0), term.start))
+        return _is_put_on_flower(sentence, term, forms, _WITH)
     for other in forms if term.kind == "infused" else ():
         if other.kind.startswith("concentrate") and other.start != term.start:
             if not other.doubtful or term.text.lower() == "infused":

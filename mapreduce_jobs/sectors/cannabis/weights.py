@@ -7,14 +7,16 @@ from typing import NamedTuple
 
 from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.grammar.scopes import PACKAGE, PIECE
-from mapreduce_jobs.sectors.cannabis.lexicon import TRADE_OUNCE_G
-from mapreduce_jobs.sectors.cannabis.listing import Listing, of_unit
-from mapreduce_jobs.sectors.common.found import DERIVED, DESCRIPTION, FIELD, Derived, Found, Source, near
+from mapreduce_jobs.sectors.cannabis.dose_arithmetic import whole
+from mapreduce_jobs.sectors.cannabis.grams import in_grams
+from mapreduce_jobs.sectors.cannabis.listing import Listing
+from mapreduce_jobs.sectors.common.found import DESCRIPTION, FIELD, NAME, Derived, Found, Source, near
 
 LIGHTEST_JOINT_G = 0.3
 HEAVIEST_PACKED_G = {"vape": 2, "concentrate": 1}  # of one piece among several
 HEAVIEST_PACKED_JOINT_G = 1.25  # "3pk 1.5g" is three half grams: heavier joints are sold singly
 PLAUSIBLE_G = {"flower": (0.3, 454), "preroll": (0.25, 100), "vape": (0.1, 10), "concentrate": (0.1, 56)}
+_HEAVIEST_UNCOUNTED_G = 1  # a multipack that weighs no more has been given the weight of one piece
 _ROUNDING = 0.06
 _UNCOUNTED = "weight_of_the_piece"  # "each holds 1g", with no count: the package only if it is one piece
 _MOST_FIGURES = 12  # a text with more is a price list, and as ambiguous without the rest
@@ -28,7 +30,7 @@ class Weight(NamedTuple):
 
 
 def find_weight(listing: Listing, form: str, count: int | None, found: Found) -> None:
-    stated = [grams for figures in listing.figures_by_rank() if (grams := _in_grams(figures, form)[:_MOST_FIGURES])]
+    stated = [grams for figures in listing.figures_by_rank() if (grams := in_grams(figures, form)[:_MOST_FIGURES])]
     text = [figure for figures in stated for figure in figures if figure.origin != FIELD]
     ranked = []
     for figures in stated:
@@ -48,8 +50,10 @@ def find_weight(listing: Listing, form: str, count: int | None, found: Found) ->
         if not agreed:
             found.flags.add("size_conflict")
         readings = agreed or readings
+    if len(readings) == 1 and not count and not readings[0].pieces:
+        readings = _uncounted(readings[0], [others[0] for others in ranked[1:]], listing, form, found)
     weight, (lightest, heaviest) = readings[0], PLAUSIBLE_G[form]
-    if len(readings) > 1 or (weight.rule == _UNCOUNTED and listing.is_plural(form)):
+    if len(readings) > 1:
         found.flags.add("ambiguous_weight")
     elif not lightest <= weight.grams <= heaviest:
         found.flags.add("implausible_value")
@@ -59,42 +63,28 @@ def find_weight(listing: Listing, form: str, count: int | None, found: Found) ->
             found.put("pack_count", weight.pieces, weight.source, "count_from_weights")
 
 
-def _in_grams(figures: tuple[Figure, ...], form: str) -> list[Figure]:
-    """One source's weights, of the best kind that it has: stated grams win over ounces and trade words."""
-    milligrams = [mg._replace(value=mg.value / 1000, rule="oil_in_mg") for mg in of_unit(figures, "mg")]
-    # Prose about a strain tells of harvests.
-    if grams := [g for g in of_unit(figures, "g") if g.origin != DESCRIPTION or g.value <= TRADE_OUNCE_G + 1]:
-        return _with_parts_added(grams, [mg for mg in milligrams if mg.label == "concentrate"], form)
-    if form in ("vape", "concentrate"):
-        oil = [mg for mg in milligrams if mg.label in ("", "concentrate") and round(mg.value * 1000, 3) % 50 == 0]
-        if oil := [mg for mg in oil if mg.value >= 0.2]:
-            return oil
-    ounces = [oz for oz in of_unit(figures, "oz") if oz.origin != DESCRIPTION or oz.value <= 1]
-    if ounces and form != "vape":
-        return [oz._replace(value=oz.value * TRADE_OUNCE_G, rule="trade_ounce") for oz in ounces]
-    plain = (1, 3.5) if form == "preroll" else (1,)  # outside flower, a "half" is as often half a gram
-    words = [word for word in of_unit(figures, "size word") if form == "flower" or word.value in plain]
-    words = [word for word in words if word.origin != DESCRIPTION] or [word for word in words if word.value == 3.5]
-    if words := [word for word in words if word.value != TRADE_OUNCE_G] or words:
-        return [word._replace(rule="trade_size") for word in words]
-    usual = (3.5,) if form == "flower" else (0.3, 0.35, 0.5, 0.75)
-    return [
-        number._replace(rule="grams_assumed")
-        for number in of_unit(figures, "number")
-        if (number.value <= TRADE_OUNCE_G if number.origin == FIELD else number.value in usual)
-    ]
-
-
-def _with_parts_added(grams: list[Figure], milligrams: list[Figure], form: str) -> list[Figure]:
-    """An infused preroll weighs its flower and its concentrate together."""
-    flower, extract = (
-        [figure for figure in grams + milligrams if figure.label == part] for part in ("flower", "concentrate")
-    )
-    if form not in ("flower", "preroll") or not flower or not extract or extract[0].value >= flower[0].value:
-        return grams
-    working = f"{flower[0].text} + {extract[0].text}"
-    both = Figure("g", flower[0].value + extract[0].value, working, DERIVED, "", flower[0].scope, rule="parts_added")
-    return [both, *(figure for figure in grams if figure not in (flower[0], extract[0]))]
+def _uncounted(weight: Weight, others: list[Weight], listing: Listing, form: str, found: Found) -> list[Weight]:
+    """With no count, a weight may still be one piece's, or have another source's as its piece. Two readings or one."""
+    if form not in ("preroll", "vape"):
+        return [weight]
+    hints = [term for term in listing.name.forms + listing.category.forms if term.kind == "multipack"]
+    is_pack = any(not hint.doubtful or (form == "preroll" and hint.origin == NAME) for hint in hints)
+    is_light = weight.grams <= _HEAVIEST_UNCOUNTED_G
+    for other in others:
+        pieces = whole(max(weight.grams, other.grams) / min(weight.grams, other.grams)) or 1
+        is_total = is_light and other.source.origin == FIELD and other.grams > weight.grams
+        if pieces > 1 and other.grams < weight.grams and other.rule == _UNCOUNTED:
+            found.flags.discard("size_conflict")
+            return [weight._replace(pieces=pieces)]
+        if pieces > 1 and is_total and (is_pack or (form == "preroll" and listing.is_plural(form))):
+            found.flags.discard("size_conflict")
+            return [other._replace(pieces=pieces)]
+        if pieces > 2 and is_total and form == "preroll" and weight.grams < 1:
+            return [weight, other]
+    # Joints of a gram are sold singly, whatever the plural in "Harbor Haze Pre-Rolls".
+    is_single = weight.source.origin == DESCRIPTION and weight.grams >= 1
+    of_one = weight.rule == _UNCOUNTED and (is_pack or (listing.is_plural(form) and not is_single))
+    return [weight, weight] if of_one or (is_pack and is_light) else [weight]
 
 
 def _readings(figures: list[Figure], form: str, count: int | None) -> list[Weight]:

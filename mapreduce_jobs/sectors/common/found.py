@@ -45,7 +45,7 @@ class Found:
     def copy(self) -> "Found":
         """Words may be added to the copy's new columns, but not to the lists that it shares."""
         found = Found()
-        found.values, found.evidence, found.flags = self.values.copy(), self.evidence.copy(), self.flags
+        found.values, found.evidence, found.flags = self.values.copy(), self.evidence.copy(), self.flags.copy()
         return found
 
     def put(self, column: str, value: str | float | bool, source: Source, rule: str) -> None:
@@ -61,6 +61,16 @@ class Found:
             words.append(word)
             words.sort()
             self.evidence.append(Evidence(column, word, source.origin, source.text, rule))
+
+    def add_term(self, column: str, term: Mention, rule: str) -> None:
+        """Add a term's class to a list column. Each distinct term is evidence, so that terms can be counted."""
+        if term.kind not in self.values.get(column, ()):
+            self.add(column, term.kind, term, rule)
+        elif not any(
+            line.value == term.kind and line.column == column and line.matched.lower() == term.text.lower()
+            for line in self.evidence
+        ):
+            self.evidence.append(Evidence(column, term.kind, term.origin, term.text, rule))
 
 
 def as_text(value: str | float | bool) -> str:

@@ -18,14 +18,20 @@ _LIST_IN_LINES = re.compile(rf"^((?:{_LIST_HEADINGS})(?: profile)?):?((?:\n[^\n:
 
 
 class Sentences:
-    def __init__(self, headings: tuple[str, ...] = ()) -> None:
-        """A line that holds only one of the `headings` stays with the next line, after a tab."""
+    def __init__(self, headings: tuple[str, ...] = (), labels: str = "(?!)") -> None:
+        """A line that holds only one of the `headings` stays with the next line, after a tab.
+
+        So do lines that hold only a figure, or only a label that matches the regex `labels`: they were a table's cells.
+        """
+        cell = rf"(?:(?:{labels})(?: ?\(?(?:%|mg)\)?)? ?:?|[<~]? ?[\d.,]{{1,9}} ?(?:%|mg(?:/g)?|g)?|n/?[ad])"
+        self._cells = re.compile(rf"^{cell}(?:\n{cell}$){{1,40}}", re.I | re.M)
         self._heading = re.compile(rf"^((?:{'|'.join([_LIST_HEADINGS, *headings])})(?: profile)?)\n", re.I | re.M)
 
     def split(self, description: str) -> list[str]:
         if "://" in description:
             description = _URL.sub("", description)
         if "\n" in description:
+            description = self._cells.sub(lambda cells: cells[0].replace("\n", "\t"), description)
             description = self._heading.sub("\\1\t", _LIST_IN_LINES.sub(_as_one_line, description))
         cut = _SENTENCE_END.split(description)
         if len(description) > _LONGEST_SENTENCE:

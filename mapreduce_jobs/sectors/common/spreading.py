@@ -10,12 +10,13 @@ from typing import TypeVar
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from leafly_crawler.schema.arrays import Codes, distinct, with_columns
 from leafly_crawler.schema.columns import TEXT, WORDS
 from leafly_crawler.schema.evidence import EVIDENCE
 from mapreduce_jobs.sectors.common.found import Found
-from mapreduce_jobs.sectors.common.unit_prices import UnitPrice, unit_prices
+from mapreduce_jobs.sectors.common.unit_prices import UnitPrice, has_flag, unit_prices
 
 Reading = TypeVar("Reading", bound=Hashable)
 
@@ -36,12 +37,20 @@ def spread(
     rows: Codes,
     types: Mapping[str, pa.DataType],
     prices: Mapping[str, UnitPrice],
+    is_mispriced: Callable[[pa.Table], NDArray[np.bool_]] | None = None,
 ) -> tuple[pa.Table, pa.Table]:
-    """The listings with a column for each of `types` and `prices`, and the evidence. Row i has results[rows[i]]."""
+    """The listings with a column for each of `types` and `prices`, and the evidence. Row i has results[rows[i]].
+
+    `is_mispriced` marks the products whose price no menu could hold. They are flagged, and get no unit price.
+    """
     values = pa.array([found.values for found in results], pa.struct(types))
     columns = {name: values.field(name).take(rows) for name in types}
     flags = pa.array([sorted(found.flags) for found in results], WORDS).take(rows)
     products = with_columns(listings, columns | {"flags": _joined(listings["flags"].combine_chunks(), flags)})
+    if is_mispriced:
+        marks = is_mispriced(products) & ~has_flag(products, "placeholder_price", "implausible_price")
+        flags = pa.array([[], ["implausible_price"]], WORDS).take(marks.astype(np.int8))
+        products = with_columns(products, {"flags": _joined(products["flags"].combine_chunks(), flags)})
     price_columns, price_evidence = unit_prices(products, prices)
     evidence = pa.concat_tables([_evidence(results, rows), *price_evidence])
     ids = pa.DictionaryArray.from_arrays(
