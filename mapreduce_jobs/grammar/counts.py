@@ -53,7 +53,7 @@ _ONE_SERVING = pattern("""
       [NUMBER SPELLED] SERVING [PER SLASH] [CONTAINER PACKAGE]      # 1 serving per can
     | SERVING [PER SLASH] [CONTAINER PACKAGE] COLON NUMBER
 """)
-_CHOICE = pattern("NUMBER [SLASH OR AND] COUNT")  # 30 or 60 count
+_CHOICE = pattern("(?<=NUMBER [SLASH OR AND]) COUNT | COUNT (?=OR NUMBER)")  # 30 or 60 count, pack of 30 or 60
 _COUNTING_NOUN = re.compile(r"p[ei]*c|serv|unit")
 _MOST_PIECES = 120
 _LABEL_OF_NOUN = {sym.SERVING: SERVING, sym.CONTAINER: UNIT}

@@ -1,7 +1,7 @@
 import pytest
 
 from mapreduce_jobs.grammar.lexicon import Lexicon
-from tests.grammar.support import read
+from tests.grammar.support import TONICS, read
 
 
 @pytest.mark.parametrize(
@@ -66,9 +66,11 @@ def test_a_bare_number_counts_in_a_name_but_not_in_prose():
     assert (read("Mints x10"), read("Mints x10", in_prose=True)) == (["10 count guess"], [])
 
 
-@pytest.mark.parametrize("text", ["Get 3 mints for $5", "Two bottles make a party", "In tins of 30 or 60ct"])
+@pytest.mark.parametrize(
+    "text", ["Get 3 mints for $5", "Two bottles make a party", "Sold in 30 or 60ct", "A pack of 3 or 6"]
+)
 def test_a_deal_a_remark_and_a_choice_are_no_count(text):
-    assert read(text, in_prose=True) == []
+    assert read(text, Lexicon(spellings=TONICS.spellings), in_prose=True) == []
 
 
 def test_only_goods_sold_by_weight_have_grams_without_a_unit():

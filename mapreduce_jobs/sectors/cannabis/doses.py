@@ -105,7 +105,8 @@ def _dose(own: list[Figure], pack: Pack, size_leads: bool, found: Found) -> tupl
         if any(dose):
             found.flags.add("dose_conflict")
         # A field never says what it is of, so it also gives way to a description that does.
-        outranked = named or any(amount and (amount.scope or amount.origin == FIELD) for amount in dose)
+        rival = dose.package or dose.piece
+        outranked = named or (rival and (rival.scope or rival.origin == FIELD))
         if not outranked or (size_leads and field.rule != FROM_FIELD):
             dose = fit([field], pack._replace(largest=0) if text else pack) or Dose()
     if not any(dose):

@@ -107,9 +107,9 @@ def _likely_form(listing: Listing) -> Mention | None:
 def _misfiled_signs(listing: Listing, figures: tuple[Figure, ...], listed: str) -> Iterator[Sign]:
     """A doubtful word of the name that the figures bear out, against the category."""
     named = listing.name.forms
-    if listed == "preroll" and (loose := among(named, "loose flower")) and not among(named, "preroll"):
-        if any(grams.value in _TRADE_SIZES_G for grams in _grams(figures)) and not of_unit(figures, "count"):
-            yield loose[0]._replace(kind="flower"), 7
+    is_unrolled = listed == "preroll" and not (among(named, "preroll") or of_unit(figures, "count"))
+    if is_unrolled and any(grams.value in _TRADE_SIZES_G for grams in _grams(figures)):
+        yield from ((term._replace(kind="flower"), 7) for term in among(named, "loose flower")[:1])
     if listed in ("flower", "") and listing.like == "concentrate" and not among(named, "flower", "infused"):
         yield from ((term, 5) for term in among(named, "concentrate")[-1:])
     if listed in ("flower", "concentrate") and any(grams.value <= 2 for grams in of_unit(figures, "g")):

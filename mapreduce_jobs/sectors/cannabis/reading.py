@@ -131,12 +131,17 @@ def _follows(cues: list[Term], kind: str, term: Term) -> bool:
 
 
 def _topics(sentence: str, forms: list[Term], figures: tuple[Figure, ...]) -> tuple[Topic, ...]:
-    lines = [term for term in forms if term.kind.startswith(_LINES) and term.text[-1] in "sS"]
-    lines = [term for term in lines if not term.doubtful or term.text == "mints"]
+    lines = [term for term in forms if term.kind.startswith(_LINES) and _is_a_line(sentence, term)]
     if not lines or _OWN.search(sentence):
         return ()
     named = [term for term in forms if term.kind.startswith(_LINES) and not term.doubtful and term.kind != "edible"]
     return (Topic(tuple(dict.fromkeys(term.kind for term in lines + named)), figures),)
+
+
+def _is_a_line(sentence: str, term: Term) -> bool:
+    is_sweet = term.text in ("mint", "mints")  # and no flavor, as it is counted
+    is_counted = term.text[-1] in "sS" or (is_sweet and sentence.endswith("Each ", 0, term.start))
+    return is_counted and (is_sweet or not term.doubtful) and not sentence.startswith((" choc", " gumm"), term.end)
 
 
 def _forms(sentence: str, forms: list[Term], cues: list[Term]) -> Iterator[Mention]:
