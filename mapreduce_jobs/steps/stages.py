@@ -33,7 +33,7 @@ class Settings(Protocol):
 class Stage:
     work: Callable[[pa.Table, Settings], dict[str, pa.Table]]
     # Rows with the same key must be worked on together. None: whatever the stage before brought together will do.
-    key: Callable[[pa.Table], pa.Array] | None
+    key: Callable[[pa.Table, Settings], pa.Array] | None
     tables: tuple[str, ...] = ()  # those that it finishes
 
 
@@ -60,16 +60,16 @@ def _extract(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
 def _match(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
     from mapreduce_jobs.steps.matching.products import add_product_ids
 
-    return {ROWS: add_product_ids(rows)}
+    return {ROWS: add_product_ids(rows, settings.attached)}
 
 
-def _block(rows: pa.Table) -> pa.Array:
+def _block(rows: pa.Table, settings: Settings) -> pa.Array:
     from mapreduce_jobs.steps.matching.blocks import block_keys
 
-    return block_keys(rows)
+    return block_keys(rows, settings.attached)
 
 
-def text_key(rows: pa.Table) -> pa.Array:
+def text_key(rows: pa.Table, settings: Settings) -> pa.Array:
     """Brings equal texts together, so that each is read once."""
     return pc.coalesce(rows["description"], rows["name"])
 
@@ -78,7 +78,7 @@ _words = cache(load_words)
 
 
 STAGES = {
-    "screen": Stage(_screen, key=lambda rows: rows["listing_id"], tables=("rejects", "duplicates")),
+    "screen": Stage(_screen, key=lambda rows, settings: rows["listing_id"], tables=("rejects", "duplicates")),
     "clean": Stage(_clean, key=text_key),
     "features": Stage(_extract, key=None, tables=("evidence",)),
     "match": Stage(_match, key=_block),

@@ -1,13 +1,18 @@
 import random
 import string
+from types import SimpleNamespace
 
+import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
-from rapidfuzz import process
 
+from mapreduce_jobs.runtime.engine.plan import Plan
 from mapreduce_jobs.steps.cleaning.listings import clean_listings
 from mapreduce_jobs.steps.features import add_features
 from mapreduce_jobs.steps.matching import grouping
+from mapreduce_jobs.steps.matching.blocks import block_keys
 from mapreduce_jobs.steps.matching.products import add_product_ids
+from mapreduce_jobs.steps.survey import survey
 from mapreduce_jobs.steps.user_files import load_words
 from tests.jobs.support import listings
 
@@ -35,6 +40,10 @@ def ids(*rows):
         ("Watermelon Gummies 100mg 10pk", "Watermelen Gummy 10 x 10mg"),
         ("Gelato #41 All-In-One 1g", "Gelato 41 Disposable Vape 1g"),
         ("Piña Colada™ Gummies 100mg", "Pina Colada Gummies 100 mg"),
+        ("Plum Fog Cart 1g", "Plum Fog | Distillate Cartridge | 1g (REC)"),
+        ("Plum Gummies 100mg", "Premium Plum Chews - H - 100mg (MED)"),
+        ("Plum Fog Flower 28g", "Plum Fog Flower 28.35g"),
+        ("Plum Fog Smalls 7g", "Plum Fog Small Buds 7g"),
         ({"name": "Mimosa Flower 7g", "brand": "Fern Valley Farms, LLC"}, "Mimosa Flower 7g"),
     ],
 )
@@ -58,10 +67,17 @@ def test_spellings_of_one_product_merge(pair):
         ("Gelato 41 Flower 3.5g", "Gelato 33 Flower 3.5g"),
         ("Gelato 41 Flower 3.5g", "Gelato Flower 3.5g"),
         ("House Blend Indica Pre-Roll 1g", "House Blend Sativa Pre-Roll 1g"),
+        ("Grinder Model 2, 3 Parts", "Grinder Model 3, 2 Parts"),
         ("Logo Shirt XL", "Logo Shirt XXXL"),
         ("Chem Haze II Flower 3.5g", "Chem Haze III Flower 3.5g"),
         ("Papaya Pre-Roll Single", "Papaya Pre-Roll Pack"),
         ("Papaya Live Resin 1g", "Papaya Live Rosin 1g"),
+        ("Papaya Cart 1g", "Papaya Live Resin Cart 1g"),
+        ("Papaya Live Rosin 1g", "Papaya Shatter 1g"),
+        ("Papaya Flower 7g", "Papaya Shake 7g"),
+        ("Papaya Pre-Roll", "Papaya Pre-Roll 5pk 2.5g"),
+        ("Plum Lotion 500mg THC", "Plum Lotion 500mg CBD"),
+        ("Plum Gummy 1ct 100mg", "Plum Gummies 10ct 100mg"),
         ("Papaya Pre-Roll 2pk 1g", "Papaya Pre-Roll 2pk 2g"),
     ],
 )
@@ -78,7 +94,7 @@ def test_a_listing_without_brand_size_or_cultivar_stays_in_its_store(row):
 
 
 def test_a_catalogue_id_joins_names_that_agree():
-    names = ("Sour Apple Gummies 100mg", "Sour Apple Sativa Gummies 100mg")
+    names = ("Sour Apple Gummies 100mg", "Sour Apple 1:1 Gummies 100mg")
     rows = matched(*({"name": name, "source_product_id": "77"} for name in names))
     assert rows[0]["product_id"] == rows[1]["product_id"]
     assert {row["match_method"] for row in rows} == {"catalogue"}
@@ -86,8 +102,9 @@ def test_a_catalogue_id_joins_names_that_agree():
 
 
 def test_method_and_score_say_how_a_row_was_matched():
-    rows = matched(*["Pineapple Express Cart 1g"] * 2, "Pinapple Express Cart 1g", "Mimosa Cart 1g")
-    assert [row["match_method"] for row in rows] == ["exact", "exact", "fuzzy", "single"]
+    others = "Pinapple Express Cart 1g", "Mimosa Cart 1g", "Pineapple Express Cart"
+    rows = matched(*["Pineapple Express Cart 1g"] * 2, *others)
+    assert [row["match_method"] for row in rows] == ["exact", "exact", "fuzzy", "single", "inferred"]
     assert rows[0]["match_score"] == 100 > rows[2]["match_score"] > 90
     assert rows[3]["match_score"] is None
 
@@ -98,11 +115,141 @@ def test_an_id_outlasts_the_order_and_the_company_of_its_row():
     assert ids("Pineapple Express Cart 1g", "Pinapple Express Cart 1g") == [alone, alone]
 
 
+def groups(*rows):
+    """The rows' products, numbered as they first appear."""
+    found = ids(*rows)
+    return [list(dict.fromkeys(found)).index(product) for product in found]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["Plum Gummies", "Plum Gummies 100mg", "Plum Gummies 100mg 10pk"], [0, 0, 0]),
+        (["Plum Gummies", "Plum Gummies 100mg", "Plum Gummies 500mg"], [0, 1, 2]),
+        (["Plum Gummies 10pk", "Plum Gummies 100mg", "Plum Gummies 500mg"], [0, 1, 2]),
+        (["Plum Gummies", "Plum Gummies", "Plum Gummies 100mg", "Plum Gummies 500mg"], [0, 1, 2, 3]),
+        (["Plum Fog Vape 1g", "Plum Fog Cart 1g", "Plum Fog Disposable 1g"], [0, 1, 2]),
+        (["Plum Fog Live Resin 1g", "Plum Fog Live Resin Badder 1g"], [0, 0]),
+        (["Plum Fog Live Resin 1g", "Plum Fog Live Resin Badder 1g", "Plum Fog Live Resin Sugar 1g"], [0, 1, 2]),
+    ],
+)
+def test_what_is_left_out_is_filled_only_where_one_candidate_fits(rows, expected):
+    assert groups(*rows) == expected
+    assert ids(*rows[::-1])[0] == ids(*rows)[-1]
+
+
+def test_a_store_that_lists_both_shows_that_they_differ():
+    rows = [{"name": name, "dispensary_id": "a"} for name in ("Plum Gummies", "Plum Gummies 100mg")]
+    assert groups(*rows) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("brand", "name", "is_same"),
+    [
+        (None, "Fern Valley - Plum Fog - Cart - 1g", True),
+        (None, "Plum Fog Cart 1g by FernValley Farms", True),
+        (None, "1g Fern Valley Plum Fog Cart", True),
+        (None, "Fern | Plum Fog Cart 1g", True),
+        ("Unbranded", "Plum Fog Cart 1g | Fern Valley", True),
+        ("Fern Valely", "Plum Fog Cart 1g", True),
+        ("FernValley", "Fern Valley Plum Fog Cart 1g", True),
+        ("Fern Valley Collective", "Plum Fog Cart 1g", True),
+        ("Fern Valley", "FV - Plum Fog Cart 1g", True),
+        (None, "Plum Fog Cart 1g", False),
+        ("Fern Ridge", "Plum Fog Cart 1g", False),
+        ("Fern Valley Reserve", "Plum Fog Cart 1g", False),
+        ("Otter", "Fern Valley Plum Fog Cart 1g", False),
+    ],
+)
+def test_brands_are_learnt_from_the_run(brand, name, is_same):
+    first, second, other = ids("Plum Fog Cart 1g", "Plum Fog Cart 1g", {"brand": brand, "name": name})
+    assert first == second
+    assert (other == first) == is_same
+
+
+def test_a_cultivar_that_holds_a_brands_word_does_not_get_that_brand():
+    unbranded = [{"brand": None, "name": f"{name} Flower 3.5g"} for name in ("Plum Otter", "Otter Cake", "Otter Cake")]
+    assert groups({"brand": "Otter", "name": "Plum Flower 3.5g"}, *unbranded) == [0, 1, 2, 3]
+
+
+def test_a_brand_that_no_column_gives_is_read_from_a_name_in_parts():
+    names = ("Heron - Plum Fog - Cart 1g", "Heron Plum Fog 1g Cartridge", "Egret - Plum Fog - Cart 1g")
+    assert groups(*({"brand": None, "name": name} for name in names)) == [0, 0, 1]
+
+
+def test_a_lab_result_stands_for_the_dose_on_the_label():
+    rows = [{"name": "Plum Gummies", "thc": mg, "thc_unit": "mg"} for mg in (100, 104.3, 93.8, 150)]
+    assert groups(*rows) == [0, 0, 0, 1]
+
+
+def test_textures_named_only_in_the_category_stay_apart():
+    rows = [{"name": "Plum Fog 1g", "category": f"Concentrates / {texture}"} for texture in ("Shatter", "Cured Sugar")]
+    assert groups(*rows, "Plum Fog Shatter 1g") == [0, 1, 0]
+
+
+def test_options_of_one_item_stay_apart():
+    assert groups(*({"name": "Gummies 100mg", "variant": flavor} for flavor in ("Plum", "Lime", "Plum"))) == [0, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("added", "cultivars", "second_store", "is_same"),
+    [("Dusk", 3, "b", True), ("Dusk", 2, "b", False), ("Dusk", 3, "a", False), ("Sour", 3, "b", False)],
+)
+def test_a_word_that_one_store_adds_to_many_names_is_learnt(added, cultivars, second_store, is_same):
+    rows = [
+        {"name": f"{before} {cultivar} Cart 1g", "dispensary_id": store}
+        for cultivar in ("Plum Fog", "Lime Static", "Moss Giant")[:cultivars]
+        for before, store in (("", "a"), (added, second_store))
+    ]
+    assert groups(*rows)[:2] == [0, 0 if is_same else 1]
+
+
+def vape(name, variant=None, brand="Cloud Nine"):
+    return {"name": name, "variant": variant, "brand": brand, "sector": "nicotine"}
+
+
+def test_shops_spell_one_vape_in_many_ways():
+    rows = [
+        vape("Cloud Nine Drift 9000 Disposable Vape", "Plum Ice / 50MG / 12ml"),
+        vape("Plum Ice Disposable 5% 9000 Puffs", brand="Cloud Nine Drift"),
+        vape("Iced Plum CloudNine Drift 9K Disposable", "Single | 10 Pack | 50mg", brand=None),
+    ]
+    assert groups(*rows) == [0, 0, 0]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        ("Drift Disposable 9000 Puffs", "Lime Ice / 50mg / 12ml"),
+        ("Drift Disposable 9000 Puffs", "Plum / 50mg / 12ml"),
+        ("Drift Disposable 9000 Puffs", "Plum Ice / 20mg / 12ml"),
+        ("Drift Disposable 9000 Puffs", "Plum Ice / 0mg / 12ml"),
+        ("Drift Disposable 9000 Puffs", "Plum Ice / 50mg / 18ml"),
+        ("Drift Disposable 9000 Puffs", "Plum Ice / 50mg / 5 Pack / 12ml"),
+        ("Drift Disposable 5000 Puffs", "Plum Ice / 50mg / 12ml"),
+        ("Drift X Disposable 9000 Puffs", "Plum Ice / 50mg / 12ml"),
+    ],
+)
+def test_a_vapes_options_stay_apart(other):
+    assert groups(vape("Drift Disposable 9000 Puffs", "Plum Ice / 50mg / 12ml"), vape(*other)) == [0, 1]
+
+
+def test_tasks_that_each_have_some_blocks_give_the_ids_of_one_task():
+    brands = ("Fern Valley", "Fern Valely", "FernValley", None, "Otter")
+    names = ("Fern Valley - Plum Gummies", "Plum Gummies 100mg", "Otter | Plum Fog Cart 1g", "Plum Fog 1g Cartridge")
+    raw = listings(*({"brand": b, "name": n, "dispensary_id": f"{b}{n}"} for b in brands for n in names))
+    rows = add_features(clean_listings(raw), WORDS)[0]
+    plan = Plan(1, [], {name: content.hex() for name, content in survey([raw]).items()})
+    keys = block_keys(rows, plan.attached)
+    apart = [add_product_ids(rows.filter(pc.equal(keys, key)), plan.attached) for key in keys.unique()]
+    assert len(apart) > 4
+    assert pa.concat_tables(apart).sort_by("listing_id") == add_product_ids(rows).sort_by("listing_id")
+
+
 def test_a_huge_block_is_not_compared_pair_by_pair(monkeypatch):
     compared = []
-    extract = process.extract
-    monkeypatch.setattr(process, "extract", lambda a, b, **k: compared.append(len(b)) or extract(a, b, **k))
+    monkeypatch.setattr(grouping, "OSA", SimpleNamespace(distance=lambda *pair: compared.append(pair) or 1))
     generator = random.Random(0)
-    words = ("".join(generator.choices(string.ascii_lowercase[1:-1], k=9)) for _ in range(3000))
-    grouping.choose_leaders([grouping.Name(["aaaa", word, "zzzz"], f"aaaa {word} zzzz") for word in words], frozenset())
-    assert 0 < sum(compared) <= 3000 * 2 * grouping.CANDIDATES
+    words = ["aaaa" + "".join(generator.choices(string.ascii_lowercase, k=4)) + "zzzz" for _ in range(3000)]
+    assert grouping.typos_among(words)
+    assert len(compared) < 3000 * 2

@@ -13,6 +13,7 @@ from leafly_crawler.storage.run import Run
 from mapreduce_jobs.process import process_run
 from mapreduce_jobs.runtime.launch.running import Launch
 from mapreduce_jobs.steps import stages
+from mapreduce_jobs.steps.summaries.tables import ONLY_WHEN_FILLED
 from mapreduce_jobs.steps.tables import TABLES
 from tests.jobs.support import listings, raw_run, table_bytes
 from tests.support import SHARED, leafly, needs_shared, write_table
@@ -50,9 +51,9 @@ def test_every_row_is_accounted_for(processed):
 
 
 def test_every_table_is_as_declared_and_sorted(processed):
-    assert {path.stem for path in processed.tables.iterdir()} == set(TABLES)
-    for name, table in TABLES.items():
-        written = pq.read_table(processed.table(name))
+    assert {path.stem for path in processed.tables.iterdir()} == set(TABLES) - ONLY_WHEN_FILLED
+    for name in set(TABLES) - ONLY_WHEN_FILLED:
+        table, written = TABLES[name], pq.read_table(processed.table(name))
         assert written.select(table.names).schema == table.arrow
         assert written.column_names[: len(table.names)] == table.names
     for name in ("products", "evidence"):

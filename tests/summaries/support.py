@@ -16,10 +16,7 @@ from mapreduce_jobs.steps.survey import survey
 
 def products_table(rows):
     rows = [{"listing_id": f"row-{number}", "flags": []} | row for number, row in enumerate(rows)]
-    schema = PRODUCTS.arrow
-    if "thc_mg_serving" not in schema.names:
-        schema = schema.append(pa.field("thc_mg_serving", pa.float64()))
-    return pa.Table.from_pylist(rows, schema=schema)
+    return pa.Table.from_pylist(rows, schema=PRODUCTS.arrow)
 
 
 def random_products(items, stores=6, brands=5, seed=1, currencies=(None,)):

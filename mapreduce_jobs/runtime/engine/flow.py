@@ -95,13 +95,13 @@ class Flow:
         if stream.startswith("step"):
             keys = (STAGES[name].key for name in reversed(self.steps[int(stream.removeprefix("step"))]))
             key = next(filter(None, keys), text_key)
-            yield stream, buckets.by_hash(key(rows), self.plan.buckets), rows
+            yield stream, buckets.by_hash(key(rows, self.plan), self.plan.buckets), rows
             return
         yield stream, buckets.by_range(rows["listing_id"], self.plan.boundaries), rows
         if stream == ROWS and self.summarises:
             from mapreduce_jobs.steps.summaries.plan import slices
 
-            for name, groups, slim in slices(rows):
+            for name, groups, slim in slices(rows, self.plan.attached):
                 yield SLICE + name, buckets.by_hash(groups, self.plan.buckets), slim
 
     def _finish(self, key: str, rows: pa.Table) -> Batches:

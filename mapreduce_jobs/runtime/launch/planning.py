@@ -11,6 +11,8 @@ from leafly_crawler.schema.listings import LISTINGS
 from mapreduce_jobs.runtime.engine.inputs import open_parquet, read_batches
 from mapreduce_jobs.runtime.engine.plan import Plan
 from mapreduce_jobs.steps.choosing import ELSEWHERE, usual_sectors
+from mapreduce_jobs.steps.survey import COLUMNS as SURVEYED
+from mapreduce_jobs.steps.survey import survey
 
 # A reducer holds one bucket in memory, so buckets grow in number with the input and not in size.
 BUCKET_ROWS = 36_000
@@ -40,6 +42,8 @@ def make_plan(files: list[str], tasks: int, attached: Mapping[str, Path]) -> tup
     pa.default_memory_pool().release_unused()  # the tasks need it more
     for name, source in attached.items():
         plan.attach(name, source)
+    found = survey(batch for name in files for batch in read_batches(name, SURVEYED))
+    plan.files |= {name: content.hex() for name, content in found.items()}
     return plan, rows
 
 

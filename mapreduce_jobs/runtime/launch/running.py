@@ -20,6 +20,7 @@ from mapreduce_jobs.runtime.engine.job import COUNTERS, ROWS_IN, StagedJob
 from mapreduce_jobs.runtime.launch.collecting import spool, write_tables
 from mapreduce_jobs.runtime.launch.planning import make_plan, plan_sectors
 from mapreduce_jobs.steps.stages import ROWS, stages_between, tables_of
+from mapreduce_jobs.steps.summaries.tables import ONLY_WHEN_FILLED
 from mapreduce_jobs.steps.user_files import CORRECTIONS, WORDS, Given, check_files, files_for_tasks
 
 
@@ -69,6 +70,10 @@ def run_tables(job_class: type[StagedJob], files: list[str], launch: Launch, out
             spooled = spool(to_lines(runner.cat_output()), work)
         written = write_tables({name: spooled.get(name, []) for name in tables_of(stages)}, out, launch.cores)
     _check_counts(rows_in, counted, written)
+    for name in ONLY_WHEN_FILLED & written.keys():
+        if not written[name]:
+            (out / f"{name}.parquet").unlink()
+            del written[name]
     return written
 
 

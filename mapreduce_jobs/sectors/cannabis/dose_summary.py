@@ -47,7 +47,7 @@ def above_dose_limits(rows: pa.Table, limits: Limits) -> pa.Table:
     products = Groups(of_forms(rows, LIMITED_FORMS), [*_GROUPS, "product"])
     groups = Groups(products.table(), _GROUPS)
     applied = [limit_for(limits, **group) or Limit() for group in groups.table().to_pylist()]
-    excepted = products.count(_excepted(products.rows, groups.ids[products.ids], applied)) > 0
+    excepted = products.count(is_excepted(products.rows, groups.ids[products.ids], applied)) > 0
 
     tables = []
     for per, column in _DOSES.items():
@@ -66,7 +66,7 @@ def above_dose_limits(rows: pa.Table, limits: Limits) -> pa.Table:
     return pa.concat_tables(tables)
 
 
-def _excepted(rows: pa.Table, group_of_row: Integers, applied: list[Limit]) -> Mask:
+def is_excepted(rows: pa.Table, group_of_row: Integers, applied: list[Limit]) -> Mask:
     kinds = encoded(rows["kind_of_edible"])
     excepted = np.zeros(len(rows), np.bool_)
     for words in {limit.except_for for limit in applied if limit.except_for}:

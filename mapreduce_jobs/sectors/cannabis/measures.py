@@ -3,7 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leafly_crawler.schema.columns import NUMBER, Column, Table
+from leafly_crawler.schema.columns import NUMBER, Column
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, INHALED
 from mapreduce_jobs.sectors.cannabis.dose_summary import ABOVE_DOSE_LIMITS, above_dose_limits, kind_of_edible
 from mapreduce_jobs.sectors.cannabis.limits import DOSE_LIMITS, load_limits
@@ -26,7 +26,6 @@ BY_SIZE = measures_table(
     (FORM, Column("net_g", NUMBER, "Cannabis material in the package, to 0.01 g.", "g")),
     [PRICE_PER_GRAM.name],
 )
-_SERVINGS = Table("servings", "", (Column("thc_mg_serving", NUMBER, ""),))
 
 
 def _form(products: pa.Table) -> pa.ChunkedArray:
@@ -48,7 +47,6 @@ def _values(products: pa.Table) -> dict[str, pa.ChunkedArray]:
         "thc_percent": thc_percent(products),
         "net_g": pc.round(products["net_g"], 2),
         "kind_of_edible": kind_of_edible(products),
-        "thc_mg_serving": _SERVINGS.conform(products)["thc_mg_serving"],
     }
 
 

@@ -1,46 +1,60 @@
-"""What matching needs to know about a sector: which amounts keep products apart, and which words tell nothing."""
+"""What matching needs to know about a sector: what must agree between two listings, and what one may leave out."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import pyarrow as pa
-import pyarrow.compute as pc
+
+# What a listing says of one property. Two listings agree in it if one set holds the other, so saying nothing agrees
+# with anything, 1 g disagrees with 2 g, and {live, resin} agrees with {live, resin, badder}.
+Trait = frozenset[Hashable]
+UNSTATED: Trait = frozenset()
 
 
-class Block:
-    """What a block's key says about its listings, so that their names need not. A sector's subclass knows more."""
-
-    def __init__(self, form: str, amounts: tuple[float, ...]) -> None:
-        """`amounts` are in the order of Matching.amounts, with 0 for null; there are none for a brand's name."""
-        self.form, self.amounts = form, amounts
-        self.dropped_words: frozenset[str] = frozenset()
-        self.varieties: frozenset[str] = frozenset()  # words that part products only where both names have one
-
-    def says(self, number: float, unit: str) -> bool:
-        """Whether a figure in a name only repeats the key."""
-        return False
-
-    def variety(self, named: frozenset[str]) -> str:
-        """One text for the `varieties` in a name."""
-        return " ".join(sorted(named))
-
-    def is_vague(self, words: list[str], variety: str) -> bool:
-        """Whether a listing with these telling words could be any of several products, whatever its brand."""
-        return False
+class Figure(NamedTuple):
+    number: float
+    unit: str  # %, mg, g, oz, ml, pk, th (as in 8th), k (thousands) or puffs
 
 
-def several_pieces(rows: pa.Table) -> pa.ChunkedArray:
-    """pack_count, with a single piece as null: stores seldom state it."""
-    return pc.if_else(pc.greater(rows["pack_count"], 1), rows["pack_count"], None)
+class Wording(NamedTuple):
+    """What a name says besides the brand and the product's own name. A number with no unit is a word."""
+
+    words: list[str]
+    figures: list[Figure]
+
+
+class Identity(NamedTuple):
+    words: list[str]  # these join the product's own name, which must agree but for order, spacing and typos
+    traits: tuple[Trait, ...]  # the first is the size
+    is_vague: bool = False  # it could be any of a brand's products
+    needs_size: bool = False  # without a size it could be any amount
+
+
+def stated(value: Hashable) -> Trait:
+    return UNSTATED if value is None else frozenset([value])
+
+
+def by_every_word(form: str, wording: Wording, is_named: bool, *facts: Any) -> Identity:
+    """For products of which nothing more is known: every word, figure and fact must agree."""
+    return Identity([*wording.words, *(f"{number:g}{unit}" for number, unit in wording.figures)], (stated(facts),))
 
 
 @dataclass(frozen=True, eq=False)
 class Matching:
-    # Columns of numbers. Listings can be one product only if they agree in brand, form and all of these.
-    amounts: Callable[[pa.Table], list[pa.ChunkedArray]] = lambda rows: [several_pieces(rows)]
-    sizes: tuple[str, ...] = ()  # where these columns are all null, the size field is read as part of the name
-    block: type[Block] = Block
+    facts: Callable[[pa.Table], list[pa.ChunkedArray]] = lambda rows: []  # the columns that `identify` reads
+    # Given a form and a word: the word as part of a product's own name, such as its flavor; None for any other word.
+    name_word: Callable[[str, str], str | None] = lambda form, word: word
+    # From a listing's form, its other wording, whether it has a name of its own, and its facts.
+    identify: Callable[..., Identity] = by_every_word
+    # Where these columns are all null, the size field is read as part of the name. Listings with no brand are compared
+    # only if they agree in the first of them that is filled.
+    sizes: tuple[str, ...] = ()
     same_meaning: Mapping[str, str] = field(default_factory=dict)  # a word, and a regex for its other spellings
-    letters: Mapping[str, str] = field(default_factory=dict)  # the word for a letter in brackets
+    letters: Mapping[str, str] = field(default_factory=dict)  # the word for a letter that stands alone or in brackets
     descriptive: frozenset[str] = frozenset()  # words that a store may add to a catalogue product's name
+    # Words that always make another product. None: every word does, and no store's habits are learnt.
+    telling: frozenset[str] | None = None
     brand_extras: frozenset[str] = frozenset()  # words that one store adds to a brand's name and another leaves out
+    # A brand may stand anywhere in a name, and its later words name a line of products, as in "Pulse" and "Pulse X".
+    brand_names_line: bool = False

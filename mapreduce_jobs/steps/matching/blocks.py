@@ -1,41 +1,56 @@
-"""Blocks: listings with the same brand, form and amounts. Only listings in one block can be one product."""
+"""Blocks: listings of one form whose brands start with the same word. Only these can be one product."""
 
-import re
+import json
 from functools import lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from leafly_crawler.schema.arrays import map_distinct
-from mapreduce_jobs.sectors.common.matching import Block, Matching
+from mapreduce_jobs.sectors.common.matching import Matching
 from mapreduce_jobs.sectors.common.measures import Attached
 from mapreduce_jobs.steps.by_sector import column_by_sector
-from mapreduce_jobs.steps.matching.names import folded
-
-# Words that one store adds to a brand's name and another leaves out.
-_BRAND_EXTRAS = frozenset("the and co company inc llc brand brands official lab labs industries".split())
-_NO_BRAND = frozenset(["", "na", "none", "nobrand", "unbranded", "unknown", "generic", "house", "other", "various"])
-
-
-def brand_key(brand: str, matching: Matching) -> str | None:
-    words = re.findall(r"[^\W_]+", folded(brand))
-    key = "".join([word for word in words if word not in _BRAND_EXTRAS and word not in matching.brand_extras] or words)
-    return None if key in _NO_BRAND or "".join(words) in _NO_BRAND else key
+from mapreduce_jobs.steps.matching.brands import Brands
+from mapreduce_jobs.steps.survey import BRANDS
 
 
 def block_keys(rows: pa.Table, attached: Attached | None = None) -> pa.Array:
-    """Rows with the same key must be matched in one call."""
-    return column_by_sector(rows, lambda sector, own: keys_in_sector(own, sector.matching)).combine_chunks()
+    """Rows with the same key must be matched in one call. Without the run's survey, only the brand column is read."""
+    keys = column_by_sector(
+        rows, lambda sector, own: _keys(own, run_brands(attached, sector.matching), sector.matching)
+    )
+    return keys.combine_chunks()
 
 
-def keys_in_sector(rows: pa.Table, matching: Matching) -> pa.Array:
-    """One text a row; it starts with | where there is no brand."""
-    parts = [map_distinct(rows["brand"], lambda brand: brand_key(brand, matching)), rows["form"]]
-    parts += [map_distinct(column, "{:.4g}".format) for column in matching.amounts(rows)]
-    return pc.binary_join_element_wise(*parts, "|", null_handling="replace")
+def run_brands(attached: Attached | None, matching: Matching) -> Brands:
+    survey = attached(BRANDS) if attached else None
+    return _learnt(survey.read_bytes() if survey else b"{}", matching)
 
 
-@lru_cache(maxsize=1 << 14)
-def read_key(key: str, matching: Matching) -> Block:
-    _, form, *amounts = key.split("|")
-    return matching.block(form, tuple(float(amount or 0) for amount in amounts))
+@lru_cache(maxsize=4)
+def _learnt(survey: bytes, matching: Matching) -> Brands:
+    return Brands(json.loads(survey), matching)
+
+
+def listed_names(rows: pa.Table, matching: Matching) -> pa.ChunkedArray:
+    """Each name with its option. A size that extraction could not read joins it, to keep price options apart."""
+    unread = pc.is_null(pc.coalesce(*(rows[name] for name in matching.sizes))) if matching.sizes else True
+    size = pc.if_else(pc.and_(unread, pc.match_substring_regex(rows["size"], r"[02-9]|1\d")), rows["size"], None)
+    option = pc.if_else(pc.equal(rows["variant"], "Default Title"), None, rows["variant"])
+    name = pc.coalesce(rows["name"], rows["description"], "")
+    return pc.binary_join_element_wise(name, option, size, " | ", null_handling="skip")
+
+
+def shelves(rows: pa.Table, matching: Matching) -> pa.ChunkedArray:
+    """The block of a listing that shows no brand: its form and size, since a form alone may hold millions."""
+    sizes = [rows[name].cast("float64") for name in matching.sizes] or [pa.nulls(len(rows), pa.float64())]
+    size = map_distinct(pc.coalesce(*sizes), "{:.2g}".format)
+    return pc.binary_join_element_wise("", rows["form"], size, "|", null_handling="replace")
+
+
+def _keys(rows: pa.Table, brands: Brands, matching: Matching) -> pa.ChunkedArray:
+    family = map_distinct(rows["brand"], lambda spelling: next(iter(brands.of_column(spelling)), None))
+    if family.null_count:
+        names = pc.if_else(family.is_null(), listed_names(rows, matching), None)
+        family = pc.coalesce(family, map_distinct(names, lambda name: next(iter(brands.read(None, name)[0]), None)))
+    return pc.coalesce(pc.binary_join_element_wise(family, rows["form"].fill_null(""), "|"), shelves(rows, matching))

@@ -1,29 +1,33 @@
-"""Decide which of one block's names are the same product.
+"""Decide which of one block's names are spellings of one name.
 
-Names are taken commonest first. Each joins an earlier leader or leads a product itself. Nothing joins a follower,
-so there are no chains from one product to another, and a rare new spelling cannot move a product's id.
+Names are taken commonest first. Each joins an earlier leader or leads itself. Nothing joins a follower, so there are no
+chains from one product to another, and a rare new spelling cannot move a product's id.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import combinations
 
-from rapidfuzz import fuzz, process
+from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
-# A name is compared with at most this many leaders at each end, so that a huge block takes linear time.
-CANDIDATES = 50
-END_LETTERS = 4
+from mapreduce_jobs.steps.matching.names import run_together
+
 # Shorter words that differ by a letter are often other words: lime and line, peach and beach.
 SHORTEST_TYPO = 5
 SHORTEST_WRONG_LETTER = 7
+LONGEST_TYPO = 30
+
+Words = frozenset[str]
+Typos = Mapping[str, set[str]]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Name:
-    words: list[str]  # sorted
-    text: str  # the same, joined
-    joined: set[str] = field(default_factory=set)  # as written, without spaces: "Blue Berry" is "Blueberry"
+    words: Words
+    text: str  # the same, sorted and joined
+    orders: set[tuple[str, ...]]  # as written, for "Blue Berry" is "Blueberry"
     catalogue_ids: set[str] = field(default_factory=set)
     listings: int = 0
     leader: "Name | None" = None
@@ -31,63 +35,54 @@ class Name:
     score: float = 100.0
 
 
-def choose_leaders(names: Iterable[Name], descriptive: frozenset[str]) -> None:
-    """Set `leader`, `method` and `score` on each name that is another's product. See Matching for `descriptive`."""
+def typos_among(words: Iterable[str]) -> Typos:
+    """For each word, those that are one typo away. Such words are alike with a letter left out, so few are compared."""
+    alike = defaultdict(set)
+    for word in words:
+        if SHORTEST_TYPO <= len(word) <= LONGEST_TYPO and word.isalpha():
+            for cut in range(1, len(word) + 1):
+                alike[word[:cut] + word[cut + 1 :]].add(word)
+    typos = defaultdict(set)
+    for same in alike.values():
+        for word, other in combinations(same, 2):
+            wrong_letter = len(word) == len(other) and sorted(word) != sorted(other)
+            if OSA.distance(word, other) == 1 and (len(word) >= SHORTEST_WRONG_LETTER or not wrong_letter):
+                typos[word].add(other)
+                typos[other].add(word)
+    return dict(typos)
+
+
+def choose_leaders(names: Iterable[Name], typos: Typos, descriptive: Words) -> None:
+    """Set `leader`, `method` and `score` on each name that is another's spelling. See Matching for `descriptive`."""
     by_catalogue_id: dict[str, Name] = {}
-    by_joined: dict[str, Name] = {}
-    by_start: defaultdict[str, dict[str, Name]] = defaultdict(dict)
-    by_end: defaultdict[str, dict[str, Name]] = defaultdict(dict)
+    by_unspaced: dict[str, Name] = {}
+    by_words: dict[Words, Name] = {}
     # A typo more often drops a letter than adds one, so the longer of two equally common names leads.
     for name in sorted(names, key=lambda name: (-name.listings, -len(name.text), name.text)):
-        neighbours = by_start[name.text[:END_LETTERS]], by_end[name.text[-END_LETTERS:]]
-        catalogued = _catalogued(name, by_catalogue_id, descriptive) if name.catalogue_ids else None
-        leader = catalogued or _respaced(name, by_joined) or _misspelt(name, neighbours)
-        for joined in name.joined:
-            by_joined.setdefault(joined, leader or name)
+        unspaced = sorted(map(run_together, name.orders))
+        leader = catalogued = _catalogued(name, by_catalogue_id, descriptive) if name.catalogue_ids else None
+        for text in unspaced:
+            leader = leader or by_unspaced.get(text)
+        if not leader and not typos.keys().isdisjoint(name.words):
+            leader = _misspelt(name, by_words, typos)
+        for text in unspaced:
+            by_unspaced.setdefault(text, leader or name)
         if leader:
             name.leader, name.method = leader, "catalogue" if catalogued else "fuzzy"
             name.score = round(fuzz.ratio(name.text, leader.text), 1)
             continue
+        by_words[name.words] = name
         for catalogue_id in name.catalogue_ids:
             by_catalogue_id.setdefault(catalogue_id, name)
-        for candidates in neighbours:
-            if len(candidates) < CANDIDATES:
-                candidates[name.text] = name
 
 
-def _catalogued(name: Name, leaders: dict[str, Name], descriptive: frozenset[str]) -> Name | None:
-    sharing = (leaders[key] for key in sorted(name.catalogue_ids) if key in leaders)
-    return next((leader for leader in sharing if _consistent(name, leader, descriptive)), None)
-
-
-def _respaced(name: Name, leaders: dict[str, Name]) -> Name | None:
-    known = [joined for joined in name.joined if joined in leaders]
-    return leaders[min(known)] if known else None
-
-
-def _consistent(name: Name, leader: Name, descriptive: frozenset[str]) -> bool:
+def _catalogued(name: Name, leaders: dict[str, Name], descriptive: Words) -> Name | None:
     """Stores hang different flavors and varieties on one catalogue entry; its id counts only where names agree."""
-    differing = set(name.words) ^ set(leader.words)
-    ratios = {word for word in differing if ":" in word}
-    one_adds_to_other = differing <= set(name.words) or differing <= set(leader.words)
-    return (one_adds_to_other and differing - ratios <= descriptive) or _one_typo_apart(name, leader)
+    sharing = (leaders[key] for key in sorted(name.catalogue_ids) if key in leaders)
+    return next((leader for leader in sharing if name.words ^ leader.words <= descriptive), None)
 
 
-def _misspelt(name: Name, neighbours: Iterable[dict[str, Name]]) -> Name | None:
-    """One typo leaves either the start or the end of a name as it was."""
-    for candidates in filter(None, neighbours):
-        for text, _, _ in process.extract(name.text, list(candidates), scorer=OSA.distance, score_cutoff=1, limit=None):
-            if _one_typo_apart(name, candidates[text]):
-                return candidates[text]
-    return None
-
-
-def _one_typo_apart(name: Name, other: Name) -> bool:
-    differing = set(name.words) ^ set(other.words)
-    if len(differing) != 2 or len(name.words) != len(other.words):
-        return False
-    short, long = sorted(differing, key=len)
-    if not (short + long).isalpha() or short[0] != long[0] or OSA.distance(short, long) > 1:
-        return False
-    wrong_letter = len(short) == len(long) and sorted(short) != sorted(long)
-    return len(short) >= (SHORTEST_WRONG_LETTER if wrong_letter else SHORTEST_TYPO)
+def _misspelt(name: Name, leaders: dict[Words, Name], typos: Typos) -> Name | None:
+    respelt = (name.words - {word} | {other} for word in name.words for other in typos.get(word, ()))
+    found = [leaders[words] for words in respelt if words in leaders and len(words) == len(name.words)]
+    return min(found, key=lambda leader: (-leader.listings, leader.text), default=None)

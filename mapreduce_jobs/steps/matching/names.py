@@ -1,26 +1,26 @@
-"""Reduce a product's name to the words that tell it from others in its block."""
+"""Cut a product's name into words and figures, and spell its words one way."""
 
 import re
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable
+from functools import lru_cache
 from hashlib import blake2b
-from operator import itemgetter
 
 from leafly_crawler.schema.accents import without_accents
-from mapreduce_jobs.sectors.common.matching import Block, Matching
+from mapreduce_jobs.sectors.common.matching import Figure, Matching, Wording
 
 LONGEST_NAME = 300
+BREAK = "|"  # the token between a name's parts
 
-_WORD_OR_NUMBER = (
-    r"(?P<word>[^\W\d_]+(?:\+(?!\w))?)"
-    r"|(?P<number>\d+/\d+(?![\d.]* ?mg)|\d+(?::\d+)+|\d{1,3}(?:,\d{3})+|\d*\.\d+|\d+)"
-    r"(?:[ -]?(?P<unit>%|(?:mg|g|grams?|gr|oz|ml|pk|pack|ct|count|pcs?|pieces?|th|x(?= ?[\d.]))(?![a-wyz])))?"
-)
-_UUID = re.compile(r"-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$")  # what a site adds to keep a URL unique
-_DOUBLED = re.compile(r"([a-z])\1+")
+_NUMBER = r"\d+/\d+(?![\d.]* ?mg)|\d+(?::\d+)+|\d{1,3}(?:,\d{3})+|\d*\.\d+|\d+"
+_UNIT = r"%|(?:mgs?|g|grams?|gr|oz|ml|pk|packs?|ct|count|pcs?|pieces?|th|k|puffs?|x(?= ?[\d.]))(?![a-wyz])"
+_UNITS = {"mg": "mg", "ml": "ml", "oz": "oz", "th": "th", "pu": "puffs", "gr": "g", "g": "g", "%": "%", "k": "k"}
+_FIGURE = re.compile(r"([\d.,:/]+)[ -]?([a-z%]+)")
+_DASH = re.compile(r"\s[-–—/]\s|: ")
+_UUID = re.compile(r"-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b")  # what a site adds to keep a URL unique
+_DOUBLED = re.compile(r"([a-z])(?=\1)")
 _NUMERAL = re.compile("[ivx]{2,}|x+[sl]")
-_first_letter = itemgetter(1)
 
-_FILLER = frozenset("the a an and by with of w each ea total mg".split())
+_FILLER = frozenset([BREAK, *"the a an and by with of w each ea total mg".split()])
 
 
 def folded(text: str) -> str:
@@ -31,70 +31,71 @@ def folded(text: str) -> str:
     return text.casefold().replace("'", "")
 
 
-def telling_words(name: str, brand: str | None, block: Block, matching: Matching) -> tuple[list[str], str]:
-    """The name's words in order, less the brand and what the block says; and its variety apart.
+class Reader:
+    """Reads a sector's names. They are made of few distinct tokens, and each of those is read once."""
 
-    Any other number stays, so that numbered names, and sizes that extraction could not settle, keep products apart.
-    """
-    if len(name) > LONGEST_NAME:  # a description that stands in for a name matches only itself
-        return [blake2b(name.encode(), digest_size=8).hexdigest()], ""
-    words = []
-    for token in _token(matching).finditer(_UUID.sub("", folded(name))):
-        word = token["word"] or _other_word(token, block, matching)
-        if word and word not in _FILLER and word not in block.dropped_words:
-            words.append(_spelling(word))
-    words = _without_brand(words, brand, matching) if brand else words
-    if block.varieties.isdisjoint(words):
-        return words, ""
-    named = block.varieties.intersection(words)
-    return [word for word in words if word not in named], block.variety(named)
+    def __init__(self, matching: Matching) -> None:
+        self._matching = matching
+        self._same = {word: re.compile(spellings) for word, spellings in matching.same_meaning.items()}
+        same = "|".join(matching.same_meaning.values()) or "(?!)"
+        letter = f"[{''.join(matching.letters)}]" if matching.letters else "(?!)"
+        lettered = rf"[(\[]{letter}(?:[/-]?(?:{letter}|d))?[)\]]|[|-] {letter}(?= [|-]|$)"
+        self._tokens = re.compile(
+            rf"\s*((?:{_NUMBER})(?:[ -]?(?:{_UNIT}))?|(?:{same})\b|[^\W\d_]+(?:\+(?!\w))?|{lettered}|\|)"
+        ).findall
+        self._read = lru_cache(maxsize=1 << 16)(self._read_token)
+        self.name_word = lru_cache(maxsize=64)(self._name_word)
+
+    def tokens(self, name: str) -> list[str]:
+        """Of a folded name."""
+        if len(name) > LONGEST_NAME:  # a description that stands in for a name matches only itself
+            return [f"#{blake2b(name.encode(), digest_size=8).hexdigest()}"]
+        return self._tokens(_UUID.sub("", name) if name.count("-") > 4 else name)
+
+    def parts(self, name: str) -> list[list[str]]:
+        """The tokens between a name's bars and dashes."""
+        return [self.tokens(part) for part in _DASH.sub(BREAK, name).split(BREAK)]
+
+    def _name_word(self, form: str) -> Callable[[str], str]:
+        """A function that gives a token's spelling if it is part of the product's own name, and else nothing."""
+
+        def spelt(token: str) -> str:
+            words = self._read(token).words
+            return spelling(word) if words and (word := self._matching.name_word(form, words[0])) else ""
+
+        return lru_cache(maxsize=1 << 15)(spelt)
+
+    def wording(self, tokens: Iterable[str]) -> Wording:
+        read = list(map(self._read, tokens))
+        return Wording([word for token in read for word in token.words], [f for token in read for f in token.figures])
+
+    def _read_token(self, token: str) -> Wording:
+        if token in _FILLER:
+            return Wording([], [])
+        if token[0] in "([|-":
+            return Wording([self._matching.letters[token.lstrip("([|- ")[0]]], [])
+        if not (figure := _FIGURE.fullmatch(token)):
+            same = (word for word, spellings in self._same.items() if spellings.fullmatch(token))
+            return Wording([next(same, token.replace(",", ""))], [])
+        numbers, _, below = figure[1].replace(",", "").partition("/")
+        unit = _UNITS.get(figure[2][:2], "pk")
+        return Wording([], [Figure(float(number) / (float(below or 1) or 1), unit) for number in numbers.split(":")])
 
 
-def run_together(words: list[str]) -> str:
+def run_together(words: tuple[str, ...]) -> str:
     """Grand Daddy and Granddaddy come out alike; numbers stay apart."""
-    return _DOUBLED.sub(_first_letter, "".join([word if word.isalpha() else f" {word} " for word in words]))
-
-
-def _other_word(token: re.Match[str], block: Block, matching: Matching) -> str | None:
-    number, unit, letter = token.group("number", "unit", "letter")
-    if not number:
-        return matching.letters[letter] if letter else token.lastgroup
-    if not unit or "/" in number or ":" in number:
-        return number
-    amount = float(number.replace(",", ""))
-    return None if block.says(amount, unit) else f"{amount:g}{'pk' if unit[0] in 'pcx' else unit[:2].rstrip('r')}"
-
-
-@cache
-def _token(matching: Matching) -> re.Pattern[str]:
-    phrases = "|".join(f"(?P<{word}>{spellings})" for word, spellings in matching.same_meaning.items()) or "(?!)"
-    letter = f"(?:{'|'.join(matching.letters) or '(?!)'})"
-    return re.compile(rf"\b(?:{phrases})\b|[(\[](?P<letter>{letter})(?:/{letter})?[)\]]|{_WORD_OR_NUMBER}")
+    joined = "".join(words)
+    if not joined.isalpha():
+        joined = "".join([word if word.isalpha() else f" {word} " for word in words])
+    return _DOUBLED.sub("", joined)
 
 
 @lru_cache(maxsize=1 << 16)
-def _spelling(word: str) -> str:
+def spelling(word: str) -> str:
     """Cookies, cookie and cookiez are one word, and so are zkittlez and zkitles."""
     if _NUMERAL.fullmatch(word):
         return f"{word}{len(word)}"  # a numeral or a shirt size, in which every letter counts
     if len(word) < 4 or not word.isalpha():
         return word
-    stem = _DOUBLED.sub(_first_letter, word).rstrip("sz") or word
+    stem = _DOUBLED.sub("", word).rstrip("sz") or word
     return stem.removesuffix("y").removesuffix("ie") + "i" if stem.endswith(("y", "ie")) else stem
-
-
-def _without_brand(words: list[str], brand: str, matching: Matching) -> list[str]:
-    """Take out the brand once: in "Cookies Thin Mint Cookies" the second is the product's."""
-    for spelling in _brand_spellings(brand, matching):
-        if spelling[0] in words:
-            for start in range(len(words)):
-                if words[start : start + len(spelling)] == spelling:
-                    return words[:start] + words[start + len(spelling) :]
-    return words
-
-
-@lru_cache(maxsize=1 << 14)
-def _brand_spellings(brand: str, matching: Matching) -> list[list[str]]:
-    """The brand in full, then cut short as stores cut it: "Jetty Extracts", "Jetty"."""
-    words, _ = telling_words(brand, None, matching.block("", ()), matching)
-    return [words[:length] for length in range(len(words), 0, -1)] + ([["".join(words)]] if len(words) > 1 else [])

@@ -1,0 +1,42 @@
+"""Decide what a listing leaves unsaid from the other listings of its name. Nothing that it states is ever changed."""
+
+from collections.abc import Callable, Sequence
+
+from mapreduce_jobs.sectors.common.matching import Trait
+
+Traits = tuple[Trait, ...]
+
+# A name with more variants than this is too common to settle anything, and comparing them would not be linear.
+MOST_VARIANTS = 100
+
+
+def filled(variants: Sequence[Traits], stores: Callable[[Traits], set[int]]) -> dict[Traits, tuple[Traits, bool]]:
+    """Each variant with what it can be taken to say, and whether it might be any of several sizes.
+
+    A gap is filled only if all the variants that fit agree on it. Only stated values fill gaps, so there are no chains.
+    """
+    if len(variants) == 1:
+        return {variants[0]: (variants[0], False)}
+    if len(variants) > MOST_VARIANTS:
+        return {variant: (variant, not variant[0]) for variant in variants}
+    fitting: dict[Traits, list[Traits]] = {variant: [] for variant in variants}
+    for number, variant in enumerate(variants):
+        for other in variants[:number]:
+            if all(own <= its or its <= own for own, its in zip(variant, other, strict=True)):
+                fitting[variant].append(other)
+                fitting[other].append(variant)
+    stores_of = {variant: stores(variant) for variant, others in fitting.items() if others}
+    return {variant: _filled(variant, others, stores_of) for variant, others in fitting.items()}
+
+
+def _filled(variant: Traits, fitting: list[Traits], stores: dict[Traits, set[int]]) -> tuple[Traits, bool]:
+    if not fitting:
+        return variant, False
+    # A store that lists both tells us that they are two products.
+    beside = [other for other in fitting if not stores[variant].isdisjoint(stores[other])]
+    traits = []
+    for place, own in enumerate(variant):
+        fullest = max((other[place] for other in fitting), key=len)
+        is_settled = own < fullest and all(other[place] <= fullest for other in fitting)
+        traits.append(fullest if is_settled and not any(own < other[place] for other in beside) else own)
+    return tuple(traits), not traits[0] and any(other[0] for other in fitting)
