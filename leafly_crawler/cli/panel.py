@@ -66,6 +66,8 @@ def _check(inputs: list[Path], by: Period | None, options: Given) -> None:
             f"{own[0]} is not a run's folder. If its rows have dates, say how long a wave is: --by day, week or month. "
             f"If it is one wave, make a run of it first: leafly process {quoted(own[0])} --out RUN"
         )
+    if options.keys() & {"corrections", "drop_corrections"}:
+        raise InputError("Corrections belong to a run. Process each wave as a run, correct it, and give the runs.")
     if not by and options:
         raise InputError(f"Only your own files take {switches(options)}. Runs are used as they were processed.")
 

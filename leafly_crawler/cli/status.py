@@ -16,6 +16,12 @@ def command(folder: Annotated[Path, typer.Argument(metavar="RUN", help="The run'
     """Show what a crawl has and what it lacks, also while it runs."""
     run = Run(folder)
     manifest = run.read_manifest()
+    if manifest.get("kind") == "panel":
+        from leafly_crawler.study.panel.folder import Panel
+        from leafly_crawler.study.panel.summary import summary_lines
+
+        print(*summary_lines(Panel(folder)), sep="\n")
+        return
     if manifest.get("kind") != "crawl":
         print(import_summary(manifest, folder))
         return

@@ -24,6 +24,8 @@ def test_runs_are_ordered_by_when_their_rows_were_collected(tmp_path, capsys):
     assert (manifest["kind"], manifest["synthetic"]) == ("panel", True)
     assert read(panel, "price_index").price_index.tolist() == [100, 120] * 2
     assert "Wave 1: SYNTHETIC" in capsys.readouterr().out
+    run_command("status", panel.path)
+    assert "2025-03-03  march" in capsys.readouterr().out
 
 
 def test_runs_without_dates_keep_the_order_given_unless_it_is_known_to_be_wrong(tmp_path, capsys):
@@ -85,6 +87,7 @@ def test_the_folder_is_remade_in_place_and_a_changed_table_is_not_served(tmp_pat
         ("w1 w2 --cores 1 --out out", "Only your own files take --cores"),
         ("w1 panel --out out", "is a panel"),
         ("menu.csv --out out", "--by day, week or month"),
+        ("menu.csv --by day --corrections menu.csv --out out", "Corrections belong to a run"),
         ("w3 --out out", "does not exist"),
     ],
 )

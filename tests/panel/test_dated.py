@@ -105,6 +105,25 @@ def test_an_option_takes_its_price_from_its_own_capture(tmp_path):
     assert read(Panel(tmp_path / "out"), "menus").is_whole.all()
 
 
+def test_nicotine_products_have_their_own_forms_and_columns(tmp_path):
+    panel = panel_of_table(
+        tmp_path,
+        """store,menu_item_id,name,price,fetched_at
+A,1,Mango Nic Salt E-Liquid 30ml 50mg,15,2025-01-06
+A,2,Mint Nic Salt E-Liquid 30ml 50mg,15,2025-01-06
+A,1,Mango Nic Salt E-Liquid 30ml 50mg,18,2025-01-07
+A,2,Mint Nic Salt E-Liquid 60ml 50mg,27,2025-01-07
+""",
+    )
+    rows = read(panel, "observations")
+    assert sorted(rows.price_per_ml) == [0.45, 0.5, 0.5, 0.6] and "thc_pct" not in rows
+    assert rows.reason.dropna().tolist() == ["the size changed"]
+    assert read(panel, "price_index").query("wave == 2").set_index("form").price_index.to_dict() == {
+        "all": 120,
+        "e_liquid": 120,
+    }
+
+
 def test_a_table_without_dates_is_told_which_column_to_name(tmp_path):
     with pytest.raises(InputError, match="fetched_at=visite"):
         panel_of_table(tmp_path, "name,price,visite\nHaze,10,2025-01-06\n")

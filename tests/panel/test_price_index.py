@@ -107,6 +107,7 @@ def test_placeholder_prices_are_left_out(tmp_path):
     assert read(panel, "waves").price_changed.sum() == 0
 
 
+@pytest.mark.slow
 def test_the_interval_is_that_of_a_plain_resampling_of_stores():
     rows = market(3, stores=12, items=4, waves=3)
     stores, rng = [store for _, store in rows.groupby("store")], np.random.default_rng(0)

@@ -137,8 +137,9 @@ def test_no_other_run_is_overwritten(parent, tmp_path):
 def test_a_subset_is_not_read_again_with_other_words_nor_imported_over(parent, tmp_path):
     run = subset(parent, tmp_path / "sub", "true")
     run_command("words", tmp_path / "words")
-    with pytest.raises(InputError, match="keeps its parent's values"):
-        run_command("process", run.path, "--words", tmp_path / "words")
+    for option in ("--words", tmp_path / "words"), ("--sector", "nicotine"):
+        with pytest.raises(InputError, match="keeps its parent's values"):
+            run_command("process", run.path, *option)
     with pytest.raises(InputError, match="holds a subset"):
         run_command("process", parent.path.parent / "menus.csv", "--out", run.path)
 

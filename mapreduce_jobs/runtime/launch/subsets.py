@@ -19,12 +19,13 @@ def inherited_rules(manifest: Manifest, launch: Launch) -> dict[str, Any]:
     if not (subset := manifest.get("subset")):
         return {}
     parent = subset["parent_records"]["process"] or {}
-    if launch.words and words_digest(launch.words) != parent.get("words_digest"):
+    has_other_words = launch.words and words_digest(launch.words) != parent.get("words_digest")
+    if has_other_words or launch.sector not in (None, parent.get("sector_option")):
         raise InputError(
-            f"A subset keeps its parent's values. Process {subset['parent']} with these word lists, "
+            f"A subset keeps its parent's values. Process {subset['parent']} with these options, "
             "and make the subset again."
         )
-    return {key: parent.get(key) for key in ("rules_version", "words", "words_digest")}
+    return {key: parent.get(key) for key in ("rules_version", "words", "words_digest", "sector_option")}
 
 
 def write_inherited_tables(run: Run, draft: Path) -> dict[str, int]:
