@@ -96,14 +96,14 @@ def _is_one_of_several(unit: Figure, stated: Dose, loose: list[Figure], pack: Pa
         return False
     if stated.package:
         return stated.package.value >= 1.9 * unit.value
-    if not pack.stated or not pack.several or pack.of_servings:
+    if not (pack.stated and pack.several) or pack.of_servings:
         return False
     return pack.stated.label == UNIT or pack.form == "beverage" or any(_holds(amount, unit, pack) for amount in loose)
 
 
 def _is_other_than_piece(serving: Figure, package: Figure | None, loose: list[Figure], pack: Pack) -> bool:
     """A serving may be two mints, or half a can."""
-    if not pack.several or pack.of_servings:
+    if pack.of_servings:
         return False
     totals = [package] if package else [amount for amount in loose if amount.value >= 1.9 * serving.value]
     return bool(totals) and not any(_holds(total, serving, pack) for total in totals)

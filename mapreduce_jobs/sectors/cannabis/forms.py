@@ -1,14 +1,14 @@
 """A product's form, its finer form, and whether it is infused."""
 
 from mapreduce_jobs.sectors.cannabis.columns import DOSED
-from mapreduce_jobs.sectors.cannabis.form_points import (
+from mapreduce_jobs.sectors.cannabis.form_points import winner
+from mapreduce_jobs.sectors.cannabis.form_terms import (
     NARROWER,
     among,
     category_of,
     firm_terms,
     form_of,
     sub_form_of,
-    winner,
 )
 from mapreduce_jobs.sectors.cannabis.listing import Listing, of_unit
 from mapreduce_jobs.sectors.common.found import DERIVED, DESCRIPTION, Derived, Found, Mention
