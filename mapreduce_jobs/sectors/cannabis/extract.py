@@ -21,7 +21,7 @@ _MAJOR = ("thc", "thca", "cbd", "total_cannabinoids")
 _NOT_THC = ("hemp", "not cannabis")
 
 
-class _Sized(NamedTuple):
+class Sized(NamedTuple):
     found: Found
     listing: Listing  # without the figures of other products
     measure: str = ""  # the form whose measures apply, if any
@@ -30,21 +30,27 @@ class _Sized(NamedTuple):
 
 
 def extract(listing: Listing, potencies: Potencies, setting: Setting) -> Found:
-    if listing.fields.is_blurb or is_catalogue(listing.description):  # of a brand's blurb only the claims are kept
-        blurb = Reading(claims=listing.description.claims)
-        listing = listing._replace(fields=listing.fields._replace(is_blurb=True), description=blurb)
-    sized = _sized(measurable(listing, potencies))
-    found = sized.found.copy()
-    if sized.measure in DOSED:
-        find_doses(sized.listing, potencies, sized.measure, sized.count, sized.ratio, found)
-    elif sized.measure:
-        find_potency(sized.listing, potencies, sized.measure, found)
-    if sized.measure:
-        find_class(sized.ratio, found)
+    listing = without_blurb(listing)
+    size = sized(measurable(listing, potencies))
+    found = size.found.copy()
+    if size.measure in DOSED:
+        find_doses(size.listing, potencies, size.measure, size.count, size.ratio, found)
+    elif size.measure:
+        find_potency(size.listing, potencies, size.measure, found)
+    if size.measure:
+        find_class(size.ratio, found)
     find_marketing(listing, setting, found)
     if listing.fields.is_untitled:
         found.evidence = [line._replace(origin=DESCRIPTION) if line.origin == NAME else line for line in found.evidence]
     return found
+
+
+def without_blurb(listing: Listing) -> Listing:
+    """Of a brand's blurb only the claims are kept."""
+    if not (listing.fields.is_blurb or is_catalogue(listing.description)):
+        return listing
+    blurb = Reading(claims=listing.description.claims)
+    return listing._replace(fields=listing.fields._replace(is_blurb=True), description=blurb)
 
 
 def measurable(listing: Listing, potencies: Potencies) -> Listing:
@@ -59,13 +65,13 @@ def measurable(listing: Listing, potencies: Potencies) -> Listing:
 
 
 @lru_cache(maxsize=1 << 14)
-def _sized(listing: Listing) -> _Sized:
+def sized(listing: Listing) -> Sized:
     found = Found()
     form = find_form(listing, found)
     if found.evidence[0].rule == FORM_UNKNOWN and _is_surely_inhaled(listing):
         form = "concentrate" if listing.like == "concentrate" else "flower"
     if form not in INHALED and form not in DOSED:
-        return _Sized(found, listing)
+        return Sized(found, listing)
     if listing.description.topics:
         own = own_figures(listing.description, form, found.values.get("sub_form"))
         listing = listing._replace(description=listing.description._replace(figures=own))
@@ -82,7 +88,7 @@ def _sized(listing: Listing) -> _Sized:
     for figure in figures:
         if figure.unit == "mention" and figure.label not in _MAJOR:
             found.add("minor_cannabinoids", figure.label, figure, "cannabinoid_named")
-    return _Sized(found, listing, form, count, ratio)
+    return Sized(found, listing, form, count, ratio)
 
 
 def _is_surely_inhaled(listing: Listing) -> bool:

@@ -1,0 +1,29 @@
+"""`leafly explain`"""
+
+from typing import Annotated
+
+import typer
+
+from leafly_crawler.cli.processing import SectorChoice, WordsOption
+from leafly_crawler.errors import InputError
+
+
+def command(
+    text: Annotated[str | None, typer.Argument(help="A product's name, in quotes.")] = None,
+    description: Annotated[str | None, typer.Option(help="Its description.")] = None,
+    category: Annotated[str | None, typer.Option(help="Its category, such as Edibles.")] = None,
+    variant: Annotated[str | None, typer.Option(help="The title of its price option, such as Mango / 6mg.")] = None,
+    size: Annotated[str | None, typer.Option(help="Its size field, such as 1/8 oz.")] = None,
+    brand: Annotated[str | None, typer.Option(help="Its brand.")] = None,
+    sector: Annotated[
+        SectorChoice, typer.Option(help="Whose rules read it. Default: by its words.")
+    ] = SectorChoice.auto,
+    words: WordsOption = None,
+) -> None:
+    """Show how one listing is read: its tokens, its figures and terms, and the reason for each value."""
+    from leafly_crawler.study.explanation import explain
+
+    if not f"{text or ''}{description or ''}".strip():
+        raise InputError('There is nothing to explain. Give a name, as in: leafly explain "Lime Gummies 100mg 10pk"')
+    texts = {"name": text, "variant": variant, "size": size, "category": category, "description": description}
+    print(*explain(texts | {"brand": brand, "sector": sector.value}, words), sep="\n")
