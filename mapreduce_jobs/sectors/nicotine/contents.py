@@ -69,7 +69,10 @@ def contents_of(listing: Listing) -> Contents:
     is_loose = not is_hardware and not any(term.kind in ("pod", DISPOSABLE) for term in nouns)
     sizes = {figure.value for passage in listing.title for figure in passage.figures if figure.unit == "ml"}
     is_bottle = is_loose and not title.puffs and bool(sizes.intersection(_BOTTLE_ML))
-    is_puffed = is_filled and (has_puffs or has_model) and (has_battery or not is_bottled)
+    is_liquid = sizes or any(term.kind == E_LIQUID for term in nouns + listing.category.listed("forms"))
+    is_puffed = (
+        is_filled and (has_puffs or has_model) and (has_battery or not is_bottled or (has_puffs and not is_liquid))
+    )
     is_weighed = any(figure.unit == "g" and figure.value >= 25 for one in listing.title for figure in one.figures)
     form = None
     if is_bottle and not has_battery and (is_bottled or ((has_strength or has_flavor) and not has_puffs)):
@@ -78,7 +81,7 @@ def contents_of(listing: Listing) -> Contents:
         form = DISPOSABLE
     elif has_strength and not sizes and _POUCHES.search(f"{title.text} {rest.text}"):
         form = ORAL
-    elif is_loose and is_bottled and (has_strength or has_flavor) and (is_bottle or not has_battery):
+    elif is_loose and is_bottled and (has_strength or "vg" in rest.text) and (is_bottle or not has_battery):
         form = E_LIQUID
     elif is_weighed and _SMOKED.search(f"{title.text} {listing.category.text.lower()} {rest.text}"):
         form = TOBACCO

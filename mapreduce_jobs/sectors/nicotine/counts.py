@@ -28,7 +28,7 @@ _IN_THE_BOX = {form: re.compile(rf"{_N} ?(?:x|pcs?|\*)? (?=.*(?:{noun}))", re.I)
 _BOX_HEADING = re.compile(r"includ|content|box|package|comes with")
 _NOT_THE_PRODUCT = re.compile(r"manual|cable|charg|lanyard|card|dock|adapter|puffs? per|=", re.IGNORECASE)
 _SOLD_AS = re.compile(
-    rf"\b(?:pack|box|set|carton|can|tin|pkt|packet)s? of {_N}|{_N}[ -]?(?:pack\b|pk\b|ct\b|count\b)"
+    rf"\b(?:pack|box|set|carton|can|tin|pkt|packet)s? of {_N}(?! [\d.]+ ?ml)|{_N}[ -]?(?:pack\b|pk\b|ct\b|count\b)"
     rf"|{_N} ?(?:pcs|pieces|units)? ?(?:per|/|in (?:a|each)) ?(?:pack|box|can|tin)\b"
     rf"|(?:quantity|qty|pack size|count|(?:pouches|pods|portions|pieces)(?: ?(?:per|/) ?\w+)?): {_N}",
     re.IGNORECASE,
@@ -46,7 +46,7 @@ _FLAVORS = re.compile(rf"(?:includes|contains|provides|features|offers|with) {_N
 
 def put_count(listing: Listing, form: str, from_size: Stated | None, found: Found) -> None:
     ranks = listing.by_rank(_counts, form)
-    stated = _nested(listing, form, ranks) if form in _FEWEST_IN_A_CAN else _plain(ranks, from_size)
+    stated = _nested(listing, form, ranks) if form in _FEWEST_IN_A_CAN else _plain(ranks, form, from_size)
     if stated is None or len(values_of(stated)) > 1:
         found.flags.add("pack_size_unknown")
     elif stated and form not in _FEWEST_IN_A_CAN and stated[0].value > MOST_LIQUID_PIECES:
@@ -67,7 +67,9 @@ def _sampled(passage: Passage) -> Iterator[Stated]:
     return _matched(_FLAVORS, passage)
 
 
-def _plain(ranks: list[list[Stated]], from_size: Stated | None) -> list[Stated]:
+def _plain(ranks: list[list[Stated]], form: str, from_size: Stated | None) -> list[Stated]:
+    if form == PREFILLED_POD and ranks[0] and ranks[1]:  # the option may count pods, or boxes of them
+        return ranks[1] if values_of(ranks[0]) == [1] else ranks[0] + ranks[1]
     if ranks[0] or ranks[1]:
         return surest(ranks)
     if from_size:

@@ -32,6 +32,9 @@ def extract(listing: Listing, words: Words) -> Found:
     put_count(listing, form, count_from_size, found)
     put_flavors(listing, form, words, found)
     _put_totals(found)
+    puffs, liquid = found.values.get("puffs"), found.values.get("liquid_ml")
+    if puffs and liquid and not 50 <= puffs / liquid <= 4000:
+        found.flags.add("puffs_unlike_liquid")
     return found
 
 

@@ -19,7 +19,7 @@ from mapreduce_jobs.sectors.nicotine.passages import Passage, read_description, 
 RULES_VERSION = "1"  # raise it with any change that can alter a value
 
 _TYPES = {column.name: column.type for column in FEATURE_COLUMNS}
-_UNIT_PRICES = {
+UNIT_PRICES = {
     f"{price}_per_{unit}": UnitPrice(price, amount, per)
     for price in ("price", "sale_price")
     for unit, amount, per in (("ml", "volume_ml", 1), ("100mg_nicotine", "nicotine_mg_package", 100))
@@ -43,7 +43,7 @@ def add_features(listings: pa.Table, words: Words) -> tuple[pa.Table, pa.Table]:
         Listing(line(option, FIELD), line(name, NAME), line(brand, FIELD), line(category, FIELD), prose(text), is_blurb)
         for text, option, name, brand, category, is_blurb in zip(*keys.to_pydict().values(), strict=True)
     )
-    return spread(listings, [extract(listing, words) for listing in read], rows, _TYPES, _UNIT_PRICES)
+    return spread(listings, [extract(listing, words) for listing in read], rows, _TYPES, UNIT_PRICES)
 
 
 def _joined(listings: pa.Table, first: str, second: str) -> pa.ChunkedArray:

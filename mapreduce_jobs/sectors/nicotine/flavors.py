@@ -9,7 +9,7 @@ from mapreduce_jobs.sectors.common.found import Found, Mention
 from mapreduce_jobs.sectors.common.words import Term, Words
 from mapreduce_jobs.sectors.nicotine.columns import ORAL, TOBACCO
 from mapreduce_jobs.sectors.nicotine.listing import Description, Listing
-from mapreduce_jobs.sectors.nicotine.passages import Passage, is_listing_line
+from mapreduce_jobs.sectors.nicotine.passages import Passage, is_run_of_items
 
 _OPENING_SENTENCES = 3  # of those that name a taste; later ones are often about the maker's other flavors
 _DENIAL_REACH = 25
@@ -103,7 +103,7 @@ def _about_this_flavor(listing: Listing, has_option: bool, name: list[Mention]) 
     read = 0
     for passage, entry in entries.items():
         terms = passage.listed("flavors")
-        is_list = is_listing_line(passage.text) or passage.text.count(" ") < 7
+        is_list = is_run_of_items(passage.text) or passage.text.count(" ") < 7
         is_option = _OPTIONS.search(passage.heading) or (is_list and _OPTIONS.search(entry))
         if is_option or (entry and terms and terms[0].start < len(entry)) or (is_list and len(terms) > 6):
             if is_option and not name:

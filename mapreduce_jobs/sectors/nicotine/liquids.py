@@ -7,6 +7,7 @@ from mapreduce_jobs.sectors.common.found import DESCRIPTION, Found, near
 from mapreduce_jobs.sectors.nicotine.columns import DISPOSABLE, E_LIQUID, PREFILLED_POD
 from mapreduce_jobs.sectors.nicotine.listing import Listing, Stated, surest, values_of
 from mapreduce_jobs.sectors.nicotine.passages import Passage
+from mapreduce_jobs.sectors.nicotine.strengths import A_SHOT
 
 _USUAL_ML = {DISPOSABLE: (0.5, 120), PREFILLED_POD: (0.3, 60), E_LIQUID: (5, 1000)}
 
@@ -62,7 +63,7 @@ def _one_size(ranks: list[list[Stated]], form: str, found: Found) -> Stated | No
     if stated[0].origin == DESCRIPTION and form != E_LIQUID:
         if not ranks[2]:
             return stated[0]  # later prose compares it with other models
-        if len(repeated := [one for one in stated if one.value in values_of(ranks[3][:1])]) > 0:
+        if repeated := [one for one in stated if one.value in values_of(ranks[3][:1])]:
             return repeated[0]
     found.flags.add("several_liquid_sizes")
     return None
@@ -77,7 +78,7 @@ def _sizes(passage: Passage, form: str) -> Iterator[Stated]:
     text = passage.text
     if "ml" not in text.lower() or _OF_THE_BOX.search(text):
         return
-    if form == E_LIQUID and passage.origin == DESCRIPTION and re.search(r"(?i)\b(?:shots?|boosters?)\b", text):
+    if form == E_LIQUID and passage.origin == DESCRIPTION and A_SHOT.search(text):
         figures = [figure for figure in figures[:1] if figure.value > 10]
     if form != E_LIQUID and (added := _ADDED.search(text) or _WITH_REFILL.search(text)):
         yield Stated(float(added[1]) + float(added[2]), f"{added[0]} in total", passage.origin)

@@ -26,6 +26,7 @@ _HEADING = re.compile(
     r"|profile|warnings?|products|like)\W{0,2}$|:$",
     re.IGNORECASE,
 )
+_SPEC_LABEL = re.compile(r"(?!flavou?r|note|about|description)[^:]{1,30}:", re.IGNORECASE)
 _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|ten|twelve|fifteen|twenty|twin|pair)\b")
 _MAY_BE_MISREAD = re.compile(r"[%/]|mg|[a-z]\d|\d:|: ?\d\d?\b", re.IGNORECASE)
@@ -60,7 +61,7 @@ class Passage(NamedTuple):
     @property
     def is_spec(self) -> bool:
         """A line of a list of features, which is surer than prose."""
-        return self.text.count(" ") < _LONGEST_SPEC or ":" in self.text[:30]
+        return self.text.count(" ") < _LONGEST_SPEC or bool(_SPEC_LABEL.match(self.text))
 
     def listed(self, name: str, *kinds: str) -> list[Term]:
         """Its terms from one word list, and of these classes if any are named."""
@@ -82,7 +83,7 @@ def read_description(text: str, words: Words) -> tuple[Passage, ...]:
             passage = _read_sentence(line, words)
             heading, is_skipped = line.lower(), passage.text != line
             passages.append(passage._replace(heading="heading"))
-        elif length > 2 * _LONGEST_HEADING and not is_listing_line(line):
+        elif length > 2 * _LONGEST_HEADING and not is_run_of_items(line):
             heading, is_skipped = "", False
             # A scraper may have run a list of features into one line.
             sentences = (part for one in _SENTENCES.split(line) for part in _LABEL_WITHIN.sub(r"\n\1", one).split("\n"))
@@ -92,7 +93,7 @@ def read_description(text: str, words: Words) -> tuple[Passage, ...]:
     return tuple(passage for passage in passages if passage.text)
 
 
-def is_listing_line(line: str) -> bool:
+def is_run_of_items(line: str) -> bool:
     """Whether it is a run of short items, such as flavors."""
     return (line.count(",") + line.count("|")) * 4 > line.count(" ") > 5
 

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from mapreduce_jobs.grammar import scopes
 from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.sectors.common.found import DESCRIPTION, Evidence, Found, as_text, near
+from mapreduce_jobs.sectors.nicotine.columns import E_LIQUID
 from mapreduce_jobs.sectors.nicotine.lexicon import NICOTINE
-from mapreduce_jobs.sectors.nicotine.listing import Listing, Stated, surest, values_of
+from mapreduce_jobs.sectors.nicotine.listing import Description, Listing, Stated, surest, values_of
 from mapreduce_jobs.sectors.nicotine.passages import Passage
 
 MOST_MG_ML, MOST_MG_PIECE = 100, 150
@@ -15,15 +16,18 @@ _NICOTINE_IN_SALT = 0.57  # by weight, in nicotine benzoate. New Zealand's label
 
 _OF_NICOTINE = re.compile(r"\bnic|strength|salt|freebase|concentration|available|option|e-?liquid|juice", re.I)
 _NOT_A_STRENGTH = re.compile(r"total nicotine|nicotine in total|per puff|per (?:device|day)|nicotine yield", re.I)
-_AFTER_MIXING = re.compile(r"\b(?:shots?|boosters?|add(?:ed|ing)?|mix(?:ed|ing)? with)\b.*", re.IGNORECASE)
+_MILD_BY_DESIGN = re.compile(r"hookah?|shisha|dtl", re.IGNORECASE)
+A_SHOT = re.compile(r"\b(?:nic\w*|salt|\d+ ?m[gl]) ?(?:shot|booster)s?\b", re.IGNORECASE)
 _SALT_STRENGTH = re.compile(r"salt strength\D{0,12}(\d+(?:\.\d+)?)|(\d+) ?(?:mg(?:/ml)?)?\W{0,2}salt strength", re.I)
 
 
 def put_liquid_strength(listing: Listing, found: Found) -> None:
     ranks = listing.by_rank(_in_liquid)
+    everywhere = [one for rank in ranks for one in rank]
+    ranks[3] = listing.description.once(_first_in_prose)
     if found.values.get("sub_form") == "shortfill":  # any other figure is what it becomes with a shot added
         ranks[2:] = ([one for one in rank if one.value == 0] for rank in ranks[2:])
-    stated = _nicotine_for_salt(surest(ranks), listing, [one for rank in ranks for one in rank])
+    stated = _nicotine_for_salt(surest(ranks), listing, everywhere)
     if any(one.value > MOST_MG_ML for one in stated):
         found.flags.add("figure_out_of_range")
         stated = surest([one for one in rank if one.value <= MOST_MG_ML] for rank in ranks)
@@ -33,6 +37,9 @@ def put_liquid_strength(listing: Listing, found: Found) -> None:
     if stated and ranks[2] and not {*values_of(stated)} & {*values_of(ranks[2])}:
         found.flags.add("strength_conflict")
     _put_offered("nicotine_mg_ml", stated, found)
+    is_slip = found.values.get("nicotine_mg_ml") in (2, 5) and "%" not in stated[0].text
+    if is_slip and found.values["form"] != E_LIQUID and not _MILD_BY_DESIGN.search(listing.name.text):
+        found.flags.add("strength_may_be_percent")
 
 
 def put_oral_strength(listing: Listing, found: Found) -> None:
@@ -72,14 +79,19 @@ def _in_liquid(passage: Passage) -> Iterator[Stated]:
     if not figures or _NOT_A_STRENGTH.search(passage.text):
         return
     is_about_nicotine = passage.text.count(" ") < 4 or bool(_OF_NICOTINE.search(passage.text + passage.heading))
-    mixing = _AFTER_MIXING.search(passage.text) if passage.origin == DESCRIPTION else None
+    is_of_a_shot = passage.origin == DESCRIPTION and A_SHOT.search(passage.text)
     for figure in figures:
-        if mixing and figure.value and re.search(r"shot|booster", passage.text, re.IGNORECASE):
+        if is_of_a_shot and figure.value:
             continue
         if figure.unit == "mg" and figure.scope != scopes.PER_G:
             yield Stated(figure.value, figure.text, figure.origin)
         elif figure.value < 10 and (is_about_nicotine or passage.origin != DESCRIPTION):
             yield Stated(round(figure.value * 10, 4), figure.text, figure.origin)
+
+
+def _first_in_prose(description: Description) -> list[Stated]:
+    """Later sentences often give the strength of another product."""
+    return surest(list(_in_liquid(passage)) for passage in description.prose if passage.has_number)
 
 
 def _in_mg(passage: Passage, *wanted: str) -> Iterator[Stated]:
