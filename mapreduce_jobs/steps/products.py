@@ -13,7 +13,10 @@ CLEAN_COLUMNS = (
 
 CLEAN_FLAGS = {
     "placeholder_price": "The price is under $0.10 or over $9,998. It is kept, but gives no unit price or statistic.",
-    "implausible_price": "The file's prices look like cents. They are kept, but give no unit price or statistic.",
+    "implausible_price": (
+        "The price is one that no menu could hold, such as $1,000 a gram, or the file's prices look like cents. "
+        "It is kept, but gives no unit price or statistic."
+    ),
     "placeholder_sale_price": "The source's sale price is under $0.10; sale_price is null.",
     "sale_above_price": "The source's sale price is above its list price; sale_price is null.",
 }
@@ -21,7 +24,7 @@ FLAGS = CLEAN_FLAGS | {flag: meaning for sector in SECTORS for flag, meaning in 
 
 MATCH_COLUMNS = (
     Column("product_id", TEXT, "The same product across stores."),
-    Column("match_method", TEXT, "catalogue, exact, fuzzy or single: how the row came by its product_id."),
+    Column("match_method", TEXT, "catalogue, exact, fuzzy, inferred or single: how the row came by its product_id."),
     Column("match_score", NUMBER, "Likeness of the row's name to its product's commonest name.", "0 to 100"),
 )
 

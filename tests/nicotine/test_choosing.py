@@ -47,6 +47,7 @@ def test_a_sector_column_is_obeyed_in_any_case():
     )
 
 
+@pytest.mark.slow
 def test_the_option_is_remembered_until_it_is_undone(tmp_path):
     (tmp_path / "menu.csv").write_text("name,price\nMango 6mg,5\nCBD Gummies 100mg,9\n")
 

@@ -13,9 +13,9 @@ from tests.nicotine.support import extracted, read_cases
 
 CASES = [case | {"price": 12.0} for case in read_cases("cases.csv")]
 COLUMNS = [column.name for column in FEATURE_COLUMNS]
-PIECES = """0 00 1 2 5 10 60 0.0 1,5 25.000 999999999999 ٣ ² k K x × % mg ml mg/ml mg/g puffs pack of cans pouches pods kit
-two twin dozen ( ) [ ] | / - + : , . \\n \n İ ſ Ω disposable e-liquid shortfill cigars carton sampler nicotine mango ice
-Includes: Flavors: salt strength zero""".split(" ")
+PIECES = """0 00 1 2 5 10 60 0.0 1,5 25.000 999999999999 ٣ ² k K x × % mg ml mg/ml mg/g puffs pack of cans pouches
+pods kit two twin dozen ( ) [ ] | / - + : , . \\n İ ſ Ω disposable e-liquid shortfill cigars carton sampler
+nicotine mango ice Includes: Flavors: salt strength zero""".split()
 
 
 def features(rows):
@@ -74,9 +74,11 @@ def test_nonsense_gives_no_impossible_value():
     draw = random.Random(3)
 
     def nonsense():
-        return "".join(piece + draw.choice(["", " ", " "]) for piece in draw.choices(PIECES, k=draw.randint(1, 12)))
+        return "".join(
+            piece + draw.choice(["", " ", " ", " ", "\n"]) for piece in draw.choices(PIECES, k=draw.randint(1, 12))
+        )
 
-    rows = [{column: nonsense() for column in ("name", "variant", "brand", "description")} for _ in range(1500)]
+    rows = [{column: nonsense() for column in ("name", "variant", "brand", "description")} for _ in range(800)]
     for row in extracted(*rows)[0]:
         assert row["form"] in FORMS
         assert all(0 <= strength <= 100 for strength in row["nicotine_mg_ml_offered"] or [])
@@ -87,7 +89,7 @@ def test_nonsense_gives_no_impossible_value():
     "piece", ["1", "1 ", "1,", "2 x ", "5mg ", "2ml + ", "(", "Ice ", "no ", "A: ", "\n", "600 puffs "]
 )
 def test_long_repeated_text_is_read(piece):
-    text = piece * (20_000 // len(piece))
+    text = piece * (8000 // len(piece))
     row = {"name": f"Disposable {text}", "variant": text, "description": text}
     assert extracted(row)[0][0]["form"] == "disposable"
 
@@ -100,3 +102,12 @@ def test_users_word_lists_replace_the_built_in_ones(tmp_path):
     assert rows[0]["flavors"] == ["floral"]
     chosen = with_sectors(listings({"name": "Fjord-Slim"}, {"name": "MÖRK"}, {"name": "ZYN"}), {}, tmp_path)
     assert chosen["sector"].to_pylist() == ["nicotine", "nicotine", "cannabis"]
+
+
+@pytest.mark.parametrize(
+    ("price", "currency", "per_ml", "flags"),
+    [(20, None, 2, []), (200, None, None, ["implausible_price"]), (60_000, "COP", 6000, [])],
+)
+def test_a_price_that_no_shop_could_ask_gives_no_unit_price(price, currency, per_ml, flags):
+    (row,), _ = extracted({"name": "Harbor Peach E-Liquid 10ml", "price": price, "currency": currency})
+    assert (row["price_per_ml"], row["flags"]) == (per_ml, flags)

@@ -14,13 +14,15 @@ _BOTTLE_ML = (10, 15, 20, 30, 50, 60, 75, 100, 120, 200, 250, 500, 1000)
 _BATTERY = re.compile(r"\d ?mah\b|\d ?w\b|18650|21700|(?:built-in|rechargeable|internal) battery")
 _NEEDS_A_DEVICE = re.compile(r"replace|refill pod|compatib|not included|requires?|pods? only|kit\b")
 _A_SPARE = re.compile(r"replace|pods|cartridge|empty|ohm|pack|pk|pcs")
+_WATTS = re.compile(r"\d ?w\b")
+_NOT_INCLUDED = re.compile(r"[^.]{0,20}not included", re.IGNORECASE)
 _OHMS = re.compile(r"\d ?(?:ohm|ω)")
 _BOTTLED = re.compile(r"bottles?\b|(?<![a-z])[vp]g\b")
 _POUCHES = re.compile(r"pouches|per pouch|mg ?/ ?(?:g\b|pouch)")
 _SMOKED = re.compile(r"tobacco|molasses|shisha|hookah")
 _HUE = r"(?:blue|green|pink|red|purple|yellow|white|black|gold|silver|gr[ae]y|brown|orange)"
 _HUE_FOLLOWS = re.compile(rf" {_HUE}\b(?! \w)", re.IGNORECASE)
-_FINISH = re.compile(r"\b(?:black|silver|gr[ae]y|gunmetal|navy|stainless|steel|carbon|leather)\b(?! \w)", re.IGNORECASE)
+_COLOUR = re.compile(rf"\b(?:{_HUE}|gunmetal|navy|steel|carbon|leather)\b(?! \w)", re.IGNORECASE)
 
 
 class Said(NamedTuple):
@@ -54,15 +56,7 @@ def contents_of(listing: Listing) -> Contents:
     has_strength, has_puffs = title.strength or rest.strength, title.puffs or rest.puffs
     has_battery, is_bottled = title.battery or rest.battery, title.bottled or rest.bottled
 
-    if title.empty or (_OHMS.search(title.text) and not title.strength):
-        is_filled, is_empty = title.puffs, not title.puffs
-    elif title.strength or title.puffs or title.filled or listing.category.listed("forms", "filled"):
-        is_filled, is_empty = True, False
-    else:
-        filled = 2 * bool(rest.filled) + has_strength + 2 * has_flavor + has_puffs + has_model
-        empty = 2 * min(rest.empty + len(listing.category.listed("forms", "empty")), 2)
-        is_filled = filled > empty and (has_puffs or has_model or filled > 1)
-        is_empty = empty >= max(filled, 1)
+    is_filled, is_empty = _filling(listing, title, rest, 2 * has_flavor + has_model)
 
     nouns = listing.name.listed("forms")
     is_hardware = any(term.kind in ("kit", DEVICE) and not term.doubtful for term in nouns)
@@ -93,6 +87,22 @@ def contents_of(listing: Listing) -> Contents:
     return Contents(form, is_filled, is_empty, has_strength, has_puffs, has_flavor, has_battery, own_battery, is_mixed)
 
 
+def _filling(listing: Listing, title: Said, rest: Said, other_signs: int) -> tuple[bool, bool]:
+    """Whether it is sold filled, and whether empty. It may show neither."""
+    if title.empty or (_OHMS.search(title.text) and not title.strength):
+        return title.puffs, not title.puffs
+    comes_with_a_bottle = rest.empty and not (rest.filled or rest.puffs or states_strength(listing.name))
+    if title.puffs or title.filled or listing.category.listed("forms", "filled"):
+        return True, False
+    if title.strength and not comes_with_a_bottle:
+        return True, False
+    filled = 2 * bool(rest.filled) + rest.strength + rest.puffs + other_signs
+    empty = 2 * min(rest.empty + len(listing.category.listed("forms", "empty")), 2) + 2 * bool(
+        _WATTS.search(title.text)
+    )
+    return filled > empty and (filled > 1 or not rest.strength), empty >= max(filled, 1)
+
+
 def _described(description: Description) -> Said:
     return _said(description.passages)
 
@@ -100,7 +110,9 @@ def _described(description: Description) -> Said:
 def _said(passages: Sequence[Passage]) -> Said:
     text = "\n".join(passage.text for passage in passages).lower()
     numbered = [passage for passage in passages if passage.has_number]
-    kinds = [term.kind for passage in passages for term in passage.listed("forms")]
+    kinds = [
+        term.kind for one in passages for term in one.listed("forms") if not _NOT_INCLUDED.match(one.text, term.end)
+    ]
     return Said(
         text,
         any(map(states_strength, numbered)),
@@ -120,4 +132,5 @@ def _has_flavor(listing: Listing) -> bool:
         for term in passage.listed("flavors")
         if not _HUE_FOLLOWS.match(passage.text, term.end) and term.text.lower() not in ("orange", "clear", "champagne")
     ]
-    return len(tastes) > 3 or (bool(tastes) and not _FINISH.search(listing.option.text))
+    colours = len(_COLOUR.findall(listing.option.text))
+    return len(tastes) > 2 * colours

@@ -126,7 +126,8 @@ def _counts(passage: Passage, form: str) -> Iterator[Stated]:
 def _is_count(figure: Figure) -> bool:
     """A bare "x10" is a pack, but "X2" and "X8500" are models."""
     is_doubtful = figure.label == GUESS or figure.value > MOST_LIQUID_PIECES * 2
-    return figure.unit == "count" and (not is_doubtful or figure.value in (3, 5, 10, 20))
+    is_whole = figure.unit == "count" and figure.value >= 1 and not figure.value % 1
+    return is_whole and (not is_doubtful or figure.value in (3, 5, 10, 20))
 
 
 def _is_part_of_device(count: Stated, form: str) -> bool:

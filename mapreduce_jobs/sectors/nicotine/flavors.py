@@ -7,7 +7,7 @@ from functools import lru_cache
 from mapreduce_jobs.sectors.common.denials import is_denied, is_free_of
 from mapreduce_jobs.sectors.common.found import Found, Mention
 from mapreduce_jobs.sectors.common.words import Term, Words
-from mapreduce_jobs.sectors.nicotine.columns import ORAL, TOBACCO
+from mapreduce_jobs.sectors.nicotine.columns import E_LIQUID, ORAL, TOBACCO
 from mapreduce_jobs.sectors.nicotine.listing import Description, Listing
 from mapreduce_jobs.sectors.nicotine.passages import Passage, is_run_of_items
 
@@ -29,18 +29,20 @@ def put_flavors(listing: Listing, form: str, words: Words, found: Found) -> None
     found.values |= {"flavors": [], "youth_appeal": []}
     option = [] if _COLOURS.fullmatch(listing.option.text) else _named(listing.option, "", form, words)
     name = _named(listing.name, brand, form, words)
-    # A name that lists flavors, beside an option that is one of them, speaks of the line.
-    for mention in option or name if "," in listing.name.text else option + name:
-        found.add("flavors", mention.kind, mention, "flavor_name")
+    # Beside an option that names the flavor, the name is the line's: "Frost Bar". A liquid's line is a taste, though.
+    if any(mention.kind != "cooling" for mention in option) and (form != E_LIQUID or "," in listing.name.text):
+        name = [mention for mention in name if mention.text.lower() in listing.option.text.lower()]
+    for mention in option + name:
+        found.add_term("flavors", mention, "flavor_name")
     about = list(_about_this_flavor(listing, bool(option), name)) if not listing.is_blurb else []
     for passage, is_name in about:
         for term in _outside(brand, passage, "flavors"):
             if _gives_taste(term, passage, form) and (is_name or _counts_in_prose(term, passage, bool(option or name))):
-                found.add("flavors", term.kind, Mention(term.kind, term.text, passage.origin), "flavor_described")
+                found.add_term("flavors", Mention(term.kind, term.text, passage.origin), "flavor_described")
     for passage, is_name in [(listing.option, True), (listing.name, True), *about]:
         for term in passage.listed("youth_appeal"):
             if is_name or not term.doubtful:
-                found.add("youth_appeal", term.kind, Mention(term.kind, term.text, passage.origin), "youth_term")
+                found.add_term("youth_appeal", Mention(term.kind, term.text, passage.origin), "youth_term")
 
 
 def _named(passage: Passage, brand: str, form: str, words: Words) -> list[Mention]:

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from mapreduce_jobs.grammar.figures import Figure, read_figures
+from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.sectors.common.found import DESCRIPTION
 from mapreduce_jobs.sectors.common.sentences import Sentences
 from mapreduce_jobs.sectors.common.words import Term, Words
-from mapreduce_jobs.sectors.nicotine.lexicon import LEXICON
+from mapreduce_jobs.sectors.nicotine.figures import figures_in
 
 LONGEST_NAME = 4000  # a list of all a product's options can be this long
 _LONGEST_SPEC, _LONGEST_HEADING = 9, 12  # words
@@ -27,25 +27,12 @@ _HEADING = re.compile(
     re.IGNORECASE,
 )
 _SPEC_LABEL = re.compile(r"(?!flavou?r|note|about|description)[^:]{1,30}:", re.IGNORECASE)
+_NEXT_CLAUSE = re.compile(
+    r";|, (?:and )?(?:this|these|it|the|each|our|with|\w+ing)\b"
+    r"| and (?:contain|come|ha[sv]|hold|offer|deliver|feature|give)"
+)
 _DIGIT = re.compile(r"\d")
 _NUMBER = re.compile(r"\d|\b(?:two|three|four|five|six|ten|twelve|fifteen|twenty|twin|pair)\b")
-_MAY_BE_MISREAD = re.compile(r"[%/]|mg|[a-z]\d|\d:|: ?\d\d?\b", re.IGNORECASE)
-# Spellings that the grammar would misread, and what it is given instead.
-_RESPELT = [
-    (re.compile(pattern, re.IGNORECASE), plain)
-    for pattern, plain in [
-        (r"\b(\d\d?)-(\d\d?)-?mg-ml\b", r"\1.\2mg/ml"),  # an option's slug
-        (r"(?<=\d)-?mg-(ml|g)\b", r"mg/\1"),
-        (r"(?<=mg) ?(?:/|per) ?1 ?ml\b", "/ml"),
-        (r"(?<=\d)mgml\b", "mg/ml"),
-        (r"\b(?:[2-8][05] ?[/:] ?[2-8]0|(?:25|35|65|75) ?[/:] ?(?:65|75))\b(?! ?(?:mg|ml|/))", "|"),  # VG to PG
-        (r"\b\d+(?:\.\d+)? ?% ?(?:off|discount|[vp]g|cash ?back|vat|tax)\b|\bsave (?:up to )?\d+ ?%", "|"),
-        (r"\b(\d)/(\d)(?= ?%)", r"\1, \2"),  # no fraction
-        (r"(?<![\d.])(\d\d?) ?% ?(?=\(\1 ?mg)", ""),  # "20% (20mg)" is a slip for 2%
-        (r"\b(nic(?:otine)?(?: strength| level)?|strength): ?(\d\d?)(?= ?(?:$|[,|/] ?[a-z]))", r"\1: \2mg"),
-        (r"(?<=[a-z]{2})(?=\d{1,3}(?:\.\d+)?(?:mg|ml)\b)", " "),
-    ]
-]
 
 
 class Passage(NamedTuple):
@@ -72,7 +59,7 @@ def read_name(text: str, origin: str, words: Words) -> Passage:
     if _SLUG.fullmatch(text):  # a name or an option as it stands in an address
         text = re.sub(r"\b(\d\d?)-(\d\d?)(?=m[gl])", r"\1.\2", text).replace("mg-ml", "mg/ml").replace("-", " ")
     text = _FORMER_NAME.sub("", text[:LONGEST_NAME]).replace(" / ", " | ").replace("_", " ")
-    return Passage(text, origin, _figures(text, origin), tuple(words.find(text)))
+    return Passage(text, origin, figures_in(text, origin), tuple(words.find(text)))
 
 
 def read_description(text: str, words: Words) -> tuple[Passage, ...]:
@@ -118,20 +105,20 @@ def _lines(text: str) -> Iterator[str]:
 @lru_cache(maxsize=1 << 14)
 def _read_sentence(text: str, words: Words) -> Passage:
     terms = words.find(text)
-    for term in terms:
-        if term.list == "cues" and term.kind in ("unread", "unread after"):
-            text = text[: term.start] if term.kind == "unread after" else ""
-    kept = tuple(term for term in terms if term.end <= len(text))
-    has_number = bool(_NUMBER.search(text.lower())) or any(term.kind == "no nicotine" for term in kept)
-    return Passage(text, DESCRIPTION, _figures(text, DESCRIPTION), kept, has_number)
+    if cues := [term for term in terms if term.list == "cues" and term.kind.startswith("unread")]:
+        text = _without_cued(text, cues)
+        terms = words.find(text)
+    has_number = bool(_NUMBER.search(text.lower())) or any(term.kind == "no nicotine" for term in terms)
+    figures = figures_in(text, DESCRIPTION) if _DIGIT.search(text) else ()
+    return Passage(text, DESCRIPTION, figures, tuple(terms), has_number)
 
 
-def _figures(text: str, origin: str) -> tuple[Figure, ...]:
-    if not _DIGIT.search(text) and origin == DESCRIPTION:
-        return ()
-    for pattern, plain in _RESPELT if _MAY_BE_MISREAD.search(text) else ():
-        text = pattern.sub(plain, text)
-    figures = read_figures(text, origin, LEXICON, in_prose=origin == DESCRIPTION)
-    # A list of options ascends. In "Naked 100, 3mg" the first number is no member of it.
-    last = {(figure.text, figure.unit): figure.value for figure in figures}
-    return tuple(figure for figure in figures if figure.value <= last[figure.text, figure.unit])
+def _without_cued(text: str, cues: list[Term]) -> str:
+    kept, at = "", 0
+    if any(cue.kind == "unread" for cue in cues):
+        return kept
+    for cue in cues:
+        if cue.start >= at:
+            end = _NEXT_CLAUSE.search(text, cue.end) if cue.kind == "unread clause" else None
+            kept, at = kept + text[at : cue.start], end.start() if end else len(text)
+    return kept + text[at:]

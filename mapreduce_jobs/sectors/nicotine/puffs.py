@@ -24,6 +24,7 @@ _LABEL = re.compile(r"[^:]{0,20}puff[^:]{0,20}:", re.IGNORECASE)
 _NOT_ONE_FILL = re.compile(
     r"per (?:charge|day|box|pack|bottle|ml)|(?:single|full|each|one) charge|total puffs per", re.I
 )
+_OF_THE_PACK = re.compile(r"puffs (?:each|per pod)\b\D{0,40}(\d)[\d,]* puffs (?:in )?total", re.IGNORECASE)
 _YEAR_OR_CELL = re.compile(r"20[12]\d|18650|21700|20700|18350|26650|510")
 
 
@@ -49,7 +50,10 @@ def stated_puffs(passage: Passage) -> Iterator[Stated]:
     if not (is_headed or _SAYS_PUFF.search(text.lower())) or _NOT_ONE_FILL.search(text):
         return
     is_labelled = is_headed or (_LABEL.match(text) and len(text) < 100)
-    for match in _ANY.finditer(text):
+    matches = list(_ANY.finditer(text))
+    if len(matches) > 1 and (total := _OF_THE_PACK.search(text)):
+        matches = [match for match in matches if match.start() < total.start(1)]
+    for match in matches:
         is_code = text[match.start() - 1 : match.start()].isalpha()
         after = _BEFORE_PUFFS.match(text, match.end())
         if after and after[0].count(" ") > 1 and (is_code or passage.origin != DESCRIPTION):

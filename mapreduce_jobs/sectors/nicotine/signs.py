@@ -40,15 +40,16 @@ class NicotineSigns:
         self._hidden = _any_word(terms[IGNORE])
         self._gear = _any_word(terms["gear"])
         self._sure = {side: _any_word(terms[side]) for side in (_OURS, _THEIRS)}
-        self._likely, self._hinted = {}, {}
+        self._likely, self._hints = {}, {}
         for side in (_OURS, _THEIRS):
             likely, hint = f"{side}:likely", f"{side}:hint"
             self._likely[side] = "|".join([_any_word(terms[side] + terms[likely]), *_FIGURES[likely]])
-            self._hinted[side] = "|".join([self._likely[side], _any_word(terms[hint]), *_FIGURES[hint]])
+            self._hints[side] = "|".join([_any_word(terms[hint]), *_FIGURES[hint]])
 
     def leanings(self, rows: pa.Table) -> tuple[Marks, Marks]:
         head = _joined(rows, _NAMES + _FIELDS)
-        ours, theirs = _has(head, self._hinted[_OURS]), _has(head, self._hinted[_THEIRS]) | _has_cannabis_fields(rows)
+        ours, theirs = (_has(head, f"{self._likely[side]}|{self._hints[side]}") for side in (_OURS, _THEIRS))
+        theirs = theirs | _has_cannabis_fields(rows)
         return ours & ~theirs, theirs & ~ours
 
     def shown(self, rows: pa.Table, presumed: Marks) -> tuple[Marks, Marks]:
@@ -68,7 +69,7 @@ class NicotineSigns:
         spoken_for = {side: likely[side] | _has(text, pattern) for side, pattern in self._sure.items()}
         tests = [  # the first that holds decides
             (_THEIRS, _has(name, self._sure[_THEIRS])),
-            (_OURS, _has(name, self._sure[_OURS]) & ~(likely[_THEIRS] & _has(name, self._hinted[_THEIRS]))),
+            (_OURS, _has(name, self._sure[_OURS]) & ~(likely[_THEIRS] & _has(name, self._hints[_THEIRS]))),
             (_THEIRS, _has(fields, self._sure[_THEIRS]) & ~_has(fields, self._sure[_OURS])),
             (_OURS, _has(fields, self._sure[_OURS]) & ~likely[_THEIRS]),
             (_OURS, likely[_OURS] & ~spoken_for[_THEIRS]),

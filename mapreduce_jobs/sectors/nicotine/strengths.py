@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mapreduce_jobs.grammar import scopes
 from mapreduce_jobs.grammar.figures import Figure
-from mapreduce_jobs.sectors.common.found import DESCRIPTION, Evidence, Found, as_text, near
+from mapreduce_jobs.sectors.common.found import DESCRIPTION, NAME, Evidence, Found, as_text, near
 from mapreduce_jobs.sectors.nicotine.columns import E_LIQUID
 from mapreduce_jobs.sectors.nicotine.lexicon import NICOTINE
 from mapreduce_jobs.sectors.nicotine.listing import Description, Listing, Stated, surest, values_of
@@ -23,7 +23,7 @@ _SALT_STRENGTH = re.compile(r"salt strength\D{0,12}(\d+(?:\.\d+)?)|(\d+) ?(?:mg(
 
 def put_liquid_strength(listing: Listing, found: Found) -> None:
     ranks = listing.by_rank(_in_liquid)
-    everywhere = [one for rank in ranks for one in rank]
+    everywhere = list({one.value: one for rank in ranks for one in rank if one.value <= MOST_MG_ML}.values())
     ranks[3] = listing.description.once(_first_in_prose)
     if found.values.get("sub_form") == "shortfill":  # any other figure is what it becomes with a shot added
         ranks[2:] = ([one for one in rank if one.value == 0] for rank in ranks[2:])
@@ -79,7 +79,7 @@ def _in_liquid(passage: Passage) -> Iterator[Stated]:
     if not figures or _NOT_A_STRENGTH.search(passage.text):
         return
     is_about_nicotine = passage.text.count(" ") < 4 or bool(_OF_NICOTINE.search(passage.text + passage.heading))
-    is_of_a_shot = passage.origin == DESCRIPTION and A_SHOT.search(passage.text)
+    is_of_a_shot = passage.origin != NAME and A_SHOT.search(passage.text)
     for figure in figures:
         if is_of_a_shot and figure.value:
             continue
@@ -128,7 +128,7 @@ def _nicotine_for_salt(stated: list[Stated], listing: Listing, everywhere: list[
         within = (one for one in everywhere if near(one.value, share) and (one.value % 1 or salt.value in salts))
         return salt if salt.value % 1 else next(within, salt)
 
-    stated = [nicotine(one) for one in stated]
+    stated = [nicotine(one) for one in dict.fromkeys(stated)]
     return [one for one in stated if one.value not in salts] or stated
 
 

@@ -12,6 +12,16 @@ WORD_LISTS = WordLists(
     fixed_classes={
         "sectors": (NAME, "cannabis", "gear"),
         "forms": (*FORMS, "kit", "pod", "filled", "empty"),
-        "cues": ("unread", "unread after", "range", "denial", "no nicotine", "salt", "freebase", "synthetic"),
+        "cues": (
+            "unread",
+            "unread after",
+            "unread clause",
+            "range",
+            "denial",
+            "no nicotine",
+            "salt",
+            "freebase",
+            "synthetic",
+        ),
     },
 )

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from leafly_crawler.schema.arrays import map_distinct, with_columns
 from leafly_crawler.schema.columns import NUMBER, WORDS
 from leafly_crawler.schema.listings import LISTINGS
+from mapreduce_jobs.sectors.common.currencies import per_dollar
 from mapreduce_jobs.sectors.common.unit_prices import has_flag
 from mapreduce_jobs.steps.by_sector import column_by_sector
 from mapreduce_jobs.steps.cleaning.blurbs import description_origins
@@ -17,7 +18,7 @@ from mapreduce_jobs.steps.cleaning.vocabulary import normal_categories, normal_u
 
 # Stores type a cent, a zero or a row of nines for giveaways and for "ask at the counter".
 LOWEST_PRICE = 0.10
-HIGHEST_PRICE = 9998.0
+HIGHEST_PRICE = 9998.0  # in dollars
 
 _LINES = ("dispensary_name", "name", "variant", "brand", "category", "subcategory", "deal_title", "size", "strain_name")
 _IMPORT_FLAGS = "import_flags"  # what the importer saw in a whole column
@@ -54,7 +55,7 @@ def _checked_prices(rows: pa.Table) -> dict[str, pa.Array]:
     # Exports often fill the sale column with 0, or with the list price, where there is no sale.
     no_sale = (sale == 0) | (sale == price)
     flags = {
-        "placeholder_price": (price < LOWEST_PRICE) | (price > HIGHEST_PRICE),
+        "placeholder_price": (price < LOWEST_PRICE) | (price > HIGHEST_PRICE * per_dollar(rows)),
         "implausible_price": has_flag(rows, "implausible_price", column=_IMPORT_FLAGS),
         "placeholder_sale_price": (sale < LOWEST_PRICE) & ~no_sale,
         "sale_above_price": sale > price,
