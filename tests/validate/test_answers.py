@@ -21,7 +21,7 @@ def read(name, text, sector=None):
     ("name", "value", "texts"),
     [
         ("net_g", 3.5, ["3.5g", "3,5", " 3.5 Grams ", "3500mg", "1/8 oz", "⅛oz", "Eighth", "3.500", "3,50 g"]),
-        ("net_g", 0.5, [".5", ",5g", "500 mg"]),
+        ("net_g", 0.5, [".5", "5e-01", "０.５", ",5g", "500 mg"]),
         ("thc_pct", 24, ["24%", "24 %", "THC: 24%", "24,0", "24% thc"]),
         ("thc_mg_package", 1000, ["1,000", "1,000mg", "1 000 mg", "1g", "1000mg THC", "1.000,0", "1,000.00"]),
         ("thc_mg_piece", 3.333, ["3.333", Figure("3.333")]),
@@ -36,6 +36,7 @@ def read(name, text, sector=None):
         ("claims", [], ["none", "no", "[]", "n/a"]),
         ("claims", ["pain", "sleep"], ["Sleep, pain", "pain;sleep;", "pain / sleep", "pain|sleep", "pain sleep"]),
         ("claims", ["pain", "sleep"], ["pain and insomnia", "['pain', 'sleep']", "pain\nsleep", "pain-sleep"]),
+        ("youth_appeal", ["candy", "fantasy and toys"], ["Fantasy and toys; candy"]),
         (OFFERED, [3, 6, 12], ["3/6/12mg", "12, 3, 6", "3,6,12", "3 mg/ml; 6 mg/ml; 12", "3, 6 or 12", "[3, 6, 12]"]),
         (OFFERED, [20, 50], ["2/5%", "2%; 50mg", "2 %, 5 %"]),
         (OFFERED, [1.5, 3], ["1,5; 3"]),

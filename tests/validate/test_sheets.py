@@ -10,7 +10,7 @@ from leafly_crawler.errors import InputError
 from leafly_crawler.study.validate.design import allocate
 from leafly_crawler.study.validate.fields import coded_names
 from tests.formats.released import released_run
-from tests.validate.support import as_the_rules, draw, files_of, make_run, products, score, write_csv
+from tests.validate.support import as_the_rules, draw, files_of, make_run, menu_rows, products, score, write_csv
 
 
 def test_sheets_hold_the_text_and_none_of_the_answers(run, tmp_path):
@@ -75,3 +75,9 @@ def test_two_sectors_share_one_sheet_and_the_sector_is_coded(tmp_path):
     rows = [row | {"sector": "Nicotine", "form": "Disposables", "flavors": "ice"} for row in rows]
     fields = score(run, write_csv(tmp_path / "ana.csv", rows))["fields"]
     assert (fields["sector"]["precision"], fields["form"]["precision"], fields["flavors"]["recall"]) == (0.5, 0, 0)
+
+
+def test_a_stray_listing_of_another_sector_does_not_bring_its_columns(tmp_path):
+    stray = {"listing_id": "n", "store": "Vapes", "name": "Mango E-Liquid 60ml 6mg nicotine", "sector": "nicotine"}
+    rows = draw(make_run(tmp_path, [*menu_rows(), stray]), tmp_path / "sheets")
+    assert {"sector", "net_g"} <= rows[0].keys() and "puffs" not in rows[0]

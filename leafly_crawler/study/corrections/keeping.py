@@ -16,6 +16,7 @@ from leafly_crawler.errors import InputError, quoted
 from leafly_crawler.schema.validation import CORRECTIONS
 from leafly_crawler.storage.journal import checksum
 from leafly_crawler.storage.run import Run
+from leafly_crawler.study.corrections.checking import checked
 from leafly_crawler.study.corrections.reading import CorrectionsFile
 from leafly_crawler.study.validate.listings import MARK, Listings
 
@@ -52,7 +53,7 @@ class Kept:
                 (key, column): dict(
                     zip(CORRECTIONS.names, (key, column, json.dumps(value), file.path.name, file_id, mark), strict=True)
                 )
-                for key, column, value, mark in file.corrections(listings, earlier)
+                for key, column, value, mark in checked(file, listings, earlier)
             }
             self.rows = [row for row in self.rows if row["file_id"] != file_id and _cell(row) not in given]
             self.rows += given.values()

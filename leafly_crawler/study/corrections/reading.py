@@ -1,22 +1,19 @@
 """Read a file of corrections: a row for each value, or a wide sheet with a row for each listing."""
 
 import difflib
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.study.validate.amounts import Unreadable
-from leafly_crawler.study.validate.answers import NOT_STATED, Silence, is_empty, read_answer
-from leafly_crawler.study.validate.fields import FORM, ID, SECTOR, Codebook, column_named
+from leafly_crawler.study.validate.answers import NOT_STATED, is_empty
+from leafly_crawler.study.validate.fields import ID, column_named
 from leafly_crawler.study.validate.grids import COLUMN, SETTLED, VALUE, Grid, Problems, read_grids
-from leafly_crawler.study.validate.listings import MARK, Listing, Listings
 from mapreduce_jobs.steps.corrections.applying import EXTRACTED, SOURCE_COLUMNS, UNIT_PRICES
 
-MOST_CORRECTIONS = 200_000
 CORRECTABLE = (*SOURCE_COLUMNS, *EXTRACTED)
-_ADVICE = "No correction was applied. Mend the file, and give it again."
+ADVICE = "No correction was applied. Mend the file, and give it again."
 _REMARKS = {"note", "notes", "comment", "comments", "reason", "potency_fields"}
 
 
@@ -27,13 +24,6 @@ class Entry(NamedTuple):
     column: str
     text: str
     may_be_copied: bool  # from the run's own table, and so a correction only where it differs
-
-
-class Correction(NamedTuple):
-    listing_id: str
-    column: str
-    value: Any
-    mark: str
 
 
 @dataclass(frozen=True)
@@ -52,38 +42,8 @@ class CorrectionsFile:
             for grid in grids
             for e in (_long(grid, problems, notes) if grid.is_long else _wide(grid, problems, notes))
         ]
-        problems.refuse(_ADVICE)
+        problems.refuse(ADVICE)
         return cls(path, entries, notes)
-
-    def corrections(self, listings: Listings, earlier: set[tuple[str, str]]) -> list[Correction]:
-        """`earlier` has the listings and columns that this file corrected when it was last given."""
-        problems, book = Problems(), listings.codebook
-        found = listings.find(
-            {entry.key for entry in self.entries}, ["price", *{entry.column for entry in self.entries}]
-        )
-        values: dict[tuple[str, str], Any] = {}
-        for entry in sorted(self.entries, key=lambda entry: entry.column != SECTOR):  # it decides the allowed words
-            grid, row, key, column, text, _ = entry
-            if key not in found:
-                problems.add(grid, row, ID, key, "is not a listing of this run")
-                continue
-            try:
-                value = _value(entry, values.get((key, SECTOR)) or found[key][SECTOR], book)
-            except Unreadable as error:
-                problems.add(grid, row, column, text, error)
-                continue
-            copied = [listings.uncorrected(found[key]), *[found[key]] * ((key, column) not in earlier)]
-            if isinstance(value, Silence) or (
-                entry.may_be_copied and any(_is_same(value, each, column) for each in copied)
-            ):
-                continue
-            if values.setdefault((key, column), value) != value:
-                problems.add(grid, row, column, text, f"is not what an earlier row gives for {key}")
-        _check_sales(values, found, problems, self.path)
-        Problems(dict.fromkeys(problems)).refuse(_ADVICE)
-        if len(values) > MOST_CORRECTIONS:
-            raise InputError(f"{self.path} has over {MOST_CORRECTIONS:,} corrections. Change the word lists instead.")
-        return [Correction(key, column, value, found[key][MARK]) for (key, column), value in values.items()]
 
 
 def _long(grid: Grid, problems: Problems, notes: list[str]) -> Iterator[Entry]:
@@ -116,40 +76,11 @@ def _wide(grid: Grid, problems: Problems, notes: list[str]) -> Iterator[Entry]:
         notes.append(
             f"Columns of {grid} that were not applied: {', '.join(unread[:12])}{' and more' * (len(unread) > 12)}."
         )
+    if any(is_empty(record[column]) for _, record in grid.records() for column in columns):
+        notes.append(f"The empty cells of {grid} change nothing. Type {NOT_STATED} to take a value away.")
     for number, record in grid.records():
         for column in (column for column in columns if not is_empty(record[column])):
             yield Entry(grid, number, record[ID], column, record[column], is_export or column in SOURCE_COLUMNS)
-
-
-def _value(entry: Entry, sector: str, book: Codebook) -> Any:
-    if not (question := book.question(sector, entry.column)):
-        if entry.text.strip().casefold() in (NOT_STATED, "n/a", "no"):
-            return Silence.EMPTY
-        raise Unreadable(f"is for a {sector} listing, which has no {entry.column}; correct its sector too")
-    value = read_answer(entry.text, question)
-    if value is None and entry.column in (FORM, SECTOR):
-        raise Unreadable(f"leaves the listing with no {entry.column}")
-    return value
-
-
-def _is_same(value: Any, listing: Listing, column: str) -> bool:
-    present = listing[column]
-    if isinstance(value, str) and isinstance(present, str) and column != "brand":
-        return value.casefold() == present.casefold()
-    return bool(value == present or (value in (None, []) and present in (None, [])))
-
-
-def _check_sales(
-    values: Mapping[tuple[str, str], Any], found: Mapping[str, Listing], problems: Problems, path: Path
-) -> None:
-    for (key, column), sale in values.items():
-        if (
-            column == "sale_price"
-            and sale
-            and (price := values.get((key, "price"), found[key]["price"]))
-            and sale > price
-        ):
-            problems.append(f"{path}: the sale_price of {key}, {sale:g}, is above its price, {price:g}.")
 
 
 def _why_not(header: str) -> str:

@@ -1,6 +1,7 @@
 """Numbers as people type them: with a unit, a decimal comma or a separator of thousands."""
 
 import re
+from unicodedata import normalize
 
 from leafly_crawler.schema.columns import COUNT, Column
 from leafly_crawler.storage.cell_text import Figure
@@ -22,15 +23,16 @@ _UNITS: dict[str, tuple[dict[str, float], float]] = {
     "in currency": ({}, 1_000_000),
     "": (dict.fromkeys(_PIECES, 1) | {"k": 1000, "kpuffs": 1000}, 1_000_000),
 }
-_AMOUNT = re.compile(r"(?:(\d)/(\d\d?)|(\d[\d.,]*|[.,]\d+))-?([a-z%/]*)\.?")
+_AMOUNT = re.compile(r"(?:(\d)/(\d\d?)|(\d[\d.,]*(?:e[+-]\d\d?)?|[.,]\d+))-?([a-z%/]*)\.?")
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,](\d+))?")
-_FRACTIONS = str.maketrans({"½": "1/2", "¼": "1/4", "⅛": "1/8"})
 
 
 def read_amount(text: str, column: Column) -> float:
     factors, most = _UNITS.get(column.unit, ({}, 1e9))
     label = column.name.partition("_")[0]  # thc_pct may be typed as 24% THC
-    plain = re.sub(rf"(?<=\d)[\s'’](?=\d{{3}}\b)|{label}:?", "", text.casefold().translate(_FRACTIONS))
+    plain = re.sub(
+        rf"(?<=\d)[\s'’](?=\d{{3}}\b)|{label}:?", "", normalize("NFKC", text).casefold().replace("\u2044", "/")
+    )
     plain = plain.strip(" $€£") if "price" in column.name else plain
     match = None if re.search(r"[\d.,]\s+[\d.,]", plain) else _AMOUNT.fullmatch("".join(plain.split()))
     if not match or (match[4] and match[4] not in factors):
@@ -69,7 +71,7 @@ def read_amounts(text: str, column: Column) -> list[float]:
 
 def _readings(digits: str, is_stored: bool) -> list[float]:
     """The decimal reading first, and then the one with thousands."""
-    readings = [float(digits.replace(",", "."))] if re.fullmatch(r"\d*[.,]?\d*", digits) else []
+    readings = [float(digits.replace(",", "."))] if re.fullmatch(r"\d*[.,]?\d*(e[+-]\d+)?", digits) else []
     if not is_stored and (grouped := _GROUPED.fullmatch(digits)):
         readings.append(float(digits.replace(grouped[1], "").replace(",", ".")))
     return readings

@@ -38,9 +38,7 @@ def read_answer(text: str, question: Question) -> Any:
     if question.item_type == YES_NO and plain in _YES | _NO:
         return plain in _YES
     is_of_words = question.is_list and question.item_type == TEXT
-    if (header_key(plain) in _NOTHING and not plain.strip("-–—/[]. abcdefghijklmnopqrstuvwxyz")) or (
-        is_of_words and plain in _NO
-    ):
+    if re.sub(r"[-–—/\[\]._\s]", "", plain) in _NOTHING or (is_of_words and plain in _NO):
         return [] if is_of_words else False if question.item_type == YES_NO else None
     if question.item_type == YES_NO:
         raise Unreadable("is neither yes nor no")
@@ -80,21 +78,18 @@ def _word(text: str, question: Question) -> str:
         return " ".join((text.upper() if is_code else text if question.name == "brand" else text.casefold()).split())
     known = {_stem(spelling): word for spelling, word in (*spellings.items(), *zip(choices, choices, strict=True))}
     if _stem(text) not in known:
-        raise Unreadable(
-            f"is not among {', '.join(choices)}"
-            if not question.is_list
-            else f"has {text!r}, which is not among {', '.join(choices)}"
-        )
+        subject = f"has {text!r}, which " * question.is_list
+        raise Unreadable(f"{subject}is not among {', '.join(choices)}")
     return known[_stem(text)]
 
 
 def _words(text: str, question: Question) -> list[str]:
     words = set()
-    for part in filter(header_key, re.split(r"[^\w -]+|\band\b", text)):
+    for part in filter(header_key, re.split(r"[^\w -]+", text)):
         try:
             words.add(_word(part.strip(), question))
         except Unreadable:
-            words |= {_word(word, question) for word in re.findall(r"\w+", part)}
+            words |= {_word(word, question) for word in re.findall(r"\w+", part) if word != "and"}
     return sorted(words)
 
 

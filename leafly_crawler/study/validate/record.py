@@ -68,7 +68,7 @@ def validation_sentence(record: Record) -> str:
             if low == high
             else f"ran from {low:.2f} ({min(kappas, key=kappas.__getitem__)}) to {high:.2f}"
         )
-        sentences.append(f"On the {record['listings_coded_twice']:,} listings coded more than once, kappa {span}.")
+        sentences.append(f"Of these, {record['listings_coded_twice']:,} were coded more than once, and kappa {span}.")
     else:
         sentences.append("Agreement between coders was not measured.")
     if record["settled"] or record["tied"]:

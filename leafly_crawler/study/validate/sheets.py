@@ -17,6 +17,7 @@ from mapreduce_jobs.steps.run_sectors import sectors_of
 
 SHEETS = "set of coding sheets"
 MOST_CODERS = 50
+STRAY_SHARE = 0.01
 _ADVICE = (
     "Work alone. Do not look at another coder's sheet, or at the program's results.",
     "Answer from the row's own text, and not from what you know of the brand.",
@@ -78,10 +79,11 @@ def _pages(listings: Listings, design: Design) -> list[Page]:
     found = listings.find(design.strata, TEXT_COLUMNS)
     texts = [shown_text(listings.uncorrected(found[key])) for key in design.strata]
     rows = [{ITEM: item, ID: key} | text for (item, key), text in zip(design.items.items(), texts, strict=True)]
-    asked = [(sector.name, question) for sector in sectors for question in book.coded(sector)]
+    names = _asked_names(listings)
+    asked = [(sector.name, question) for sector in sectors for question in book.coded(sector) if question.name in names]
     if len(sectors) > 1 and (question := book.question(sectors[0].name, SECTOR)):
         asked.insert(0, ("", question))
-    blanks = {name: _blank([each for _, each in asked if each.name == name]) for name in coded_names(sectors)}
+    blanks = {name: _blank([each for _, each in asked if each.name == name]) for name in names}
     header = [ITEM, ID, *filled_columns(texts), *blanks, "notes"]
     definitions = [line for sector, question in asked for line in _definition(sector, question)]
     return [
@@ -89,6 +91,13 @@ def _pages(listings: Listings, design: Design) -> list[Page]:
         Page("definitions", ["of", "heading", "applies to", "answer", "definition"][len(sectors) == 1 :], definitions),
         Page("instructions", ["advice"], [{"advice": line} for line in _ADVICE]),
     ]
+
+
+def _asked_names(listings: Listings) -> list[str]:
+    """A few stray listings of another sector do not bring its columns to every row."""
+    sectors, rows = sectors_of(listings.manifest), listings.manifest.get("process", {}).get("sectors") or {}
+    main = [sector for sector in sectors if rows.get(sector.name, listings.count) >= STRAY_SHARE * listings.count]
+    return [name for name in coded_names(sectors) if name == SECTOR or name in coded_names(main)]
 
 
 def _blank(questions: list[Question]) -> Blank:
