@@ -1,7 +1,7 @@
 """The cannabis fields that coders fill, with the definitions that their sheets give."""
 
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, FEATURE_COLUMNS, INHALED
-from mapreduce_jobs.sectors.cannabis.features import _UNIT_PRICES
+from mapreduce_jobs.sectors.cannabis.features import UNIT_PRICES
 from mapreduce_jobs.sectors.cannabis.following import DOUBTS, follow
 from mapreduce_jobs.sectors.common.coding import Coding, Field
 
@@ -123,6 +123,6 @@ CODING = Coding(
         "flavors": tuple(form for form in _MEASURED if form != "topical"),
     },
     follow=follow,
-    unit_prices=_UNIT_PRICES,
+    unit_prices=UNIT_PRICES,
     doubts=DOUBTS,
 )
