@@ -1,8 +1,8 @@
 """The cannabis fields that coders fill, with the definitions that their sheets give."""
 
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, FEATURE_COLUMNS, INHALED
-from mapreduce_jobs.sectors.cannabis.features import UNIT_PRICES
 from mapreduce_jobs.sectors.cannabis.following import DOUBTS, follow
+from mapreduce_jobs.sectors.cannabis.prices import UNIT_PRICES
 from mapreduce_jobs.sectors.common.coding import Coding, Field
 
 _FORMS = {

@@ -2,8 +2,8 @@
 
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, MEASURED_MINORS
 from mapreduce_jobs.sectors.cannabis.dose_arithmetic import whole
-from mapreduce_jobs.sectors.cannabis.potency import THC_IN_THCA
 from mapreduce_jobs.sectors.cannabis.ratios import DOMINANT
+from mapreduce_jobs.sectors.cannabis.total_thc import THC_IN_THCA
 from mapreduce_jobs.sectors.common.coding import Edit
 
 _WEIGHT, _DOSE, _POTENCY = ("net_g",), ("thc_mg_package", "thc_mg_piece"), ("thc_pct", "total_thc_pct")
