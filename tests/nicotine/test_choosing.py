@@ -1,8 +1,10 @@
 import pandas as pd
 import pytest
 
+from mapreduce_jobs.process import process_run
+from mapreduce_jobs.runtime.launch.running import Launch
 from mapreduce_jobs.steps.choosing import ELSEWHERE, usual_sectors, with_sectors
-from tests.jobs.support import listings
+from tests.jobs.support import listings, raw_run, table_bytes
 from tests.nicotine.support import read_cases
 from tests.support import leafly
 
@@ -58,3 +60,13 @@ def test_the_option_is_remembered_until_it_is_undone(tmp_path):
     assert sectors(tmp_path / "menu.csv", "--out", tmp_path / "run", "--sector", "nicotine") == ["nicotine", "cannabis"]
     assert sectors(tmp_path / "run") == ["nicotine", "cannabis"]
     assert sectors(tmp_path / "run", "--sector", "auto") == ["cannabis", "cannabis"]
+
+
+@pytest.mark.slow
+def test_the_tables_are_the_same_on_another_runner(tmp_path):
+    cases = read_cases("cases.csv") + read_cases("sector_cases.csv")
+    rows = listings(*(case | {"dispensary_id": str(at // 20), "price": 9.0} for at, case in enumerate(cases)))
+    one, other = (raw_run(tmp_path / name, rows.slice(0, 90), rows.slice(90)) for name in ("one", "other"))
+    process_run(one, "inline", Launch([], cores=1))
+    process_run(other, "local", Launch([], cores=2))
+    assert table_bytes(one.tables) == table_bytes(other.tables)

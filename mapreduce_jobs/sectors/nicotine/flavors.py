@@ -27,7 +27,8 @@ _COLOURS = re.compile(r"(?i)(?:(?:black|navy|blue|orange|red|green|pink|purple|s
 def put_flavors(listing: Listing, form: str, words: Words, found: Found) -> None:
     brand = listing.brand.text if len(listing.brand.text) > 3 else ""
     found.values |= {"flavors": [], "youth_appeal": []}
-    option = [] if _COLOURS.fullmatch(listing.option.text) else _named(listing.option, "", form, words)
+    is_colour = "kit" in listing.name.text.lower() and _COLOURS.fullmatch(listing.option.text)
+    option = [] if is_colour else _named(listing.option, "", form, words)
     name = _named(listing.name, brand, form, words)
     # Beside an option that names the flavor, the name is the line's: "Frost Bar". A liquid's line is a taste, though.
     if any(mention.kind != "cooling" for mention in option) and (form != E_LIQUID or "," in listing.name.text):
