@@ -121,7 +121,7 @@ def _chief(nouns: list[Noun], passage: Passage, contents: Contents) -> Noun:
     if ORAL in by_form:
         return by_form[ORAL]
     if DISPOSABLE in by_form:
-        is_part = last and (last.form == POD or (last.form == ACCESSORY and not contents.is_filled))
+        is_part = last is not None and (last.form == POD or (last.form == ACCESSORY and not contents.is_filled))
         return last if last and is_part else by_form[DISPOSABLE]
     if E_LIQUID in by_form and (not last or (contents.form == E_LIQUID and last.sub_form != "mixing")):
         return by_form[E_LIQUID]
