@@ -150,3 +150,12 @@ def test_a_run_of_format_1_is_corrected(tmp_path):
     run = released_run("imported", tmp_path)
     key = next(iter(products(run)))
     assert correct(run, tmp_path, f"listing_id,flavors\n{key},mint")[key]["flavors"] == ["mint"]
+
+
+def test_a_row_that_was_set_aside_for_a_misread_size_counts_again(tmp_path):
+    names = {"a": "Haze Flower 1g", "b": "Kush Flower 1g", "c": "Mist Flower 9000g"}
+    run = make_run(tmp_path, [{"listing_id": key, "name": name, "price": 140} for key, name in names.items()])
+    assert all(any("implausible" in flag for flag in row["flags"]) for row in products(run).values())
+    now = correct(run, tmp_path, "listing_id,net_g\na,28\nb,1.5\nc,14")
+    assert [row["price_per_g"] for row in now.values()] == [5, None, 10]
+    assert [row["flags"] for row in now.values()] == [[], ["implausible_price"], []]

@@ -10,7 +10,7 @@ from leafly_crawler.errors import InputError
 from leafly_crawler.study.validate.answers import NOT_STATED, is_empty
 from leafly_crawler.study.validate.fields import ID, column_named
 from leafly_crawler.study.validate.grids import COLUMN, SETTLED, VALUE, Grid, Problems, read_grids
-from mapreduce_jobs.steps.corrections.applying import EXTRACTED, SOURCE_COLUMNS, UNIT_PRICES
+from mapreduce_jobs.steps.corrections.editing import EXTRACTED, SOURCE_COLUMNS, UNIT_PRICES
 
 CORRECTABLE = (*SOURCE_COLUMNS, *EXTRACTED)
 ADVICE = "No correction was applied. Mend the file, and give it again."

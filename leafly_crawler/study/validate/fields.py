@@ -10,7 +10,7 @@ from leafly_crawler.storage.delimited import header_key
 from mapreduce_jobs.sectors.common.coding import Field, coding_of
 from mapreduce_jobs.sectors.common.sector import Sector
 from mapreduce_jobs.sectors.known import SECTORS
-from mapreduce_jobs.steps.corrections.applying import EXTRACTED, SOURCE_COLUMNS
+from mapreduce_jobs.steps.corrections.editing import EXTRACTED, SOURCE_COLUMNS
 from mapreduce_jobs.steps.products import PRODUCTS
 
 ID, SECTOR, FORM = "listing_id", "sector", "form"

@@ -13,6 +13,7 @@ from leafly_crawler.storage.run import Run
 from leafly_crawler.study.coverage.record import rows_digest
 
 Record = dict[str, Any]
+_CODERS = {1: "One coder", 2: "Two coders", 3: "Three coders"}
 _MEASURED = (
     "rules_version",
     "words_digest",
@@ -60,7 +61,7 @@ def validation_sentence(record: Record) -> str:
         if record["seeds"]
         else f"{record['listings']:,} listings of the researchers' own choosing"
     )
-    sentences = [f"{'One coder' if coders == 1 else f'{coders} coders'} coded {sample}."]
+    sentences = [f"{_CODERS.get(coders, f'A team of {coders}')} coded {sample}."]
     if kappas := {name: row["kappa"] for name, row in fields.items() if row.get("kappa") is not None}:
         low, high = min(kappas.values()), max(kappas.values())
         span = (
@@ -71,11 +72,10 @@ def validation_sentence(record: Record) -> str:
         sentences.append(f"Of these, {record['listings_coded_twice']:,} were coded more than once, and kappa {span}.")
     else:
         sentences.append("Agreement between coders was not measured.")
-    if record["settled"] or record["tied"]:
-        sentences.append(
-            f"Answers settled afterwards numbered {record['settled']:,}, and those left tied, "
-            f"in which each coder counts equally, {record['tied']:,}."
-        )
+    if settled := record["settled"]:
+        sentences.append(f"The researchers settled {settled:,} of the answers afterwards.")
+    if tied := record["tied"]:
+        sentences.append(f"The coders were tied on {tied:,} of the answers, and there each counted equally.")
     scores = [
         f"{name} {as_percent(row, 'precision')} and {as_percent(row, 'recall')}"
         for name, row in fields.items()

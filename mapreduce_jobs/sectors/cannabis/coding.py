@@ -2,7 +2,7 @@
 
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, FEATURE_COLUMNS, INHALED
 from mapreduce_jobs.sectors.cannabis.following import DOUBTS, follow
-from mapreduce_jobs.sectors.cannabis.prices import UNIT_PRICES
+from mapreduce_jobs.sectors.cannabis.prices import UNIT_PRICES, is_mispriced
 from mapreduce_jobs.sectors.common.coding import Coding, Field
 
 _FORMS = {
@@ -124,5 +124,6 @@ CODING = Coding(
     },
     follow=follow,
     unit_prices=UNIT_PRICES,
+    is_mispriced=is_mispriced,
     doubts=DOUBTS,
 )

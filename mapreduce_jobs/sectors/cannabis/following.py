@@ -18,6 +18,9 @@ DOUBTS = {
     "ambiguous_potency": _POTENCY,
     "potency_conflict": _POTENCY,
     "mg_per_g_assumed": _POTENCY,
+    "low_thc_field": _POTENCY,
+    "implausible_potency": ("form", "cbd_pct", *_POTENCY),
+    "implausible_value": (*_WEIGHT, *_DOSE, "cbd_mg_package", "form"),
     "probably_infused": ("is_infused", "form", *_POTENCY),
 }
 _BALANCES = (
@@ -32,6 +35,7 @@ def follow(edit: Edit) -> None:
         _count(edit)
         for label in "thc", "cbd":
             _dose(edit, f"{label}_mg_package", f"{label}_mg_piece")
+        _serving(edit)
     _totals(edit)
     _potency(edit)
     _balance(edit)
@@ -54,6 +58,17 @@ def _dose(edit: Edit, package: str, piece: str) -> None:
         edit.derive(package, each * count if count and each is not None else None, f"{piece} x pack_count")
     elif edit.is_open(piece):
         edit.derive(piece, in_all / count if count and in_all is not None else None, f"{package} / pack_count")
+
+
+def _serving(edit: Edit) -> None:
+    """Only a listing that speaks of servings has one, so it is changed and never added."""
+    if (serving := edit.before["thc_mg_serving"]) is None:
+        return
+    package, piece, count = (edit.values[name] for name in (*_DOSE, "pack_count"))
+    if edit.changed("thc_mg_piece") and serving == edit.before["thc_mg_piece"]:
+        edit.derive("thc_mg_serving", piece, "thc_mg_piece")
+    elif edit.changed("thc_mg_package", "pack_count") and edit.is_open("thc_mg_serving"):
+        edit.derive("thc_mg_serving", package / count if package and count else None, "thc_mg_package / pack_count")
 
 
 def _totals(edit: Edit) -> None:

@@ -5,7 +5,9 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
-from mapreduce_jobs.sectors.common.sector import Sector
+import pyarrow as pa
+
+from mapreduce_jobs.sectors.common.sector import Marks, Sector
 from mapreduce_jobs.sectors.common.unit_prices import UnitPrice
 
 
@@ -45,6 +47,7 @@ class Coding:
     applies: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # a column's forms, if not all of them
     follow: Callable[[Edit], None] = lambda edit: None  # works out again what depends on the corrected values
     unit_prices: Mapping[str, UnitPrice] = field(default_factory=dict)
+    is_mispriced: Callable[[pa.Table], Marks] | None = None  # what the rules flag as implausible_price
     doubts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # a flag, and the columns that settle it
 
 

@@ -1,8 +1,8 @@
 """The nicotine fields that coders fill, with their definitions, and what follows when one is corrected."""
 
 from mapreduce_jobs.sectors.common.coding import Coding, Edit, Field
-from mapreduce_jobs.sectors.common.unit_prices import UnitPrice
 from mapreduce_jobs.sectors.nicotine.columns import CONSUMED, LIQUIDS, ORAL, PUFFED
+from mapreduce_jobs.sectors.nicotine.features import UNIT_PRICES, _is_mispriced
 
 _FORMS = {
     "disposable": "A device that comes filled, even if it recharges, or a battery sold with a filled pod.",
@@ -111,14 +111,13 @@ CODING = Coding(
     follow=_follow,
     doubts={
         "strength_conflict": ("nicotine_mg_ml_offered", "nicotine_mg_ml", "nicotine_mg_piece"),
+        "strength_may_be_percent": ("nicotine_mg_ml_offered", "nicotine_mg_ml"),
+        "puffs_unlike_liquid": ("puffs", "liquid_ml"),
         "liquid_conflict": ("liquid_ml",),
         "several_liquid_sizes": ("liquid_ml",),
         "pack_size_unknown": ("pack_count",),
         "puffs_from_model": ("puffs",),
     },
-    unit_prices={
-        f"{price}_per_{unit}": UnitPrice(price, amount, per)
-        for price in ("price", "sale_price")
-        for unit, amount, per in (("ml", "volume_ml", 1), ("100mg_nicotine", "nicotine_mg_package", 100))
-    },
+    unit_prices=UNIT_PRICES,
+    is_mispriced=_is_mispriced,
 )
