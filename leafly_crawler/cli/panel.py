@@ -36,6 +36,7 @@ def command(
     ] = None,
 ) -> None:
     """Follow listings through many waves: presence, entries, exits, price changes and a price index."""
+    from leafly_crawler.publish.report.page import write_report
     from leafly_crawler.study.compare.wave import open_wave
     from leafly_crawler.study.panel.build import build_panel, in_order
     from leafly_crawler.study.panel.summary import summary_lines
@@ -49,6 +50,7 @@ def command(
             build_panel(in_order([open_wave(path) for path in inputs]), panel, drafts)
     print(*summary_lines(panel), sep="\n")
     print(f"Wrote {', '.join(f'{name}.parquet' for name in panel.read_manifest()['tables'])} in {out}")
+    print(f"Report: {write_report(panel)}")
     if panel.exports.exists():
         print(f"Made from the earlier panel, and now out of date: {panel.exports}")
     print(f"Next: leafly export {quoted(out)} --format dta")

@@ -3,14 +3,21 @@ from typing import Annotated
 
 import typer
 
-from leafly_crawler.storage.run import Run
 
-
-def command(folder: Annotated[Path, typer.Argument(metavar="RUN", help="A processed run's folder.")]) -> None:
+def command(
+    folder: Annotated[Path, typer.Argument(metavar="RUN", help="A processed run's folder, or a panel's.")],
+    shareable: Annotated[
+        bool, typer.Option("--shareable", help="Leave the listings' names and descriptions out of the page.")
+    ] = False,
+) -> None:
     """Write RUN/report.html: one page of findings that opens offline."""
     from leafly_crawler.publish.report.page import write_report
-    from leafly_crawler.storage.provenance import cautions
+    from leafly_crawler.publish.results import open_results
+    from leafly_crawler.storage.provenance import scope_limits
+    from leafly_crawler.storage.without_pandas import spare_pandas_import
 
-    run = Run(folder)
-    path = write_report(run)
-    print(*cautions(run.read_manifest()), f"Wrote {path}", sep="\n")
+    spare_pandas_import()
+    results = open_results(folder)
+    path = write_report(results.folder, shareable)
+    limits = scope_limits(results.folder.read_manifest())
+    print(*results.cautions, *limits, f"Wrote {path}{', without the text of any store' * shareable}", sep="\n")

@@ -16,12 +16,18 @@ _STATUSES = {
 }
 
 
+def is_shop_crawl(manifest: Manifest) -> bool:
+    return (manifest.get("scope") or {}).get("plan") == "shops" or bool(manifest.get("options", {}).get("shops"))
+
+
 def source_of(manifest: Manifest) -> str:
     """The names of the imported files, or the place that was crawled."""
     options = manifest.get("options", {})
     if manifest.get("kind") == "import":
         names = [PurePath(file).name or file for file in options.get("files", [])]
         return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more files"
+    if is_shop_crawl(manifest):
+        return "a list of online shops"
     state = STATE_NAMES.get(state_code(options.get("state") or "") or "")
     city = (options.get("city") or "").replace("-", " ").title()
     return ", ".join(filter(None, [city, state])) or "a list of stores"
@@ -30,6 +36,8 @@ def source_of(manifest: Manifest) -> str:
 def site_of(manifest: Manifest) -> str:
     if manifest.get("synthetic"):
         return "the synthetic practice site"
+    if is_shop_crawl(manifest):
+        return "each shop's own site"
     return str(urlsplit(manifest.get("options", {}).get("base_url") or "").hostname or "the site")
 
 
@@ -80,9 +88,32 @@ def cautions(manifest: Manifest) -> list[str]:
     return found
 
 
+def collected_counts(manifest: Manifest) -> dict[str, int]:
+    """The counts of what was collected. A subset's own call a menu incomplete when it has merely lost rows."""
+    parent = (manifest.get("subset") or {}).get("parent_records") or {}
+    return dict(parent.get("counts") or manifest.get("counts", {}))
+
+
+def scope_limits(manifest: Manifest) -> list[str]:
+    """How a crawl falls short of its place. Its status does not say, since that speaks only of the stores in scope."""
+    scope, found = manifest.get("scope") or manifest.get("options", {}), []
+    if most := scope.get("max_stores"):
+        stores = "one store" if most == 1 else f"{most:,} stores"
+        found.append(f"The crawl was limited to {stores}, not chosen at random, so it may not be the whole market.")
+    if shard := scope.get("shard"):
+        found.append(f"This is shard {shard.replace('/', ' of ')} of a crawl, and holds only that share of the stores.")
+    if scope.get("queue") and not manifest.get("merged"):
+        found.append("This is one worker's share of a crawl, and holds only the stores that it took.")
+    if scope.get("stores") or is_shop_crawl(manifest):
+        found.append("The stores are those of the researcher's own list.")
+    if manifest.get("listing_complete") is False:
+        found.append("The list of stores was not read in full.")
+    return found
+
+
 def _gaps(manifest: Manifest) -> Iterator[str]:
     """An import is complete when its files have been read, however little of each menu they hold."""
-    counts = manifest.get("counts", {})
+    counts = collected_counts(manifest)
     if incomplete := counts.get("stores_incomplete"):
         menus = incomplete + counts.get("stores_whole", 0) + counts.get("stores_imported", 0)
         yield (

@@ -1,90 +1,166 @@
-"""How far to trust a run: what became of its stores and rows, and how full its columns are."""
+"""One sector's listings in one place, as the summaries count them."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from functools import cached_property
 from typing import NamedTuple
 
-import pandas as pd
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
-from leafly_crawler.publish.report import charts
-from leafly_crawler.storage.run import Manifest, Run
-from mapreduce_jobs.sectors.cannabis.columns import DOSED
-from mapreduce_jobs.sectors.cannabis.measures import INHALED_APART, thc_percent
-from mapreduce_jobs.steps.summaries.observations import analysis_form, has_real_price
+from leafly_crawler.publish.report.intervals import NO_STORE
+from leafly_crawler.publish.report.picks import Picker
+from mapreduce_jobs.sectors.common.sector import Sector
+from mapreduce_jobs.stats.describing import Measure
+from mapreduce_jobs.stats.groups import Floats, Groups, Integers, Mask, floats, is_given, is_one_of
+from mapreduce_jobs.stats.tables import UNKNOWN
+from mapreduce_jobs.steps.summaries.measures import TERMS_OF_SALE
+from mapreduce_jobs.steps.summaries.observations import folded
 
-_GIVEN = {"Store": "dispensary_id", "Brand": "brand", "Description": "description", "Strain type": "strain_type"}
-_READ = ("form", "is_infused", "flags", "price", "net_g", "thc_pct", "thc_basis", "total_thc_pct", "thc_mg_package")
-
-
-class Step(NamedTuple):
-    """A line of a sample-flow table: a total, or a part that leaves it."""
-
-    label: str
-    n: int
-    is_total: bool = False
+_TAX = {"included": "tax included", "excluded": "before tax", UNKNOWN: "tax not stated"}
 
 
-@dataclass
-class Coverage:
-    filled: Counter[str] = field(default_factory=Counter)
-    applicable: Counter[str] = field(default_factory=Counter)
-    accessories: int = 0
-    stores: set[str] = field(default_factory=set)
+class Terms(NamedTuple):
+    """Prices are compared only on the same terms of sale."""
 
-    @property
-    def chart(self) -> charts.Rows | None:
-        names = [name for name, n in self.applicable.items() if n]
-        if not names:
-            return None
-        rates = charts.shares(names, [self.filled[name] for name in names], [self.applicable[name] for name in names])
-        return charts.Rows(rates.marks, charts.Axis(100, "{}%"))
+    tax_basis: str = "all"
+    market: str = "all"
+    currency: str = "all"
+    words: str = ""  # empty where no listing states any
 
 
-def store_flow(stores: pd.DataFrame, manifest: Manifest) -> list[Step]:
-    """From the dispensaries table and not the manifest's counts, which run ahead of it while a crawl goes on."""
-    if manifest.get("kind") == "import":
-        return []
-    n = Counter(stores["menu_status"].fillna("pending"))
-    return [
-        Step("Stores listed", len(stores), True),
-        Step("without a menu", n["no_menu"]),
-        Step("gone from the site", n["gone"]),
-        Step("Stores with a menu", len(stores) - n["no_menu"] - n["gone"], True),
-        Step("read in part", n["incomplete"]),
-        Step("failed", n["failed"]),
-        Step("not yet read", n["pending"]),
-        Step("Stores with a whole menu", n["complete"], True),
-    ]
+class Values(NamedTuple):
+    """The units that a measure counts: for each, a listing that stands for it, and its value or NaN."""
+
+    at: Integers
+    values: Floats
+
+    def take(self, which: Integers | Mask) -> "Values":
+        return Values(self.at[which], self.values[which])
+
+    def known(self) -> "Values":
+        return self.take(~np.isnan(self.values))
 
 
-def row_flow(manifest: Manifest) -> list[Step]:
-    process = manifest["process"]
-    return [
-        Step("Rows read" if manifest.get("kind") == "import" else "Rows fetched", process["rows_in"], True),
-        Step("rejected", process["rejected"]),
-        Step("duplicates", process["duplicates"]),
-        Step("Rows analysed", process["rows_out"], True),
-    ]
+def split(codes: Integers) -> Iterator[tuple[int, Integers]]:
+    """Each code that occurs, in order, with its places."""
+    order = np.argsort(codes.astype(np.min_scalar_type(codes.max(initial=0))), kind="stable")
+    starts = np.flatnonzero(np.diff(codes[order], prepend=-1))
+    return zip(codes[order[starts]].tolist(), np.split(order, starts[1:]), strict=False)
 
 
-def coverage(run: Run) -> Coverage:
-    found = Coverage()
-    for batch in pq.ParquetFile(run.table("products")).iter_batches(columns=[*_READ, *_GIVEN.values()]):
-        everything = pa.table(batch)
-        rows = everything.filter(pc.not_equal(analysis_form(everything), "accessory"))
-        found.accessories += len(everything) - len(rows)
-        found.stores.update(pc.unique(everything["dispensary_id"]).to_pylist())
-        inhaled, dosed = (pc.is_in(rows["form"], pa.array(forms)) for forms in (INHALED_APART, DOSED))
-        filled = {
-            "Price": has_real_price(rows),
-            "Weight (inhaled)": rows["net_g"].filter(inhaled).is_valid(),
-            "THC % (inhaled)": thc_percent(rows).filter(inhaled).is_valid(),
-            "THC mg (dosed)": rows["thc_mg_package"].filter(dosed).is_valid(),
-        } | {name: rows[column].is_valid() for name, column in _GIVEN.items()}
-        for name, is_filled in filled.items():
-            found.filled[name] += pc.sum(is_filled, min_count=0).as_py()
-            found.applicable[name] += len(is_filled)
-    return found
+class Sample:
+    """`rows` are the summaries' observations, with each one's `row` in products and its `flags`."""
+
+    def __init__(self, sector: Sector, rows: pa.Table, examples: int) -> None:
+        self.sector, self.rows = sector, rows
+        self.pick = Picker(rows["row"].to_numpy(), rows["flags"], examples)
+        self.store = np.where(is_given(rows["store"]), Groups(rows, ["store"]).ids, NO_STORE)
+        products = Groups(rows, ["product"])
+        self.product, self.store_of_product = products.ids, self.store[products.member]
+        self.is_described = is_given(rows["description"])
+        self._values: dict[str, Values] = {}
+
+        measures, present = sector.measures, set(pc.unique(rows["form"]).to_pylist())
+        declared = [form for measure in (*measures.strengths, *measures.unit_prices) for form in measure.forms]
+        self.forms = [form for form in dict.fromkeys([*declared, *sorted(present, key=_other_last)]) if form in present]
+        self.form = np.asarray(pc.index_in(rows["form"], pa.array(self.forms, pa.string())), np.int64)
+        self.terms, self.term = _terms_of_sale(rows)
+
+    @cached_property
+    def items(self) -> Groups:
+        """The products. One whose options are of two forms counts in both."""
+        return Groups(self.rows, ["form", "product"])
+
+    @cached_property
+    def brand_keys(self) -> pa.ChunkedArray:
+        return folded(self.rows["brand"])
+
+    @cached_property
+    def brands(self) -> Groups:
+        """By each brand's commonest spelling. The listings with no brand are one group."""
+        keys = self.brand_keys
+        spellings = Groups(
+            pa.table({"key": keys, "brand": pc.if_else(keys.is_valid(), self.rows["brand"], None)}), ["key"]
+        )
+        names = spellings.commonest("brand").take(spellings.ids)
+        return Groups(pa.table({"brand": names, "product": self.product, "store": self.rows["store"]}), ["brand"])
+
+    def of_forms(self, forms: tuple[str, ...]) -> Mask:
+        return is_one_of(self.rows["form"], forms) if forms else np.ones(len(self.rows), np.bool_)
+
+    def stores_in(self, at: Integers) -> int:
+        return int(np.count_nonzero(np.bincount(self.store[at] - NO_STORE)[1:]))
+
+    def is_price(self, measure: Measure) -> bool:
+        return measure not in self.sector.measures.strengths
+
+    def noun(self, measure: Measure) -> str:
+        return "listing" if self.is_price(measure) else "offer" if measure.is_choice else "product"
+
+    def values(self, measure: Measure) -> Values:
+        if measure.name not in self._values:
+            column = self.rows[measure.name]
+            if self.is_price(measure):
+                units = Values(np.arange(len(column)), floats(column))
+            else:
+                units = self._each_choice(column) if measure.is_choice else self._each_product(floats(column))
+            self._values[measure.name] = units.take(self.of_forms(measure.forms)[units.at])
+        return self._values[measure.name]
+
+    def groups(self, units: Values, by_terms: bool) -> Iterator[tuple[str, Terms, Values]]:
+        """The units of each form, on the commonest terms first."""
+        codes = self.form[units.at] + (self.term[units.at] * len(self.forms) if by_terms else 0)
+        for code, places in split(codes):
+            terms, form = divmod(code, len(self.forms))
+            yield self.forms[form], self.terms[terms] if by_terms else Terms(), units.take(places)
+
+    def having(self, kind: str) -> dict[str, Integers]:
+        """The listings with any class of a kind, and with each."""
+        column = self.rows[kind]
+        if column.type == pa.bool_():
+            return {"any": np.flatnonzero(column.fill_null(False))}
+        terms = pc.dictionary_encode(pc.list_flatten(column).combine_chunks())
+        owners, names = np.asarray(pc.list_parent_indices(column), np.int64), terms.dictionary.to_pylist()
+        each = {names[code]: owners[places] for code, places in split(np.asarray(terms.indices, np.int64))}
+        return {"any": np.flatnonzero(pc.list_value_length(column).fill_null(0))} | each
+
+    def _each_product(self, values: Floats) -> Values:
+        medians, at = self.items.quantile(values, 0.5), self.items.member.copy()
+        for fitting in ~np.isnan(values), values == medians[self.items.ids]:
+            at[self.items.ids[fitting]] = np.flatnonzero(fitting)
+        return Values(at, medians)
+
+    def _each_choice(self, column: pa.ChunkedArray) -> Values:
+        owners = np.arange(len(column))
+        if pa.types.is_list(column.type):
+            column, owners = pc.list_flatten(column), np.asarray(pc.list_parent_indices(column), np.int64)
+        stated = Values(owners, floats(column.cast("float64"))).known()
+        offers = Groups(pa.table({"item": self.items.ids[stated.at], "value": stated.values}), ["item", "value"])
+        stated = stated.take(offers.member)
+        silent = self.items.member[np.bincount(self.items.ids[stated.at], minlength=self.items.size) == 0]
+        return Values(np.r_[stated.at, silent], np.r_[stated.values, np.full(len(silent), np.nan)])
+
+
+def _other_last(form: str) -> tuple[bool, str]:
+    return form == "other", form
+
+
+def _terms_of_sale(rows: pa.Table) -> tuple[list[Terms], Integers]:
+    """The commonest first, and each listing's place among them."""
+    groups = Groups(rows, TERMS_OF_SALE)
+    found = [Terms(**terms) for terms in groups.table().to_pylist()]
+    priced = groups.count(is_given(rows["price"]))
+    order = sorted(range(len(found)), key=lambda place: (-priced[place], found[place]))
+    stated = [any(terms[part] != UNKNOWN for terms in found) for part in range(len(TERMS_OF_SALE))]
+
+    def worded(terms: Terms) -> Terms:
+        tax, market, currency = terms[:3]
+        parts = (
+            _TAX.get(tax, f"tax {tax}"),
+            "market not stated" if market == UNKNOWN else market,
+            "currency not stated" if currency == UNKNOWN else currency,
+        )
+        return terms._replace(words=", ".join(parts[part] for part in (2, 0, 1) if stated[part]))
+
+    return [worded(found[place]) for place in order], np.argsort(order).astype(np.int64)[groups.ids]

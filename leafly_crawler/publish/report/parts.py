@@ -1,0 +1,138 @@
+"""What a page is made of. Everything here is plain text, which the templates escape."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from leafly_crawler.publish.report.charts.shapes import Chart
+
+Cell = str | float | int | None
+
+
+class Group(NamedTuple):
+    """Listings shown under one heading, as row numbers in their table's file."""
+
+    heading: str
+    rows: Sequence[int]
+    values: Sequence[str] = ()
+
+
+@dataclass(eq=False)
+class Behind:
+    """Some of the listings that a number rests on."""
+
+    title: str
+    summary: str
+    groups: list[Group]
+    columns: tuple[str, ...] = ()  # whose evidence is marked
+    terms: tuple[str, ...] = ()  # only the evidence for these values, if any are given
+
+
+@dataclass
+class Row:
+    cells: dict[str, str]  # by heading; the first names the row
+    numbers: dict[str, Cell] | None = None  # for the download, where it holds more than the cells
+    behind: Behind | None = None
+    form: str | None = None
+    on_request: bool = False  # shown only when its form is chosen
+    entry: int | None = None  # its place in the directory
+
+
+class Headline(NamedTuple):
+    value: str
+    label: str
+    detail: str
+    behind: Behind | None = None
+
+
+@dataclass
+class Figure:
+    """A table, with a chart of it where one helps."""
+
+    title: str
+    note: str
+    n: str
+    rows: list[Row]
+    chart: Chart | None = None
+    headline: Headline | None = None
+    download: list[dict[str, Cell]] | None = None  # in place of the rows
+    footnote: str = ""
+    prints_whole: bool = True
+
+    @property
+    def headings(self) -> list[str]:
+        every = dict.fromkeys(heading for row in self.rows for heading in row.cells)
+        return [heading for heading in every if any(row.cells.get(heading) for row in self.rows)]
+
+    @property
+    def rows_at_first(self) -> int:
+        """How many rows a screen shows until the reader asks for all."""
+        return 8 if self.chart and sum(not row.on_request for row in self.rows) > 12 else 15
+
+    @property
+    def records(self) -> list[dict[str, Cell]]:
+        return self.download or [row.numbers or dict(row.cells) for row in self.rows]
+
+
+@dataclass
+class View:
+    """The findings for one sector in one place. A sector's first view is the one shown until another is chosen."""
+
+    sector: str
+    place: str
+    sections: dict[str, list[Figure]]
+    is_first: bool = True
+    note: str = ""  # what all its figures leave out
+    has_headlines: bool = True
+
+    @property
+    def figures(self) -> list[Figure]:
+        return [figure for figures in self.sections.values() for figure in figures]
+
+
+class Step(NamedTuple):
+    """A line of a flow: a total, or a part that leaves it."""
+
+    label: str
+    n: int
+    is_total: bool = False
+
+
+class Sentence(NamedTuple):
+    text: str
+    is_gap: bool = False  # it names something that the run cannot say
+
+
+class Entry(NamedTuple):
+    """A brand or store. Each of its figures is (the place of the whole run's, its own value, its n)."""
+
+    name: str
+    about: str
+    figures: list[tuple[int, str, str]]
+
+
+@dataclass
+class Directory:
+    entries: list[Entry] = field(default_factory=list)
+    # The figures of the whole run: (what it is, form and terms of sale, value, n).
+    overall: list[tuple[str, str, str, str]] = field(default_factory=list)
+    tables: list[Figure] = field(default_factory=list)
+
+
+@dataclass
+class Page:
+    title: str
+    lead: str
+    dates: str
+    is_synthetic: bool
+    limits: list[str]
+    counts: list[Headline]
+    views: list[View]
+    places: list[Figure]
+    directory: Directory
+    flows: dict[str, list[Step]]
+    quality: list[Figure]
+    notes: list[str]
+    terms: dict[str, str]
+    methods: list[list[Sentence]]
+    inputs: Figure | None

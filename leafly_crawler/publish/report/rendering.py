@@ -1,0 +1,147 @@
+"""A page as HTML. Its only scripts and styles are the package's own, which the page's policy names by their hashes."""
+
+import base64
+import csv
+import hashlib
+import io
+import json
+import re
+from importlib.metadata import version
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from leafly_crawler.publish.exports.csv_file import csv_names
+from leafly_crawler.publish.report.cards import cards_for
+from leafly_crawler.publish.report.charts.canvas import Caption
+from leafly_crawler.publish.report.charts.drawing import draw
+from leafly_crawler.publish.report.parts import Behind, Figure, Page, View
+from leafly_crawler.publish.report.wording import flag_meaning, label
+from leafly_crawler.storage.run import Run
+
+MOST_CHARTS = 45  # the places that a reader may choose get charts, largest first, until there are this many
+_STYLES = ("page.css", "tables.css", "print.css")
+_SCRIPTS = ("common.js", "tables.js", "choices.js", "listings.js", "search.js", "saving.js")
+_NUMBER = re.compile(r"[<>+-]?([A-Z]{0,3}[$£€\N{NO-BREAK SPACE}])?\d")
+_WORDS = {"Form", "Class", "Brand", "Store", "City", "File", "Area", "Code", "Source", "Date", "SHA-256", "Reason"}
+
+
+class Shown(NamedTuple):
+    """A figure with its place on the page."""
+
+    figure: Figure
+    label: str
+    title: str
+    key: int
+    svg: Markup | None
+    columns: dict[str, bool]  # each heading, and whether its cells are numbers
+
+
+class _Layout:
+    """Numbers the figures and what they open, and draws their charts, as the template meets them."""
+
+    def __init__(self, page: Page) -> None:
+        self.page = page
+        self.behinds: dict[Behind, int] = {}
+        self.downloads: list[str] = []
+        self._labels: dict[tuple[str, str], str] = {}
+        self._charted = _charted(page.views)
+        self._has_sectors = len({view.sector for view in page.views}) > 1
+
+    def number_of(self, behind: Any) -> int:
+        return self.behinds.setdefault(behind, len(self.behinds))
+
+    def opens(self, behind: Behind | None) -> bool:
+        return behind is not None and any(group.rows for group in behind.groups)
+
+    def has_charts(self, view: View) -> bool:
+        return any(view is each for each in self._charted)
+
+    def show(self, figure: Figure, view: View | None = None) -> Shown:
+        kind, key = "Figure" if figure.chart else "Table", len(self.downloads)
+        # A state's figure has the number of the same figure for all states.
+        same = (view.sector if view else "", kind + figure.title)
+        name = self._labels.setdefault(same, f"{kind} {sum(n.startswith(kind) for n in self._labels.values()) + 1}")
+        among = ", ".join(filter(None, [view.sector * self._has_sectors, view.place])) if view else ""
+        title, svg = f"{figure.title} ({among})" if among else figure.title, None
+        if figure.chart and (not view or self.has_charts(view)):
+            source = f"{', '.join(filter(None, [self.page.title, self.page.dates]))}. {view.note if view else ''}"
+            caption = Caption(title, figure.n, source, self.page.is_synthetic)
+            svg = Markup(draw(figure.chart, caption, f"chart{key}", self.number_of))
+        self.downloads.append(_csv(figure, self.page.is_synthetic))
+        columns = {heading: _is_numeric(figure, heading) for heading in figure.headings}
+        return Shown(figure, name, title, key, svg, columns)
+
+    def data(self, run: Run, table: str, shareable: bool) -> Markup:
+        """What the scripts show. It is called last, when all else is numbered."""
+        behind, cards = cards_for(run, table, list(self.behinds), shareable)
+        flags = {flag: [label(flag), flag_meaning(flag)] for card in cards for flag in card.get("flags", ())}
+        found = {"behind": behind, "cards": cards, "flags": flags, "downloads": self.downloads}
+        found |= {"entries": self.page.directory.entries, "overall": self.page.directory.overall}
+        return Markup(json.dumps(found, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
+
+
+def render(page: Page, run: Run, table: str, shareable: bool) -> str:
+    """`table` is the one whose rows are behind the figures."""
+    templates = Environment(
+        loader=PackageLoader(__package__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    layout, style, script = _Layout(page), _joined(_STYLES), _joined(_SCRIPTS)
+    templates.globals |= {"layout": layout}
+    figures = [figure for view in page.views for figure in view.figures]
+    forms = dict.fromkeys(row.form for figure in figures for row in figure.rows if row.form not in (None, "all"))
+    return templates.get_template("page.html").render(
+        page=page,
+        shareable=shareable,
+        sectors=list(dict.fromkeys(view.sector for view in page.views)),
+        places=sorted({view.place for view in page.views if not view.is_first}),
+        forms={form: label(str(form)) for form in forms},
+        style=Markup(style),
+        script=Markup(script),
+        policy=f"default-src 'none'; script-src {_hash(script)}; style-src {_hash(style)}; img-src data:; "
+        "base-uri 'none'; form-action 'none'",
+        data=lambda: layout.data(run, table, shareable),
+        version=version("leafly-crawler"),
+    )
+
+
+def _charted(views: list[View]) -> list[View]:
+    charted, n = [], 0
+    for view in sorted(views, key=lambda view: not view.is_first):
+        n += sum(figure.chart is not None for figure in view.figures)
+        charted += [view] if view.is_first or n <= MOST_CHARTS else []
+    return charted
+
+
+def _is_numeric(figure: Figure, heading: str) -> bool:
+    cells = (row.cells.get(heading) for row in figure.rows[:200])
+    return heading not in _WORDS and all(_NUMBER.match(cell) for cell in cells if cell)
+
+
+def _csv(figure: Figure, is_synthetic: bool) -> str:
+    """Text that a spreadsheet would run as a formula is guarded as it is in the exports."""
+    records = [record | {"Data": "synthetic"} for record in figure.records] if is_synthetic else figure.records
+    every = dict.fromkeys(heading for record in records for heading in record)
+    headings = [heading for heading in every if any(record.get(heading) != "" for record in records)]
+    texts = list({cell for record in records for cell in record.values() if isinstance(cell, str)})
+    guarded: dict[object, str] = dict(zip(texts, csv_names(texts), strict=True))
+    writer = csv.writer(file := io.StringIO())
+    writer.writerow(headings)
+    for record in records:
+        cells = (record.get(heading) for heading in headings)
+        writer.writerow(f"{cell:.10g}" if isinstance(cell, float) else guarded.get(cell, cell) for cell in cells)
+    return file.getvalue()
+
+
+def _joined(names: tuple[str, ...]) -> str:
+    return "\n".join((files(__package__) / "templates" / name).read_text("utf-8") for name in names)
+
+
+def _hash(text: str) -> str:
+    return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"

@@ -1,0 +1,90 @@
+"""The findings for each sector: for all its stores, for each state, and for the listings that name no store."""
+
+from collections.abc import Iterator
+from itertools import chain
+
+import pyarrow as pa
+
+from leafly_crawler.publish.report.facts import Facts
+from leafly_crawler.publish.report.figures import marketing, medians, prices
+from leafly_crawler.publish.report.figures.distribution import distribution
+from leafly_crawler.publish.report.figures.doses import Doses, dose_limits, read_doses
+from leafly_crawler.publish.report.figures.estimates import estimates_of
+from leafly_crawler.publish.report.figures.overview import overview
+from leafly_crawler.publish.report.parts import Figure, View
+from leafly_crawler.publish.report.reading import Products
+from leafly_crawler.publish.report.sample import Sample, split
+from leafly_crawler.publish.report.wording import label, state_name, words_for
+from mapreduce_jobs.sectors.cannabis.dose_summary import ABOVE_DOSE_LIMITS
+from mapreduce_jobs.sectors.cannabis.measures import BY_SIZE
+from mapreduce_jobs.stats.groups import Groups
+from mapreduce_jobs.steps.summaries.measures import PRICE
+
+EVERYWHERE, WITHOUT_STORE = "", "Listings with no store"
+EXAMPLES = 5  # of each kind, behind a number
+# These keep the page small and quick, however many states a run has.
+STATES_IN_FULL, MOST_STATES = 6, 60
+
+
+def samples_of(products: Products) -> dict[tuple[str, str], Sample]:
+    """By sector and place."""
+    return {
+        (label(sector.name), WITHOUT_STORE if is_apart else EVERYWHERE): Sample(sector, rows, EXAMPLES)
+        for (sector, is_apart), rows in products.observed.items()
+    }
+
+
+def views_of(facts: Facts, samples: dict[tuple[str, str], Sample]) -> Iterator[View]:
+    seen = set()
+    unread = f"Product pages that were not read ({facts.pages_unread:,}) may have had more." * bool(facts.pages_unread)
+    for (sector, place), sample in samples.items():
+        is_limited = ABOVE_DOSE_LIMITS in sample.sector.measures.tables and place == EVERYWHERE
+        doses = read_doses(facts.run, sample.rows) if is_limited else None
+        apart = samples.get((sector, WITHOUT_STORE)) if place == EVERYWHERE else None
+        note = f"Listings that name no store ({len(apart.rows):,}) are left out." if apart else ""
+        is_main = sample.sector.name in facts.products.main_sectors
+        yield View(sector, place, _sections(sample, doses, True, unread), sector not in seen, note, is_main)
+        seen.add(sector)
+        states = _states(sample.rows) if place == EVERYWHERE else {}
+        for state, rows in states.items() if len(states) > 1 else ():
+            in_full = len(states) <= STATES_IN_FULL
+            own = Sample(sample.sector, rows, 3 if in_full else 1)
+            yield View(sector, state, _sections(own, doses, in_full, unread), is_first=False)
+
+
+def _states(rows: pa.Table) -> dict[str, pa.Table]:
+    """The largest first."""
+    states = Groups(rows, ["state"])
+    names = [state_name(code) if code else "State not given" for code in states.table()["state"].to_pylist()]
+    largest = sorted(split(states.ids), key=lambda state: -len(state[1]))[:MOST_STATES]
+    return {names[state]: rows.take(at) for state, at in largest} if len(largest) > 1 else {}
+
+
+def _sections(sample: Sample, doses: Doses | None, in_full: bool, unread: str) -> dict[str, list[Figure]]:
+    measures = sample.sector.measures
+    strengths, unit_prices = (
+        [estimates_of(sample, m) for m in some] for some in (measures.strengths, measures.unit_prices)
+    )
+    strength: list[Figure | None] = []
+    for measure, estimates in zip(measures.strengths, strengths, strict=True):
+        strength.append(medians.by_form(sample, estimates))
+        strength.append(distribution(sample, measure) if words_for(measure.name).has_histogram else None)
+    leads = [[each for each in some[0] if each.median] if some else [] for some in (strengths, unit_prices)]
+    by_state = [medians.by_state(sample, medians.lead_of(filled)) if filled else None for filled in leads]
+    sections: dict[str, list[Figure | None]] = {
+        "Forms": [overview(sample, [*chain(*strengths)], [*chain(*unit_prices)])],
+        "Strength": [*strength, by_state[0], dose_limits(sample, doses) if doses else None],
+        "Prices": [
+            *(medians.by_form(sample, estimates) for estimates in unit_prices),
+            prices.by_size(sample) if BY_SIZE in measures.tables else None,
+            by_state[1],
+            medians.by_form(sample, estimates_of(sample, PRICE), charted=False),
+            prices.on_sale(sample),
+            prices.spread(sample) if in_full else None,
+        ],
+        "Marketing": [
+            *(marketing.prevalence(sample, kind, in_full, unread) for kind in measures.prevalence),
+            marketing.top_brands(sample),
+        ],
+    }
+    return {title: list(filter(None, figures)) for title, figures in sections.items() if any(figures)}
