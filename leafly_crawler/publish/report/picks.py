@@ -18,7 +18,7 @@ def luck_of(rows: Integers) -> Floats:
     return np.random.default_rng(SEED).random(int(rows.max(initial=0)) + 1)[rows]
 
 
-def lowest(keys: Floats, most: int) -> Integers:
+def lowest(keys: Floats | Integers, most: int) -> Integers:
     """The places of the lowest keys, in order."""
     places = np.argpartition(keys, most)[:most] if len(keys) > most else np.arange(len(keys))
     return places[np.argsort(keys[places], kind="stable")]

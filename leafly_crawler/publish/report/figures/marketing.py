@@ -111,7 +111,7 @@ def _denominator(sample: Sample, every: Integers, hits: Integers, described: int
     uses, uses_with = (
         np.bincount(texts.ids[at[sample.is_described[at]]], minlength=texts.size) for at in (every, hits)
     )
-    distinct = np.count_nonzero(uses)
+    distinct = int(np.count_nonzero(uses))
     return (
         f"Shares are among the products that have a description, which {described:,} of {products:,} do. "
         "The share of stores is of those that list such a product. Stores repeat texts: of "
@@ -138,7 +138,7 @@ def top_brands(sample: Sample) -> Figure | None:
     return Figure(
         "The most widely listed brands",
         "A product counts once at each store. This measures presence on menus, and not sales. "
-        f"These are the first {len(rows):,} of {counted(np.count_nonzero(products), 'brand')}.",
+        f"These are the first {len(rows):,} of {counted(int(np.count_nonzero(products)), 'brand')}.",
         f"{counted(totals.sum(), 'product')} with a brand",
         rows,
         Rows({"": marks}, "Share of products with a brand (%)"),
