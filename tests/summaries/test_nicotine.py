@@ -13,12 +13,24 @@ def test_strengths_count_alike_as_rows_or_as_a_list():
     assert table.loc["liquid_ml", ["n", "mean"]].values.tolist() == [[1, 60], [1, 30]]
 
 
+def test_shares_of_strengths_are_among_the_products_that_state_one():
+    rows = [LIQUID | {"nicotine_mg_ml_offered": offered} for offered in ([0, 20], [25, 50], [35], [], None)]
+    shares = summaries(rows)["prevalence"].query("form == 'all' and kind.str.startswith('offered')").set_index("kind")
+    assert set(shares["products"]) == {3}
+    assert shares["products_with"].to_dict() == {
+        "offered_nicotine_free": 1,
+        "offered_above_20_mg_ml": 2,
+        "offered_50_mg_ml_or_more": 1,
+    }
+
+
 def test_each_form_has_the_measures_that_suit_it():
     rows = [LIQUID | {"form": form} for form in ("disposable", "oral", "device", "accessory")]
     tables = summaries(rows)
+    per_package = {"nicotine_mg_package", "price", "price_per_100mg_nicotine"}
     assert tables["summary_by_form"].groupby("form")["measure"].agg(set).to_dict() == {
-        "disposable": {"nicotine_mg_ml", "liquid_ml", "puffs", "price", "price_per_ml", "price_per_100mg_nicotine"},
-        "oral": {"nicotine_mg_piece", "price", "price_per_100mg_nicotine"},
+        "disposable": {"nicotine_mg_ml", "liquid_ml", "puffs", "price_per_ml", *per_package},
+        "oral": {"nicotine_mg_piece", *per_package},
         "device": {"price"},
     }
     assert tables["above_dose_limits"].empty
@@ -31,6 +43,7 @@ def test_each_form_has_the_measures_that_suit_it():
         ("flavors", "any", 5),
         ("flavors", "tobacco", 2),
         ("non_tobacco_flavor", "any", 3),
+        ("non_tobacco_non_menthol_flavor", "any", 3),
         ("cooling_without_menthol", "any", 1),
         ("is_synthetic", "any", 0),
     ],

@@ -18,7 +18,7 @@ class Measures:
 
     strengths: tuple[Measure, ...] = ()  # counted once a product, however many sizes it is sold in
     unit_prices: tuple[Measure, ...] = ()  # counted once a listing, where the price is a real offer
-    # Each is a list of classes or a yes or no, with the forms that are counted.
+    # Each is a list of classes or a yes or no (null is not counted), with the forms that are counted.
     prevalence: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     form: Callable[[pa.Table], pa.ChunkedArray] = lambda products: products["form"].fill_null("other")
     values: Callable[[pa.Table], dict[str, pa.ChunkedArray]] = lambda products: {}

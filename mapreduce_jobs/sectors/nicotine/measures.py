@@ -1,5 +1,8 @@
 """What the summaries say of nicotine products."""
 
+from collections.abc import Callable
+
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -9,13 +12,26 @@ from mapreduce_jobs.stats.describing import Measure
 from mapreduce_jobs.stats.groups import has_term
 
 
+def _offers(strengths: pa.ChunkedArray, test: Callable[[pa.ChunkedArray], pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Whether any of a row's strengths passes the test; null if it states none."""
+    passing = pc.list_parent_indices(strengths).filter(test(pc.list_flatten(strengths)))
+    found = np.bincount(np.asarray(passing, np.int64), minlength=len(strengths)) > 0
+    return pc.if_else(pc.greater(pc.list_value_length(strengths), 0), found, None)
+
+
 def _values(products: pa.Table) -> dict[str, pa.ChunkedArray]:
-    flavors = products["flavors"]
+    flavors, offered = products["flavors"], products["nicotine_mg_ml_offered"]
     return {
         # Some shops give each strength a row and others list them in one. These count the same for both.
-        "nicotine_mg_ml": products["nicotine_mg_ml_offered"],
+        "nicotine_mg_ml": offered,
         "nicotine_mg_piece": products["nicotine_mg_piece_offered"],
         "non_tobacco_flavor": has_term(flavors, ".*", but=["tobacco", "unflavored"]),
+        "non_tobacco_non_menthol_flavor": has_term(flavors, ".*", but=["tobacco", "menthol", "unflavored"]),
+        "is_synthetic": products["is_synthetic"].fill_null(False),
+        "nicotine_salt": pc.equal(products["nicotine_type"], "salt").fill_null(False),
+        "offered_nicotine_free": _offers(offered, lambda mg: pc.equal(mg, 0)),
+        "offered_above_20_mg_ml": _offers(offered, lambda mg: pc.greater(mg, 20)),
+        "offered_50_mg_ml_or_more": _offers(offered, lambda mg: pc.greater_equal(mg, 50)),
         "cooling_without_menthol": pc.and_not(has_term(flavors, "cooling"), has_term(flavors, "menthol")),
     }
 
@@ -26,6 +42,7 @@ MEASURES = Measures(
         Measure("nicotine_mg_piece", "mg", (ORAL,), is_choice=True),
         Measure("liquid_ml", "mL", LIQUIDS, is_choice=True),
         Measure("puffs", "puffs", PUFFED, is_choice=True),
+        Measure("nicotine_mg_package", "mg", (*LIQUIDS, ORAL), is_choice=True),
     ),
     unit_prices=(
         Measure("price_per_ml", "currency/mL", LIQUIDS),
@@ -34,7 +51,12 @@ MEASURES = Measures(
     prevalence={
         "flavors": CONSUMED,
         "non_tobacco_flavor": CONSUMED,
+        "non_tobacco_non_menthol_flavor": CONSUMED,
         "cooling_without_menthol": CONSUMED,
+        "nicotine_salt": LIQUIDS,
+        "offered_nicotine_free": LIQUIDS,
+        "offered_above_20_mg_ml": LIQUIDS,
+        "offered_50_mg_ml_or_more": LIQUIDS,
         "is_synthetic": (*LIQUIDS, ORAL),
         "youth_appeal": CONSUMED,
     },

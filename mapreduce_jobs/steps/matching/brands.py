@@ -25,6 +25,7 @@ _WORD = re.compile(r"(?!and\b)\b[^\W_]+")
 _SECOND_NAME = re.compile(r"\s(?:[/|(–-]|by\s)", re.IGNORECASE)  # "Fern by Otter" is also "Fern"
 # What may come before a brand that opens a name, and what may stand on either side of one that is set off.
 _OPENING = re.compile(r"(?:[\W_]|\b(?:med|rec|new|the|\d[\d.]* ?(?:m?g|pk))\b)*")
+_HEAD = re.compile(r"[^|:–—-]{0,40}[^\s|:–—-](?= ?[|:–—]| -|- )")
 _BREAK_BEFORE = re.compile(r"(?:[|:/(\[–—]|\s-|-\s|\bby)\s*(?:the )?$")
 _BREAK_AFTER = re.compile(r"\.?(?:\s*(?:$|[|:/)\]–—]|-\s)|\s+-)")
 
@@ -39,7 +40,7 @@ class _Own(NamedTuple):
     """What a listing's brand column gives, with shortcuts for the many names that open with it or lack it."""
 
     brand: Brand
-    opening: str  # empty if a name may go on to a longer brand
+    opening: str
     probe: str  # a name without these letters cannot hold the brand
     initials: str
 
@@ -63,6 +64,7 @@ class Brands:
         self._telling = matching.telling or frozenset()
         self._tail = re.compile(rf"(?!\w)(?:[ ,.]+(?:{'|'.join(sorted(self._extras))})\b)*")
         self._own = lru_cache(maxsize=1 << 16)(self._read_column)
+        self._heading = lru_cache(maxsize=1 << 14)(self._read_heading)
         counts: Counter[Brand] = Counter()
         spellings = plain_column(pa.chunked_array([list(listings_by_spelling)], pa.string())).to_pylist()
         for spelling, count in zip(spellings, listings_by_spelling.values(), strict=True):
@@ -70,7 +72,10 @@ class Brands:
             counts[_words(_SECOND_NAME.split(spelling or "")[0])] += 0
         for words in sorted(filter(None, counts), key=lambda words: (-counts[words], words)):
             self._learn(words)
-        self._extended = {brand[:length] for brand in self._known.values() for length in range(1, len(brand))}
+        self._longer: dict[Brand, tuple[str, ...]] = {}  # the words with which a name may go on to a longer brand
+        for brand in set(self._known.values()):
+            for length in range(1, len(brand)):
+                self._longer[brand[:length]] = (*self._longer.get(brand[:length], ()), brand[length])
 
     def of_column(self, spelling: str | None) -> Brand:
         return self._own(spelling).brand
@@ -79,8 +84,11 @@ class Brands:
         """A listing's brand, from its column or else from its name."""
         (brand, opening, probe, initials), name = self._own(spelling), folded(name)
         is_sure = bool(brand)
-        if opening and name.startswith(opening) and (tail := self._tail.match(name, len(opening))):
+        tail = self._tail.match(name, len(opening)) if opening and name.startswith(opening) else None
+        if tail and not name.startswith(self._longer.get(brand, ()), tail.end() + 1):
             name = name[tail.end() :]
+        elif (head := _HEAD.match(name)) and (named := self._heading(head[0], brand)):
+            brand, name, is_sure = named, name[head.end() :], True
         elif probe in name and len(name) <= LONGEST_NAME and (mentions := list(self._mentions(name, brand))):
             best = max(mentions, key=_strength)
             brand, name = max(brand, best.brand, key=len), f"{name[: best.start]} | {name[best.end :]}"
@@ -96,9 +104,13 @@ class Brands:
         written = _words(spelling)
         words = self._without_extras(written)
         brand = self._known.get(_letters(words), words)
-        opening = folded(spelling or "") if brand and brand not in self._extended else ""
         probe = brand[0][:3] if brand and brand[0][:3] == words[0][:3] else ""
-        return _Own(brand, opening, probe, "".join(word[0] for word in written) if len(written) > 1 else "")
+        return _Own(brand, " ".join(words), probe, "".join(word[0] for word in written) if len(written) > 1 else "")
+
+    def _read_heading(self, head: str, own: Brand) -> Brand:
+        """The brand, if that is all of a name's first part. Many names share that part."""
+        fitting = (mention for mention in self._mentions(head, own) if mention.start == 0 and mention.end == len(head))
+        return next((max(own, mention.brand, key=len) for mention in fitting), ())
 
     def _learn(self, written: Brand) -> None:
         words = self._without_extras(written)

@@ -9,9 +9,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import combinations
 
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from rapidfuzz import fuzz
 from rapidfuzz.distance import OSA
 
+from leafly_crawler.schema.arrays import distinct
 from mapreduce_jobs.steps.matching.names import run_together
 
 # Shorter words that differ by a letter are often other words: lime and line, peach and beach.
@@ -37,19 +41,28 @@ class Name:
 
 def typos_among(words: Iterable[str]) -> Typos:
     """For each word, those that are one typo away. Such words are alike with a letter left out, so few are compared."""
-    alike = defaultdict(set)
-    for word in words:
-        if SHORTEST_TYPO <= len(word) <= LONGEST_TYPO and word.isalpha():
-            for cut in range(1, len(word) + 1):
-                alike[word[:cut] + word[cut + 1 :]].add(word)
     typos = defaultdict(set)
-    for same in alike.values():
+    for same in _alike([word for word in words if SHORTEST_TYPO <= len(word) <= LONGEST_TYPO and word.isalpha()]):
         for word, other in combinations(same, 2):
             wrong_letter = len(word) == len(other) and sorted(word) != sorted(other)
             if OSA.distance(word, other) == 1 and (len(word) >= SHORTEST_WRONG_LETTER or not wrong_letter):
                 typos[word].add(other)
                 typos[other].add(word)
     return dict(typos)
+
+
+def _alike(words: list[str]) -> Iterable[set[str]]:
+    """Groups of words that are the same once each loses at most one letter, other than its first."""
+    whole = pa.array(words, pa.string())
+    lengths = pc.utf8_length(whole).to_numpy()
+    reaching = [np.flatnonzero(lengths >= cut) for cut in range(1, LONGEST_TYPO + 1)]
+    shortened = [pc.utf8_replace_slice(whole.take(some), cut, cut + 1, "") for cut, some in enumerate(reaching, 1)]
+    _, codes = distinct(pa.concat_arrays(shortened))
+    shared = np.bincount(codes)[codes] > 1
+    alike = defaultdict(set)
+    for code, number in zip(codes[shared].tolist(), np.concatenate(reaching)[shared].tolist(), strict=True):
+        alike[code].add(words[number])
+    return alike.values()
 
 
 def choose_leaders(names: Iterable[Name], typos: Typos, descriptive: Words) -> None:

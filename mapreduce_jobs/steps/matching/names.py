@@ -36,7 +36,8 @@ class Reader:
 
     def __init__(self, matching: Matching) -> None:
         self._matching = matching
-        self._same = {word: re.compile(spellings) for word, spellings in matching.same_meaning.items()}
+        named = (f"(?P<{word}>{spellings})" for word, spellings in matching.same_meaning.items())
+        self._same = re.compile("|".join(named) or "(?!)").fullmatch
         same = "|".join(matching.same_meaning.values()) or "(?!)"
         letter = f"[{''.join(matching.letters)}]" if matching.letters else "(?!)"
         lettered = rf"[(\[]{letter}(?:[/-]?(?:{letter}|d))?[)\]]|[|-] {letter}(?= [|-]|$)"
@@ -60,7 +61,8 @@ class Reader:
         """A function that gives a token's spelling if it is part of the product's own name, and else nothing."""
 
         def spelt(token: str) -> str:
-            words = self._read(token).words
+            is_plain = token.isalpha() and token not in _FILLER and not self._same(token)
+            words = [token] if is_plain else self._read(token).words
             return spelling(word) if words and (word := self._matching.name_word(form, words[0])) else ""
 
         return lru_cache(maxsize=1 << 15)(spelt)
@@ -75,8 +77,7 @@ class Reader:
         if token[0] in "([|-":
             return Wording([self._matching.letters[token.lstrip("([|- ")[0]]], [])
         if not (figure := _FIGURE.fullmatch(token)):
-            same = (word for word, spellings in self._same.items() if spellings.fullmatch(token))
-            return Wording([next(same, token.replace(",", ""))], [])
+            return Wording([str(same.lastgroup) if (same := self._same(token)) else token.replace(",", "")], [])
         numbers, _, below = figure[1].replace(",", "").partition("/")
         unit = _UNITS.get(figure[2][:2], "pk")
         return Wording([], [Figure(float(number) / (float(below or 1) or 1), unit) for number in numbers.split(":")])
@@ -90,10 +91,9 @@ def run_together(words: tuple[str, ...]) -> str:
     return _DOUBLED.sub("", joined)
 
 
-@lru_cache(maxsize=1 << 16)
 def spelling(word: str) -> str:
     """Cookies, cookie and cookiez are one word, and so are zkittlez and zkitles."""
-    if _NUMERAL.fullmatch(word):
+    if word[0] in "ivx" and _NUMERAL.fullmatch(word):
         return f"{word}{len(word)}"  # a numeral or a shirt size, in which every letter counts
     if len(word) < 4 or not word.isalpha():
         return word

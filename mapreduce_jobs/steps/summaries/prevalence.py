@@ -15,6 +15,8 @@ def prevalence(rows: pa.Table, forms_by_kind: Mapping[str, tuple[str, ...]]) -> 
     tables = []
     for kind, forms in forms_by_kind.items():
         counted = is_one_of(rows["form"], forms)
+        if rows[kind].type == pa.bool_():  # null is neither yes nor no
+            counted = counted & rows[kind].is_valid().to_numpy()
         terms = {term: having[counted[having]] for term, having in _terms(rows[kind])}
         for units in samples:
             shares = pa.concat_tables(units.shares(np.flatnonzero(counted), terms))
