@@ -253,3 +253,22 @@ def test_a_huge_block_is_not_compared_pair_by_pair(monkeypatch):
     words = ["aaaa" + "".join(generator.choices(string.ascii_lowercase, k=4)) + "zzzz" for _ in range(3000)]
     assert grouping.typos_among(words)
     assert len(compared) < 3000 * 2
+
+
+@pytest.mark.parametrize("sector", ["cannabis", "nicotine"])
+def test_odd_names_and_brands_get_an_id(sector):
+    texts = [
+        "-",
+        "| |",
+        "(i)",
+        "1/0g",
+        "9" * 290 + "mg",
+        ".1g" * 90 + "x Fern",
+        "٣٫٥g ²",
+        "s",
+        "Co",
+        "a " * 5000,
+        "1:2:mg",
+    ]
+    rows = [{"name": f"{name} Cart", "brand": brand, "sector": sector} for name in texts for brand in (None, *texts)]
+    assert all(ids(*rows))

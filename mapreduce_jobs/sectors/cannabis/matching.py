@@ -79,13 +79,14 @@ def _inhaled(form: str, wording: Wording, words: Said, facts: Facts, is_named: b
     else:  # what extraction could not settle still tells two sizes apart
         size = stated(frozenset(figure for figure in wording.figures if figure.unit not in ("%", "pk")) or None)
     may_be_pack = form == "preroll" and (grams or 0) > _HEAVIEST_SINGLE_G
-    kind, device = frozenset(words[said.KIND]), UNSTATED
+    kind: Trait = frozenset(words[said.KIND])
+    device = UNSTATED
     if form == "vape":
-        named = words[said.DEVICE] or [facts.sub_form]
-        device = stated("disposable" if "disposable" in named else "pod" if "pod" in named else named[0])
+        named = words[said.DEVICE] or [facts.sub_form or ""]
+        device = stated("disposable" if "disposable" in named else "pod" if "pod" in named else named[0] or None)
         kind = kind or (UNSTATED if _kind_in(facts.category, form) - _DISTILLATE else _DISTILLATE)
     elif form == "concentrate":
-        kind = _concentrate_kind(kind, facts)
+        kind = _concentrate_kind(frozenset(words[said.KIND]), facts)
     elif form == "flower" and facts.sub_form:
         name.append(facts.sub_form.replace("moon rocks", "moonrock"))
     if facts.is_infused:
@@ -154,6 +155,7 @@ def _nearest(amount: float, labels: tuple[float, ...], tolerance: float) -> floa
 
 
 MATCHING = Matching(
+    reads=("source_category", "subcategory", *(name for name in Facts._fields if name != "category")),
     facts=_facts,
     name_word=_name_word,
     identify=_identify,

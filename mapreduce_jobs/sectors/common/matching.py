@@ -42,7 +42,8 @@ def by_every_word(form: str, wording: Wording, is_named: bool, *facts: Any) -> I
 
 @dataclass(frozen=True, eq=False)
 class Matching:
-    facts: Callable[[pa.Table], list[pa.ChunkedArray]] = lambda rows: []  # the columns that `identify` reads
+    reads: tuple[str, ...] = ()  # the columns that `facts` and `sizes` need
+    facts: Callable[[pa.Table], list[pa.ChunkedArray]] = lambda rows: []  # what `identify` is told of a listing
     # Given a form and a word: the word as part of a product's own name, such as its flavor; None for any other word.
     name_word: Callable[[str, str], str | None] = lambda form, word: word
     # From a listing's form, its other wording, whether it has a name of its own, and its facts.

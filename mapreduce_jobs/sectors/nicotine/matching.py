@@ -85,6 +85,7 @@ def _is_model_number(word: str) -> bool:
 
 
 MATCHING = Matching(
+    reads=("nicotine_mg_ml_offered", "nicotine_mg_piece_offered", *Facts._fields[1:]),
     facts=_facts,
     name_word=_name_word,
     identify=_identify,

@@ -6,20 +6,30 @@ from functools import lru_cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leafly_crawler.schema.arrays import map_distinct
+from leafly_crawler.schema.arrays import map_distinct, with_columns
 from mapreduce_jobs.sectors.common.matching import Matching
 from mapreduce_jobs.sectors.common.measures import Attached
+from mapreduce_jobs.sectors.known import SECTORS
 from mapreduce_jobs.steps.by_sector import column_by_sector
 from mapreduce_jobs.steps.matching.brands import Brands
 from mapreduce_jobs.steps.survey import BRANDS
+
+_READ = ("listing_id", "dispensary_id", "source_product_id", "sector", "brand", "variant", "size", "form")
 
 
 def block_keys(rows: pa.Table, attached: Attached | None = None) -> pa.Array:
     """Rows with the same key must be matched in one call. Without the run's survey, only the brand column is read."""
     keys = column_by_sector(
-        rows, lambda sector, own: _keys(own, run_brands(attached, sector.matching), sector.matching)
+        for_matching(rows), lambda sector, own: _keys(own, run_brands(attached, sector.matching), sector.matching)
     )
     return keys.combine_chunks()
+
+
+def for_matching(rows: pa.Table) -> pa.Table:
+    """Only the columns that matching reads. A listing with no name goes by its description."""
+    read = {*_READ, *(name for sector in SECTORS for name in sector.matching.reads)}
+    slim = rows.select([name for name in rows.column_names if name in read])
+    return with_columns(slim, {"name": pc.coalesce(rows["name"], rows["description"], "")})
 
 
 def run_brands(attached: Attached | None, matching: Matching) -> Brands:
@@ -37,8 +47,7 @@ def listed_names(rows: pa.Table, matching: Matching) -> pa.ChunkedArray:
     unread = pc.is_null(pc.coalesce(*(rows[name] for name in matching.sizes))) if matching.sizes else True
     size = pc.if_else(pc.and_(unread, pc.match_substring_regex(rows["size"], r"[02-9]|1\d")), rows["size"], None)
     option = pc.if_else(pc.equal(rows["variant"], "Default Title"), None, rows["variant"])
-    name = pc.coalesce(rows["name"], rows["description"], "")
-    return pc.binary_join_element_wise(name, option, size, " | ", null_handling="skip")
+    return pc.binary_join_element_wise(rows["name"], option, size, " | ", null_handling="skip")
 
 
 def shelves(rows: pa.Table, matching: Matching) -> pa.ChunkedArray:

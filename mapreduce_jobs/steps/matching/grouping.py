@@ -44,8 +44,8 @@ def typos_among(words: Iterable[str]) -> Typos:
     typos = defaultdict(set)
     for same in _alike([word for word in words if SHORTEST_TYPO <= len(word) <= LONGEST_TYPO and word.isalpha()]):
         for word, other in combinations(same, 2):
-            wrong_letter = len(word) == len(other) and sorted(word) != sorted(other)
-            if OSA.distance(word, other) == 1 and (len(word) >= SHORTEST_WRONG_LETTER or not wrong_letter):
+            may_be = len(word) >= SHORTEST_WRONG_LETTER or len(word) != len(other) or set(word) == set(other)
+            if may_be and OSA.distance(word, other) == 1:
                 typos[word].add(other)
                 typos[other].add(word)
     return dict(typos)

@@ -42,7 +42,7 @@ class Reader:
         letter = f"[{''.join(matching.letters)}]" if matching.letters else "(?!)"
         lettered = rf"[(\[]{letter}(?:[/-]?(?:{letter}|d))?[)\]]|[|-] {letter}(?= [|-]|$)"
         self._tokens = re.compile(
-            rf"\s*((?:{_NUMBER})(?:[ -]?(?:{_UNIT}))?|(?:{same})\b|[^\W\d_]+(?:\+(?!\w))?|{lettered}|\|)"
+            rf"\s*((?=[\d.])(?:{_NUMBER})(?:[ -]?(?:{_UNIT}))?|(?:{same})\b|[^\W\d_]+(?:\+(?!\w))?|{lettered}|\|)"
         ).findall
         self._read = lru_cache(maxsize=1 << 16)(self._read_token)
         self.name_word = lru_cache(maxsize=64)(self._name_word)

@@ -12,7 +12,7 @@ from mapreduce_jobs.sectors.common.sector import Sector
 from mapreduce_jobs.sectors.known import DEFAULT
 from mapreduce_jobs.stats.groups import Groups
 from mapreduce_jobs.steps.by_sector import rejoined, split_by_sector
-from mapreduce_jobs.steps.matching.blocks import run_brands
+from mapreduce_jobs.steps.matching.blocks import for_matching, run_brands
 from mapreduce_jobs.steps.matching.brands import Brands
 from mapreduce_jobs.steps.matching.spellings import read_spellings
 from mapreduce_jobs.steps.matching.variants import StoresOf, matches
@@ -21,11 +21,12 @@ from mapreduce_jobs.steps.survey import brand_counts
 
 def add_product_ids(rows: pa.Table, attached: Attached | None = None) -> pa.Table:
     """Brands are those of the run's survey, or without one those of these rows."""
-    parts = []
-    for sector, own in split_by_sector(rows):
+    slim, parts = for_matching(rows), []
+    for sector, own in split_by_sector(slim):
         brands = run_brands(attached, sector.matching) if attached else Brands(brand_counts(rows), sector.matching)
-        parts.append(with_columns(own, _match_columns(own, brands, sector)))
-    return rejoined(rows, parts)
+        parts.append(pa.table(_match_columns(own, brands, sector)))
+    found = rejoined(slim, parts)
+    return with_columns(rows, {name: found[name] for name in found.column_names})
 
 
 def _match_columns(rows: pa.Table, brands: Brands, sector: Sector) -> dict[str, pa.Array]:

@@ -13,8 +13,9 @@ from leafly_crawler.schema.arrays import Codes
 from mapreduce_jobs.sectors.common.matching import Identity, Matching
 from mapreduce_jobs.stats.groups import Groups
 from mapreduce_jobs.steps.matching.blocks import listed_names, shelves
-from mapreduce_jobs.steps.matching.brands import Brand, Brands
+from mapreduce_jobs.steps.matching.brands import Brands
 from mapreduce_jobs.steps.matching.grouping import Name, Words, choose_leaders, typos_among
+from mapreduce_jobs.steps.matching.known_brands import Brand
 from mapreduce_jobs.steps.matching.names import Reader, spelling
 
 # Without a brand, "Blue Dream" in two stores is two makers' product. A name this long carries its brand itself.
