@@ -43,7 +43,8 @@ class KnownBrands:
                 self.next_words[brand[:length]].add(brand[length])
 
     def without_extras(self, words: Brand) -> Brand:
-        return tuple(word for word in words if word not in self.extras) or words
+        kept = tuple(word for word in words if word not in self.extras)
+        return kept if letters_of(kept) else words
 
     def _learn(self, written: Brand) -> None:
         words = self.without_extras(written)
@@ -75,7 +76,7 @@ class KnownBrands:
 
 def words_of(spelling: str | None) -> Brand:
     words = tuple(WORD.findall(folded((spelling or "")[:LONGEST_NAME]).replace(" and ", " "))[:MOST_WORDS])
-    return () if letters_of(words) in _NO_BRAND else words
+    return words if letters_of(words) and letters_of(words) not in _NO_BRAND else ()
 
 
 def letters_of(words: Brand) -> str:
