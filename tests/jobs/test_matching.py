@@ -42,6 +42,7 @@ def ids(*rows):
         ("Piña Colada™ Gummies 100mg", "Pina Colada Gummies 100 mg"),
         ("Plum Fog Cart 1g", "Plum Fog | Distillate Cartridge | 1g (REC)"),
         ("Plum Gummies 100mg", "Premium Plum Chews - H - 100mg (MED)"),
+        ("Plum Fog Pre-Roll 1g", {"name": "$8 Plum Fog Pre- Rolls 1g (Tax Included)", "category": "Pre-Rolls"}),
         ("Plum Fog Flower 28g", "Plum Fog Flower 28.35g"),
         ("Plum Fog Smalls 7g", "Plum Fog Small Buds 7g"),
         ({"name": "Mimosa Flower 7g", "brand": "Fern Valley Farms, LLC"}, "Mimosa Flower 7g"),
@@ -73,6 +74,7 @@ def test_spellings_of_one_product_merge(pair):
         ("Papaya Pre-Roll Single", "Papaya Pre-Roll Pack"),
         ("Papaya Live Resin 1g", "Papaya Live Rosin 1g"),
         ("Papaya Cart 1g", "Papaya Live Resin Cart 1g"),
+        ("Papaya Cart 1g", "Papaya Liquid Diamonds Cart 1g"),
         ("Papaya Live Rosin 1g", "Papaya Shatter 1g"),
         ("Papaya Flower 7g", "Papaya Shake 7g"),
         ("Papaya Pre-Roll", "Papaya Pre-Roll 5pk 2.5g"),
@@ -202,6 +204,18 @@ def test_a_word_that_one_store_adds_to_many_names_is_learnt(added, cultivars, se
         for before, store in (("", "a"), (added, second_store))
     ]
     assert groups(*rows)[:2] == [0, 0 if is_same else 1]
+
+
+@pytest.mark.parametrize(("store", "is_same"), [("b", True), ("a", False)])
+def test_two_names_are_enough_if_only_one_store_uses_the_word_and_often(store, is_same):
+    names = {"Plum Fog": "a", "Dusk Plum Fog": "b", "Moss": "a", "Dusk Moss": "b", "Dusk Fig": "b", "Dusk Elm": store}
+    rows = [{"name": f"{name} Cart 1g", "dispensary_id": at} for name, at in names.items()]
+    assert groups(*rows)[:2] == [0, 0 if is_same else 1]
+
+
+def test_one_store_of_many_that_lists_a_product_twice_does_not_split_it():
+    twice = {"name": "Plum Gummies 100mg 10pk", "dispensary_id": "store0"}
+    assert groups(*["Plum Gummies 100mg"] * 3, twice) == [0, 0, 0, 0]
 
 
 def vape(name, variant=None, brand="Cloud Nine"):

@@ -5,11 +5,13 @@ from functools import cache
 from mapreduce_jobs.sectors.cannabis.columns import INHALED
 
 SAME_MEANING = {
-    "preroll": "pre ?[-–]?roll(?:s|ed)?",
+    "preroll": "pre ?[-–]? ?roll(?:s|ed)?",
     "disposable": "all[ -]?in[ -]?one|single[ -]use|ready[ -]to[ -]use",
-    "prepack": "pre ?-?pack(?:ed|aged|s)?",
-    "ground": "pre ?-?ground|ready[ -]to[ -]roll",
+    "prepack": "pre ?-? ?pack(?:ed|aged|s)?",
+    "ground": "pre ?-? ?ground|ready[ -]to[ -]roll",
     "rec": "adult[ -]use|(?:rec|med|medical) only",
+    "promo": r"(?:tax(?:es)? (?:incl(?:uded)?|free)|out the door|otd|on sale|staff picks?|limited edition)",
+    "liquid_diamonds": "(?:liquid|melted) diamonds?",
     "spectrum": "full[ -]spec(?:trum)?",
     "fast": "fast[ -]acting",
     "shelf": "top[ -]shelf",
@@ -22,7 +24,10 @@ TYPE_LETTERS = {"i": "indica", "s": "sativa", "h": "hybrid"}
 BRAND_EXTRAS = """cannabis farm farms extract extracts extractions edible edibles concentrates gummies gardens genetics
     organics rx vape vapes products wellness confections provisions ny ca""".split()
 TELLING = """infused smalls shake ground moonrock blunt mini baby little lil big mega xl max double extra strength sour
-    sleep night day sugar free light lite reserve hybrid indica sativa cbd liquid diamond sauce hash""".split()
+    sleep night day sugar free light lite reserve hybrid indica sativa cbd diamond sauce hash
+    og kush haze cake cookies cream ice dream diesel gelato runtz punch pie mints lemon lime cherry berry blueberry
+    strawberry raspberry grape orange mango banana apple peach pineapple watermelon lemonade blue purple white black
+    pink red green golden super dark milk chocolate""".split()
 
 # What a word tells of. A word with no role is part of the product's own name. A MARK cannot be left out either.
 NOTHING, TYPE, KIND, DEVICE, STYLE, CANNABINOID, MARK = range(7)
@@ -37,8 +42,8 @@ _ANY_FORM = {
 _GROWN = "indoor outdoor greenhouse sungrown shelf exotic"
 _EXTRACTS = "live resin rosin cured solventless distillate llr=live+resin lr=live+resin"
 _TEXTURES = """badder batter=badder budder=badder shatter crumble sugar wax sauce diamond diamonds=diamond jam hash kief
-    rso syringe applicator=syringe dart=syringe"""
-_INFUSIONS = f"{_EXTRACTS} diamond diamonds=diamond hash kief"
+    liquid_diamonds=diamond rso syringe applicator=syringe dart=syringe"""
+_INFUSIONS = f"{_EXTRACTS} diamond diamonds=diamond liquid_diamonds=diamond hash kief"
 _DOSED = {
     NOTHING: "edible edibles infused solid pack single per serving servings dose flavor flavored",
     CANNABINOID: "cbd cbn cbg cbc thcv",
@@ -61,7 +66,7 @@ _BY_FORM: dict[str, dict[int, str]] = {
         NOTHING: "vape vapes vaporizer pen oil thread device",
         DEVICE: """cartridge cartridges=cartridge cart=cartridge carts=cartridge 510=cartridge pod pods=pod
             disposable disposables=disposable dispo=disposable aio=disposable rtu=disposable""",
-        KIND: _EXTRACTS,
+        KIND: f"{_EXTRACTS} liquid_diamonds=diamond",
     },
     "concentrate": {NOTHING: "concentrate concentrates extract oil jar", KIND: f"{_EXTRACTS} {_TEXTURES}"},
     "edible": {

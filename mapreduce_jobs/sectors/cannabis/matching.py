@@ -15,6 +15,7 @@ from mapreduce_jobs.sectors.common.matching import UNSTATED, Identity, Matching,
 # A batch's lab result, such as 104.3 mg or 3.54 g, stands for the size on the label.
 _LABEL_MG = (1, 2, 5, 10, 20, 25, 50, 100, 200, 250, 300, 400, 500, 1000, 2000)
 _LABEL_G = (0.5, 1, 3.5, 7, 14, 28)
+_LAB_MARGIN = 0.15
 _HEAVIEST_SINGLE_G = 2  # a preroll up to this weight that gives no count is one joint, and no pack
 _BLEND = "blended"  # marks a dosed product that has other cannabinoids than THC
 _NEED_NO_CULTIVAR = frozenset(["rso", "syringe"])
@@ -105,9 +106,8 @@ def _dosed(wording: Wording, words: Said, facts: Facts, is_named: bool) -> Ident
     if not (thc or piece):
         thc = max(filter(None, unread), default=0 if cbd else None)
         unread -= {thc}
-    size = frozenset(
-        dose for dose in (("package", thc), ("piece", (piece != thc and piece) or None)) if dose[1] is not None
-    )
+    doses = {"package": thc, "piece": None if piece == thc else piece}
+    size = frozenset(dose for dose in doses.items() if dose[1] is not None)
     ratios = frozenset(tuple(sorted(word.split(":"))) for word in words[said.MARK] if ":" in word)
     others = frozenset(words[said.CANNABINOID])
     name = [word for word in words[said.MARK] if ":" not in word]
@@ -118,7 +118,19 @@ def _dosed(wording: Wording, words: Said, facts: Facts, is_named: bool) -> Ident
     kind = frozenset(words[said.KIND]) or stated(facts.sub_form if facts.sub_form in ("gummy", "candy") else None)
     count = stated(facts.pack_count or (1 if "single" in wording.words else None))
     volume = stated(facts.volume_ml and f"{round(facts.volume_ml):.2g}")
-    return Identity(name, (size, count, kind, stated(cbd), volume, ratios, others, unread))
+    return Identity(
+        name,
+        (
+            size,
+            count,
+            kind,
+            stated(cbd and (_nearest(cbd, _LABEL_MG, _LAB_MARGIN) or cbd)),
+            volume,
+            ratios,
+            others,
+            unread,
+        ),
+    )
 
 
 def _concentrate_kind(named: frozenset[str], facts: Facts) -> frozenset[str]:
@@ -145,7 +157,7 @@ def _on_label(mg: float | None) -> float | None:
     if not mg:
         return None
     is_round = mg % (5 if mg >= 20 else 0.5) == 0
-    return _nearest(mg, _LABEL_MG, 0.05 if is_round else 0.12) or (mg if is_round else float(f"{mg:.2g}"))
+    return _nearest(mg, _LABEL_MG, 0.05 if is_round else _LAB_MARGIN) or (mg if is_round else float(f"{mg:.2g}"))
 
 
 @lru_cache(maxsize=1 << 14)

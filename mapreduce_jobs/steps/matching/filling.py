@@ -32,8 +32,10 @@ def filled(variants: Sequence[Traits], stores: Callable[[Traits], set[int]]) -> 
 def _filled(variant: Traits, fitting: list[Traits], stores: dict[Traits, set[int]]) -> tuple[Traits, bool]:
     if not fitting:
         return variant, False
-    # A store that lists both tells us that they are two products.
-    beside = [other for other in fitting if not stores[variant].isdisjoint(stores[other])]
+    # A store that lists both tells us that they are two products. Where the size is stated, it takes half of the
+    # variant's stores, since any one may list a product twice.
+    enough = len(stores[variant]) / 2 if variant[0] else 1
+    beside = [other for other in fitting if len(stores[variant] & stores[other]) >= enough]
     traits = []
     for place, own in enumerate(variant):
         fullest = max((other[place] for other in fitting), key=len)

@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping
 from mapreduce_jobs.steps.matching.grouping import Name, Words
 
 FEWEST_NAMES = 3  # that come both with the words and without
+FEWEST_USES = 4  # two will do if so many names have the words, none of them at a store with a plain name
 
 
 def habits(names: Mapping[Words, Name], stores: Callable[[Name], set[int]], telling: Words) -> dict[Name, Name]:
@@ -27,8 +28,20 @@ def habits(names: Mapping[Words, Name], stores: Callable[[Name], set[int]], tell
                 ):
                     pairs[frozenset(added)].add((name, plain))
     found: dict[Name, Name] = {}
-    common = [added for added, same in pairs.items() if len(same) >= FEWEST_NAMES]
-    for habit in sorted(common, key=lambda added: (-len(pairs[added]), sorted(added))):
-        if all(stores(name).isdisjoint(stores(plain)) for name, plain in pairs[habit]):
-            found = dict(pairs[habit]) | found
+    users: defaultdict[str, set[Name]] = defaultdict(set)
+    repeated = [added for added, same in pairs.items() if len(same) > 1]
+    wanted = frozenset().union(*repeated)
+    for name in names.values() if wanted else ():
+        for word in () if name.leader else wanted & name.words:
+            users[word].add(name)
+    for habit in sorted(repeated, key=lambda added: (-len(pairs[added]), sorted(added))):
+        same = pairs[habit]
+        if len(same) >= FEWEST_NAMES:
+            is_habit = all(stores(name).isdisjoint(stores(plain)) for name, plain in same)
+        else:
+            using = set.intersection(*(users[word] for word in habit))
+            plain_stores = set().union(*(stores(plain) for _, plain in same))
+            is_habit = len(using) >= FEWEST_USES and all(plain_stores.isdisjoint(stores(name)) for name in using)
+        if is_habit:
+            found = dict(same) | found
     return found

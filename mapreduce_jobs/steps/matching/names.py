@@ -9,18 +9,17 @@ from leafly_crawler.schema.accents import without_accents
 from mapreduce_jobs.sectors.common.matching import Figure, Matching, Wording
 
 LONGEST_NAME = 300
-BREAK = "|"  # the token between a name's parts
 
 _NUMBER = r"\d+/\d+(?![\d.]* ?mg)|\d+(?::\d+)+|\d{1,3}(?:,\d{3})+|\d*\.\d+|\d+"
 _UNIT = r"%|(?:mgs?|g|grams?|gr|oz|ml|pk|packs?|ct|count|pcs?|pieces?|th|k|puffs?|x(?= ?[\d.]))(?![a-wyz])"
 _UNITS = {"mg": "mg", "ml": "ml", "oz": "oz", "th": "th", "pu": "puffs", "gr": "g", "g": "g", "%": "%", "k": "k"}
 _FIGURE = re.compile(r"([\d.,:/]+)[ -]?([a-z%]+)")
-_DASH = re.compile(r"\s[-–—/]\s|: ")
+_BREAK = re.compile(r"\||\s[-–—/]\s|: ")
 _UUID = re.compile(r"-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b")  # what a site adds to keep a URL unique
 _DOUBLED = re.compile(r"([a-z])(?=\1)")
 _NUMERAL = re.compile("[ivx]{2,}|x+[sl]")
 
-_FILLER = frozenset([BREAK, *"the a an and by with of w each ea total mg".split()])
+_FILLER = frozenset("the a an and by with of w each ea total mg".split())
 
 
 def folded(text: str) -> str:
@@ -42,7 +41,7 @@ class Reader:
         letter = f"[{''.join(matching.letters)}]" if matching.letters else "(?!)"
         lettered = rf"[(\[]{letter}(?:[/-]?(?:{letter}|d))?[)\]]|[|-] {letter}(?= [|-]|$)"
         self._tokens = re.compile(
-            rf"\s*((?=[\d.])(?:{_NUMBER})(?:[ -]?(?:{_UNIT}))?|(?:{same})\b|[^\W\d_]+(?:\+(?!\w))?|{lettered}|\|)"
+            rf"\s*((?=[\d.])(?:{_NUMBER})(?:[ -]?(?:{_UNIT}))?|(?:{same})\b|[^\W\d_]+(?:\+(?!\w))?|{lettered}|\$[\d.]*)"
         ).findall
         self._read = lru_cache(maxsize=1 << 16)(self._read_token)
         self.name_word = lru_cache(maxsize=64)(self._name_word)
@@ -55,7 +54,7 @@ class Reader:
 
     def parts(self, name: str) -> list[list[str]]:
         """The tokens between a name's bars and dashes."""
-        return [self.tokens(part) for part in _DASH.sub(BREAK, name).split(BREAK)]
+        return [self.tokens(part) for part in _BREAK.split(name)]
 
     def _name_word(self, form: str) -> Callable[[str], str]:
         """A function that gives a token's spelling if it is part of the product's own name, and else nothing."""
@@ -72,7 +71,7 @@ class Reader:
         return Wording([word for token in read for word in token.words], [f for token in read for f in token.figures])
 
     def _read_token(self, token: str) -> Wording:
-        if token in _FILLER:
+        if token in _FILLER or token[0] == "$":  # a price
             return Wording([], [])
         if token[0] in "([|-":
             return Wording([self._matching.letters[token.lstrip("([|- ")[0]]], [])
