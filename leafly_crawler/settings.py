@@ -1,7 +1,7 @@
 """Scrapy's settings. The spiders fix all of them but the logging, so that `-s` cannot make a crawl impolite."""
 
 BOT_NAME = "leafly-crawler"
-SPIDER_MODULES = ["leafly_crawler.spiders.dispensaries", "leafly_crawler.spiders.products"]
+SPIDER_MODULES = [f"leafly_crawler.spiders.{name}" for name in ("dispensaries", "products", "shops")]
 COMMANDS_MODULE = "leafly_crawler.spiders.commands"
 
 ITEM_PIPELINES = {

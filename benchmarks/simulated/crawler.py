@@ -9,14 +9,12 @@ from pathlib import Path
 from random import Random
 from typing import Any, cast
 
-from benchmarks.simulated.site import URL, Site
 from leafly_crawler.crawl import committing
 from leafly_crawler.crawl.items import StoreItem
-from leafly_crawler.crawl.leafly.plan import LeaflyPlan
 from leafly_crawler.crawl.ledger import Ledger
 from leafly_crawler.crawl.options import Options
+from leafly_crawler.crawl.plan import Plan
 from leafly_crawler.crawl.replay import replay_stores
-from leafly_crawler.crawl.scope import Scope
 from leafly_crawler.crawl.session import Session
 from leafly_crawler.crawl.store_stage import StoreStage, list_stores
 from leafly_crawler.crawl.tally import tally
@@ -49,10 +47,15 @@ class _Silence:
 
 
 class Crawler:
-    def __init__(self, site: Site, rng: Random, after_commit: Callable[[Ledger, str], None]) -> None:
-        self._site, self._rng, self._after_commit = site, rng, after_commit
-        own = sorted(store.slug for store in site.stores if store.state == "NV") if site.is_own_list else None
-        self._plan = LeaflyPlan(Scope(URL, None if own else "NV", stores=own))
+    def __init__(
+        self,
+        plan: Plan,
+        answer: Callable[[str, float], Answer],  # to a URL, at a time
+        rng: Random,
+        after_commit: Callable[[Ledger, str], None] = lambda *_: None,
+    ) -> None:
+        self._plan, self._answer, self._rng, self._after_commit = plan, answer, rng, after_commit
+        self.sent: list[tuple[float, str]] = []
         self._db = sqlite3.connect(":memory:", isolation_level=None)
         self.ledger, self._archive = Ledger(self._db), cast(Any, _Archive())
         self.ledger.note(scope=self._plan.scope)
@@ -88,7 +91,7 @@ class Crawler:
 
     async def _work(self, options: Options) -> None:
         pages = Fetcher(self._download, options.concurrency, self.ledger.pages_in(self._archive))
-        self._gate = Gate(options.pace, pages.robots, lambda _: self._halt("blocked"))
+        self._gate = Gate(options.pace, pages.robots, self._heed_block)
         await list_stores(self._session, pages)
         await StoreStage(self._session, pages, self._keep, with_menus=True).run()
 
@@ -99,11 +102,12 @@ class Crawler:
             self._step()
             self._session.record(request.tag, answer := unsent(request.url, refusal))
             return answer
+        self.sent.append((sent_at, request.url))
         await asyncio.sleep(self._rng.uniform(0.1, 2))
-        answer = self._site.answer(request.url, asyncio.get_running_loop().time())
+        answer = self._answer(request.url, asyncio.get_running_loop().time())
         self._step()
         self._session.record(request.tag, answer)
-        self._gate.observe(answer, sent_at)
+        self._gate.observe(answer, sent_at, request.shows_challenge)
         self._step()
         return answer
 
@@ -112,6 +116,10 @@ class Crawler:
         committing.keep_store(self.ledger, committing.validated(item))
         self._after_commit(self.ledger, item.entry.slug)
         self._step()
+
+    def _heed_block(self, _: str) -> None:
+        if self._plan.scope.is_one_site:
+            self._halt("blocked")
 
     def _step(self) -> None:
         self._steps_left -= 1

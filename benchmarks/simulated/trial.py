@@ -10,8 +10,10 @@ import pyarrow.parquet as pq
 
 from benchmarks.simulated.clock import InstantLoop
 from benchmarks.simulated.crawler import Crawler
-from benchmarks.simulated.site import Site
+from benchmarks.simulated.site import URL, Site
+from leafly_crawler.crawl.leafly.plan import LeaflyPlan
 from leafly_crawler.crawl.ledger import Ledger
+from leafly_crawler.crawl.scope import Scope
 
 UNSEEN_SWAP = "a swap within a pass, with no stamp"
 FALSE_COMPLETE, FALSE_STATUS = "a false `complete`", "a store wrongly whole, gone or without a menu"
@@ -33,7 +35,12 @@ class Trial:
         self._menus: dict[str, bytes] = {}
         self.findings: set[str] = set()
         self.endings: Counter[str] = Counter()
-        with closing(InstantLoop()) as loop, closing(Crawler(self._site, self._rng, self._check_rows)) as crawler:
+        own = sorted(self._stores) if self._site.is_own_list else None
+        plan = LeaflyPlan(Scope(URL, None if own else "NV", stores=own))
+        with (
+            closing(InstantLoop()) as loop,
+            closing(Crawler(plan, self._site.answer, self._rng, self._check_rows)) as crawler,
+        ):
             loop.run_until_complete(self._run(crawler))
 
     async def _run(self, crawler: Crawler) -> None:

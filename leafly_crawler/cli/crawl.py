@@ -16,10 +16,17 @@ City = Annotated[str | None, typer.Option(metavar="NAME", help="Only this city o
 Stores = Annotated[
     Path | None, typer.Option(metavar="FILE", help="Your own stores: URLs or slugs, one a line or in a CSV column.")
 ]
+Shops = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Online shops in place of Leafly: URLs, one a line or in a CSV column."),
+]
 MaxStores = Annotated[int | None, typer.Option(metavar="N", help="Only N stores, those with a menu first.")]
 BaseUrl = Annotated[str, typer.Option(metavar="URL", help="The site, such as that of `leafly demo-site`.")]
 Rate = Annotated[
-    float, typer.Option(metavar="PER_SECOND", help="Requests a second, of all workers. At most 2, except on loopback.")
+    float,
+    typer.Option(
+        metavar="PER_SECOND", help="Requests a second to each host, of all workers. At most 2, except on loopback."
+    ),
 ]
 Concurrency = Annotated[int, typer.Option(metavar="N", help="Requests at once, within the rate.")]
 Details = Annotated[
@@ -53,6 +60,7 @@ def command(
     state: State = None,
     city: City = None,
     stores: Stores = None,
+    shops: Shops = None,
     max_stores: MaxStores = None,
     base_url: BaseUrl = LEAFLY_URL,
     rate: Rate = DEFAULT_RATE,
@@ -64,5 +72,5 @@ def command(
     shard: Shard = None,
     crawl_id: CrawlId = None,
 ) -> None:
-    """Read a place's stores and menus into RUN/raw. The same command resumes an unfinished crawl."""
+    """Read a place's menus, or a list of shops, into RUN/raw. The same command resumes an unfinished crawl."""
     raise typer.Exit(EXIT_CODES[crawl(Options(**locals()))])

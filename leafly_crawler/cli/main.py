@@ -3,28 +3,11 @@
 Little is imported at the top, so that Ctrl-C during start-up ends as quietly as it does later.
 """
 
-import io
-import os
 import signal
 import sys
 
 from leafly_crawler.errors import INTERRUPTED, LeaflyError
-
-
-class _Output(io.FileIO):
-    """A reader that leaves early, as `head` does, must not stop the work or change its exit code."""
-
-    def write(self, content: bytes) -> int:  # type: ignore[override]
-        try:
-            return super().write(content)
-        except BrokenPipeError:
-            os.dup2(os.open(os.devnull, os.O_WRONLY), self.fileno())
-            return len(content)
-
-
-def _outliving_its_reader(descriptor: int) -> io.TextIOWrapper:
-    written = io.BufferedWriter(_Output(descriptor, "w", closefd=False))
-    return io.TextIOWrapper(written, errors="backslashreplace", line_buffering=True)
+from leafly_crawler.streams import outlive_readers
 
 
 def main() -> None:
@@ -37,7 +20,7 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, interrupt)
     try:
-        sys.stdout, sys.stderr = _outliving_its_reader(1), _outliving_its_reader(2)
+        outlive_readers()
         from leafly_crawler.cli.app import build_app
 
         build_app(sys.argv[1:])(prog_name="leafly")

@@ -5,7 +5,6 @@ from collections import Counter
 from dataclasses import replace
 
 import orjson
-from itemadapter import ItemAdapter
 
 from leafly_crawler.crawl.entries import ASKINGS, Directory, StoreEntry
 from leafly_crawler.crawl.items import StoreItem
@@ -18,7 +17,8 @@ from leafly_crawler.schema.rejects import REJECTS, Reject
 from leafly_crawler.storage.parts import to_parquet, to_table
 
 # An imported table may lack these, so the schema does not require them. A crawled row may not.
-_REQUIRED = ("listing_id", "dispensary_id", "menu_item_id", "variant_id", "name", "url", "fetched_at")
+_REQUIRED = ("listing_id", "dispensary_id", "menu_item_id", "name", "url", "fetched_at")
+_REQUIRED_OF_LEAFLY = (*_REQUIRED, "variant_id")  # a shop's product may have no options
 _NUMBERS = tuple(column.name for column in LISTINGS.columns if column.type == NUMBER)
 
 
@@ -38,14 +38,15 @@ def validated(item: StoreItem) -> StoreItem:
 
 
 def _fault(listing: Listing, ids: set[str]) -> str | None:
-    row = ItemAdapter(listing)
-    for name in _REQUIRED:
-        if not row[name]:
+    for name in _REQUIRED_OF_LEAFLY if listing.platform == "leafly" else _REQUIRED:
+        if not getattr(listing, name):
             return f"{name} is missing"
     for name in _NUMBERS:
-        if (value := row[name]) is not None and not (isinstance(value, int | float) and math.isfinite(value)):
+        if (value := getattr(listing, name)) is not None and not (
+            isinstance(value, int | float) and math.isfinite(value)
+        ):
             return f"{name} is not a number"
-    return "listing_id is not unique" if row["listing_id"] in ids else None
+    return "listing_id is not unique" if listing.listing_id in ids else None
 
 
 def keep_store(ledger: Ledger, item: StoreItem, askings: float = ASKINGS) -> None:
@@ -74,12 +75,13 @@ def keep_store(ledger: Ledger, item: StoreItem, askings: float = ASKINGS) -> Non
 
 def without_alias(ledger: Ledger, item: StoreItem) -> StoreItem:
     """A user's list may name one store by an old and a new address. Its menu is read once."""
-    holder = ledger.slug_of(item.entry.store.dispensary_id)
+    holder = ledger.slug_of(item.entry.identity)
     if holder in (None, item.entry.slug):
         return item
     entry = item.entry.with_status("gone", f"another address of {holder}")
-    entry.store.dispensary_id = entry.slug
-    return replace(item, entry=entry)
+    if entry.identity == entry.store.dispensary_id:
+        entry.store.dispensary_id = entry.slug
+    return StoreItem(replace(entry, about={}))
 
 
 def keep_directory(ledger: Ledger, scope: Scope, directory: Directory) -> None:

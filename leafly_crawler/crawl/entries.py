@@ -55,6 +55,11 @@ class StoreEntry:
         return cls(**fields | {"store": _store(fields["store"])})
 
     @property
+    def identity(self) -> str:
+        """What two entries have in common if they are addresses of one store."""
+        return str(self.about.get("identity") or self.store.dispensary_id)
+
+    @property
     def is_troubled(self) -> bool:
         return self.store.menu_status in TROUBLED
 

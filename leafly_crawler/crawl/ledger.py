@@ -112,13 +112,13 @@ class Ledger:
         entry = self._one("SELECT entry FROM stores WHERE slug = ?", slug)
         return StoreEntry.load(entry) if entry else None
 
-    def slug_of(self, dispensary_id: str) -> str | None:
-        slug: str | None = self._one("SELECT slug FROM stores WHERE dispensary_id = ?", dispensary_id)
+    def slug_of(self, identity: str) -> str | None:
+        slug: str | None = self._one("SELECT slug FROM stores WHERE dispensary_id = ?", identity)
         return slug
 
     def save_store(self, entry: StoreEntry, menu: MenuParts | None = None) -> None:
         with self.transaction():
-            row = entry.slug, entry.store.dispensary_id, orjson.dumps(entry)
+            row = entry.slug, entry.identity, orjson.dumps(entry)
             self._db.execute("REPLACE INTO stores VALUES (?, ?, ?)", row)
             if menu is not None:
                 self._db.execute("REPLACE INTO menus VALUES (?, ?, ?)", (entry.slug, *menu))

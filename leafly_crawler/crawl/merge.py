@@ -8,9 +8,10 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from leafly_crawler.crawl.committing import keep_directory
+from leafly_crawler.crawl.committing import keep_directory, keep_store, without_alias
 from leafly_crawler.crawl.details.values import KEY_COLUMNS
 from leafly_crawler.crawl.folder import close_out
+from leafly_crawler.crawl.items import StoreItem
 from leafly_crawler.crawl.ledger import Ledger, ledger_path, open_ledger
 from leafly_crawler.crawl.scope import Scope, shard_of
 from leafly_crawler.crawl.verdict import verdict
@@ -93,7 +94,11 @@ def _join(sources: dict[Run, Ledger], run: Run, ledger: Ledger) -> None:
         for entry in source.stores():
             kept = ledger.store(entry.slug)
             if entry.is_mine and (kept is None or entry.merit >= kept.merit):
-                ledger.save_store(entry, source.menu(entry.slug))
+                item = without_alias(ledger, StoreItem(entry))  # two shards may each have read one shop
+                if item.entry is entry:
+                    ledger.save_store(entry, source.menu(entry.slug))
+                else:
+                    keep_store(ledger, item)
         for stage in KEY_COLUMNS:
             details = (source.detail(stage, key) for key, _ in source.detail_outcomes(stage))
             ledger.save_details(stage, filter(None, details))

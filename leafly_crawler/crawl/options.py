@@ -37,6 +37,7 @@ class Options:
     queue: str | None = None
     shard: str | None = None
     crawl_id: str | None = None
+    shops: Path | None = None
 
     def __post_init__(self) -> None:
         self.state = require_state(self.state) if self.state else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Generic, TypeVar
 
-from leafly_crawler.fetch.failures import Missing, PageFailed
+from leafly_crawler.fetch.failures import Forbidden, Missing, PageFailed
 
 P = TypeVar("P")
 
@@ -69,18 +69,19 @@ class Pass(Generic[P]):
         self.keys |= new
 
 
-async def read_until_whole(read_page: Callable[[int, int], Awaitable[Page[P]]]) -> Pass[P]:
+async def read_until_whole(read_page: Callable[[int, int], Awaitable[Page[P]]], wave: int = WAVE) -> Pass[P]:
     """A whole pass, or else the fullest. `read_page` takes the numbers of the pass and of the page, both from 1.
 
     Passes are never pooled, since an item that has sold out would then stand in for one that was missed.
     Raises PageFailed only for the very first page.
     """
-    best = last = await read_pass(partial(read_page, 1), _has_moved)
+    best = last = await read_pass(partial(read_page, 1), _has_moved, wave)
     for number in range(2, PASSES + 1):
         if best.is_whole or best.failure:
             break
         try:
-            seen = await read_pass(partial(read_page, number), _has_moved if number < PASSES else lambda _: False)
+            is_enough = _has_moved if number < PASSES else _is_refused
+            seen = await read_pass(partial(read_page, number), is_enough, wave)
         except Missing as failure:  # it was there a moment ago
             best.failure = failure if number == PASSES else None
             continue
@@ -133,4 +134,8 @@ async def read_pass(
 
 
 def _has_moved(seen: Pass[P]) -> bool:
-    return not seen.is_steady
+    return not seen.is_steady or _is_refused(seen)
+
+
+def _is_refused(seen: Pass[P]) -> bool:
+    return isinstance(seen.failure, Forbidden)

@@ -4,17 +4,18 @@ from leafly_crawler.crawl.leafly.plan import LeaflyPlan
 from leafly_crawler.crawl.options import Options
 from leafly_crawler.crawl.plan import Plan
 from leafly_crawler.crawl.scope import Scope
+from leafly_crawler.crawl.shops.plan import ShopsPlan
 from leafly_crawler.errors import InputError
 from leafly_crawler.fetch.addresses import is_loopback
 from leafly_crawler.fetch.pace import MAX_LIVE_RATE
 
-PLANS: list[type[Plan]] = [LeaflyPlan]  # the first that takes the options gets the crawl
+PLANS: list[type[Plan]] = [ShopsPlan, LeaflyPlan]  # the first that takes the options gets the crawl
 
 
 def plan_for(options: Options) -> Plan:
     plan = next(filter(None, (kind.from_options(options) for kind in PLANS)), None)
     if plan is None:
-        raise InputError("Say what to crawl: --state (such as nevada) or --stores FILE.")
+        raise InputError("Say what to crawl: --state (such as nevada), --stores FILE or --shops FILE.")
     if options.rate > MAX_LIVE_RATE and is_live(plan):
         raise InputError(
             f"--rate above {MAX_LIVE_RATE:g} a second is refused, unless the site is on this machine (loopback)."

@@ -17,6 +17,7 @@ class Progress:
         self._task = self._bar.add_task("Finding the stores", total=None)
         self._noun, self._total, self._done, self._done_before = "", 0, 0, 0
         self._products: int | None = None
+        self._requests: int | None = None  # counted where no step may end for hours
         self._began = self._last_line = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -31,10 +32,18 @@ class Progress:
     def say(self, text: str) -> None:
         self._console.print(text)
 
-    def begin(self, noun: str, total: int, done: int = 0, products: int | None = None) -> None:
+    def begin(
+        self, noun: str, total: int, done: int = 0, products: int | None = None, side_by_side: bool = False
+    ) -> None:
+        self._requests = 0 if side_by_side else None
         self._noun, self._total, self._done, self._done_before, self._products = noun, total, done, done, products
         self._began = time.monotonic()
         self.advance(0)
+
+    def count_request(self) -> None:
+        if self._requests is not None:
+            self._requests += 1
+            self.advance(0)
 
     def advance(self, steps: int = 1, products: int = 0) -> None:
         self._done += steps
@@ -43,12 +52,16 @@ class Progress:
             self._products += products
             line += f", {self._products:,} products"
         now = time.monotonic()
-        if self._done_before < self._done < self._total:
+        if self._requests is not None:
+            line += f", {self._requests:,} requests"
+        elif self._done_before < self._done < self._total:
             pace = (now - self._began) / (self._done - self._done_before)
             line += f", about {duration(pace * (self._total - self._done))} left"
         if self._console.is_terminal:
             self._bar.update(self._task, description=line, total=self._total, completed=self._done)
-        elif steps and (now - self._last_line >= PLAIN_EVERY or self._done in (self._done_before + 1, self._total)):
+        elif ((steps or self._requests) and now - self._last_line >= PLAIN_EVERY) or (
+            steps and self._done in (self._done_before + 1, self._total)
+        ):
             self._last_line = now
             self.say(line)
 

@@ -101,7 +101,8 @@ async def _list_stores(plan: Plan, ledger: Ledger, pages: Pages, was_believed: b
 
 async def _read_store(plan: Plan, ledger: Ledger, pages: Pages, listed: StoreEntry, askings: int) -> None:
     """A surprise that the crawl asked about again was not believed then, and is not now."""
-    readings = ledger.readings(task := store_task(listed.slug))
+    # A shop has no page of its own, so only the reading of its menu shows that it was visited.
+    readings = ledger.readings(task := store_task(listed.slug)) or ledger.readings(menu_task(listed.slug))[:1]
     for reading in readings:
         item = without_alias(ledger, await plan.read_store(pages, listed, Tag(task, reading)))
         keep_store(ledger, item, askings if reading == readings[-1] else math.inf)
@@ -109,4 +110,5 @@ async def _read_store(plan: Plan, ledger: Ledger, pages: Pages, listed: StoreEnt
     if entry and entry.page_read:
         for reading in readings:
             item = await plan.read_menu(pages, replace(entry, reading=reading), Tag(task, reading))
-            keep_store(ledger, validated(item), askings if reading == readings[-1] else math.inf)
+            item = validated(without_alias(ledger, item))
+            keep_store(ledger, item, askings if reading == readings[-1] else math.inf)

@@ -33,8 +33,9 @@ class Scope:
         if self.plan != other.plan:
             return f"a crawl of {self.plan}, against one of {other.plan}"
         mine, theirs = asdict(self), asdict(other)
+        switches = {} if self.is_one_site else {"stores": "shops"}
         return "; ".join(
-            f"--{name.replace('_', '-')} {_shown(mine[name])}, against {_shown(theirs[name])}"
+            f"--{switches.get(name, name).replace('_', '-')} {_shown(mine[name])}, against {_shown(theirs[name])}"
             for name in mine
             if mine[name] != theirs[name]
         )

@@ -22,7 +22,7 @@ from leafly_crawler.fetch.answers import retry_after
 from leafly_crawler.fetch.failures import Stop
 from leafly_crawler.fetch.request import ROBOTS
 from leafly_crawler.sources.pages import is_synthetic
-from leafly_crawler.storage.archive import Answer, Archive, Tag
+from leafly_crawler.storage.archive import NOT_SENT, Answer, Archive, Tag
 from leafly_crawler.storage.clock import now
 from leafly_crawler.storage.run import Manifest, Run
 
@@ -49,6 +49,8 @@ class Session:
     def record(self, tag: Tag, answer: Answer) -> None:
         self.requests += 1
         self.page_requests += tag != ROBOTS
+        if answer.status > NOT_SENT:
+            self.progress.count_request()
         if is_synthetic(answer.body) and not self.ledger.fact("synthetic"):
             self.ledger.note(synthetic=True)
             self.progress.say("This is the practice site: all its data is synthetic.")

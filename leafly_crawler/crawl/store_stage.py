@@ -61,7 +61,8 @@ class StoreStage:
         to_read = [entry for entry in entries if not self._is_done(entry)]
         if to_read:
             products = sum(entry.store.items_found or 0 for entry in entries) if self._with_menus else None
-            session.progress.begin("stores", len(entries), len(entries) - len(to_read), products)
+            noun, done = "stores" if session.scope.is_one_site else "shops", len(entries) - len(to_read)
+            session.progress.begin(noun, len(entries), done, products, side_by_side=not session.scope.is_one_site)
         for entry in entries:
             if session.scope.queue and entry.is_mine and self._is_done(entry):
                 self._share(entry)  # the queue may have lost it
@@ -101,7 +102,8 @@ class StoreStage:
             entry = self._entry(slug)
         if entry.page_read and not self._is_done(entry):
             tag = self._session.tag_for(menu_task(slug), entry.reading)
-            await self._keep(await self._plan.read_menu(self._pages, replace(entry, reading=tag.reading), tag))
+            item = await self._plan.read_menu(self._pages, replace(entry, reading=tag.reading), tag)
+            await self._keep(without_alias(self._ledger, item))
             entry = self._entry(slug)
         self._share(entry)
         if entry.doubt:

@@ -1,5 +1,6 @@
 """A crawl's state in words, and what to do next."""
 
+from collections import Counter
 from pathlib import Path
 
 from leafly_crawler.errors import quoted
@@ -20,12 +21,8 @@ _NEXT = {
 }
 
 
-def summary(manifest: Manifest, run: Path, max_problems: int | None = 10) -> str:
-    counts, status = manifest["counts"], manifest["status"]
-    lines = [f"{run}: {status}. {manifest['message'] or ''}".rstrip()]
-    if manifest["synthetic"]:
-        lines.append("Synthetic data from the practice site: not for research.")
-    lines += [
+def _store_lines(counts: dict[str, int]) -> list[str]:
+    return [
         "Stores: {stores_listed:,} ({stores_with_menu:,} with a menu, {stores_without_menu:,} without, "
         "{stores_gone:,} gone)".format(**counts),
         "Menus: {stores_whole:,} whole, {stores_incomplete:,} incomplete, {stores_failed:,} failed, "
@@ -33,6 +30,31 @@ def summary(manifest: Manifest, run: Path, max_problems: int | None = 10) -> str
         "Products: {items_found:,} of the {items_expected:,} that those menus state; {rows_fetched:,} price options, "
         "{rows_rejected:,} of them rejected".format(**counts),
     ]
+
+
+def _shop_lines(manifest: Manifest) -> list[str]:
+    counts = manifest["counts"]
+    shops = (
+        "Shops: {stores_with_menu:,} ({stores_whole:,} whole, {stores_incomplete:,} incomplete, "
+        "{stores_failed:,} failed, {stores_pending:,} not read yet)".format(**counts)
+    )
+    lines = [shops + f"; second addresses of a shop: {counts['stores_gone']:,}" * bool(counts["stores_gone"])]
+    lines.append(
+        "Products: {items_found:,}; {rows_fetched:,} options, {rows_rejected:,} of them rejected".format(**counts)
+    )
+    pages = sum((Counter(shop["pages"]) for shop in manifest["shops"]), Counter[str]())
+    for title, numbers in (("Rows by platform", manifest["platforms"]), ("Pages of sitemaps", pages)):
+        if shown := ", ".join(f"{name} {number:,}" for name, number in numbers.items()):
+            lines.append(f"{title}: {shown}")
+    return lines
+
+
+def summary(manifest: Manifest, run: Path, max_problems: int | None = 10) -> str:
+    counts, status = manifest["counts"], manifest["status"]
+    lines = [f"{run}: {status}. {manifest['message'] or ''}".rstrip()]
+    if manifest["synthetic"]:
+        lines.append("Synthetic data from the practice site: not for research.")
+    lines += _shop_lines(manifest) if "shops" in manifest else _store_lines(counts)
     for stage, outcomes in manifest["details"].items():
         shown = ", ".join(f"{number:,} {name.replace('_', ' ')}" for name, number in outcomes.items() if number)
         lines.append(f"{_STAGE_NOUNS[stage]}: {shown}")

@@ -6,6 +6,7 @@ from typing import Any
 
 from leafly_crawler.crawl.entries import StoreEntry
 from leafly_crawler.crawl.ledger import Ledger
+from leafly_crawler.crawl.scope import Scope
 from leafly_crawler.storage.run import Manifest
 
 # Facts that the manifest repeats as they are. With the archive, they are enough to rebuild a lost ledger.
@@ -30,6 +31,7 @@ def tally(ledger: Ledger) -> Manifest:
         "kind": "crawl",
         **{name: ledger.fact(name) for name in SHOWN_FACTS},
         "counts": counts_of(entries) | {"requests": ledger.request_count()},
+        **_sources(ledger, entries),
         "details": _details(ledger),
         "listing_complete": directory is not None and directory.shortfall is None,
         "problems": [_problem(entry) for entry in entries if entry.is_troubled or entry.store.menu_status == "pending"],
@@ -53,6 +55,32 @@ def counts_of(entries: list[StoreEntry]) -> dict[str, int]:
         "items_found": sum(entry.store.items_found or 0 for entry in entries),
         "rows_fetched": sum(entry.rows for entry in entries) + rejected,
         "rows_rejected": rejected,
+    }
+
+
+def _sources(ledger: Ledger, entries: list[StoreEntry]) -> Manifest:
+    """Rows by platform, as an import has them; and for a crawl of shops, what came of each."""
+    platforms: Counter[str] = Counter()
+    if Scope(**ledger.fact("scope") or {}).is_one_site:
+        return {"platforms": dict(platforms + Counter(leafly=sum(entry.rows for entry in entries)))}
+    shops = [_shop(entry) for entry in entries]
+    for shop in shops:
+        platforms += Counter({shop["platform"]: shop["rows"]})
+    return {"platforms": dict(platforms.most_common()), "shops": shops}
+
+
+def _shop(entry: StoreEntry) -> dict[str, Any]:
+    store = entry.store
+    return {
+        "url": store.url,
+        "dispensary_id": store.dispensary_id,
+        "platform": store.dispensary_id.partition(":")[0],
+        "menu_status": store.menu_status,
+        "reason": store.menu_status_reason,
+        "products": store.items_found or 0,
+        "rows": entry.rows,
+        "currencies": entry.about.get("currencies", []),
+        "pages": entry.about.get("pages", {}),
     }
 
 

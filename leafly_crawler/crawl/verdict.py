@@ -12,14 +12,19 @@ Verdict = tuple[str, str | None]  # a status and its message
 def verdict(ledger: Ledger, menus_asked_for: bool = True) -> Verdict:
     entries = [entry for entry in ledger.stores() if entry.is_mine]
     scope, counts, directory = Scope(**ledger.fact("scope")), counts_of(entries), ledger.directory()
-    if failure := (scope.is_one_site and _drift(scope, entries, counts)) or _nothing_read(ledger, scope, entries):
+    if not scope.is_one_site:
+        failure = _no_shop_read(entries)
+    else:
+        failure = _drift(scope, entries, counts) or _nothing_read(ledger, scope, entries)
+    if failure:
         return failure
     gaps = list((ledger.fact("merged") or {}).get("gaps", []))
     if directory is None or directory.shortfall:
         gaps.append("The directory of stores is incomplete.")
     unread = counts["stores_pending"] if menus_asked_for else 0
     if short := counts["stores_incomplete"] + counts["stores_failed"] + unread:
-        gaps.append(f"Menus that are not whole: {short:,} of {counts['stores_with_menu']:,}.")
+        noun = "Menus" if scope.is_one_site else "Shops"
+        gaps.append(f"{noun} that are not whole: {short:,} of {counts['stores_with_menu']:,}.")
     if gaps:
         return "partial", " ".join(gaps)
     is_complete = menus_asked_for or (counts["stores_whole"] and not counts["stores_pending"])
@@ -33,6 +38,14 @@ def _drift(scope: Scope, entries: list[StoreEntry], counts: dict[str, int]) -> V
         return "drifted", f"No menu item could be read: {reject_reasons(entries).most_common(1)[0][0]}."
     if counts["stores_gone"] >= MANY_GONE and not counts["stores_with_menu"] and not scope.stores:
         return "drifted", "Every listed store with a menu is gone, so the site's addresses have probably changed."
+    return None
+
+
+def _no_shop_read(entries: list[StoreEntry]) -> Verdict | None:
+    """A shop's trouble is its own, and the crawl is `partial`, unless every shop refused before it gave a row."""
+    shops = [entry for entry in entries if entry.store.menu_status != "gone"]
+    if shops and all(entry.is_forbidden and not entry.rows for entry in shops):
+        return "blocked", "Every shop refused the crawler, or could not be reached."
     return None
 
 

@@ -16,17 +16,21 @@ T = TypeVar("T")
 _FAILURES = {401: Forbidden, 403: Forbidden, 404: Missing, 410: Missing, 408: Transient, 429: Transient}
 
 
-def parsed(answer: Answer, parse: Callable[[Answer], T]) -> T:
+def shows_challenge(answer: Answer) -> bool:
+    return is_challenge(answer.body, answer.headers.get("cf-mitigated", "").encode())
+
+
+def parsed(answer: Answer, parse: Callable[[Answer], T], is_block: Callable[[Answer], bool] = shows_challenge) -> T:
     url, status = answer.url, answer.status
     if status in (NOT_SENT, HOST_CLOSED):
         raise (Disallowed if status == NOT_SENT else Blocked)(answer.body.decode())
     if status in (NO_ANSWER, OVER_LIMIT):
-        raise (Transient if status == NO_ANSWER else PageFailed)(f"{answer.body.decode()} at {url}")
-    if shows_challenge(answer):
+        raise (Transient if status == NO_ANSWER else PageFailed)(f"{answer.body.decode()} at {url}", status)
+    if is_block(answer):
         raise Blocked(f"a challenge page at {url}")
     if not 200 <= status < 300:
         kind = _FAILURES.get(status, Transient if status >= 500 else PageFailed)
-        raise kind(f"HTTP {status} at {url}")
+        raise kind(f"HTTP {status} at {url}", status)
     try:
         return parse(answer)
     except Drift as error:
@@ -38,10 +42,6 @@ def parsed(answer: Answer, parse: Callable[[Answer], T]) -> T:
 def unsent(url: str, refusal: Disallowed) -> Answer:
     """What stands in the archive for a request that the gate held back."""
     return Answer(url, HOST_CLOSED if isinstance(refusal, Blocked) else NOT_SENT, str(refusal).encode(errors="replace"))
-
-
-def shows_challenge(answer: Answer) -> bool:
-    return is_challenge(answer.body, answer.headers.get("cf-mitigated", "").encode())
 
 
 def retry_after(answer: Answer) -> float:

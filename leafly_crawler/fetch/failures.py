@@ -12,6 +12,10 @@ class Stop(Exception):
 class PageFailed(Exception):
     """One page could not be had, for the reason given. The crawl goes on."""
 
+    def __init__(self, reason: str, status: int | None = None) -> None:
+        super().__init__(reason)
+        self.status = status  # of the answer, where that was the fault
+
 
 class Transient(PageFailed):
     """Another try may do better."""
@@ -19,6 +23,10 @@ class Transient(PageFailed):
 
 class Missing(PageFailed):
     """The site says that there is no such page."""
+
+
+class SentHome(PageFailed):
+    """The page redirects to a home page, which does not say that it is gone."""
 
 
 class Drifted(PageFailed):

@@ -10,7 +10,7 @@ from urllib.parse import quote, urljoin, urlsplit
 
 from leafly_crawler.fetch.addresses import origin, web_host
 from leafly_crawler.fetch.answers import parsed
-from leafly_crawler.fetch.failures import Drifted, PageFailed, Transient
+from leafly_crawler.fetch.failures import Drifted, PageFailed, SentHome, Transient
 from leafly_crawler.fetch.pace import backoff
 from leafly_crawler.fetch.request import ROBOTS, Request
 from leafly_crawler.storage.archive import Answer, Tag
@@ -38,7 +38,7 @@ class Archived:
         self._recall = recall
 
     async def get(self, request: Request, parse: Callable[[Answer], T]) -> T:
-        return parsed(await _followed(request, self._download), parse)
+        return parsed(await _followed(request, self._download), parse, request.shows_challenge)
 
     async def let_time_pass(self, url: str) -> None:
         """It passed when the archive was made."""
@@ -87,13 +87,13 @@ class Fetcher:
 async def _retried(request: Request, parse: Callable[[Answer], T], download: Download) -> T:
     for tries in range(1, TRIES):
         try:
-            return parsed(await _followed(request, download), parse)
+            return parsed(await _followed(request, download), parse, request.shows_challenge)
         except (Transient, Drifted) as failure:
             # Drift gets one more try, as a passing error page served with a 200 looks the same.
             if isinstance(failure, Drifted) and tries > 1:
                 raise
         await asyncio.sleep(backoff(request.url) * 2 ** (tries - 1))
-    return parsed(await _followed(request, download), parse)
+    return parsed(await _followed(request, download), parse, request.shows_challenge)
 
 
 async def _followed(request: Request, download: Download) -> Answer:
@@ -110,8 +110,8 @@ async def _followed(request: Request, download: Download) -> Answer:
         web_host(target)
         if request.check_redirect:
             request.check_redirect(target)
-        if _is_home(target) and not _is_home(url) and request.tag != ROBOTS:  # not known to be gone, nor drift
-            raise PageFailed(f"{url} redirects to a home page")
+        if _is_home(target) and not _is_home(url) and request.tag != ROBOTS:
+            raise SentHome(f"{url} redirects to a home page, {target}")
         request = request.redirected(target)
     raise PageFailed(f"{url} is in a redirect loop (more than {MAX_REDIRECTS} redirects)")
 

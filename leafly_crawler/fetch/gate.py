@@ -4,7 +4,7 @@ import asyncio
 import math
 from collections import deque
 from collections.abc import Awaitable, Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from leafly_crawler.fetch.addresses import is_loopback, origin
 from leafly_crawler.fetch.answers import retry_after, shows_challenge
@@ -52,7 +52,7 @@ class Gate:
         """Seconds between this crawler's requests to a host."""
         return self._interval(self._host(url))
 
-    async def admit(self, request: Request) -> float:
+    async def admit(self, request: Request, network: SharedRate | None = None) -> float:
         """Wait until the request may be sent, and return that time for `observe`; or raise Disallowed."""
         host, is_robots = self._host(request.url), request.tag == ROBOTS
         host.is_site |= request.is_on_site or not (request.is_asset or is_robots)
@@ -62,15 +62,16 @@ class Gate:
             async with host.reading_rules:
                 if not host.closed and (host.rules is None or host.rules.is_stale):
                     await self._learn_rules(host, request)
-                if host.rules and not host.rules.allow(request.url):
+                if host.rules and not all(map(host.rules.allow, filter(None, [request.url, request.other_spelling]))):
                     raise Disallowed(f"robots.txt disallows {request.url}")
         async with host.turn:
             await self._wait_for(host)
-            while (limit := request.shared_rate) and not host.closed:
-                servers = self._shared.setdefault(limit, Host(limit.name, limit.rate, is_site=True))
-                async with servers.turn:
-                    await self._wait_for(servers)
-                    servers.last_sent = _now()
+            while (limits := [*filter(None, [request.shared_rate, network])]) and not host.closed:
+                for limit in limits:
+                    servers = self._shared.setdefault(limit, Host(limit.name, self.pace.shared(limit.rate), True))
+                    async with servers.turn:
+                        await self._wait_for(servers)
+                        servers.last_sent = _now()
                 if host.paused_until <= _now():
                     break
                 await self._wait_for(host)
@@ -79,10 +80,10 @@ class Gate:
             host.last_sent = _now()
             return host.last_sent
 
-    def observe(self, answer: Answer, sent_at: float) -> None:
+    def observe(self, answer: Answer, sent_at: float, is_block: Callable[[Answer], bool] = shows_challenge) -> None:
         """Take the hint in an answer: pause the host, or close it."""
         host = self._host(answer.url)
-        if shows_challenge(answer):
+        if is_block(answer):
             return self._close(host, f"{answer.url} was answered with a challenge page (HTTP {answer.status})")
         if (wait := retry_after(answer)) > LONGEST_WAIT:
             return self._close(host, f"{host.name} asks for a wait of {wait:,.0f} seconds (Retry-After)")
@@ -128,9 +129,8 @@ class Gate:
             await asyncio.sleep(wait)
 
     async def _learn_rules(self, host: Host, cause: Request) -> None:
-        request = Request(
-            f"{host.name}/robots.txt", ROBOTS, cause.site, not host.is_site, shared_rate=cause.shared_rate
-        )
+        request = Request(f"{host.name}/robots.txt", ROBOTS, cause.site, not host.is_site)
+        request = replace(request, shared_rate=cause.shared_rate, shows_challenge=cause.shows_challenge)
         try:
             host.rules = Rules(await self.read_robots(request))
         except PageFailed as failure:

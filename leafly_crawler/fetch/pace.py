@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from leafly_crawler.fetch.addresses import is_loopback
 
 MAX_LIVE_RATE = 2.0
+SHARED_RATE = 4.0  # requests a second to all the sites that share servers
 RATE_MARGIN = 1.01  # so that jitter on the way does not lift the rate that the host sees
 
 
@@ -16,6 +17,10 @@ class Pace:
 
     def rate_at(self, host: str) -> float:
         return self.rate if is_loopback(host) else min(self.rate, MAX_LIVE_RATE)
+
+    def shared(self, rate: float) -> float:
+        """The total for sites that share servers. It grows with a rate above 1, as on loopback."""
+        return rate * max(1.0, self.rate)
 
     def interval(self, rate: float, crawl_delay: float = 0.0) -> float:
         return max(1 / rate, crawl_delay) * self.sharers * RATE_MARGIN

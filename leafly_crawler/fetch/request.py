@@ -4,8 +4,9 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
+from leafly_crawler.fetch import answers
 from leafly_crawler.fetch.addresses import origin
-from leafly_crawler.storage.archive import Tag
+from leafly_crawler.storage.archive import Answer, Tag
 
 ROBOTS = Tag("robots")
 
@@ -28,6 +29,8 @@ class Request:
     body: bytes | None = None
     check_redirect: Callable[[str], None] | None = None  # given each target, it may raise PageFailed
     shared_rate: SharedRate | None = None
+    shows_challenge: Callable[[Answer], bool] = answers.shows_challenge
+    other_spelling: str | None = None  # of the URL; robots.txt must allow that too
 
     @property
     def is_on_site(self) -> bool:
@@ -36,4 +39,4 @@ class Request:
 
     def redirected(self, target: str) -> Self:
         accept = {name: value for name, value in self.headers.items() if name.lower() == "accept"}
-        return replace(self, url=target, method="GET", headers=accept, body=None)
+        return replace(self, url=target, method="GET", headers=accept, body=None, other_spelling=None)

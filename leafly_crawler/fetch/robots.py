@@ -2,6 +2,8 @@
 
 import re
 import time
+from contextlib import suppress
+from urllib.parse import urljoin
 
 from protego import Protego
 
@@ -23,6 +25,14 @@ class Rules:
 
     def allow(self, url: str) -> bool:
         return self._parsed.can_fetch(url, PRODUCT_TOKEN)
+
+
+def sitemaps_in(text: str, url: str) -> list[str]:
+    found = []
+    for address in Protego.parse(text).sitemaps:
+        with suppress(ValueError):
+            found.append(urljoin(url, address))
+    return found
 
 
 def _with_whole_token(line: str) -> str:

@@ -52,7 +52,8 @@ def _in_page(reply: Reply, status: int) -> Barrier | None:
     # A shop's ordinary page may have a captcha on its newsletter form, and a login form in its header.
     if is_bare and page.xpath("//input[@type='password']"):
         return "password"
-    if (is_bare or status >= 400) and is_challenge(reply.body):
+    has_own_form = page.xpath("//input[@type='email' or @name='email'] | //textarea[not(contains(@name, 'captcha'))]")
+    if ((is_bare and not has_own_form) or status >= 400) and is_challenge(reply.body):
         return "challenge"
     if page.xpath("//form[contains(@action, '/password') or contains(@action, 'postpass')]//input[@type='password']"):
         return "password"

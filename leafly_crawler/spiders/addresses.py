@@ -3,15 +3,17 @@
 import asyncio
 import socket
 import time
+from collections.abc import Iterable
 from contextlib import suppress
-from ipaddress import ip_address
+from ipaddress import ip_address, ip_network
 
 from scrapy.resolver import dnscache
 from w3lib.url import safe_url_string
 
-from leafly_crawler.fetch.addresses import Address, is_public, web_host
+from leafly_crawler.fetch.addresses import Address, is_public, origin, web_host
 from leafly_crawler.fetch.failures import Disallowed
-from leafly_crawler.fetch.request import ROBOTS, Request
+from leafly_crawler.fetch.pace import SHARED_RATE
+from leafly_crawler.fetch.request import ROBOTS, Request, SharedRate
 
 LIFETIME = 300  # seconds. Scrapy's own cache never expires, and a crawl outlasts a host's address
 
@@ -19,20 +21,36 @@ LIFETIME = 300  # seconds. Scrapy's own cache never expires, and a crawl outlast
 class Addresses:
     """Looks hosts up in Scrapy's place, so that its cache holds only addresses that were checked."""
 
-    def __init__(self) -> None:
+    def __init__(self, shops: Iterable[str] = ()) -> None:
+        self._shops = {origin(url).partition("://")[2] for url in shops}  # none in a crawl of one site
         self._known: dict[str, tuple[Address, float]] = {}
 
-    async def vet(self, request: Request) -> None:
+    async def vet(self, request: Request) -> Address | None:
         host = _host(request.url)
         address = await self._address(host)
-        if not request.is_on_site:
+        if not (request.is_on_site or self._is_listed_shops_rules(request)):
             if address is None:
                 raise Disallowed(f"the address of {host} could not be found")
-            may_be_next_door = request.is_asset or request.tag == ROBOTS  # on another port of the site's machine
+            # On another port of the one site's machine.
+            may_be_next_door = not self._shops and (request.is_asset or request.tag == ROBOTS)
             if not (is_public(address) or (may_be_next_door and address == await self._address(_host(request.site)))):
                 raise Disallowed(f"{request.url} leads to a private or loopback address")
+        return address
+
+    def pin(self, request: Request, address: Address | None) -> None:
+        """Just before the connection, which then goes to the address that was checked."""
         if address is not None:  # a proxy may know the site, where this machine does not
-            dnscache[host] = str(address)
+            dnscache[_host(request.url)] = str(address)
+
+    def network(self, address: Address | None) -> SharedRate | None:
+        """Shops at neighbouring addresses are on one platform's servers. That is known before the first request."""
+        if not (self._shops and address and is_public(address)):
+            return None
+        return SharedRate(str(ip_network((address, 24 if address.version == 4 else 48), strict=False)), SHARED_RATE)
+
+    def _is_listed_shops_rules(self, request: Request) -> bool:
+        place = origin(request.url)
+        return request.url == f"{place}/robots.txt" and place.partition("://")[2] in self._shops
 
     async def _address(self, host: str) -> Address | None:
         with suppress(ValueError):

@@ -12,6 +12,7 @@ from leafly_crawler.errors import InputError
 from leafly_crawler.fetch.failures import Stop
 from leafly_crawler.spiders.dispensaries import DispensariesSpider
 from leafly_crawler.spiders.polite import run_spider
+from leafly_crawler.spiders.shops import ShopsSpider
 from leafly_crawler.storage.without_pandas import spare_pandas_import
 
 
@@ -19,6 +20,10 @@ def launch(spider_class: type[DispensariesSpider], options: Options, process: As
     """Return the crawl's status."""
     if options.queue and not spider_class.reads_menus:
         raise InputError("A queue hands out stores with their menus. Use it with `leafly crawl` or `products`.")
+    if spider_class is ShopsSpider and options.shops is None:
+        raise InputError("Name the list of shops: -a shops=FILE.")
+    if options.shops and not spider_class.reads_menus:
+        raise InputError("A shop is read with its products. Use `scrapy crawl shops`.")
     spare_pandas_import()
     with open_session(options, plan := plan_for(options)) as session:
         if is_live(plan):

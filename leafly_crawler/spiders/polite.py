@@ -3,8 +3,10 @@
 import asyncio
 import gc
 import math
+import resource
 import signal
 from collections.abc import AsyncIterator
+from contextlib import suppress
 from typing import Any, TypeVar
 
 import scrapy
@@ -18,7 +20,7 @@ from leafly_crawler.crawl.options import Options
 from leafly_crawler.crawl.plan import Plan
 from leafly_crawler.crawl.team.alone import Team
 from leafly_crawler.errors import LeaflyError
-from leafly_crawler.fetch.addresses import is_loopback
+from leafly_crawler.fetch.addresses import is_loopback, origin
 from leafly_crawler.fetch.answers import unsent
 from leafly_crawler.fetch.failures import Disallowed, Stop
 from leafly_crawler.fetch.fetching import Fetcher, Pages
@@ -30,6 +32,7 @@ from leafly_crawler.storage.archive import NO_ANSWER, OVER_LIMIT, Answer, Tag
 FIXED = SETTINGS_PRIORITIES["cmdline"] + 1
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 LOOPBACK_TIMEOUT = 10
+OPEN_FILES = 10_240  # connections to many shops need more than the usual 256 or 1,024
 INTERRUPTED = Stop("interrupted", "The crawl was stopped.")
 
 S = TypeVar("S", bound="PoliteSpider")
@@ -43,7 +46,7 @@ class PoliteSpider(scrapy.Spider):
         self.options, self.plan, self.team, self.user_agent_text = options, plan, team or Team(), options.user_agent
         self.pages = Fetcher(self.download, options.concurrency, earlier)
         self.gate = Gate(options.pace, self.pages.robots, self._heed_block, self.team)
-        self.addresses = Addresses()
+        self.addresses = Addresses(() if plan.scope.is_one_site else plan.sites)
         self.ending: BaseException | None = None  # a Stop or a fault; None if the work was done
         self._task: asyncio.Task[None] | None = None
 
@@ -95,7 +98,7 @@ class PoliteSpider(scrapy.Spider):
     async def download(self, request: Request) -> Answer:
         """One request. Failing to get an answer is an Answer too, with the reason as its body."""
         timeout = LOOPBACK_TIMEOUT if is_loopback(request.url) else project_settings.DOWNLOAD_TIMEOUT
-        meta = {"request": request, "download_timeout": timeout}
+        meta = {"request": request, "download_timeout": timeout, "download_slot": origin(request.url)}
         try:
             sent = scrapy.Request(request.url, None, request.method, dict(request.headers), request.body, meta=meta)
             await self.crawler.engine.download_async(sent)
@@ -107,7 +110,7 @@ class PoliteSpider(scrapy.Spider):
             status, reason = _failure(error, timeout)
             answer = Answer(request.url, status, reason.encode(errors="replace"))
         else:
-            answer = sent.meta["answer"]
+            answer = sent.meta.pop("answer")
         if self.ending or ((task := asyncio.current_task()) and task.cancelling()):
             raise asyncio.CancelledError  # what came of a request cut short is no verdict on its page
         if answer.status <= 0:
@@ -134,12 +137,20 @@ def _first(error: BaseException) -> BaseException:
     return _first(error.exceptions[0]) if isinstance(error, BaseExceptionGroup) else error
 
 
+def _allow_open_files() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    if 0 <= soft < OPEN_FILES:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES if hard < 0 else min(hard, OPEN_FILES), hard))
+
+
 def run_spider(spider_class: type[S], process: AsyncCrawlerProcess | None = None, **arguments: Any) -> S:
     """Run a spider to its end; see its `ending`. Twisted allows this once in a process."""
     if process is None:
         settings = Settings()
         settings.setmodule(project_settings, "project")
         process = AsyncCrawlerProcess(settings)
+    _allow_open_files()
     HTTPConnectionPool.retryAutomatically = False  # its repeat of a dropped request would not pass the gate
     crawler = process.create_crawler(spider_class)
     process.crawl(crawler, **arguments)

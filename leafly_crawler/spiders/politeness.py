@@ -30,8 +30,10 @@ class PolitenessMiddleware:
         request.headers["User-Agent"] = self._spider.user_agent_text
         if is_loopback(request.url):
             request.meta["proxy"] = None
-        await self._spider.addresses.vet(request.meta["request"])
-        request.meta["sent_at"] = await self._spider.gate.admit(request.meta["request"])
+        addresses, asked = self._spider.addresses, request.meta["request"]
+        address = await addresses.vet(asked)
+        request.meta["sent_at"] = await self._spider.gate.admit(asked, addresses.network(address))
+        addresses.pin(asked, address)
 
     def process_response(self, request: Request, response: Response) -> Response:
         headers = {
@@ -42,5 +44,5 @@ class PolitenessMiddleware:
         answer = Answer(request.meta["request"].url, response.status, response.body, headers)
         request.meta["answer"] = answer
         self._spider.record(request.meta["request"].tag, answer)
-        self._spider.gate.observe(answer, request.meta["sent_at"])
+        self._spider.gate.observe(answer, request.meta["sent_at"], request.meta["request"].shows_challenge)
         return response

@@ -31,7 +31,8 @@ def test_an_address_is_looked_up_again_and_a_private_one_never_reaches_scrapy(mo
 
     def address_after(seconds):
         clock[0] += seconds
-        asyncio.run(known.vet(Request("https://other.invalid/page", Tag(), "https://site.invalid")))
+        request = Request("https://other.invalid/page", Tag(), "https://site.invalid")
+        known.pin(request, asyncio.run(known.vet(request)))
         return dnscache["other.invalid"]
 
     assert [address_after(seconds) for seconds in (0, 1, addresses.LIFETIME)] == ["151.101.1.1"] * 2 + ["151.101.1.2"]

@@ -13,8 +13,9 @@ from leafly_crawler.crawl.leafly import doctor, store_reader
 from leafly_crawler.crawl.leafly.browser_records import ArchivedBrowserPages
 from leafly_crawler.crawl.leafly.details import ProductPages, StrainPages
 from leafly_crawler.crawl.leafly.directory import read_directory
-from leafly_crawler.crawl.leafly.own_stores import RefusedLine, own_stores, read_own_list
+from leafly_crawler.crawl.leafly.own_stores import own_stores, read_own_list
 from leafly_crawler.crawl.ledger import Ledger
+from leafly_crawler.crawl.list_files import RefusedLine
 from leafly_crawler.crawl.options import Options
 from leafly_crawler.crawl.plan import Plan
 from leafly_crawler.crawl.scope import Scope

@@ -104,11 +104,17 @@ class RedisTeam(Team):
                 while batch := list(islice(own, 1000)):
                     self._offer([self._key(f"{work.stage}:offered"), stream], batch)
 
+        def is_left() -> bool:
+            return any(self._server.xlen(stream) for stream in streams.values())
+
+        idle = asyncio.Lock()  # of many idle workers, one at a time asks for more
+
         async def worker() -> None:
             with self._connected():
-                while any(self._server.xlen(stream) for stream in streams.values()):
+                while is_left():
                     if not await self._do_one(work, list(streams.values())):
-                        await asyncio.sleep(HEARTBEAT)
+                        async with idle:
+                            await asyncio.sleep(HEARTBEAT * is_left())
 
         async with asyncio.TaskGroup() as workers:
             for _ in range(work.at_once):

@@ -16,10 +16,11 @@ from leafly_crawler.errors import InputError, LeaflyError
 from leafly_crawler.spiders.dispensaries import DispensariesSpider
 from leafly_crawler.spiders.launch import launch
 from leafly_crawler.spiders.products import ProductsSpider
+from leafly_crawler.spiders.shops import ShopsSpider
 from leafly_crawler.storage.run import EXIT_CODES
 from leafly_crawler.streams import outlive_readers
 
-SPIDERS = {spider.name: spider for spider in (DispensariesSpider, ProductsSpider)}
+SPIDERS = {spider.name: spider for spider in (DispensariesSpider, ProductsSpider, ShopsSpider)}
 
 
 def _yes_or_no(text: str) -> bool:
@@ -29,6 +30,7 @@ def _yes_or_no(text: str) -> bool:
 _READERS: dict[str, Callable[[str], Any]] = {
     "out": Path,
     "stores": Path,
+    "shops": Path,
     "max_stores": int,
     "rate": float,
     "concurrency": int,
@@ -40,7 +42,7 @@ _READERS: dict[str, Callable[[str], Any]] = {
 class Command(crawl.Command):
     def run(self, args: list[str], opts: argparse.Namespace) -> None:
         if len(args) != 1 or args[0] not in SPIDERS:
-            raise UsageError(f"name one spider: {' or '.join(SPIDERS)}", print_help=False)
+            raise UsageError(f"name one spider: {', '.join(SPIDERS)}", print_help=False)
         if not isinstance(self.crawler_process, AsyncCrawlerProcess):
             raise UsageError("these spiders need Scrapy's asyncio reactor", print_help=False)
         outlive_readers()

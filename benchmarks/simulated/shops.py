@@ -1,0 +1,130 @@
+"""Practice shops with no socket, and one seed of their crawl: faults, kills and resumes, judged by the shops' truth."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing
+from random import Random
+from typing import Any
+
+from benchmarks.simulated.clock import InstantLoop
+from benchmarks.simulated.crawler import Crawler
+from leafly_crawler.crawl.entries import StoreEntry
+from leafly_crawler.crawl.scope import Scope
+from leafly_crawler.crawl.shops.plan import ShopsPlan
+from leafly_crawler.demo.shops import Shop, faults
+from leafly_crawler.demo.shops.shop import PLATFORMS
+from leafly_crawler.fetch.addresses import origin
+from leafly_crawler.storage.archive import NO_ANSWER, Answer
+from leafly_crawler.storage.parts import from_parquet
+
+COLUMNS = (
+    *("platform", "dispensary_id", "menu_item_id", "variant_id", "name", "variant", "brand", "category"),
+    *("price", "sale_price", "in_stock"),
+)
+FALSE_WHOLE, DOUBLED, CART = "a shop wrongly whole", "rows doubled", "a cart touched"
+NEVER_WHOLE, REPLAY_DIFFERS = "not `complete` once the shops were well", "a replay that differs"
+FAULTS = (FALSE_WHOLE, DOUBLED, CART, NEVER_WHOLE, REPLAY_DIFFERS)
+
+_PASSING = (faults.drop, faults.answer(500), faults.answer(503), faults.answer(403), faults.retry_after(20))
+_PRESETS = sorted(faults.PRESETS.keys() - {"dead-pages", "empty", "never-settles"})  # these change what is true
+_SIZES = {"shopify": (3, 30, 260), "woocommerce": (3, 30, 101), "web_page": (1, 6, 12)}
+
+
+class ShopCrawl:
+    """A crawl of the listed addresses, or of all the shops. Use it with `closing`."""
+
+    def __init__(self, shops: Sequence[Shop], listed: list[str] | None = None, seed: int = 0) -> None:
+        self._shops, self._loop = {shop.url: shop for shop in shops}, InstantLoop()
+        plan = ShopsPlan(Scope(stores=sorted(listed or self._shops), plan=ShopsPlan.name))
+        self.crawler = Crawler(plan, self._answer, Random(seed))
+
+    def close(self) -> None:
+        self.crawler.close()
+        self._loop.close()
+
+    def run(self, killed_after: float = math.inf) -> str:
+        return self._loop.run_until_complete(self.crawler.crawl(killed_after))
+
+    def replay(self) -> None:
+        self._loop.run_until_complete(self.crawler.replay())
+
+    def entry(self, shop: Shop) -> StoreEntry:
+        entry = self.crawler.ledger.store(shop.host)
+        assert entry
+        return entry
+
+    def rows(self, shop: Shop) -> list[dict[str, Any]]:
+        content = self.crawler.ledger.menu(shop.host).listings
+        return from_parquet(content).select([*COLUMNS, "currency"]).to_pylist() if content else []
+
+    def has_truth(self, shop: Shop) -> bool:
+        way = self.entry(shop).store.dispensary_id.partition(":")[0]
+        return counted(self.rows(shop)) == counted(list(shop.rows(way)))
+
+    def _answer(self, url: str, _: float) -> Answer:
+        sent = shop.respond(url) if (shop := self._shops.get(origin(url))) else None
+        if sent is None or sent.delivery != "whole":
+            return Answer(url, NO_ANSWER, b"no whole answer")
+        return Answer(url, sent.status, sent.body, {name.lower(): value for name, value in sent.headers.items()})
+
+
+def counted(rows: list[dict[str, Any]]) -> Counter[tuple[Any, ...]]:
+    return Counter(tuple(row[name] for name in COLUMNS) for row in rows)
+
+
+def findings_of(seed: int) -> set[str]:
+    rng, findings = Random(seed), set()
+    shops = [_faulty_shop(rng, number) for number in (1, 2)]
+    with closing(ShopCrawl(shops, seed=seed)) as crawl:
+        settled: set[str] = set()  # a shop may change after it was read whole
+        for _ in range(rng.randint(1, 3)):
+            crawl.run(rng.choice((math.inf, rng.randrange(60))))
+            findings |= _judge(crawl, shops, settled)
+        for shop in shops:
+            shop.heal()
+            shop.disallowed = []
+        # The first may only finish a reading whose archived pages are from the bad times.
+        if crawl.run() != "complete" and crawl.run() != "complete":
+            findings.add(NEVER_WHOLE)
+        findings |= _judge(crawl, shops, settled)
+        before = [counted(crawl.rows(shop)) for shop in shops]
+        crawl.replay()
+        if before != [counted(crawl.rows(shop)) for shop in shops]:
+            findings.add(REPLAY_DIFFERS)
+    return findings
+
+
+def _faulty_shop(rng: Random, number: int) -> Shop:
+    platform = rng.choice(PLATFORMS)
+    preset = rng.choice([None, *_PRESETS])
+    goes_page_by_page = preset in ("robots-no-feed", "robots-no-paging", "no-feed")
+    shop = Shop(platform, rng.choice(_SIZES["web_page" if goes_page_by_page else platform]), number=number)
+    if preset:
+        faults.PRESETS[preset](shop)
+    for _ in range(rng.randrange(3)):
+        kind = rng.choice((None, "sitemap", "variations", "product"))
+        shop.inject(rng.choice(_PASSING), kind=kind, after=rng.randrange(8), times=rng.choice((1, 2, 6)))
+    return shop
+
+
+def _judge(crawl: ShopCrawl, shops: list[Shop], settled: set[str]) -> set[str]:
+    findings = set()
+    for shop in shops:
+        if crawl.entry(shop).store.menu_status == "complete" and shop.host not in settled:
+            settled.add(shop.host)
+            findings |= set() if crawl.has_truth(shop) or _was_true(crawl, shop) else {FALSE_WHOLE}
+        options = Counter((row["menu_item_id"], row["variant_id"]) for row in crawl.rows(shop))
+        findings |= {DOUBLED} if max(options.values(), default=0) > 1 else set()
+        findings |= {CART} if shop.visits("cart") else set()
+    return findings
+
+
+def _was_true(crawl: ShopCrawl, shop: Shop) -> bool:
+    """Before its first product sold out."""
+    now = shop.catalogue.numbers
+    shop.catalogue.numbers = range(now[-1] + 1 if now else 1)
+    try:
+        return crawl.has_truth(shop)
+    finally:
+        shop.catalogue.numbers = now

@@ -1,0 +1,70 @@
+"""Online shops: the user's list names them, and each is a site of its own."""
+
+import asyncio
+from dataclasses import replace
+from datetime import timedelta
+from typing import Self
+
+from leafly_crawler.crawl.entries import Directory, StoreEntry
+from leafly_crawler.crawl.examination import Examination
+from leafly_crawler.crawl.items import StoreItem
+from leafly_crawler.crawl.options import Options
+from leafly_crawler.crawl.plan import Plan
+from leafly_crawler.crawl.scope import Scope
+from leafly_crawler.crawl.shops import doctor
+from leafly_crawler.crawl.shops.hosts import shop_key
+from leafly_crawler.crawl.shops.own_list import own_shops, read_own_list
+from leafly_crawler.crawl.shops.reader import read_shop
+from leafly_crawler.crawl.shops.site import Site
+from leafly_crawler.crawl.store_list import Refused
+from leafly_crawler.errors import InputError
+from leafly_crawler.fetch.fetching import Pages
+from leafly_crawler.sources.leafly.urls import LEAFLY_URL
+from leafly_crawler.storage.archive import Tag
+
+AT_ONCE, AT_ONCE_FROM_A_QUEUE = 128, 32  # a worker leaves shops for its team mates
+
+
+class ShopsPlan(Plan):
+    name = "shops"
+    caution = "Each shop's terms are yours to check. The crawler obeys robots.txt, and leaves a shop that refuses it."
+    reading_lifetime = timedelta(days=1)  # a shop's pages can take hours
+
+    def __init__(self, scope: Scope, refused_lines: Refused | None = None) -> None:
+        super().__init__(scope)
+        self._refused_lines = refused_lines or []
+        self._by_key = {shop_key(url): url for url in self.sites}
+        self._unpacking = asyncio.Lock()
+        self.doctor_requests = doctor.REQUESTS_A_SHOP * len(self.sites)
+
+    @classmethod
+    def from_options(cls, options: Options) -> Self | None:
+        if options.shops is None:
+            return None
+        given = [name for name in ("state", "city", "stores", "browser") if getattr(options, name)]
+        given += ["base-url"] * (options.base_url not in (None, LEAFLY_URL))
+        if given:
+            raise InputError(f"--{given[0]} is for a crawl of Leafly, so it cannot be used with --shops.")
+        own = read_own_list(options.shops)
+        return cls(options.scope(cls.name, stores=own.urls), own.refused)
+
+    @property
+    def sites(self) -> list[str]:
+        return self.scope.stores or []
+
+    def stores_at_once(self, options: Options) -> int:
+        return min(len(self.sites), AT_ONCE_FROM_A_QUEUE if options.queue else AT_ONCE)
+
+    async def read_directory(self, pages: Pages, tag: Tag) -> Directory:
+        return own_shops(self.sites, self._refused_lines)
+
+    async def read_store(self, pages: Pages, entry: StoreEntry, tag: Tag) -> StoreItem:
+        """A shop has no page of its own to read: the first page of its catalogue shows what it is."""
+        return StoreItem(replace(entry, page_read=True))
+
+    async def read_menu(self, pages: Pages, entry: StoreEntry, tag: Tag) -> StoreItem:
+        return await read_shop(Site(pages, entry.store.url or "", tag, self._by_key, self._unpacking), entry)
+
+    async def examine(self, examination: Examination) -> None:
+        sites = [Site(examination.pages, url, Tag("shop"), self._by_key) for url in self.sites]
+        await doctor.examine(examination, sites, AT_ONCE)

@@ -1,0 +1,68 @@
+"""Reading one shop in the cheapest way that it offers and robots.txt allows. After a refusal no other is tried."""
+
+from contextlib import suppress
+from dataclasses import replace
+
+from leafly_crawler.crawl.entries import StoreEntry
+from leafly_crawler.crawl.items import StoreItem
+from leafly_crawler.crawl.shops import product_pages, shopify, woocommerce
+from leafly_crawler.crawl.shops.catalogue import Catalogue
+from leafly_crawler.crawl.shops.hosts import shop_key
+from leafly_crawler.crawl.shops.site import ListedTwice, NotOffered, Site, is_barred
+from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
+from leafly_crawler.fetch.failures import PageFailed
+from leafly_crawler.sources import web_page
+from leafly_crawler.sources.source import dispensary_id, place
+
+NO_CURRENCY = "the shop states no currency, so it is null"
+
+
+async def read_shop(site: Site, entry: StoreEntry) -> StoreItem:
+    try:
+        found = await _catalogue(site)
+    except ListedTwice as other:
+        return StoreItem(entry.with_status("gone", f"another address of {other}"))
+    except PageFailed as failure:
+        found = Catalogue(web_page.PLATFORM, shortfall=str(failure), failure=failure)
+    return _with_rows(site, entry, found)
+
+
+async def _catalogue(site: Site) -> Catalogue:
+    sitemaps, listed = Sitemaps(site), None
+    for way in (shopify, woocommerce):
+        with suppress(NotOffered):
+            listed = await way.read(site, sitemaps)
+            break
+    if listed and not is_barred(listed.failure) and (listed.items or listed.failure):
+        return listed
+    paged = await product_pages.read(site, sitemaps)
+    if listed and (len(paged.items), not paged.shortfall) <= (len(listed.items), not listed.items):
+        return listed
+    if not paged.items and not paged.shortfall:
+        lack = f"no sitemap ({sitemaps.absence})" if sitemaps.absence else "no page of its sitemap has product markup"
+        paged.shortfall = f"no product was found: the shop has no list of products that may be read, and {lack}"
+    return paged
+
+
+def _with_rows(site: Site, entry: StoreEntry, found: Catalogue) -> StoreItem:
+    store_id = dispensary_id(found.platform, entry.slug)
+    for item in found.items:
+        place(item, found.platform, store_id)
+    listings = [listing for item in found.items for listing in item.listings]
+    rejects = [reject for item in found.items for reject in item.rejects]
+    rejects += [replace(reject, dispensary_id=store_id) for reject in found.lost_pages]
+    if listings:
+        entry = entry.with_status("incomplete" if found.shortfall else "complete", found.shortfall, found.failure)
+    else:
+        unreadable = f"no product could be read: {rejects[0].reason}" if rejects else "no product was found"
+        entry = entry.with_status("failed", found.shortfall or unreadable, found.failure)
+    store = entry.store
+    store.dispensary_id, store.name, store.website = store_id, found.name or entry.slug, site.home
+    store.items_expected, store.items_found = found.total, len(found.items)
+    store.fetched_at = max((row.fetched_at for row in listings if row.fetched_at), default=None)
+    currencies = {row.currency for row in listings}
+    entry.notes = sorted(found.notes | ({NO_CURRENCY} if currencies == {None} else set()))
+    entry.about = {"currencies": sorted(filter(None, currencies)), "pages": found.pages}
+    if listings and shop_key(site.home) != shop_key(site.listed):
+        entry.about["identity"] = f"moved to {shop_key(site.home)}"
+    return StoreItem(entry, listings, rejects)

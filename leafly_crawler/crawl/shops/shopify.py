@@ -1,0 +1,65 @@
+"""A Shopify shop: its products.json, and one product's page for the currency."""
+
+from typing import Any
+from urllib.parse import quote
+
+from leafly_crawler.crawl.shops.catalogue import Catalogue
+from leafly_crawler.crawl.shops.feeds import Feed, Leaf, replies
+from leafly_crawler.crawl.shops.site import Site
+from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
+from leafly_crawler.fetch.failures import Forbidden, Missing, PageFailed
+from leafly_crawler.fetch.pace import SHARED_RATE
+from leafly_crawler.fetch.request import SharedRate
+from leafly_crawler.sources import shopify, web_page
+from leafly_crawler.sources.envelopes import as_object
+from leafly_crawler.sources.reply import Reply
+from leafly_crawler.sources.web_page.page import Page
+
+PAGES_FOR_CURRENCY = 2
+
+
+def _entries(reply: Reply) -> list[Any] | None:
+    products = as_object(reply.json).get("products")
+    return products if isinstance(products, list) and shopify.recognises(reply) else None
+
+
+FEED = Feed(shopify, shopify.page_path, shopify.PAGE_SIZE, _entries, shared_rate=SharedRate("shopify", SHARED_RATE))
+
+
+async def read(site: Site, sitemaps: Sitemaps) -> Catalogue:
+    found, leaves = await FEED.read(site, sitemaps)
+    currency = None
+    if not isinstance(found.failure, Forbidden) and not sitemaps.refusal:
+        currency, found.name = await currency_and_name(site, await _product_urls(site, leaves[0]))
+    await site.wait_to_unpack()
+    found.items = await FEED.items(site, leaves, found.notes)
+    for item in found.items:
+        for listing in item.listings:
+            listing.currency = listing.currency or currency
+    return found
+
+
+async def currency_and_name(site: Site, urls: list[str]) -> tuple[str | None, str | None]:
+    for url in urls:
+        try:
+            currency, name = await site.get(url, _currency_and_name)
+        except Missing:
+            continue
+        except PageFailed:
+            break
+        if currency:
+            return currency, name
+    return None, None
+
+
+def _currency_and_name(reply: Reply) -> tuple[str | None, str | None]:
+    return (web_page.currency_of(reply), Page(reply).meta("og:site_name")) if reply.is_html else (None, None)
+
+
+async def _product_urls(site: Site, first: Leaf) -> list[str]:
+    handles = [
+        as_object(entry).get("handle") async for reply in replies(site, [first]) for entry in _entries(reply) or []
+    ]
+    return [f"{site.home}/products/{quote(handle)}" for handle in handles if isinstance(handle, str)][
+        :PAGES_FOR_CURRENCY
+    ]

@@ -1,0 +1,149 @@
+"""Asking one shop for a page: where it lives now, where it may lead, and what counts as a refusal."""
+
+import asyncio
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, TypeVar
+from urllib.parse import urlsplit
+
+from leafly_crawler.crawl.shops.hosts import host, shop_key
+from leafly_crawler.fetch.addresses import origin
+from leafly_crawler.fetch.answers import shows_challenge
+from leafly_crawler.fetch.failures import Disallowed, Forbidden, Missing, PageFailed, SentHome
+from leafly_crawler.fetch.fetching import Pages
+from leafly_crawler.fetch.request import Request, SharedRate
+from leafly_crawler.sources.barriers import REASONS, barrier, barrier_at
+from leafly_crawler.sources.reply import Reply
+from leafly_crawler.sources.sitemaps import is_off_limits
+from leafly_crawler.storage.archive import OVER_LIMIT, Answer, Tag
+
+T = TypeVar("T")
+
+_REFUSALS = {401, 402, 403, 406, 407, 418, 423, 429, 430, 451}
+_NO_SUCH_ADDRESS = {400, 405, 414, 422, 500, 501, OVER_LIMIT}  # how some servers take a path that they do not know
+BREATH = 0.02  # seconds between two shops' unpacking, in which the others' answers come in
+
+
+class Gated(Forbidden):
+    """A page that was served without complaint looks like a login or an age check."""
+
+
+class NotOffered(PageFailed):
+    """The shop does not publish its catalogue in this way, and has refused nothing."""
+
+
+class ListedTwice(PageFailed):
+    """The address redirects to another shop of the list. The message is that shop's host."""
+
+
+@dataclass
+class Site:
+    pages: Pages
+    listed: str
+    tag: Tag
+    all_listed: Mapping[str, str]  # by shop_key
+    unpacking: asyncio.Lock = field(default_factory=asyncio.Lock)
+    shared_rate: SharedRate | None = None
+    home: str = field(init=False)  # the listed address, until the shop redirects to another
+
+    def __post_init__(self) -> None:
+        self.home = self.listed
+
+    def owns(self, url: str) -> bool:
+        return any(f".{shop_key(url)}".endswith(f".{shop_key(own)}") for own in (self.listed, self.home))
+
+    def at_home(self, url: str) -> str:
+        """A sitemap often spells the shop's address in a way that would cost a redirect for every page."""
+        if shop_key(url) not in (shop_key(self.listed), shop_key(self.home)):
+            return url
+        return self.home + urlsplit(url)._replace(scheme="", netloc="", fragment="").geturl()
+
+    async def get(
+        self, url: str, parse: Callable[[Reply], T], pass_number: int = 1, may_leave: bool = False, **fields: Any
+    ) -> T:
+        """Asked for again in the same pass, a page comes from the archive."""
+
+        def check_redirect(target: str) -> None:
+            _refuse_gates(url, target)
+            if not (may_leave or self.owns(target)):
+                raise Disallowed(f"{url} redirects to {target}, which is not at the shop")
+
+        return await self._get(url, parse, pass_number, check_redirect, fields)
+
+    async def try_path(self, path: str, parse: Callable[[Reply], T | None], **fields: Any) -> T:
+        """Ask for what the shop may not have, and learn where it lives. `parse` gives None for anything else."""
+        url, moves = self.home + path, [self.home]
+
+        def check_redirect(target: str) -> None:
+            _refuse_gates(url, target)
+            if shop_key(target) != shop_key(self.listed) and (other := self.all_listed.get(shop_key(target))):
+                raise ListedTwice(host(other))
+            if urlsplit(target).path == urlsplit(url).path or shop_key(target) == shop_key(moves[-1]):
+                moves.append(origin(target))
+
+        def parse_or_look(reply: Reply) -> T | None:
+            if (found := parse(reply)) is None:
+                refuse_if_gated(reply)
+            return found
+
+        try:
+            found = await self._get(url, parse_or_look, 1, check_redirect, fields)
+        except PageFailed as failure:
+            if not (
+                isinstance(failure, Missing | SentHome) or is_barred(failure) or failure.status in _NO_SUCH_ADDRESS
+            ):
+                raise
+            if isinstance(failure, SentHome) and self.home == self.listed != moves[-1]:  # it dropped the path
+                self.home = moves[-1]
+                return await self.try_path(path, parse, **fields)
+            self.home = self.home if is_barred(failure) and not self.owns(moves[-1]) else moves[-1]
+            raise NotOffered(str(failure)) from None
+        self.home = moves[-1]
+        if found is None:
+            raise NotOffered(f"something else is at {url}")
+        return found
+
+    async def wait_to_unpack(self) -> None:
+        """Rows take much memory, so shops make theirs one at a time, and then ask for nothing more."""
+        async with self.unpacking:
+            await asyncio.sleep(BREATH)
+
+    async def _get(
+        self, url: str, parse: Callable[[Reply], T], number: int, check: Callable[[str], None], fields: dict[str, Any]
+    ) -> T:
+        fields = fields | {"check_redirect": check, "shared_rate": self.shared_rate, "shows_challenge": _is_challenge}
+        request = Request(url, self.tag._replace(pass_number=number), self.listed, **fields)
+        try:
+            return await self.pages.get(request, lambda answer: parse(_reply(answer)))
+        except PageFailed as failure:
+            if failure.status not in _REFUSALS:
+                raise
+            reason = REASONS["password"] if failure.status == 401 else "the shop refused the crawler"
+            raise Forbidden(f"{reason} ({failure})") from None
+
+
+def is_barred(failure: PageFailed | None) -> bool:
+    """Whether the crawler held the request back, for robots.txt or for where it leads. The shop refused nothing."""
+    return isinstance(failure, Disallowed) and not isinstance(failure, Forbidden)
+
+
+def refuse_if_gated(reply: Reply) -> None:
+    """For a reply that lacks the data that were asked for."""
+    if found := barrier(reply):
+        raise Gated(f"{REASONS[found]} (at {reply.url})")
+
+
+def _refuse_gates(url: str, target: str) -> None:
+    if found := barrier_at(target) or ("password" if is_off_limits(target) and "account" in target else None):
+        raise Forbidden(f"{REASONS[found]} ({url} redirects to {target})")
+    if is_off_limits(target):
+        raise Disallowed(f"{url} redirects to {target}, a cart, checkout or account")
+
+
+def _reply(answer: Answer) -> Reply:
+    return Reply(answer.body, answer.url, answer.fetched_at, answer.headers)
+
+
+def _is_challenge(answer: Answer) -> bool:
+    """A captcha on a shop's contact form is none."""
+    return shows_challenge(answer) and barrier(_reply(answer), answer.status) == "challenge"

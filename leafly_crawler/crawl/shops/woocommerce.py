@@ -1,0 +1,93 @@
+"""A WooCommerce shop: the Store API's products, and then the variations that hold their options' prices."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from leafly_crawler.crawl.paging import read_pass
+from leafly_crawler.crawl.shops.catalogue import Catalogue
+from leafly_crawler.crawl.shops.feeds import WAVE, Feed, Leaf, replies
+from leafly_crawler.crawl.shops.site import Site, is_barred
+from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
+from leafly_crawler.fetch.failures import Forbidden, PageFailed
+from leafly_crawler.sources import woocommerce
+from leafly_crawler.sources.envelopes import as_object
+from leafly_crawler.sources.reply import Reply
+from leafly_crawler.sources.source import supplemented
+from leafly_crawler.sources.values import as_id
+
+MAX_FRUITLESS_IN_A_ROW = 3
+
+
+def _entries(reply: Reply) -> list[Any] | None:
+    is_list = isinstance(reply.json, list) and (not reply.json or woocommerce.recognises(reply))
+    return reply.json if is_list else None
+
+
+FEED = Feed(woocommerce, woocommerce.page_path, woocommerce.PAGE_SIZE, _entries, woocommerce.stated_total)
+
+
+async def read(site: Site, sitemaps: Sitemaps) -> Catalogue:
+    found, leaves = await FEED.read(site, sitemaps)
+    variations = _Variations(site)
+    if not (isinstance(found.failure, Forbidden) or is_barred(found.failure) or sitemaps.refusal):
+        await variations.read(leaves)
+    await site.wait_to_unpack()
+    found.items = await FEED.items(site, leaves, found.notes)
+    supplements = await FEED.items(site, variations.leaves, found.notes)
+    by_option = {(row.menu_item_id, row.variant_id): row for item in supplements for row in item.listings}
+    unread = 0
+    for item in found.items:
+        for place, listing in enumerate(item.listings):
+            if listing.variant_id and (own := by_option.get((listing.menu_item_id, listing.variant_id))):
+                item.listings[place] = supplemented(listing, own)
+            elif listing.variant_id:
+                unread += 1
+    if unread and not found.shortfall:
+        found.failure = variations.failure
+        found.shortfall = f"{unread} variations were not read; {variations.failure or 'the shop did not give them'}"
+    return found
+
+
+class _Variations:
+    """All of the shop's in one list, and then product by product any that the list has missed."""
+
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._keys: set[str] = set()
+        self.leaves: list[Leaf] = []
+        self.failure: PageFailed | None = None
+
+    async def read(self, products: list[Leaf]) -> None:
+        if not await self._lacking(products):
+            return
+        await self._read_list("")
+        fruitless = 0
+        for parent in await self._lacking(products):
+            if isinstance(self.failure, Forbidden) or is_barred(self.failure) or fruitless == MAX_FRUITLESS_IN_A_ROW:
+                break
+            known = len(self._keys)
+            await self._read_list(f"&parent={parent}")
+            fruitless = 0 if len(self._keys) > known else fruitless + 1
+
+    async def _read_list(self, selection: str) -> None:
+        feed = replace(FEED, path=lambda number: woocommerce.page_path(number, variations=True) + selection)
+        try:
+            seen = await read_pass(partial(feed.page, self._site, 1), lambda seen: seen.failure is not None, WAVE)
+        except PageFailed as failure:
+            self.failure = failure
+        else:
+            self._keys |= seen.keys
+            self.leaves += seen.pages
+            self.failure = seen.failure or self.failure
+
+    async def _lacking(self, products: list[Leaf]) -> list[str]:
+        """The products that name a variation which has not been read."""
+        parents = []
+        async for reply in replies(self._site, products):
+            for product in map(as_object, reply.json):
+                named = product.get("variations")
+                ids = {as_id(as_object(each).get("id")) for each in named} if isinstance(named, list) else set()
+                if ids - {None} - self._keys and (parent := as_id(product.get("id"))) and parent.isdecimal():
+                    parents.append(parent)
+        return list(dict.fromkeys(parents))
