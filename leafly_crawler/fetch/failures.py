@@ -12,7 +12,7 @@ class Stop(Exception):
 class PageFailed(Exception):
     """One page could not be had, for the reason given. The crawl goes on."""
 
-    def __init__(self, reason: str, status: int | None = None) -> None:
+    def __init__(self, reason: str = "", status: int | None = None) -> None:
         super().__init__(reason)
         self.status = status  # of the answer, where that was the fault
 
