@@ -11,6 +11,7 @@ from leafly_crawler.importing.files.inputs import Input
 from leafly_crawler.importing.files.walk import walk
 from leafly_crawler.importing.menus.collecting import Collector
 from leafly_crawler.importing.menus.joining import SavedMenus
+from leafly_crawler.importing.menus.store_lists import StoreLists
 from leafly_crawler.importing.output import Rejects
 from leafly_crawler.importing.practice_data import has_practice_data
 from leafly_crawler.importing.stated import Stated
@@ -49,14 +50,15 @@ def import_tables(
     stated, started_at = Stated.of(values or {}), now()
     options = TableOptions(columns, units or {}, encoding, sheet, decimal, frozenset(stated.values))
     with _draft(run) as draft:
-        rejects, collected = Rejects(draft.raw_rejects), Collector(draft.path)
+        rejects, collected = Rejects(draft.raw_rejects), Collector(draft.path, encoding)
         inputs = [_offer(file, collected) for file in walk(files, draft.path)]
         others = [file for file in inputs if file.outcome is None]
         tables = _read_tables(others, options, draft, rejects)
         # Tables that the user named are all wanted, and an option mends most refusals. Replies come by the hundred.
         if not collected.pages and (refused := [f for f in others if f.is_named and f.outcome == "refused"]):
             raise InputError(refused[0].explanation)
-        menus = SavedMenus(collected, stated, every_capture)
+        lists = StoreLists([file for file in others if file.outcome == "skipped" and collected.pages], encoding)
+        menus = SavedMenus(collected, lists, stated, every_capture)
         rows = write(tables, menus, stated, rejects, draft)
         if not rows["platforms"]:
             raise InputError(_why_nothing(files, inputs, rejects))
@@ -146,5 +148,5 @@ def _doubts(rows: Manifest, stated: Stated) -> Iterator[str]:
     if (unstated := rows["currencies"].get("unstated")) and rows["platforms"].keys() - {"table"}:
         yield (
             f"{unstated:,} rows do not state their currency. If they share one, add --set currency=USD or the like; "
-            "if they do not, import each country's files into a run of its own."
+            "if they do not, put a stores.csv with each store's dispensary_id and state or province beside the files."
         )

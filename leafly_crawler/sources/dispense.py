@@ -5,7 +5,7 @@ from functools import partial
 
 from leafly_crawler.schema.listings import Listing, RangedListing
 from leafly_crawler.sources import fields
-from leafly_crawler.sources.envelopes import Shape, as_object, menus_of
+from leafly_crawler.sources.envelopes import Shape, as_object
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Reading, item_of
 from leafly_crawler.sources.values import Json, as_id, aside, child, children, number, required_text, text
@@ -26,10 +26,11 @@ def read(reply: Reply) -> Reading:
     reading = Reading()
     options = partial(_options, notes=reading.notes)
     for found in _ITEM.find(reply):
-        reading.menus += menus_of(
+        items = (
             (as_id(as_object(entry).get("venue")), item_of(entry, _id(as_object(entry)), options))
             for entry in found.entries
         )
+        reading.menus += found.menus(items, found.greater_total())
     return reading
 
 

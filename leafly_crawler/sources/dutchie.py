@@ -5,7 +5,7 @@ from functools import partial
 
 from leafly_crawler.schema.listings import Listing, RangedListing
 from leafly_crawler.sources import fields
-from leafly_crawler.sources.envelopes import Found, Shape, as_object, menus_of
+from leafly_crawler.sources.envelopes import Found, Shape, as_object
 from leafly_crawler.sources.fields import Columns
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Menu, Reading, item_of
@@ -37,7 +37,7 @@ def read(reply: Reply) -> Reading:
             for entry in found.entries
             for item in [as_object(entry)]
         )
-        reading.menus += menus_of(items, found.count("queryInfo.totalCount"))
+        reading.menus += found.menus(items, found.count("queryInfo.totalCount"))
     reading.menus += [_plus_menu(found, reading.notes) for found in _PLUS_ITEM.find(reply)]
     return reading
 
@@ -80,7 +80,7 @@ def _plus_menu(found: Found, notes: set[str]) -> Menu:
     items = [item_of(entry, as_object(entry).get("id"), options) for entry in found.entries]
     filters = child(found.envelopes[0], "testprod_categories") if found.envelopes else {}
     total, page = found.count("products_count", "productsCount"), found.count("current_page")
-    return Menu(None, items, total, aside(text, filters, "categories"), page)
+    return Menu(None, items, total, aside(text, filters, "categories"), page, wrapping=found.wrapping)
 
 
 def _plus_options(item: Json, notes: set[str]) -> Iterator[Listing]:

@@ -1,20 +1,30 @@
 """Find a platform's items in a reply. People save them bare, as they came, or inside wrappers of their own."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from leafly_crawler.sources.pages import Unreadable, load_json
 from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.source import Item, Menu
+from leafly_crawler.sources.source import Item, Menu, Wrapping
 from leafly_crawler.sources.values import Json, aside, child, count
 
 DEEPEST_WRAPPING = 10
+
+_TOTALS = ("total", "total.value", "totalCount", "total_count", "nbHits")
+# What a script adds to each item, to pool several menus in one list.
+_STORE_TAGS = ("store", "store_name", "store_id", "dispensary", "dispensary_name", "shop", "retailer")
+_TIME_TAGS = ("scraped_at", "fetched_at", "collected_at", "captured_at", "retrieved_at", "scrape_date")
+_SAVED_AS_TEXT = ("body", "text", "content", "response", "reply", "raw")
 
 
 @dataclass(frozen=True)
 class Found:
     entries: list[Any]
     envelopes: tuple[Json, ...]  # the objects around the entries, innermost first
+    keys: tuple[str, ...]
+    tags: Json = field(default_factory=dict)
 
     def count(self, *paths: str) -> int | None:
         """A whole number that the envelope states, under one of these dotted paths."""
@@ -27,6 +37,18 @@ class Found:
                 if (stated := aside(count, holder, key)) is not None:
                     return stated
         return None
+
+    def greater_total(self) -> int | None:
+        """For a platform whose own total is unknown. One that only counts these entries may be the user's."""
+        total = self.count(*_TOTALS)
+        return total if total is not None and total > len(self.entries) else None
+
+    @property
+    def wrapping(self) -> Wrapping:
+        return Wrapping((self.tags, *self.envelopes), self.keys)
+
+    def menus(self, items: Iterable[tuple[str | None, Item]], total: int | None, page: int | None = None) -> list[Menu]:
+        return [replace(menu, wrapping=self.wrapping) for menu in menus_of(items, total, page)]
 
 
 @dataclass(frozen=True)
@@ -41,27 +63,48 @@ class Shape:
         return next(self.find(reply), None) is not None
 
     def find(self, reply: Reply) -> Iterator[Found]:
-        if any(mark in reply.body for mark in self.marks):
-            yield from self._within(reply.data, (), DEEPEST_WRAPPING)
+        # Without its closing quote, which is escaped in a reply that was saved as text inside other JSON.
+        if any(mark[:-1] in reply.body for mark in self.marks):
+            yield from self._within(reply.data, (), (), DEEPEST_WRAPPING)
 
-    def _within(self, value: Any, envelopes: tuple[Json, ...], depth: int) -> Iterator[Found]:
+    def _within(self, value: Any, envelopes: tuple[Json, ...], keys: tuple[str, ...], depth: int) -> Iterator[Found]:
         if isinstance(value, dict):
             if self.is_entry(value):
-                yield Found([value], envelopes)
-                return
-            envelopes = (value, *envelopes)
-            if self.is_empty_page(value):
-                yield Found([], envelopes)
-                return
-            value = value.values()
-        elif not isinstance(value, list):
-            return
-        elif any(isinstance(entry, dict) and self.is_entry(entry) for entry in value):
-            yield Found(value, envelopes)
-            return
-        for inner in value if depth else ():
-            if isinstance(inner, dict | list):
-                yield from self._within(inner, envelopes, depth - 1)
+                yield from _by_tags([value], envelopes, keys)
+            elif self.is_empty_page(value):
+                yield Found([], (value, *envelopes), keys)
+            else:
+                for key, inner in value.items() if depth else ():
+                    if isinstance(inner := _parsed(inner) if key in _SAVED_AS_TEXT else inner, dict | list):
+                        yield from self._within(inner, (value, *envelopes), (*keys, key), depth - 1)
+        elif isinstance(value, list):
+            if any(isinstance(entry, dict) and self.is_entry(entry) for entry in value):
+                yield from _by_tags(value, envelopes, keys)
+            else:
+                for inner in value if depth else ():
+                    yield from self._within(inner, envelopes, keys, depth - 1)
+
+
+def _by_tags(entries: list[Any], envelopes: tuple[Json, ...], keys: tuple[str, ...]) -> Iterator[Found]:
+    """The entries of each store and day. An envelope around several stores says nothing of any one."""
+    first = as_object(entries[0])
+    names = [name for name in (*_STORE_TAGS, *_TIME_TAGS) if isinstance(first.get(name), str | int)]
+    groups: dict[tuple[str, ...], list[Any]] = {}
+    mark: tuple[str, ...] = ()
+    for entry in entries:
+        if names and as_object(entry).get(names[0]) is not None:  # one without tags goes with the one before it
+            mark = tuple(str(entry.get(name))[: 10 if name in _TIME_TAGS else None] for name in names)
+        groups.setdefault(mark, []).append(entry)
+    is_one_store = len({mark[: len({*names} - {*_TIME_TAGS})] for mark in groups}) == 1
+    for own in groups.values():
+        yield Found(own, envelopes if is_one_store else (), keys, {name: own[0].get(name) for name in names})
+
+
+def _parsed(value: Any) -> Any:
+    if isinstance(value, str) and value.startswith(("{", "[")):
+        with suppress(Unreadable):
+            return load_json(value.encode(errors="replace"))
+    return value
 
 
 def as_object(entry: Any) -> Json:

@@ -7,7 +7,7 @@ from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.schema.listings import Listing, RangedListing
 from leafly_crawler.schema.rejects import Reject
 from leafly_crawler.sources import fields
-from leafly_crawler.sources.envelopes import Shape, as_object, menus_of
+from leafly_crawler.sources.envelopes import Shape, as_object
 from leafly_crawler.sources.fields import Columns
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Item, Reading, item_of
@@ -64,7 +64,8 @@ def read(reply: Reply) -> Reading:
     for found in _RECORD.find(reply):
         records = list(map(as_object, found.entries))
         ids = [as_id(_attributes(record).get("store_id")) for record in records]
-        reading.menus += menus_of(zip(ids, (_item(record, reading.notes) for record in records), strict=True))
+        items = (_item(record, reading.notes) for record in records)
+        reading.menus += found.menus(zip(ids, items, strict=True), found.greater_total())
         reading.stores += [_store(key, record) for key, record in dict(zip(ids, records, strict=True)).items() if key]
     return reading
 

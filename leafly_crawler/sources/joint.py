@@ -5,7 +5,7 @@ from functools import partial
 
 from leafly_crawler.schema.listings import Listing, RangedListing
 from leafly_crawler.sources import fields
-from leafly_crawler.sources.envelopes import Shape, as_object, menus_of
+from leafly_crawler.sources.envelopes import Shape, as_object
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Reading, item_of
 from leafly_crawler.sources.values import Json, as_id, aside, children, number, required_text, text, yes_no
@@ -23,10 +23,11 @@ def read(reply: Reply) -> Reading:
     reading = Reading()
     options = partial(_options, notes=reading.notes)
     for found in _ITEM.find(reply):
-        reading.menus += menus_of(
+        items = (
             (as_id(as_object(entry).get("businessId")), item_of(entry, as_object(entry).get("jointId"), options))
             for entry in found.entries
         )
+        reading.menus += found.menus(items, found.greater_total())
     return reading
 
 

@@ -29,6 +29,14 @@ class Item:
     is_supplement: bool = False
 
 
+@dataclass(frozen=True)
+class Wrapping:
+    """What lies around a list of items. Some of it may be a user's own, and say whose menu it is and of when."""
+
+    objects: tuple[Json, ...] = ()  # the innermost first
+    keys: tuple[str, ...] = ()  # that lead to the list, the outermost first
+
+
 @dataclass(slots=True)
 class Menu:
     """What one reply holds of one store's menu."""
@@ -40,6 +48,7 @@ class Menu:
     selection: str | None = None
     page: int | None = None  # its number, where the reply states it
     store_slug: str | None = None  # where only the reply's address names the store
+    wrapping: Wrapping = field(default=Wrapping(), compare=False, repr=False)
 
 
 @dataclass(slots=True)

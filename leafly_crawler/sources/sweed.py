@@ -29,7 +29,8 @@ def read(reply: Reply) -> Reading:
     options = partial(_options, notes=reading.notes)
     for found in _ITEM.find(reply):
         items = [item_of(entry, as_object(entry).get("id"), options) for entry in found.entries]
-        reading.menus.append(Menu(None, items, found.count("total"), _selection(found), found.count("page")))
+        total, page = found.count("total"), found.count("page")
+        reading.menus.append(Menu(None, items, total, _selection(found), page, wrapping=found.wrapping))
     return reading
 
 

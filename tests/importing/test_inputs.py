@@ -123,7 +123,7 @@ def test_a_capture_gives_times_and_stores_and_no_secret(load):
     imported = load(har(old, entry(sweed([1], 1), headers=at[0]), entry(sweed([1], 2), headers=at[1])), suffix=".har")
     assert menus(imported) == {"sweed:11": ("complete", 1, 1), "sweed:12": ("incomplete", 1, 2)}
     assert set(imported["fetched_at"]) == {datetime(2024, 5, 1, 16, tzinfo=UTC)}
-    assert set(imported["url"]) == {"https://shop.test/menu?page=1"} and SECRET not in all_written(imported.run)
+    assert set(imported["url"]) == {None} and SECRET not in all_written(imported.run)
 
 
 @pytest.mark.parametrize("whole", [har(entry(MENU), entry(dutchie(range(99), 99))), warc(MENU, dutchie(range(99), 99))])

@@ -7,7 +7,6 @@ import pyarrow.parquet as pq
 import pytest
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.importing.menus.names import store_in
 from leafly_crawler.importing.summary import summary
 from leafly_crawler.storage.provenance import cautions, date_of
 from tests.importing.replies import dutchie, menus, outcomes, sweed, weedmaps
@@ -86,15 +85,16 @@ def test_a_date_is_not_claimed_for_rows_that_have_none(load_folder):
         ("north-p2.json", None, "north"),
         ("north_2.json", 2, "north"),
         ("store_2.json", 1, "store_2"),
-        ("north/3.json", None, "north"),
+        ("north/0.json", 1, "north"),
         ("menus/54128.json", None, "54128"),
         ("north/edibles.json", 1, "north"),
         ("north_flower_20240501T0930.json", 1, "north"),
-        ("shop1.json", None, "shop1"),
+        ("north_1714521600.json", 1, "north"),
+        ("north 05-21-2024.json", 1, "north"),
     ],
 )
-def test_a_path_names_its_store(path, page, store):
-    assert store_in(path, page)[-1] == store
+def test_a_path_names_its_store(load_folder, path, page, store):
+    assert list(menus(load_folder({path: sweed([1], 9, page)}))) == [f"sweed:{store}"]
 
 
 def test_a_reply_that_names_no_store_belongs_to_its_file_or_folder(load_folder):

@@ -11,6 +11,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, unquote, urlencode, urlsplit, urlunsplit
 
+import pyarrow as pa
+
 from leafly_crawler.importing.files.archives import DAMAGE
 from leafly_crawler.importing.files.inputs import Refused
 from leafly_crawler.importing.files.limits import LARGEST_REPLY, Allowance, Metered
@@ -27,6 +29,9 @@ _KEPT_QUERY = re.compile(
 _STORE_IN_REQUEST = re.compile(
     r"""\b(?:x-)?(?:store|retailer|dispensary)[-_]?id[\\"']*\s*[:=][\s\\"']*([\w-]{1,40})""", re.I
 )
+_PACKED = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
+_PLAIN = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\t-\r -~]{8}|[\t-\r -~]*\Z|\s*[<{\[][\t-\r -~]{2})")
+_KEY_IN_PATH = re.compile(r"/(?:eyJ[^/]*|(?=[^/]*[0-9])[0-9A-Za-z=]{24,})(?![^/])")
 _COULD_BE_A_MENU = re.compile("json|html|text/plain|^$")
 
 
@@ -58,6 +63,7 @@ def _har_reply(entry: Json, place: str) -> Iterator[Saved]:
         body = base64.b64decode(written) if content.get("encoding") == "base64" else written.encode(errors="replace")
     except ValueError:
         body = b""
+    body = _decompressed(body, {name.lower(): value for name, value in _pairs(response)}.get("content-encoding"))
     if content.get("encoding") != "base64":
         headers["content-type"] = "text/plain; charset=utf-8"  # the browser has decoded it
     if not 0 < len(body) <= LARGEST_REPLY:
@@ -105,20 +111,35 @@ def _warc_reply(record: Any, place: str) -> Iterator[Saved]:
     ):
         return
     body, url = record.content_stream().read(LARGEST_REPLY + 1), fields.get_header("WARC-Target-URI") or ""
-    if len(body) > LARGEST_REPLY or fields.get_header("WARC-Truncated"):
+    if not body:
+        return
+    body = _decompressed(body, http.get_header("Content-Encoding") if http else None)
+    if not 0 < len(body) <= LARGEST_REPLY or fields.get_header("WARC-Truncated"):
         yield Saved(None, place)
         return
     time: datetime | None = aside(moment, {"date": fields.get_header("WARC-Date")}, "date")
     yield Saved(Reply(body, public_url(url), time, headers), place, _store_id([unquote(url)]))
 
 
+def _decompressed(body: bytes, encoding: str | None) -> bytes:
+    """Some tools save a body as it was sent, and others unpack it and keep its header. Empty if it is damaged."""
+    codec = next((codec for mark, codec in _PACKED.items() if body.startswith(mark)), None)
+    if not codec and (encoding or "").strip().lower() == "br" and not _PLAIN.match(body):
+        codec = "brotli"
+    try:
+        return bytes(pa.input_stream(pa.py_buffer(body), codec).read(LARGEST_REPLY + 1)) if codec else body
+    except (OSError, pa.ArrowException):
+        return b""
+
+
 def public_url(url: str) -> str | None:
-    """The address without a password, a session in its path, a fragment, or any query but its page and category."""
+    """The address without a password, a key in its path, a fragment, or any query but its page and category."""
     if (host := host_of(url)) is None:
         return None
     parts = urlsplit(url)
     query = [(key, value) for key, value in parse_qsl(parts.query) if _KEPT_QUERY.fullmatch(f"{key}={value}")]
-    return urlunsplit((parts.scheme, host, parts.path.partition(";")[0], urlencode(query), ""))
+    path = _KEY_IN_PATH.sub("/-", parts.path.partition(";")[0])
+    return urlunsplit((parts.scheme, host, path, urlencode(query), ""))
 
 
 def _pairs(message: Json) -> list[tuple[str, str]]:

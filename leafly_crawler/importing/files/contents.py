@@ -4,9 +4,10 @@ import html
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from io import TextIOWrapper
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from pathlib import Path
 from typing import IO, Literal
 
@@ -25,6 +26,7 @@ _JSON = re.compile(r'\{\s*(?:"|\}|\Z)|\[\s*(?:[\[{\]]|"[^"]*"\s*[,\]]|null|\Z)')
 # How a browser shows a JSON reply, and so how it is saved from one.
 _SHOWN_JSON = re.compile(rb"<body[^<>]*>\s*<pre[^<>]*>\s*([\[{][^<]*)</pre>")
 _ESCAPES = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
+_NEXT_VALUE = re.compile(r"\s*(?=[\[{])")
 _LOSSLESS = "surrogateescape"  # bytes that are not UTF-8 stay as they are, for the reader to refuse
 _ITEMS_AT_ONCE = 200
 
@@ -49,7 +51,8 @@ class Contents:
             else:
                 body = file.read() if self.encoding.startswith("utf-8") else _AsUtf8(file, self.encoding).read()
                 shown = _SHOWN_JSON.search(body) if self.kind == "HTML" else None
-                yield Saved(Reply(html.unescape(shown[1].decode(errors="replace")).encode() if shown else body))
+                body = html.unescape(shown[1].decode(errors="replace")).encode() if shown else body
+                yield from _appended(Reply(body))
 
 
 def contents_of(path: Path) -> Contents | None:
@@ -84,6 +87,19 @@ def _is_whole(line: str) -> bool:
     except Unreadable:
         return False
     return True
+
+
+def _appended(reply: Reply) -> list[Saved]:
+    """A script that opens its file to append writes one whole reply after another."""
+    with suppress(Unreadable):
+        _ = reply.json
+        return [Saved(reply)]
+    text, starts = reply.body.decode("utf-8-sig", _LOSSLESS).lstrip(), [0]
+    with suppress(ValueError, RecursionError):
+        while following := _NEXT_VALUE.match(text, json.JSONDecoder().raw_decode(text, starts[-1])[1]):
+            starts.append(following.end())
+    bodies = [text[start:end].encode(errors=_LOSSLESS) for start, end in pairwise([*starts, len(text)])]
+    return [Saved(Reply(body), f"reply {n}" if starts[1:] else "") for n, body in enumerate(bodies, 1)]
 
 
 def _lines(file: IO[str]) -> Iterator[Saved]:

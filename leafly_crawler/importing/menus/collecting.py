@@ -1,9 +1,7 @@
 """The first pass: read each file's replies, put their rows on disk, and remember their pages and stores."""
 
-from collections import Counter
-from contextlib import suppress
+from collections import Counter, defaultdict
 from dataclasses import asdict, dataclass, field, replace
-from datetime import UTC, datetime
 from pathlib import Path
 
 from leafly_crawler.importing.files.captures import Saved
@@ -12,18 +10,18 @@ from leafly_crawler.importing.files.inputs import Input, Refused
 from leafly_crawler.importing.menus.names import day_in, store_in
 from leafly_crawler.importing.menus.pages import Page
 from leafly_crawler.importing.menus.spool import Spool
+from leafly_crawler.importing.menus.wrappers import Wrapper, own_keys
 from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.schema.listings import LISTINGS, RANGES
 from leafly_crawler.schema.rejects import REJECTS, Reject
-from leafly_crawler.sources.known import source_of
 from leafly_crawler.sources.pages import Drift, Unreadable, is_challenge, is_synthetic
 from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.source import Menu, NotAMenu, Reading
+from leafly_crawler.sources.source import NotAMenu, Reading
 from leafly_crawler.sources.values import BadValue
+from leafly_crawler.storage.delimited import encoding_advice
 
 NO_PAGE = -1
 _LINES_TRIED = 50  # before JSON Lines are taken for a table
-_TIME_KEYS = ("fetched_at", "scraped_at", "collected_at", "captured_at", "retrieved_at")
 
 
 @dataclass
@@ -37,7 +35,8 @@ class _Tally:
 
 
 class Collector:
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, encoding: str) -> None:
+        self._encoding = encoding
         self.pages: list[Page] = []
         self.stores: dict[tuple[str, str], Dispensary] = {}  # by platform and the platform's own id
         self.notes: Counter[str] = Counter()
@@ -70,14 +69,16 @@ class Collector:
             spool.close()
 
     def _read_replies(self, file: Input, contents: Contents, tally: _Tally) -> None:
+        from leafly_crawler.sources.known import source_of  # slow to load, and a table needs none
+
         is_capture = contents.kind in ("HAR", "WARC")
         for number, saved in enumerate(contents.replies(), 1):
             try:
                 if saved.reply is None:
                     raise Unreadable("its content was not saved")
                 if source := source_of(saved.reply):
-                    _check_text(saved.reply)
-                    self._keep(file, source.PLATFORM, source.read(saved.reply), saved, saved.reply, tally)
+                    reply = _in_utf8(saved.reply, self._encoding)
+                    self._keep(file, source.PLATFORM, source.read(reply), saved, reply, tally)
                 elif contents.kind == "HTML" and is_challenge(saved.reply.body):
                     raise Unreadable("it is a site's check for robots, and not the page that was asked for")
                 elif not is_capture and (saved.place or tally.read):
@@ -90,62 +91,57 @@ class Collector:
                 return
 
     def _keep(self, file: Input, platform: str, reading: Reading, saved: Saved, reply: Reply, tally: _Tally) -> None:
-        time = reply.fetched_at or _stated_time(reply)
         tally.read[platform] += 1
         tally.stores += len(reading.stores)
         self.is_synthetic |= is_synthetic(reply.body)
         self.notes.update(f"{platform}: {note}" for note in reading.notes)
         for store in reading.stores:
-            known = self.stores.setdefault((platform, store.dispensary_id), store)
-            if known is not store and known != store:
-                stated = {name: value for name, value in asdict(known).items() if value not in (None, "")}
-                self.stores[platform, store.dispensary_id] = replace(store, **stated)
+            self._describe(platform, store)
         source = ", ".join(filter(None, [file.name, saved.place]))
         self.rejects.add([replace(reject, source=source) for reject in reading.rejects], NO_PAGE)
-        for menu in reading.menus:
-            page = self._page(file, platform, menu, saved, reply, time)
+        url = reply.url if reply.is_html else None  # an API's address is no product's, and may hold a key
+        wrappers, ids_under = list(map(Wrapper, reading.menus)), defaultdict(set)
+        for menu, wrapper in zip(reading.menus, wrappers, strict=True):
+            ids_under[wrapper.store_id].add(menu.store_id)  # one name around several stores is a chain's
+        for menu, wrapper, keys in zip(reading.menus, wrappers, own_keys(reading.menus), strict=True):
+            path = f"{file.folder}/{file.name}{keys}"
+            time, currency = reply.fetched_at or wrapper.time, wrapper.currency
+            store_id = menu.store_id or saved.store_id or wrapper.store_id
+            if store_id and len(ids_under[wrapper.store_id]) == 1 and (described := wrapper.store(store_id)):
+                self._describe(platform, described)
+            store_path = (*filter(None, [reply.host]), *store_in(path))
+            stated = menu.total, menu.selection, menu.page
+            page = Page(file.name, platform, store_id, menu.store_slug, store_path, time, day_in(path), *stated)
+            if not self.pages or not self.pages[-1].is_continued_by(page):
+                self.pages.append(page)
             for item in menu.items:
-                page.add(item)
                 for listing in item.listings:
-                    listing.url, listing.fetched_at = listing.url or reply.url, time
+                    listing.url, listing.fetched_at = listing.url or url, time
+                    listing.currency = listing.currency or currency
+                self.pages[-1].add(item)
                 (self.supplements if item.is_supplement else self.listings).add(item.listings, len(self.pages) - 1)
                 self.rejects.add([replace(reject, source=source) for reject in item.rejects], len(self.pages) - 1)
                 file.rows += len(item.listings)
 
-    def _page(self, file: Input, platform: str, menu: Menu, saved: Saved, reply: Reply, time: datetime | None) -> Page:
-        path = f"{file.folder}/{file.name}"
-        page = Page(
-            file.name,
-            platform,
-            menu.store_id or saved.store_id,
-            menu.store_slug,
-            (*filter(None, [reply.host]), *store_in(path, menu.page)),
-            time,
-            day_in(path),
-            menu.total,
-            menu.selection,
-            menu.page,
-        )
-        if not self.pages or not self.pages[-1].is_continued_by(page):
-            self.pages.append(page)
-        return self.pages[-1]
+    def _describe(self, platform: str, store: Dispensary) -> None:
+        """What was said of the store first stands."""
+        known = self.stores.setdefault((platform, store.dispensary_id), store)
+        if known is not store and known != store:
+            stated = {name: value for name, value in asdict(known).items() if value not in (None, "")}
+            self.stores[platform, store.dispensary_id] = replace(store, **stated)
 
 
-def _check_text(reply: Reply) -> None:
+def _in_utf8(reply: Reply, encoding: str) -> Reply:
+    """--encoding may be meant for the tables beside the replies, so it is not applied to one that is UTF-8."""
     try:
         if reply.is_json and not reply.body.isascii():
             reply.body.decode()
+        return reply
     except UnicodeDecodeError:
-        raise Unreadable("its text is not UTF-8, as JSON must be. Save it as UTF-8") from None
-
-
-def _stated_time(reply: Reply) -> datetime | None:
-    """The time that a user's script wrote beside the reply."""
-    for key in _TIME_KEYS if reply.is_json and isinstance(reply.json, dict) else ():
-        with suppress(TypeError, ValueError, OverflowError):
-            time = datetime.fromisoformat(reply.json.get(key))
-            return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-    return None
+        try:
+            return replace(reply, body=reply.body.decode(encoding).encode())
+        except (UnicodeError, LookupError):
+            raise Unreadable(f"its text is not {encoding.upper()}. {encoding_advice(encoding)}") from None
 
 
 def _settle(file: Input, contents: Contents, tally: _Tally, stop: str | None) -> None:
@@ -159,7 +155,7 @@ def _settle(file: Input, contents: Contents, tally: _Tally, stop: str | None) ->
         file.settle("partly_read" if loss else "read", f"it was read as {what}, but {loss}" if loss else what)
     elif tally.not_menu:
         file.settle("skipped", tally.not_menu)
-    elif loss and (stop or contents.kind != "JSON Lines"):
+    elif loss and (stop or contents.kind in ("HAR", "WARC") or not tally.lost[0][0]):  # lines may be a table's
         file.settle("refused", loss)
     elif contents.kind in ("HAR", "WARC"):
         file.settle("skipped", f"it is a {contents.kind} file with no menu of a known platform among its replies")

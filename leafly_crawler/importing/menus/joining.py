@@ -1,5 +1,6 @@
 """The second pass: give the waiting rows their stores, and set aside those of earlier captures."""
 
+import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
 from functools import partial
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 
 from leafly_crawler.importing.menus.collecting import NO_PAGE, Collector
 from leafly_crawler.importing.menus.pages import Page
+from leafly_crawler.importing.menus.store_lists import StoreLists
 from leafly_crawler.importing.menus.stores import Store, stores_of
 from leafly_crawler.importing.stated import Stated
 from leafly_crawler.schema.arrays import with_columns
@@ -30,12 +32,12 @@ SetAside = Callable[[pa.Table], None]
 
 
 class SavedMenus:
-    def __init__(self, collected: Collector, stated: Stated, every_capture: bool = False) -> None:
+    def __init__(self, collected: Collector, lists: StoreLists, stated: Stated, every_capture: bool) -> None:
         collected.close()
         self._collected = collected
         self._dates_from_names = "fetched_at" not in stated.values
         self._every_capture = every_capture
-        self._stores = list(stores_of(collected.pages, collected.stores, stated.store, every_capture))
+        self._stores = list(stores_of(collected.pages, collected.stores, lists, stated.store, every_capture))
         earlier = {page for store in self._stores for page in store.earlier}
         given: dict[Page, dict[str, str | datetime | None]] = {}
         for store in self._stores:
@@ -74,6 +76,11 @@ class SavedMenus:
             notes.append(
                 f"Menus that reach their total and may still be one category of a larger menu: {len(narrow):,}, "
                 f"such as {narrow[0].dispensary_id}: {narrow[0].menu_status_reason}."
+            )
+        if apart := [store.row.dispensary_id for store in self._stores if re.search(r"~\d+$", store.row.dispensary_id)]:
+            notes.append(
+                f"Stores that were told apart only because their files hold the same page with other products: "
+                f"{len(apart):,}, such as {apart[0]}. If they are one store, pass --set store=NAME."
             )
         dated = {page.file for page in self._collected.pages if page.named_day and not page.time}
         if dated and self._dates_from_names:

@@ -4,10 +4,13 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 
-_DAY = re.compile(
-    r"(?<![0-9])(20[0-9]{2})([-_./]?)(0[1-9]|1[0-2])\2(0[1-9]|[12][0-9]|3[01])"
-    r"(?:[T_ -]?[012][0-9]([-_:.]?)[0-5][0-9](?:\5[0-5][0-9])?Z?)?(?![0-9])"
-)
+_MONTH, _DAY = "(0[1-9]|1[0-2])", "(0[1-9]|[12][0-9]|3[01])"
+_PAST_TWELVE = "(1[3-9]|2[0-9]|3[01])"
+_CLOCK = r"(?:[T_ -]?(?P<hour>[01][0-9]|2[0-3])[-_:.]?(?P<minute>[0-5][0-9])(?:[-_:.]?[0-5][0-9])?Z?)?"
+_YEAR_FIRST = re.compile(rf"(?<![0-9])(20[0-9]{{2}})([-_./]?){_MONTH}\2{_DAY}{_CLOCK}(?![0-9])")
+_MONTH_FIRST = re.compile(rf"(?<![0-9]){_MONTH}([-_.]){_PAST_TWELVE}\2(20[0-9]{{2}})(?![0-9])")
+_DAY_FIRST = re.compile(rf"(?<![0-9]){_PAST_TWELVE}([-_.]){_MONTH}\2(20[0-9]{{2}})(?![0-9])")
+_SINCE_1970 = re.compile(r"(?<![0-9a-zA-Z])(1[5-8][0-9]{8})(?:[0-9]{3})?(?![0-9a-zA-Z])")
 _ENDINGS = re.compile(r"(?:\.(?:jsonl?|ndjson|jl|txt|html?|har|warc|gz|tgz|tar|zip))+\Z", re.IGNORECASE)
 _COPY = re.compile(r"\Acopy of |(?:\s?\([0-9]+\)|[ _-]+(?:copy|again)(?: ?[0-9]+)?)\Z", re.IGNORECASE)
 _PAGE = re.compile(
@@ -21,24 +24,31 @@ _CATEGORY = (
 _LAST_CATEGORY = re.compile(rf"(?<![a-z0-9])(?:{_CATEGORY})\Z", re.IGNORECASE)
 _SAYS_NOTHING = re.compile(
     r"(?:(?:all|api|data|raw|json|saved|get|filtered|menu|item|product|list|page|response|reply|replies|result|index"
-    r"|first|second|last|graphql|leafly|weedmaps|dutchie|jane|sweed|shopify|woocommerce)s?[ _-]?)*",
+    r"|dump|export|scraped?|output|capture|snapshot|download|first|second|last"
+    r"|graphql|leafly|weedmaps|dutchie|jane|sweed|shopify|woocommerce)s?[ _-]?)*",
     re.IGNORECASE,
 )
 _SEPARATORS = " _-.?&="
 
 
 def day_in(name: str) -> datetime | None:
-    """The last date in a path. Only a date with its year first can be read in one way."""
-    for found in reversed(list(_DAY.finditer(name))):
+    """The last date in a path, with its time of day if it has one."""
+    for found in reversed(list(_YEAR_FIRST.finditer(_year_first(name)))):
         with suppress(ValueError):
-            return datetime(int(found[1]), int(found[3]), int(found[4]), tzinfo=UTC)
+            clock = int(found["hour"] or 0), int(found["minute"] or 0)
+            return datetime(int(found[1]), int(found[3]), int(found[4]), *clock, tzinfo=UTC)
     return None
 
 
-def store_in(name: str, page: int | None) -> tuple[str, ...]:
+def _year_first(name: str) -> str:
+    """Only dates that can be read in one way are rewritten, so 03-04-2025 stays."""
+    name = _SINCE_1970.sub(lambda found: f"{datetime.fromtimestamp(int(found[1]), UTC):%Y-%m-%dT%H%M}", name)
+    return _DAY_FIRST.sub(r"\4-\3-\1", _MONTH_FIRST.sub(r"\4-\1-\3", name))
+
+
+def store_in(name: str) -> tuple[str, ...]:
     """The parts of a path that may name a store: north/2024-05-01/page2.json and north_p1.json both give north."""
-    *folders, file = (_ENDINGS.sub("", part) for part in _DAY.sub("", name).split("/"))
-    parts = [*map(_bare, folders), _without_page_number(_bare(file), page)]
+    parts = list(map(_bare, _YEAR_FIRST.sub("", _year_first(name)).split("/")))
     named = tuple(part for part in parts if not _SAYS_NOTHING.fullmatch(part))
     return named or (next(filter(None, [*reversed(parts[:-1]), parts[-1]]), "unnamed"),)
 
@@ -48,13 +58,12 @@ def _bare(part: str) -> str:
     return _LAST_CATEGORY.sub("", part).strip(_SEPARATORS)
 
 
-def _without_page_number(name: str, page: int | None) -> str:
-    """A closing number is a page if the reply says so, or if it is small and all that the name has: not in shop_2."""
-    stem = name.rstrip("0123456789")
-    if not (number := name.removeprefix(stem)) or len(number) > 3:
-        return name
-    is_page = int(number) == page or (page is None and _SAYS_NOTHING.fullmatch(stem))
-    return stem.rstrip(_SEPARATORS) if is_page else name
+def without_number(path: tuple[str, ...]) -> tuple[tuple[str, ...], int | None]:
+    """The path without the number that closes it, which may count pages or stores."""
+    if not (found := re.fullmatch(r"(.*?)(?<![0-9])([0-9]{1,4})", path[-1], re.DOTALL)):
+        return path, None
+    stem = _bare(found[1])
+    return (path[:-1] or (stem or "unnamed",) if _SAYS_NOTHING.fullmatch(stem) else (*path[:-1], stem)), int(found[2])
 
 
 def short_names(paths: set[tuple[str, ...]]) -> dict[tuple[str, ...], str]:

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from leafly_crawler.schema.rejects import Reject
-from leafly_crawler.sources.envelopes import Found, Shape, as_object, menus_of
+from leafly_crawler.sources.envelopes import Found, Shape, as_object
 from leafly_crawler.sources.leafly.menu import read_item
 from leafly_crawler.sources.leafly.store_pages import read_store
 from leafly_crawler.sources.leafly.urls import LEAFLY_URL, store_slug
@@ -61,7 +61,7 @@ def _menus(found: Found, reply: Reply, reading: Reading) -> list[Menu]:
         with suppress(BadValue):  # an item says little of its store, and often too little for a row of its own
             _add_store(store, reply, reading)
     ids, items = (as_id(store.get("id")) for store in stores), (_item(entry, reply, reading.notes) for entry in entries)
-    menus = menus_of(zip(ids, items, strict=True), found.count("totalItems", "metadata.totalCount"))
+    menus = found.menus(zip(ids, items, strict=True), found.count("totalItems", "metadata.totalCount"))
     for menu in menus:
         menu.store_id, menu.store_slug = menu.store_id or as_id(own_store.get("id")), _slug(reply)
     return menus

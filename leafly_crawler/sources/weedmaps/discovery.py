@@ -29,7 +29,8 @@ def menus(reply: Reply, reading: Reading) -> Iterator[Menu]:
     store_id = reading.stores[0].dispensary_id if len(reading.stores) == 1 else None
     for found in ITEM.find(reply):
         items = [item_of(entry, as_object(entry).get("id"), options) for entry in found.entries]
-        yield Menu(store_id, items, found.count("meta.total_menu_items"), store_slug=address[1] if address else None)
+        total, slug = found.count("meta.total_menu_items"), address[1] if address else None
+        yield Menu(store_id, items, total, store_slug=slug, wrapping=found.wrapping)
 
 
 def _options(item: Json, notes: set[str]) -> Iterator[Listing]:

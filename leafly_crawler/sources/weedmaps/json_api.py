@@ -5,7 +5,7 @@ from functools import partial
 
 from leafly_crawler.schema.listings import Listing, RangedListing
 from leafly_crawler.sources import fields
-from leafly_crawler.sources.envelopes import Shape, as_object, menus_of
+from leafly_crawler.sources.envelopes import Shape, as_object
 from leafly_crawler.sources.fields import Columns
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Menu, item_of
@@ -38,7 +38,7 @@ def menus(reply: Reply, notes: set[str]) -> Iterator[Menu]:
             (_related(as_object(entry), "listing"), item_of(entry, as_object(entry).get("id"), options))
             for entry in found.entries
         )
-        yield from menus_of(items, found.count("meta.total"), found.count("meta.page"))
+        yield from found.menus(items, found.count("meta.total"), found.count("meta.page"))
 
 
 def _related(entry: Json, kind: str) -> str | None:
