@@ -1,6 +1,7 @@
 """The parts of raw/ that an import writes."""
 
 import json
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -14,12 +15,18 @@ PART_ROWS = 32_768
 PART_BYTES = 2**26
 KEPT_CHARACTERS = 2_000
 
+_SELDOM_REPEATED = ("listing_id", "name", "description")
+
 
 class Parts:
+    """Each part is written by a second thread while the next is gathered."""
+
     def __init__(self, folder: Path, schema: pa.Schema) -> None:
         folder.mkdir(parents=True)
         self.rows = 0
         self._folder, self._schema, self._written = folder, schema, 0
+        self._writer = ThreadPoolExecutor(1)
+        self._writing: Future[None] | None = None
         self._start_part()
 
     def add(self, rows: pa.Table) -> None:
@@ -33,13 +40,23 @@ class Parts:
     def close(self) -> None:
         if self._waiting_rows or not self._written:
             self._write()
+        self._wait()
+        self._writer.shutdown()
+
+    def _wait(self) -> None:
+        if self._writing:
+            self._writing.result()
 
     def _start_part(self) -> None:
         self._waiting, self._waiting_rows, self._waiting_bytes = [self._schema.empty_table()], 0, 0
 
     def _write(self) -> None:
         path = self._folder / f"part-{self._written:05}.parquet"
-        pq.write_table(pa.concat_tables(self._waiting), path, write_statistics=False)
+        repeating = [name for name in self._schema.names if name not in _SELDOM_REPEATED]
+        self._wait()
+        self._writing = self._writer.submit(
+            pq.write_table, pa.concat_tables(self._waiting), path, write_statistics=False, use_dictionary=repeating
+        )
         self._written += 1
         self._start_part()
 

@@ -21,9 +21,9 @@ from leafly_crawler.storage.delimited import (
 from leafly_crawler.storage.json_values import read_values
 from leafly_crawler.storage.workbook import read_sheets
 
-Format = Literal["Parquet", "workbook", "JSON", "text"]
+Format = Literal["Parquet", "workbook", "Stata", "JSON", "text"]
 
-_NOT_READ = {".numbers", ".dta", ".sav", ".sas7bdat", ".rds", ".rdata", ".pdf", ".doc", ".docx"}
+_NOT_READ = {".numbers", ".sav", ".sas7bdat", ".rds", ".rdata", ".pdf", ".doc", ".docx"}
 _SIGNATURES: dict[bytes, Format] = {b"PAR1": "Parquet", b"PK\x03\x04": "workbook", b"\xd0\xcf\x11\xe0": "workbook"}
 
 
@@ -48,6 +48,8 @@ def format_of(path: Path, name: str, encoding: str = "utf-8", advice: str = "Sav
     suffix = Path(name).suffix.lower()
     if suffix in _NOT_READ or signature.startswith(b"\x1f\x8b"):
         raise NotATable(f"{name}: {suffix} is not read as a table. Save it as CSV, xlsx, JSON or Parquet.")
+    if suffix == ".dta":
+        return "Stata"
     if signature in _SIGNATURES:
         return _SIGNATURES[signature]
     opening = ""
@@ -74,7 +76,10 @@ def read_any_table(path: Path, is_known: IsKnown, encoding: str | None = None, s
     elif kind == "text":
         table = _below_header(list(split_lines(lines, is_known, name)[1]), is_known)
     else:
-        records = _parquet_records(path) if kind == "Parquet" else _json_records(lines, name)
+        if kind == "Stata":
+            records = list(stata_records(path, name))
+        else:
+            records = _parquet_records(path) if kind == "Parquet" else _json_records(lines, name)
         keys = list({key: None for record in records for key in record})
         table = PlainTable(keys, [(n, [cell_text(r.get(key)) for key in keys]) for n, r in enumerate(records, 1)])
     if not table.header:
@@ -102,6 +107,22 @@ def _parquet_records(path: Path) -> list[dict[str, Any]]:
         return list(pq.ParquetFile(path).read().to_pylist())
     except (pa.ArrowException, OSError) as error:
         raise InputError(f"Cannot read {path}: {error}") from None
+
+
+def stata_records(path: Path, name: str) -> Iterator[dict[str, Any]]:
+    """A value that has a label is its label, as Stata shows it."""
+    import pyreadstat
+
+    try:
+        columns, facts = pyreadstat.read_dta(str(path), output_format="dict")
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, ValueError, OverflowError) as error:
+        raise InputError(f"Cannot read {name} as a Stata file: {error}. Export it as CSV.") from None
+    for column, labels in facts.variable_value_labels.items():
+        columns[column] = [labels.get(value, value) for value in columns[column]]
+    for column, kind in facts.readstat_variable_types.items():
+        if kind == "float":  # which holds 23.1 as 23.100000381
+            columns[column] = [float(f"{v:.7g}") if isinstance(v, float) else v for v in columns[column]]
+    return (dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True))
 
 
 def _json_records(lines: Iterator[str], name: str) -> list[dict[str, Any]]:

@@ -21,7 +21,7 @@ def _by_spelling(values: dict[object, str]) -> Parser:
 
 _YES, _NO = "true t yes y 1 1.0", "false f no n 0 0.0"
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
-_SPELT_OUT = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y")
+_SPELT_OUT = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%d%b%Y")
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 DATE = rf"(?i)^(?:\d\d?[- ]{_MONTH}(?:[- ]\d+)?|{_MONTH}[- ]\d+|\d+/\d+/\d\d+|\d{{4}}-\d\d-\d\d)(?:[ T]\d.*)?$"
 

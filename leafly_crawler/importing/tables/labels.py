@@ -12,7 +12,7 @@ from leafly_crawler.importing.tables.vocabulary import is_category, is_strain_ty
 
 ORIGIN = "(file or sheet name)"
 
-_ENDINGS = re.compile(r"(?:\.(?:csv|tsv|txt|jsonl?|ndjson|jl|xls[xmb]?|ods|parquet|pq|gz|zip|snappy))+$", re.I)
+_ENDINGS = re.compile(r"(?:\.(?:csv|tsv|txt|jsonl?|ndjson|jl|xls[xmb]?|ods|dta|parquet|pq|gz|zip|snappy))+$", re.I)
 _DATE = re.compile(r"(?<!\d)(20\d\d)([-_.]?)(\d\d)\2(\d\d)(?:[T_ -]\d\d[-_:.]?\d\d(?:[-_:.]?\d\d)?)?(?!\d)")
 _PIECE = re.compile(
     r"(?<![a-z])(?:sheet|page|part|chunk|batch|wave|week|table|tab)[-_ ]?\d+(?:-[\da-f-]{8,}\w*)?", re.I

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from leafly_crawler.errors import InputError
 from leafly_crawler.importing.tables.choices import Choices
 from leafly_crawler.importing.tables.headers import USUAL, is_unit, likeliest, meanings
-from leafly_crawler.importing.tables.price_columns import size_in_header
+from leafly_crawler.importing.tables.price_columns import market_in_header, size_in_header
 from leafly_crawler.importing.tables.request import Reject
 from leafly_crawler.importing.tables.sections import Sections, may_be_heading
 from leafly_crawler.storage.delimited import HEADER_SEARCH_ROWS, Row, find_header, header_key
@@ -126,6 +126,7 @@ def _is_lower_half(upper: list[str], lower: list[str]) -> bool:
         or cell == above
         or cell.lower() in ("unit", "units", "text")
         or (likeliest(above) == "price" and bool(size_in_header(cell)))
+        or (bool(market_in_header(f"{above} {cell}")) and not market_in_header(above))
         or (not re.search(r"\d", cell) and bool(meanings(cell) or meanings(f"{above} {cell}")))
         for above, cell in pairs
     ]
@@ -138,7 +139,9 @@ def _is_upper_half(upper: list[str], lower: list[str]) -> bool:
     joined = _joined(upper, lower)
 
     def usual(header: list[str]) -> set[object]:
-        return {m.column for cell in header for m in meanings(cell) if m.is_usual} | set(map(size_in_header, header))
+        return {m.column for cell in header for m in meanings(cell) if m.is_usual} | {
+            size_in_header(cell) or market_in_header(cell) for cell in header
+        }
 
     is_title = any(cell.endswith(":") or _FIGURE.fullmatch(cell) for cell in upper)
     return not is_title and _names(joined) and len(usual(joined)) > len(usual(lower))

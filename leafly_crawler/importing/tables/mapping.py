@@ -25,7 +25,7 @@ NEARLY_ALL = 0.9
 
 _ONLY_IN_OUR_EXPORTS = ("platform", "source_file")
 # Common words, which a user's table may use for something else.
-_TO_BE_CHECKED = ("variant", "sector", "currency", "in_stock", "state", "menu_status", "size_unit", "price_unit")
+_TO_BE_CHECKED = "variant sector currency in_stock state menu_status size_unit price_unit license_number".split()
 
 
 _has_words = re.compile(r"[^\W\d_]{3}").search

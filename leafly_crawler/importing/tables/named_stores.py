@@ -99,6 +99,16 @@ def _keep_apart(tables: list[Conversion], note: Callable[[str], None]) -> None:
             f"{len(shared):,} store ids, such as {shared[0]}, stand for different stores in different files. "
             "Those stores were kept apart by a suffix, as in 7~3fa9c2d1."
         )
+    unsure = {
+        each
+        for each, files in described.items()
+        if len({table.source_file for table in files}) > 1 and not all(any(m.values()) for m in files.values())
+    }
+    if unsure := {each for each in unsure - {*shared} if each and ":" not in each}:
+        note(
+            f"{len(unsure):,} store ids, such as {min(unsure)}, are in several files with no name or place to compare, "
+            "and each was taken as one store. If each file is a store of its own, pass --column dispensary_id="
+        )
 
 
 def _differ(pair: tuple[Marks, Marks]) -> bool:

@@ -1,5 +1,6 @@
 """One file's tables of listings, or the reason why it has none."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -12,6 +13,7 @@ from leafly_crawler.importing.tables.choices import Choices, listed
 from leafly_crawler.importing.tables.columns import STORE_COLUMNS, Field
 from leafly_crawler.importing.tables.conversion import Conversion
 from leafly_crawler.importing.tables.grid import MAX_COLUMNS, Grid
+from leafly_crawler.importing.tables.listed_cells import with_a_row_for_each_price
 from leafly_crawler.importing.tables.mapping import Mapper
 from leafly_crawler.importing.tables.price_columns import one_price_a_row
 from leafly_crawler.importing.tables.readers import Reader
@@ -40,12 +42,10 @@ class Part:
 class FileReading:
     def __init__(self, file: TableFile, options: TableOptions, choices: Choices, mapper: Mapper, stem: Path) -> None:
         self.file, self._options, self._choices, self._mapper, self._stem = file, options, choices, mapper, stem
-        self._parts: dict[str, Part] = {}
-        self._notes: list[str] = []
-        self._count = 0
+        self._late: dict[int, dict[int, pa.Array]] = defaultdict(dict)  # for each table, as in Sample
         try:
-            for grid in Reader(file, options, choices, self._reject, self._notes.append).grids():
-                self._read(grid)
+            if not self._read_tables():
+                self._read_tables()
             self.kept = self._kept()
         except (InputError, pa.ArrowException, OSError) as error:
             fault = error if isinstance(error, InputError) else InputError(f"Cannot read {file.name}: {error}")
@@ -61,33 +61,44 @@ class FileReading:
     def _reject(self, name: str, row: int, reason: str, record: object) -> None:
         self._parts.setdefault(name, Part()).rejects.append((name, row, reason, record))
 
-    def _read(self, grid: Grid) -> None:
+    def _read_tables(self) -> bool:
+        """False if a column that is empty in its table's first rows turned out to be one of ours."""
+        self._parts: dict[str, Part] = {}
+        self._notes: list[str] = []
+        grids = Reader(self.file, self._options, self._choices, self._reject, self._notes.append).grids()
+        settled = [self._read(grid, number) for number, grid in enumerate(grids)]
+        return all(settled)
+
+    def _read(self, grid: Grid, number: int) -> bool:
         part = self._parts.setdefault(grid.name, Part())
         if len(grid.headers) > MAX_COLUMNS:
             raise InputError(f"{grid.name} has over {MAX_COLUMNS:,} columns. Save just those that you need.")
         grid = with_whole_variants(
             replace(grid, headers=[h.strip() for h in grid.headers]), self._reject, part.notes.append
         )
+        if not self._choices.has_positions:
+            grid = with_a_row_for_each_price(grid, self._stem.with_suffix(f".{number}.rows"))
         chosen = self._choices.positions(grid.headers)
         if not grid.meant and "price" not in chosen and not self._choices.has_positions:
             grid = one_price_a_row(grid, set(chosen.values()))
         first = next(grid.batches, None) if grid.headers else None
-        sample = Sample(first[1] if first else [pa.nulls(0, pa.string()) for _ in grid.headers])
+        sample = Sample(first[1] if first else [pa.nulls(0, pa.string()) for _ in grid.headers], self._late[number])
         fields = self._mapper.fields(grid, sample, part.notes.append)
-        likely = likely_headers(fields, sample)
+        likely = likely_headers(fields, sample, grid.meant.keys())
         if fault := _why_no_listings(grid, fields, likely):
             if part.tables:
                 raise InputError(str(fault))
             part.fault = fault
-            return
-        self._count += 1
-        grid = replace(grid, batches=chain([first] if first else [], grid.batches))
-        staged = stage(grid, fields, self._stem.with_suffix(f".{self._count}.arrow"), self._reject)
+            return True
+        grid = replace(grid, batches=chain([first] if first else [], sample.watched(grid.batches)))
+        staged = stage(grid, fields, self._stem.with_suffix(f".{number}.arrow"), self._reject, part.notes.append)
+        sample.cells.cache_clear()
         columns = {each.column for each in fields}
         is_described = {"name", "description"} <= columns and staged.rows > 1
         part.has_only_names &= not columns & _OF_LISTINGS and not is_described and not likely.get("price")
         if staged.rows:
             part.tables[Conversion(staged, self.file.name, self._options.decimal, part.notes.append)] = likely
+        return not self._late[number] or fields == self._mapper.fields(grid, sample, lambda _: None)
 
     def _kept(self) -> Part:
         """Names alone, in a folder or beside a sheet of products, are a list of something else."""

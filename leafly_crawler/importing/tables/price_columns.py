@@ -1,4 +1,4 @@
-"""Tables with several prices in a row: a column for each size, or `variants/0/price`. Each becomes a row."""
+"""Tables with several prices in a row: a column for each size or market, or `variants/0/price`. Each becomes a row."""
 
 import re
 from collections import defaultdict
@@ -21,8 +21,10 @@ OF_AN_OPTION = "*"  # stands in a header for the option's number or size
 Option = dict[str, int | str]  # for each new column, the position of its cells or the one text that it holds
 
 _NUMBERED = re.compile(rf"(.*(?:{OPTION_LISTS}))[/._\[ ](\d+)\]?(?:[/._ ](.+))?|(\D+?)[ _]?(\d)", re.I)
+_SIZED = {"(size in header)": "size", "(header)": "variant"}
 _TITLES = ("option", "option1", "name", "title", "label")
 _SALE = r"sale|discounted|discount|special"
+_MARKET = re.compile(r"(?<![a-z])(?:(med|medical)|rec|recreational|adult[ _-]?use)(?![a-z])", re.I)
 _SIZES = {
     spelling.strip(): size
     for size, spellings in {
@@ -53,7 +55,7 @@ def size_in_header(header: str) -> str | None:
 def one_price_a_row(grid: Grid, chosen: set[int]) -> Grid:
     """`chosen` are the columns that the user has named, which stay as they are."""
     free = {n: header for n, header in enumerate(grid.headers) if n not in chosen}
-    options, meant = _numbered(free) or _sized(free) or ([], {})
+    options, meant = _numbered(free) or _by_market(free) or _sized(free) or ([], {})
     if not options:
         return grid
     used = {cell for option in options for cell in option.values() if isinstance(cell, int)}
@@ -63,6 +65,7 @@ def one_price_a_row(grid: Grid, chosen: set[int]) -> Grid:
     shared = {h: n for h in new for n in reversed(rest) if rest[n] and rest[n] == means[h]}  # the product's own value
     kept = [n for n in rest if n not in shared.values()]
     priced = [header for header in new if means[header] in PRICES]
+    is_by_header = any(isinstance(cell, str) for option in options for cell in option.values())
 
     def stacked(numbers: pa.Array, arrays: list[pa.Array]) -> Batch:
         absent = pa.nulls(len(numbers), TEXT)
@@ -71,7 +74,7 @@ def one_price_a_row(grid: Grid, chosen: set[int]) -> Grid:
         parts, has_none = [], pa.repeat(True, len(numbers))
         for option in options:
             cells = {h: texts[c] if isinstance(c, int) else pa.repeat(c, len(numbers)) for h, c in option.items()}
-            telling = [cells[h] for h in (priced if "size" in meant.values() else cells) if h in cells]
+            telling = [cells[h] for h in (priced if is_by_header else cells) if h in cells]
             is_blank = reduce(pc.and_, (pc.match_substring_regex(c, _NO_OFFER).fill_null(True) for c in telling))
             before = [pa.nulls(len(numbers), arrays[n].type) if rest[n] in PRICES else arrays[n] for n in kept]
             after = [_or_own(cells.get(h, absent), absent if h in priced else own[h]) for h in new]
@@ -89,6 +92,37 @@ def one_price_a_row(grid: Grid, chosen: set[int]) -> Grid:
 
 def _or_own(cells: pa.Array, own: pa.Array) -> pa.Array:
     return pc.if_else(pc.equal(cells.fill_null(""), ""), own, cells)
+
+
+def market_in_header(header: str) -> tuple[str, str] | None:
+    """The market whose price the column holds, and the header without it: "Med Price", specialPriceRec."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", header[:80])
+    if len(markets := _MARKET.findall(spaced)) != 1:
+        return None
+    rest = " ".join(_MARKET.sub(" ", spaced).replace("_", " ").replace("()", "").split()).strip(" -/:")
+    is_price = likeliest(rest) in PRICES or size_in_header(rest)
+    return ("medical" if markets[0] else "recreational", rest) if is_price else None
+
+
+def _by_market(headers: dict[int, str]) -> tuple[list[Option], dict[str, str]] | None:
+    """Beside a plain price, one market's price alone may mean anything, as "Rec. price" does."""
+    found = {n: each for n, header in headers.items() if (each := market_in_header(header))}
+    if len({market for market, _ in found.values()}) < 2:
+        return None
+    options: dict[tuple[str, str | None], Option] = {}
+    meant = {"(market in header)": "is_medical"}
+    for position, (market, rest) in found.items():
+        size = size_in_header(rest)
+        column = "sale_price" if re.search(_SALE, rest, re.I) else "price" if size else likeliest(rest) or "price"
+        unit = next((word for word in words_of(rest) if word in UNITS["price"]), "")
+        header = f"{column.replace('_', ' ')} {OF_AN_OPTION} {unit}".strip()
+        option = options.setdefault((market, size), {"(market in header)": market})
+        option.setdefault(header, position)
+        meant[header] = column
+        if size:
+            option |= dict.fromkeys(_SIZED, size)
+            meant |= _SIZED
+    return list(options.values()), meant
 
 
 def _numbered(headers: dict[int, str]) -> tuple[list[Option], dict[str, str]] | None:
@@ -127,11 +161,6 @@ def _sized(headers: dict[int, str]) -> tuple[list[Option], dict[str, str]] | Non
     price, sale = (f"{each} {OF_AN_OPTION} {unit}".strip() for each in ("price", "sale price"))
     options: dict[str, Option] = {}
     for position, size in sizes.items():
-        option = options.setdefault(size, {"(size in header)": size, "(header)": size})
+        option = options.setdefault(size, dict.fromkeys(_SIZED, size))
         option.setdefault(sale if re.search(_SALE, headers[position], re.I) else price, position)
-    return list(options.values()), {
-        "(size in header)": "size",
-        "(header)": "variant",
-        price: "price",
-        sale: "sale_price",
-    }
+    return list(options.values()), _SIZED | {price: "price", sale: "sale_price"}

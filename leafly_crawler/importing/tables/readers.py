@@ -1,6 +1,7 @@
 """A file of any format as the tables that it holds."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import PurePath
 from typing import Any
@@ -14,7 +15,7 @@ from leafly_crawler.importing.tables.grid import BATCH_ROWS, MAX_COLUMNS, Batch,
 from leafly_crawler.importing.tables.layout import Layout
 from leafly_crawler.importing.tables.records import Record, flat_rows
 from leafly_crawler.importing.tables.request import Reject, TableFile, TableOptions
-from leafly_crawler.storage.any_table import NotATable, format_of
+from leafly_crawler.storage.any_table import NotATable, format_of, stata_records
 from leafly_crawler.storage.cell_text import cell_text
 from leafly_crawler.storage.delimited import Row, encoding_advice, read_lines, split_lines
 from leafly_crawler.storage.json_values import read_values
@@ -48,6 +49,8 @@ class Reader:
             yield self._parquet()
         elif kind == "workbook":
             yield from self._workbook()
+        elif kind == "Stata":
+            yield self._from_records(kind, lambda _: enumerate(stata_records(self.file.path, name), 1))
         elif kind == "JSON":
             yield self._from_records("JSON", self._json)
         elif suffix in _CLAIMS and self.file.path.stat().st_size:
@@ -94,9 +97,13 @@ class Reader:
     def _parquet(self) -> Grid:
         def batches() -> Iterator[Batch]:
             start = 1
-            for batch in file.iter_batches(BATCH_ROWS, use_threads=False):
-                yield pa.arange(start, start + len(batch)), batch.columns
-                start += len(batch)
+            stored = file.iter_batches(BATCH_ROWS, use_threads=False)
+            with ThreadPoolExecutor(1) as reader:  # the next batch is unpacked while this one is worked on
+                coming = reader.submit(next, stored, None)
+                while (batch := coming.result()) is not None:
+                    coming = reader.submit(next, stored, None)
+                    yield pa.arange(start, start + len(batch)), batch.columns
+                    start += len(batch)
 
         def values(_: Reject) -> Iterator[tuple[int, Any]]:
             return enumerate((row for batch in file.iter_batches(BATCH_ROWS) for row in batch.to_pylist()), 1)

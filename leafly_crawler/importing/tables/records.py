@@ -29,6 +29,10 @@ def _records_of_frame(value: Record) -> list[Record]:
         keys = list(map(str, value["columns"]))
         return [dict(zip(keys, row, strict=True)) if _is_row(row, keys) else {"row": row} for row in data]
     parts = list(value.values())
+    lengths = {len(part) if isinstance(part, list) else 0 for part in parts}
+    is_by_column = len(parts) > 1 and len(lengths) == 1 and min(lengths) > 1
+    if is_by_column and any(likeliest(key) == "name" and isinstance(value[key][0], str) for key in value):
+        return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
     if not all(isinstance(part, dict) and part for part in parts):
         return []
     if all(key.isdecimal() for part in parts for key in part):

@@ -31,6 +31,8 @@ _WOOCOMMERCE = {
     "stock_quantity": "stock",
 }
 _WOOCOMMERCE_PRODUCT = "shortdescription description brands categories tags images"
+_SALE_DATES = ("datesalepricestarts", "datesalepriceends")
+_SCHEDULED = "Scheduled sale price"
 _NO_OPTIONS = "Default Title"
 
 Record = dict[str, str]  # by header key
@@ -62,12 +64,20 @@ def with_whole_variants(grid: Grid, reject: Reject, note: Callable[[str], None])
         note(
             f"{grid.name}: {hidden:,} rows are drafts or unpublished. They are kept, with the shop's own status column."
         )
-    meant = {n: "" for n, key in enumerate(keys) if key == "type" or "weight" in key or "grams" in key}
+    if scheduled := [record for _, record in whole if record.get("saleprice") and any(map(record.get, _SALE_DATES))]:
+        note(
+            f"{grid.name}: {len(scheduled):,} rows have a sale between set dates, and the file does not say when it "
+            f"was exported. Their reduced price is in the column {_SCHEDULED!r}, and not in sale_price."
+        )
+        grid, keys = replace(grid, headers=[*grid.headers, _SCHEDULED]), [*keys, _SCHEDULED]
+        for record in scheduled:
+            record[_SCHEDULED], record["saleprice"] = record["saleprice"], ""
+    meant = {n: "" for n, key in enumerate(keys) if key in ("type", _SCHEDULED) or "weight" in key or "grams" in key}
     for column, spellings in columns.items():
         filled = (key for key in spellings.split() if any(record.get(key) for _, record in whole))
         meant |= {keys.index(key): column for key in list(filled)[:1]}
     meant |= {len(keys) + n: column for n, column in enumerate(_ADDED.values())}
-    rows: Iterator[Row] = ((number, [record[key] for key in (*keys, *_ADDED)]) for number, record in whole)
+    rows: Iterator[Row] = ((number, [record.get(key, "") for key in (*keys, *_ADDED)]) for number, record in whole)
     batches = batches_of(rows, has_figures=False)
     return replace(grid, kind=kind, headers=[*grid.headers, *_ADDED], batches=batches, sections=None, meant=meant)
 
@@ -110,6 +120,9 @@ def _woocommerce(records: Records, set_aside: SetAside) -> Iterator[tuple[int, R
     def names(record: Record) -> list[str]:
         return [name for name in (record.get("id") and f"id:{record['id']}", record.get("sku")) if name]
 
+    for _, record in records:
+        if "description" in record and not record["parent"]:
+            record["description"] = record["description"] or record.get("shortdescription", "")
     products = {name: record for _, record in records for name in names(record)}
     parents = {record["parent"] for _, record in records}
     for number, record in records:

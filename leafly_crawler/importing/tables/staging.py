@@ -5,7 +5,7 @@ read just its own columns, while the user's file is parsed once and never held i
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import reduce
 from itertools import chain, pairwise
@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 
 from leafly_crawler.importing.tables.columns import TYPES, Field
 from leafly_crawler.importing.tables.grid import Grid, as_cells
+from leafly_crawler.importing.tables.groups import filled_down, is_grouped
 from leafly_crawler.importing.tables.request import Reject
 from leafly_crawler.importing.tables.screening import Cells, faults, headings, rows_where
 from leafly_crawler.importing.tables.sections import HEADED
@@ -50,11 +51,12 @@ class Staged:
                 yield {fields[name]: batch[name] for name in batch.schema.names}
 
 
-def stage(grid: Grid, fields: list[Field], path: Path, reject: Reject) -> Staged:
+def stage(grid: Grid, fields: list[Field], path: Path, reject: Reject, note: Callable[[str], None]) -> Staged:
     rows, writer, filled = 0, None, Counter[Field]()
     types: dict[Field, pa.DataType] = {}
     own = {field.column: field for field in fields}
     headed = {column: own.get(column) or Field(FROM_HEADINGS, column, None) for column in HEADED if grid.sections}
+    groups: Cells = {}
     for batch, following in pairwise(chain(grid.batches, [None])):
         assert batch is not None
         numbers, arrays = batch
@@ -68,6 +70,11 @@ def stage(grid: Grid, fields: list[Field], path: Path, reject: Reject) -> Staged
             record = {field.stored_name: values[row].as_py() for field, values in cells.items()}
             if any(value is not None for value in record.values()) or any(each[row].as_py() for each in arrays):
                 reject(grid.name, numbers[row].as_py(), reason, record)
+        if not writer and not said and (leading := fields[0]) in headed.values() and is_grouped(cells[leading]):
+            groups[leading] = cells[leading]
+            note(f"{grid.name}: empty cells of {leading.header} were given the value above them.")
+        for field, above in groups.items():
+            groups[field] = cells[field] = filled_down(cells[field], above)
         for column, field in headed.items():
             values = cells.get(field, pa.nulls(len(numbers), TEXT))
             cells[field] = pc.coalesce(values, said[column]) if column in said else values

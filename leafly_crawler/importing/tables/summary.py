@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections import defaultdict
+from collections.abc import Container
 
 from leafly_crawler.importing.tables.columns import HELPERS, Field
 from leafly_crawler.importing.tables.conversion import Conversion
@@ -14,7 +15,7 @@ MOST_SUGGESTIONS = 3
 
 # The main columns, each with what its header may hold and what its cells may look like.
 _MAIN = {
-    "name": ("name|title|product|item|label|strain|heading", ""),
+    "name": ("name|nom|title|produ[ckit]|item|label|strain|heading", ""),
     "brand": ("brand|vendor|maker|produc[eo]r|grow|cultivat|compan|supplier|manufact|farm", ""),
     "category": ("categ|^cat|type|kind|class|group|section|depart|form", ""),
     "price": ("price|cost|msrp|amount|usd|retail|prix|precio|preis", r"^(?:[$€£] ?\d[\d.,]*|\d[\d.,]* ?[$€£])$"),
@@ -27,13 +28,18 @@ _MAIN = {
 }
 
 
-_NEVER = {"size": "variant|ship|unit", "price": r"per[ _]?(?:g|oz|ounce|mg|ml)"}  # a parcel's weight; a rate
+_NEVER = {
+    "size": "variant|ship|unit",
+    "price": r"(?:per|/)[ _]?(?:g|oz|ounce|mg|ml)",
+    "thc": "discount|off|tax|margin|terp|cb[gn]",
+    "fetched_at": "sale|creat|expir|harvest|packag",
+}
 
 
-def likely_headers(fields: list[Field], sample: Sample) -> dict[str, list[str]]:
+def likely_headers(fields: list[Field], sample: Sample, explained: Container[int]) -> dict[str, list[str]]:
     """For each main column that was not found, the headers or positions that might be it."""
     found, likely = {field.column for field in fields}, {}
-    unused = [(n, field.header) for n, field in enumerate(fields) if not field.column and sample.filled(n)]
+    unused = [(n, f.header) for n, f in enumerate(fields) if not f.column and n not in explained and sample.filled(n)]
     for column, (in_header, in_cell) in _MAIN.items():
         if column in found:
             continue

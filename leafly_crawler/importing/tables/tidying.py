@@ -4,6 +4,7 @@ import ast
 import json
 import warnings
 from contextlib import suppress
+from string import ascii_lowercase
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,18 +15,8 @@ from leafly_crawler.storage.cell_text import cell_text
 from leafly_crawler.storage.delimited import MISSING
 
 _LONGEST_WRAPPED = 100_000
-_ALSO_MISSING = (
-    "NA",
-    "N/A",
-    "n/a",
-    "N/a",
-    "-",
-    "--",
-    "—",
-    "–",
-    "[]",
-    "{}",
-)  # in a user's own column, NA may be a value
+# Not in a user's own columns, where NA may be a value. Stata's missing values are a point, alone or before a letter.
+_ALSO_MISSING = ("NA", "N/A", "n/a", "N/a", "-", "--", "—", "–", "[]", "{}", ".", *(f".{a}" for a in ascii_lowercase))
 
 
 def tidied(cells: pa.Array, *, is_ours: bool, is_number: bool, is_text_file: bool) -> pa.Array:
@@ -48,15 +39,17 @@ def unwrapped(cells: pa.Array) -> pa.Array:
     if not (pc.starts_with(cells, "[").true_count or pc.starts_with(cells, "{").true_count):
         return cells
     is_wrapped = pc.match_substring_regex(cells, r"""^(?:\[[\[{'"\d]|\{['"])""").fill_null(False)
-    texts = [_inner(text) or None for text in cells.filter(is_wrapped).to_pylist()]
+    texts = [_text_of(literal(text)) or None for text in cells.filter(is_wrapped).to_pylist()]
     return pc.replace_with_mask(cells, is_wrapped, pa.array(texts, TEXT))
 
 
-def _inner(text: str) -> str:
-    if len(text) <= _LONGEST_WRAPPED:
-        with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError), warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # about escapes in what is not our source code
-            return _text_of(json.loads(text) if text[1] == '"' or text[2:3] == '"' else ast.literal_eval(text))
+def literal(text: str) -> object:
+    """The list or object that the text spells, in JSON or as Python prints it; otherwise the text."""
+    if text.startswith(("[", "{")) and len(text) <= _LONGEST_WRAPPED:
+        for parse in json.loads, ast.literal_eval:
+            with suppress(ValueError, SyntaxError, RecursionError, MemoryError, TypeError), warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # about escapes in what is not our source code
+                return parse(text)
     return text
 
 

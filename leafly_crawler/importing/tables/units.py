@@ -11,6 +11,7 @@ from leafly_crawler.importing.tables.weights import QUANTITIES
 from leafly_crawler.schema.columns import TEXT
 
 _BARE_SIZE = r"^([\d./ ]+)$"
+_NUMBERED = ("dispensary_id", "menu_item_id", "variant_id", "zip", "phone")
 _CELL_COMES_FIRST = {"currency", *(f"{column}_unit" for column in POTENCIES)}
 
 
@@ -18,6 +19,8 @@ def in_its_unit(field: Field, cells: pa.Array, read: Columns) -> Columns:
     """Apply the header's unit to the cells that have none of their own."""
     column = field.column or ""
     substance = column.partition("_")[0]
+    if column in _NUMBERED and pc.ends_with(cells, ".0").true_count:  # pandas saves 7 so, in a column with gaps
+        read[column] = cells = pc.replace_substring_regex(cells, r"^(\d+)\.0$", r"\1")
     if column == "zip":  # a spreadsheet drops the zeros that open a ZIP code
         read[column] = pc.if_else(pc.match_substring_regex(cells, r"^\d{3,4}$"), pc.utf8_lpad(cells, 5, "0"), cells)
     elif column == "size":
@@ -70,6 +73,8 @@ def combined(read: dict[Field, Columns], cells: Cells, *, is_own_export: bool) -
         columns |= _list_and_sale(columns)
     if "size" in firsts and "size_unit" in columns:
         columns["size"] = _with_unit_column(columns["size"], columns["size_unit"], firsts["size"])
+    elif "size" in firsts and firsts["size"].carried_as and _is_quantity(firsts["size"]):
+        columns["size"] = pc.if_else(pc.match_substring_regex(columns["size"], r"^\d+$"), None, columns["size"])
     if "variant" in columns and not is_own_export:
         columns["variant"] = pc.if_else(pc.equal(columns["variant"], "Default Title"), None, columns["variant"])
         columns["size"] = _size_of_option(columns["variant"], columns.get("size"))
@@ -96,10 +101,14 @@ def _list_and_sale(columns: Columns) -> Columns:
     }
 
 
+def _is_quantity(field: Field) -> bool:
+    return any(meaning.key in QUANTITIES for meaning in meanings(field.header))
+
+
 def _with_unit_column(sizes: pa.Array, units: pa.Array, field: Field) -> pa.Array:
     is_bare = pc.match_substring_regex(sizes, _BARE_SIZE)
     joined = pc.binary_join_element_wise(sizes, units, " ")
-    if any(meaning.key in QUANTITIES for meaning in meanings(field.header)):  # 14 each may still be stock
+    if _is_quantity(field):  # 14 each may still be stock
         return pc.if_else(
             is_bare, pc.if_else(pc.is_in(pc.utf8_lower(units), pa.array(MEASURES.keys())), joined, None), sizes
         )
