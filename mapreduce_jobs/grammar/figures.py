@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from mapreduce_jobs.grammar.labels import bind_labels
 from mapreduce_jobs.grammar.lexicon import Lexicon
 from mapreduce_jobs.grammar.patterns import any_of, pattern, spell
 from mapreduce_jobs.grammar.scopes import bind_scopes
-from mapreduce_jobs.grammar.tokens import number, tokenize
+from mapreduce_jobs.grammar.tokens import number, token_source, tokenize
 
 UNITS = {sym.GRAMS: "g", sym.MG: "mg", sym.PERCENT: "%", sym.ML: "ml", sym.OZ: "oz", sym.FL_OZ: "fl oz"}
 UNITS |= {sym.COUNT: "count"}
@@ -48,6 +48,9 @@ _NONE_OF = pattern("""
 _LOWER_BOUND = pattern("AT_LEAST ADJECTIVE{0,2} $")
 _UPPER_BOUND = pattern("AT_MOST ADJECTIVE{0,2} $")
 _UNITLESS = pattern("LABEL (?P<colon> COLON)? NUMBER (?= $ | [BREAK COMMA CLOSE LABEL SLASH])")  # caffeine: 2.1
+_DIGIT = re.compile("[0-9]")
+_LETTERS = bytes(code | 32 if bytes([code]).isalpha() else 32 for code in range(256))  # lower case, or a space
+_NOT_MATCHED = re.compile(r"\\\w|# .*")  # a regex's escapes and comments
 _TIME = re.compile(r"\d+:0\d|\d+:[0-5]\d:[0-5]\d")
 
 _READ_WORDS = {"for", *VERBS, *POUND_WORDS}
@@ -58,6 +61,8 @@ _PERCENT_AND, _ADDED = spell("PERCENT AND"), any_of("EXTRACT | PERCENT")
 
 
 def read_figures(text: str, origin: str, lexicon: Lexicon, *, in_prose: bool) -> tuple[Figure, ...]:
+    if text.isascii() and not _DIGIT.search(text) and _figure_words(lexicon).isdisjoint(_letter_runs(text)):
+        return ()
     symbols, words, parts = tokenize(text, lexicon)
     if not _FIGURE_SYMBOL.search(symbols):
         return ()
@@ -68,6 +73,23 @@ def read_figures(text: str, origin: str, lexicon: Lexicon, *, in_prose: bool) ->
     after = f" {words[last] if words[last] in _READ_WORDS else 'word'}" if symbols.startswith(sym.WORD, last) else ""
     after += " $1" if after == " for" and words[last + 1 : last + 2] and words[last + 1][0] == "$" else ""
     return _read(before + text[start:end] + after, origin, lexicon, in_prose)
+
+
+def words_read(lexicon: Lexicon) -> set[str]:
+    """Every run of letters that the grammar may tell from another."""
+    return {*_letter_runs(" ".join([*lexicon.symbols, *_READ_WORDS, _NOT_MATCHED.sub(" ", token_source(lexicon))]))}
+
+
+@cache
+def _figure_words(lexicon: Lexicon) -> frozenset[str]:
+    """A text with no digit has no figure unless it has one of these."""
+    words = [word for word, symbol in lexicon.symbols.items() if _FIGURE_SYMBOL.match(symbol)]
+    own = [word for word in _letter_runs(_NOT_MATCHED.sub(" ", lexicon.tokens)) if len(word) > 2]
+    return frozenset([*(run for word in words for run in _letter_runs(word)[:1]), *own])
+
+
+def _letter_runs(text: str) -> list[str]:
+    return text.encode().translate(_LETTERS).decode().split()
 
 
 @lru_cache(maxsize=1 << 16)

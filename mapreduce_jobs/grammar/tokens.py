@@ -50,9 +50,13 @@ def tokenize(text: str, lexicon: Lexicon) -> Tokens:
     return Tokens("".join(symbols), words, parts)
 
 
+def token_source(lexicon: Lexicon) -> str:
+    return f"({lexicon.tokens}\n|{_TOKEN})"
+
+
 @cache
 def _token(lexicon: Lexicon) -> re.Pattern[str]:
-    return re.compile(f"({lexicon.tokens}\n|{_TOKEN})", re.VERBOSE | re.ASCII)
+    return re.compile(token_source(lexicon), re.VERBOSE | re.ASCII)
 
 
 @lru_cache(maxsize=1 << 14)

@@ -2,11 +2,13 @@
 
 import math
 
+import pyarrow as pa
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, FEATURE_COLUMNS, FEATURE_FLAGS, FORMS, INHALED
-from tests.rules.support import extract, extract_all
+from mapreduce_jobs.sectors.cannabis.names import read_name, read_names
+from tests.rules.support import WORDS, extract, extract_all
 
 quick = settings(max_examples=60, deadline=None, derandomize=True, database=None)
 
@@ -142,3 +144,11 @@ def test_thca_is_never_counted_twice(delta9, thca):
     for thc in (delta9, delta9 + thca):
         found = extract(category="Flower", name="Harbor Haze", thc=thc, thca=thca)["total_thc_pct"]
         assert math.isclose(found, total, abs_tol=0.001)
+
+
+@quick
+@given(st.lists(st.lists(st.sampled_from([*PIECES, "Harbor", "zebras", "MED", "for", "lb"]), max_size=9), max_size=30))
+def test_a_name_reads_the_same_without_the_words_that_no_rule_reads(names):
+    names, words = [" ".join(name) for name in names], WORDS["cannabis"]
+    readings, codes = read_names(pa.chunked_array([names], pa.string()), words)
+    assert [readings[code] for code in codes] == [read_name(name, words, "name") for name in names]

@@ -18,12 +18,14 @@ from mapreduce_jobs.sectors.cannabis.weights import find_weight
 from mapreduce_jobs.sectors.common.found import DESCRIPTION, NAME, Found
 
 _MAJOR = ("thc", "thca", "cbd", "total_cannabinoids")
+_MOST_KEPT = 8
 _NOT_THC = ("hemp", "not cannabis")
 
 
 class Sized(NamedTuple):
     found: Found
     listing: Listing  # without the figures of other products
+    measured: dict[Potencies, Found]  # the results so far, for the few potency fields that it has been seen with
     measure: str = ""  # the form whose measures apply, if any
     count: Figure | None = None
     ratio: Figure | None = None
@@ -32,6 +34,18 @@ class Sized(NamedTuple):
 def extract(listing: Listing, potencies: Potencies, setting: Setting) -> Found:
     listing = without_blurb(listing)
     size = sized(measurable(listing, potencies))
+    if potencies not in size.measured:
+        if len(size.measured) > _MOST_KEPT:
+            size.measured.clear()
+        size.measured[potencies] = _measured(size, potencies)
+    found = size.measured[potencies].copy()
+    find_marketing(listing, setting, found)
+    if listing.fields.is_untitled:
+        found.evidence = [line._replace(origin=DESCRIPTION) if line.origin == NAME else line for line in found.evidence]
+    return found
+
+
+def _measured(size: Sized, potencies: Potencies) -> Found:
     found = size.found.copy()
     if size.measure in DOSED:
         find_doses(size.listing, potencies, size.measure, size.count, size.ratio, found)
@@ -39,9 +53,6 @@ def extract(listing: Listing, potencies: Potencies, setting: Setting) -> Found:
         find_potency(size.listing, potencies, size.measure, found)
     if size.measure:
         find_class(size.ratio, found)
-    find_marketing(listing, setting, found)
-    if listing.fields.is_untitled:
-        found.evidence = [line._replace(origin=DESCRIPTION) if line.origin == NAME else line for line in found.evidence]
     return found
 
 
@@ -71,7 +82,7 @@ def sized(listing: Listing) -> Sized:
     if found.evidence[0].rule == FORM_UNKNOWN and _is_surely_inhaled(listing):
         form = "concentrate" if listing.like == "concentrate" else "flower"
     if form not in INHALED and form not in DOSED:
-        return Sized(found, listing)
+        return Sized(found, listing, {})
     if listing.description.topics:
         own = own_figures(listing.description, form, found.values.get("sub_form"))
         listing = listing._replace(description=listing.description._replace(figures=own))
@@ -88,7 +99,7 @@ def sized(listing: Listing) -> Sized:
     for figure in figures:
         if figure.unit == "mention" and figure.label not in _MAJOR:
             found.add("minor_cannabinoids", figure.label, figure, "cannabinoid_named")
-    return Sized(found, listing, form, count, ratio)
+    return Sized(found, listing, {}, form, count, ratio)
 
 
 def _is_surely_inhaled(listing: Listing) -> bool:

@@ -7,11 +7,13 @@ import pyarrow.compute as pc
 from leafly_crawler.schema.arrays import Codes, distinct, distinct_rows, map_distinct, with_columns
 from leafly_crawler.schema.columns import NUMBER, TEXT, YES_NO
 from mapreduce_jobs.sectors.cannabis.columns import FEATURE_COLUMNS
+from mapreduce_jobs.sectors.cannabis.descriptions import read_description, title_of
 from mapreduce_jobs.sectors.cannabis.extract import extract
 from mapreduce_jobs.sectors.cannabis.listing import Fields, Listing, Potencies, read_option
 from mapreduce_jobs.sectors.cannabis.marketing import Setting
+from mapreduce_jobs.sectors.cannabis.names import read_name, read_names
 from mapreduce_jobs.sectors.cannabis.prices import UNIT_PRICES, is_mispriced
-from mapreduce_jobs.sectors.cannabis.reading import NOTHING, Reading, read_description, read_name, title_of
+from mapreduce_jobs.sectors.cannabis.reading import NOTHING, Reading
 from mapreduce_jobs.sectors.common.found import FIELD, Found
 from mapreduce_jobs.sectors.common.spreading import read_distinct, spread
 from mapreduce_jobs.sectors.common.words import Words
@@ -82,7 +84,7 @@ def _texts(listings: pa.Table, is_untitled: pa.Array, words: Words) -> dict[str,
     categories = (listings["source_category"], listings["subcategory"])
     category = pc.binary_join_element_wise(*categories, " / ", null_handling="replace")
     return {
-        "name": read_distinct(pc.coalesce(listings["name"], titles), NOTHING, lambda text: read_name(text, words)),
+        "name": read_names(pc.coalesce(listings["name"], titles), words),
         "description": read_distinct(listings["description"], NOTHING, as_prose),
         "category": read_distinct(category, NOTHING, as_field),
         "variant": read_distinct(listings["variant"], NOTHING, lambda text: read_option(text, as_field(text))),
@@ -96,7 +98,7 @@ def _brands_in_names(listings: pa.Table, words: Words) -> tuple[list[Reading], C
     """The flavors and markets that a name only seems to give, as they are words of its brand."""
 
     def misleading(brand: str) -> Reading:
-        reading = read_name(brand, words)
+        reading = read_name(brand, words, FIELD)
         return Reading(flavors=reading.flavors, markets=reading.markets)
 
     readings, codes = read_distinct(listings["brand"], NOTHING, misleading)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.grammar.scopes import PIECE
@@ -18,6 +19,7 @@ _OIL_SIZES_MG = (300, 350, 500, 1000, 2000)
 _LARGEST_TINCTURE_ML = 60
 
 
+@lru_cache(maxsize=1 << 14)
 def forms_that_fit(figures: tuple[Figure, ...]) -> Counter[str]:
     """Points for each form that is sold by this kind of figure."""
     grams, milligrams = _grams(figures), of_unit(figures, "mg")

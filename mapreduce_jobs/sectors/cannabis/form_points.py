@@ -9,6 +9,7 @@ ingredient ("Live Rosin" under Vapes) does not, unless the listing's figures agr
 """
 
 from collections import Counter
+from functools import lru_cache
 
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, FORMS, INHALED
 from mapreduce_jobs.sectors.cannabis.form_figures import figure_signs, forms_that_fit, misfiled_signs
@@ -105,6 +106,7 @@ def _is_ingredient(term: Mention, firm: set[str], listed: str, infused: bool, fi
     return form_of(term) != listed and (listed in ("vape", "preroll") or (infused and form_of(term) != "flower"))
 
 
+@lru_cache(maxsize=1 << 12)
 def _description_signs(described: tuple[Mention, ...]) -> list[Sign]:
     """The form that a description names most, unless it names many, as a store's blurb does."""
     firm = [term for term in firm_terms(described) if term.kind != "edible"]

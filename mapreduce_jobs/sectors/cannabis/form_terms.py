@@ -1,6 +1,7 @@
 """The terms of forms.txt, whose kind is `form` or `form:sub-form`."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from mapreduce_jobs.sectors.cannabis.columns import FORMS
 from mapreduce_jobs.sectors.common.found import Mention
@@ -28,6 +29,7 @@ def firm_terms(terms: Iterable[Mention]) -> list[Mention]:
     return [term for term in terms if not term.doubtful]
 
 
+@lru_cache(maxsize=1 << 12)
 def category_of(terms: tuple[Mention, ...]) -> Mention | None:
     """Later terms narrow the first: "Edibles / Drinks" is a beverage, but "Vapes / Live Resin" is a vape."""
     terms = tuple(among(terms, *FORMS))

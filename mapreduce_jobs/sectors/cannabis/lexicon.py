@@ -46,7 +46,7 @@ _SPELLINGS = {
 
 _TOKENS = r"""(?=[bcdglmnptδ∆1])(?:
       (?:delta|[dδ∆])[- ]?(?:8|9|10)(?![\d.]|[ ]?(?:mg|%|g\b|pk|pack|ct))(?:[- ]?thc\b)?
-    | (?:thc|cb[dg])-[avpo]\b | pre[- ]rolls?\b | tea[ ]bags?\b | nug[ ]run | l-theanine | bite-sized?
+    | (?:thc|cb[dg])-[avpo]\b | pre[- ]rolls?\b | tea[ ]bags?\b | nug[ ]run\b | l-theanine | bite-sized?
     | (?:thc|cbd)[ ](?:content|potency|percentage)\b
     | \bmac[ ]1(?![\d.,/]|[ ]?(?:g|oz|ounce))                 # a cultivar: "MAC 1 1/2 oz" is half an ounce
     | (?<=\d)m?g(?=thc|cb|pre|car)                            # 10mgTHC

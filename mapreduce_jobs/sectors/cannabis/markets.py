@@ -8,12 +8,14 @@ from mapreduce_jobs.sectors.common.found import Mention
 _MARKET = re.compile(
     r"""(?=[MmRrAa])\b(?:
         (?P<medical> MED | MMJ | (?i: medical | med[ ]only | (?<=[(\[/])med(?=[)\]/]) | (?<=[-|][ ])med$))
-        (?!\.|-?(?i:tainer)|[ ](?i:grade|bud|nug|size|dose|strength|roast))
+        (?!\.|-?(?i:tainer)|[ ](?i:grade|buds?|nugs?|size|dose|strength|roast)\b)
       | (?P<adult_use> REC | (?i: recreational | adult[ -]use | rec[ ]only
                                 | (?<=[(\[/])rec(?=[)\]/]) | (?<=[-|][ ])rec$))
     )\b""",
     re.VERBOSE,
 )
+MARKET_WORDS = """med mmj medical rec recreational adult use only
+    grade bud buds nug nugs size dose strength roast""".split()
 
 
 def markets_in(name: str, origin: str) -> tuple[Mention, ...]:

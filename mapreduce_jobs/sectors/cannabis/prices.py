@@ -19,6 +19,8 @@ UNIT_PRICES = {
 _FOR_A_GRAM = {"flower": (0.3, 75), "preroll": (0.5, 65), "vape": (2, 400), "concentrate": (0.5, 400)}
 _FOR_ANY_GRAM = (0.3, 400)
 _FOR_A_DOSE = (0.005, 50)  # of all the cannabinoids together
+_FOR_A_DOSE_OF_FOOD = 8
+_FOR_A_SMALL_JOINT = 25  # under a gram
 _MILLIGRAMS = [f"{label}_mg_package" for label in ("thc", "cbd", "cbn", "cbg", "cbc", "thcv")]
 
 
@@ -29,4 +31,7 @@ def is_mispriced(products: pa.Table) -> NDArray[np.bool_]:
     gram = dollars / products["net_g"].to_numpy()
     milligrams = np.nansum([products[column].to_numpy() for column in _MILLIGRAMS], axis=0)
     dose = dollars * STANDARD_DOSE_MG / np.where(milligrams > 0, milligrams, np.nan)
-    return np.asarray((gram < lowest) | (gram > highest) | (dose < _FOR_A_DOSE[0]) | (dose > _FOR_A_DOSE[1]))
+    is_food, is_joint = (pc.equal(products["form"], name).to_numpy() for name in ("edible", "preroll"))
+    odd_dose = (dose < _FOR_A_DOSE[0]) | (dose > np.where(is_food, _FOR_A_DOSE_OF_FOOD, _FOR_A_DOSE[1]))
+    odd_joint = is_joint & (gram > dollars) & (dollars > _FOR_A_SMALL_JOINT)
+    return np.asarray((gram < lowest) | (gram > highest) | odd_dose | odd_joint)

@@ -3,13 +3,13 @@
 import pyarrow as pa
 
 from mapreduce_jobs.grammar.figures import read_figures
+from mapreduce_jobs.sectors.cannabis.descriptions import sentences
 from mapreduce_jobs.sectors.cannabis.extract import measurable, sized, without_blurb
 from mapreduce_jobs.sectors.cannabis.features import read_listings
 from mapreduce_jobs.sectors.cannabis.form_points import weigh
 from mapreduce_jobs.sectors.cannabis.form_terms import category_of, form_of
 from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON
 from mapreduce_jobs.sectors.cannabis.listing import Listing
-from mapreduce_jobs.sectors.cannabis.reading import sentences
 from mapreduce_jobs.sectors.common.found import DESCRIPTION
 from mapreduce_jobs.sectors.common.words import Words
 

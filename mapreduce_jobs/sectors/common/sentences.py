@@ -12,6 +12,7 @@ _SENTENCE_END = re.compile(
     )""",
     re.VERBOSE,
 )
+_SHORT_LINE = re.compile(r"(?:^|\n)[^\n]{1,45}\n")  # any heading, label or figure that stands alone
 _URL = re.compile(r" ?\(?https?://\S*")
 _LIST_HEADINGS = "ingredients|flavou?rs?|aromas?|tastes?"
 _LIST_IN_LINES = re.compile(rf"^((?:{_LIST_HEADINGS})(?: profile)?):?((?:\n[^\n:.\d]{{1,20}}$){{2,12}})", re.I | re.M)
@@ -30,7 +31,7 @@ class Sentences:
     def split(self, description: str) -> list[str]:
         if "://" in description:
             description = _URL.sub("", description)
-        if "\n" in description:
+        if "\n" in description and _SHORT_LINE.search(description):
             description = self._cells.sub(lambda cells: cells[0].replace("\n", "\t"), description)
             description = self._heading.sub("\\1\t", _LIST_IN_LINES.sub(_as_one_line, description))
         cut = _SENTENCE_END.split(description)

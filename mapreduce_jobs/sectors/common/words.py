@@ -54,6 +54,12 @@ class Words:
                 phrases.sort(key=lambda phrase: -len(phrase.rest))
                 phrases += by_next_word[""] if second else []
 
+    @property
+    def vocabulary(self) -> set[str]:
+        """Every word of every term, in lower case and without accents."""
+        phrases = (phrase for by_next in self._phrases.values() for phrases in by_next.values() for phrase in phrases)
+        return {*self._phrases, *(word for phrase in phrases for word in phrase.rest)}
+
     def find(self, text: str) -> list[Term]:
         """The terms in a text, in order. Within one list the longest phrase wins."""
         parts = _WORD.split(text)  # word i is parts[2 * i + 1]
