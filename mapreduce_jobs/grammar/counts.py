@@ -56,6 +56,8 @@ _ONE_SERVING = pattern("""
 _CHOICE = pattern("(?<=NUMBER [SLASH OR AND]) COUNT | COUNT (?=OR NUMBER)")  # 30 or 60 count, pack of 30 or 60
 _COUNTING_NOUN = re.compile(r"p[ei]*c|serv|unit")
 _MOST_PIECES = 120
+_LONGEST_NAME = 60  # in items
+_PIECE_WEIGHTS = (0.3, 0.35, 0.4, 0.5, 0.6, 0.7, 0.75, 1)
 _LABEL_OF_NOUN = {sym.SERVING: SERVING, sym.CONTAINER: UNIT}
 
 _NUMBERS, _NOUNS = spell("NUMBER SPELLED COUNT"), spell("PIECE SERVING CONTAINER")
@@ -75,7 +77,8 @@ def bind_counts(items: list[Item], symbols: str, lexicon: Lexicon, *, in_prose: 
         count = next(item for item in matched if item.symbol in _NUMBERS)
         nouns = [item for item in matched if item.symbol in _NOUNS] if not match[0].startswith(_NOUN_PER) else []
         value = count.value or number(count.word)
-        if value % 1 or value < 1 or not (kind == "times" or _is_count(match, matched, value, lexicon, in_prose)):
+        is_plain = kind == "times" or (kind == "named" and not in_prose and _is_weighed(items, matched, value))
+        if value % 1 or value < 1 or not (is_plain or _is_count(match, matched, value, lexicon, in_prose)):
             continue
         if kind == "named" and _counts_something_else(items[match.end() : match.end() + 2], value, in_prose):
             continue
@@ -87,6 +90,12 @@ def bind_counts(items: list[Item], symbols: str, lexicon: Lexicon, *, in_prose: 
             if amount.symbol in _AMOUNTS:
                 amount.scope = SERVING if count.label == SERVING else PIECE
                 amount.reach(count)
+
+
+def _is_weighed(items: list[Item], matched: list[Item], value: float) -> bool:
+    """The weight shows that the number in "Harbor 10 Joints 3.5g" is a count, and no part of a name."""
+    totals = [item.value for item in items[:_LONGEST_NAME] if item.symbol == sym.GRAMS]
+    return value > 1 and matched[-1].word.endswith("s") and any(round(g / value, 3) in _PIECE_WEIGHTS for g in totals)
 
 
 def _counts_something_else(following: list[Item], value: float, in_prose: bool) -> bool:

@@ -9,7 +9,7 @@ from mapreduce_jobs.sectors.common.words import Term
 
 # How far, in characters, a word such as "typically" bears on a percentage.
 _REACH_BEFORE = 60
-_REACH_AFTER = 25
+_AFTERTHOUGHT = re.compile(r"(?: \w+)? \(?")  # "22% THC on average"
 
 _CHOICE = re.compile(r"(?:[,&/]| and| or) (?:an? |in )?[\d.]|\d/\d| (?:and|or) (?:half|full)", re.IGNORECASE)
 _PROPORTION = re.compile(r"mg[ a-z]{0,12} for every \d", re.IGNORECASE)
@@ -24,20 +24,22 @@ def without_asides(sentence: str, figures: tuple[Figure, ...], cues: list[Term])
             figures = read_figures(sentence[: cue.start], DESCRIPTION, LEXICON, in_prose=True)
             break
     usual = [cue for cue in cues if cue.kind == "usual"]
-    return tuple([figure for figure in figures if figure.unit != "%" or _is_measured(figure, sentence, usual)])
+    is_weighed = any(figure.unit == "g" for figure in figures)  # so it tells of a product, and not of a strain
+    usual = [cue for cue in usual if not (is_weighed and cue.doubtful)]
+    return tuple([f for f in figures if f.unit != "%" or _is_measured(f, sentence, usual, is_weighed)])
 
 
-def _is_measured(percentage: Figure, sentence: str, usual: list[Term]) -> bool:
+def _is_measured(percentage: Figure, sentence: str, usual: list[Term], is_weighed: bool) -> bool:
     if ":" in percentage.text:  # set out as on a label, whatever else its line says
         return True
     if percentage.high is not None:
         return all(cue.doubtful for cue in usual)
     start, is_round = sentence.find(percentage.text), percentage.value % 1 == 0
-    if is_round and sentence.endswith(" is ", 0, start) and _STRAIN.search(sentence):
+    if is_round and not is_weighed and sentence.endswith(" is ", 0, start) and _STRAIN.search(sentence):
         return False  # a strain guide's "Harbor Haze is 21% THC, making this strain a fit for regular smokers"
     end = start + len(percentage.text)
     for cue in usual:
-        after = 0 <= cue.start - end <= _REACH_AFTER and not {",", ";"} & set(sentence[end : cue.start])
+        after = cue.start >= end and _AFTERTHOUGHT.fullmatch(sentence, end, cue.start) and cue.text.lower() != "can"
         if (after or start - _REACH_BEFORE <= cue.end <= end) and (is_round or not cue.doubtful):
             return False
     return True

@@ -48,7 +48,9 @@ def _is_one_joint(listing: Listing) -> bool:
     """The name weighs one joint and counts none, so a count in the description is of the brand's packs."""
     named = of_unit(listing.name.figures, "g")
     described = of_unit(listing.description.figures, "g")
-    return bool(named) and named[0].value <= 1 and not any(grams.scope == PIECE for grams in described)
+    if not named or named[0].value > 1:
+        return False
+    return not any(grams.scope == PIECE or grams.value <= named[0].value / 2 for grams in described)
 
 
 def put_count(count: Figure | None, found: Found) -> None:

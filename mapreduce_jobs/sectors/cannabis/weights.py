@@ -75,7 +75,7 @@ def _uncounted(weight: Weight, others: list[Weight], listing: Listing, form: str
         is_total = is_light and other.source.origin == FIELD and other.grams > weight.grams
         if pieces > 1 and other.grams < weight.grams and other.rule == _UNCOUNTED:
             found.flags.discard("size_conflict")
-            return [weight._replace(pieces=pieces)]
+            return [weight._replace(pieces=pieces if form == "preroll" else None)]  # a vape may have two tanks
         if pieces > 1 and is_total and (is_pack or (form == "preroll" and listing.is_plural(form))):
             found.flags.discard("size_conflict")
             return [other._replace(pieces=pieces)]
