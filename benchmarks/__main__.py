@@ -6,7 +6,7 @@ import platform
 import subprocess
 import sys
 
-PARTS = ("processing", "saved_replies", "panel", "links", "crawl", "simulation")
+PARTS = ("processing", "saved_replies", "panel", "links", "crawl", "shops", "simulation")
 
 
 def main() -> None:
@@ -28,6 +28,7 @@ def main() -> None:
         "panel": quick,
         "links": ["--megabytes", "20"] if options.quick else [],
         "crawl": quick,
+        "shops": ["--shops=12", "--products=100", "--by-page=2"] if options.quick else [],
         "simulation": ["--seeds", "200"] if options.quick else [],
     }
     print(f"{os.cpu_count()} cores, {platform.machine()}, {platform.system()}, Python {platform.python_version()}")

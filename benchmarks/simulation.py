@@ -6,10 +6,12 @@ import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 
+from benchmarks.simulated import shops
 from benchmarks.simulated.safeguards import SAFEGUARDS, first_seed_to_miss
 from benchmarks.simulated.trial import FAULTS, UNSEEN_SWAP, Trial
 
 SEEDS_TO_NOTICE = 1000
+SEEDS_A_SHOP_SEED = 10  # a crawl of shops costs more
 
 
 def _outcome(seed: int) -> tuple[set[str], Counter[str], float]:
@@ -25,6 +27,7 @@ def main() -> None:
     with ProcessPoolExecutor() as pool:
         outcomes = list(pool.map(_outcome, range(seeds), chunksize=50))
         noticed = list(pool.map(first_seed_to_miss, SAFEGUARDS, [SEEDS_TO_NOTICE] * len(SAFEGUARDS)))
+        of_shops = list(pool.map(shops.findings_of, range(seeds // SEEDS_A_SHOP_SEED), chunksize=10))
     endings = sum((endings for _, endings, _ in outcomes), Counter[str]())
     seconds = sum(seconds for _, _, seconds in outcomes)
     print(f"{seeds:,} seeds, {1000 * seconds / seeds:.0f} ms of CPU each.")
@@ -33,10 +36,13 @@ def main() -> None:
     for finding in (*FAULTS, UNSEEN_SWAP):
         found = [seed for seed, (findings, _, _) in enumerate(outcomes) if finding in findings]
         print(f"| {finding} | {len(found):,} | {', '.join(map(str, found[:5]))} |")
+    for finding in shops.FAULTS:
+        found = [seed for seed, findings in enumerate(of_shops) if finding in findings]
+        print(f"| {finding} (of {len(of_shops):,} with shops) | {len(found):,} | {', '.join(map(str, found[:5]))} |")
     print("\n| safeguard switched off | then found | at seed |\n|---|---|---|")
     for (name, (_, expected)), seed in zip(SAFEGUARDS.items(), noticed, strict=True):
         print(f"| {name} | {expected} | {'never' if seed is None else seed} |")
-    if None in noticed or any(findings - {UNSEEN_SWAP} for findings, _, _ in outcomes):
+    if None in noticed or any(of_shops) or any(findings - {UNSEEN_SWAP} for findings, _, _ in outcomes):
         sys.exit("The simulation found a fault, or did not notice a missing safeguard.")
 
 

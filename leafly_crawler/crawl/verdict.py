@@ -42,11 +42,13 @@ def _drift(scope: Scope, entries: list[StoreEntry], counts: dict[str, int]) -> V
 
 
 def _no_shop_read(entries: list[StoreEntry]) -> Verdict | None:
-    """A shop's trouble is its own, and the crawl is `partial`, unless every shop refused before it gave a row."""
+    """A shop's trouble is its own, and the crawl is `partial`, unless none gave a row or a usable answer."""
     shops = [entry for entry in entries if entry.store.menu_status != "gone"]
-    if shops and all(entry.is_forbidden and not entry.rows for entry in shops):
+    if any(entry.rows or not (entry.is_forbidden or entry.about.get("is_down")) for entry in shops):
+        return None
+    if shops and all(entry.is_forbidden for entry in shops):
         return "blocked", "Every shop refused the crawler, or could not be reached."
-    return None
+    return ("failed", "No shop could be read.") if shops else None
 
 
 def _nothing_read(ledger: Ledger, scope: Scope, entries: list[StoreEntry]) -> Verdict | None:

@@ -115,3 +115,9 @@ def test_shopify_shops_share_one_rate(crawled):
 @pytest.mark.parametrize("first", range(0, 20, 5))
 def test_seeded_faults_kills_and_resumes(first):
     assert {seed: found for seed in range(first, first + 5) if (found := findings_of(seed))} == {}
+
+
+def test_a_crawl_in_which_every_shop_is_down_has_failed(crawled):
+    shop = Shop()
+    shop.inject(faults.answer(503), kind="catalogue")
+    assert crawled(shop).status == "failed" and not shop.visits("sitemap")

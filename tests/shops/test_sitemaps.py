@@ -122,3 +122,22 @@ def test_which_sitemaps_are_read(names, read):
 )
 def test_what_an_address_says_of_its_page(path, verdict):
     assert is_product_page(f"https://shop.invalid{path}", False) is verdict
+
+
+def test_a_sitemap_on_a_file_server_does_not_move_the_shop(crawled):
+    shop, files = Shop("web_page", 3), Shop("web_page", 0, number=2)
+    files.inject(faults.answer(200, shop.respond("/sitemap_shop.xml").body), path="^/sitemap.xml")
+    shop.inject(faults.answer(200), kind="robots")
+    shop.inject(faults.moved_to(files.url), path="^/sitemap.xml")
+    crawl = crawled(shop, files, listed=[shop.url])
+    assert (crawl.status, crawl.store.website) == ("complete", shop.url) and crawl.has_truth(shop)
+
+
+@pytest.mark.parametrize(
+    ("path", "head"), [("/products/kits/pod", b""), ("/pod-kit", b'<meta property="og:type" content="product">')]
+)
+def test_a_page_that_says_it_is_a_products_and_has_no_markup_is_a_gap(crawled, path, head):
+    shop = Shop("web_page", 3)
+    listing(shop, path)
+    shop.inject(faults.answer(200, b"<html><head>" + head + b"</head><h1>Pod kit</h1></html>"), path=path)
+    assert crawled(shop).store.menu_status == "incomplete"

@@ -8,10 +8,11 @@ from leafly_crawler.fetch.failures import Disallowed, Forbidden, Missing, PageFa
 from leafly_crawler.sources import web_page
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Item, NotAMenu
+from leafly_crawler.sources.web_page.page import Page
 
 
 class Outcome(NamedTuple):
-    kind: str  # product, no_product, gone, barred, gated, refused or failed
+    kind: str  # product, no_product, unmarked, gone, barred, gated, refused or failed
     item: Item | None = None
     failure: PageFailed | None = None
     shop_name: str | None = None
@@ -24,6 +25,8 @@ async def visit(site: Site, url: str) -> Outcome:
             reading = web_page.read(reply)
         except NotAMenu:
             refuse_if_gated(reply)
+            if reply.is_html and Page(reply).meta("og:type") == "product":
+                return Outcome("unmarked")
             # Shops send the address of a withdrawn product on to its category.
             return Outcome("no_product" if (reply.url or "").rstrip("/") == url.rstrip("/") else "gone")
         name = next((store.name for store in reading.stores if store.name != store.dispensary_id), None)

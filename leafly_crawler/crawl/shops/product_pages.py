@@ -15,7 +15,7 @@ from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
 from leafly_crawler.fetch.failures import Blocked, PageFailed
 from leafly_crawler.schema.rejects import Reject
 from leafly_crawler.sources import web_page
-from leafly_crawler.sources.shop_addresses import folder_of
+from leafly_crawler.sources.shop_addresses import folder_of, is_product_page
 from leafly_crawler.sources.source import Item
 from leafly_crawler.sources.web_page.page import page_key
 
@@ -25,6 +25,7 @@ MAX_BARREN = {True: 50, False: 1_000}  # pages read without any product, by whet
 
 _LOSSES = {
     "no_product": "the page has no product markup",
+    "unmarked": "the page has no product markup",
     "barred": "the page may not be asked for",
     "gated": "the page is behind a login or an age check",
     "refused": "the shop refused the page",
@@ -53,6 +54,7 @@ class _Reading:
         self._kinds = Counter[str]()
         self._others: list[tuple[str, Outcome]] = []
         self._folders: set[str] = set()  # in which products were found
+        self._are_all_named = True  # whether every product's address says that it is one
         self._packer, self._packed = zlib.compressobj(1), bytearray()  # a hundred shops' rows wait here for hours
 
     def add(self, url: str, outcome: Outcome) -> None:
@@ -62,6 +64,7 @@ class _Reading:
         if outcome.item:
             self._packed += self._packer.compress(pickle.dumps((url, outcome.item)))
             self._folders.add(folder_of(url))
+            self._are_all_named &= bool(is_product_page(url, False))
             found.name, found.notes = found.name or outcome.shop_name, found.notes | outcome.notes
         else:
             self._others.append((url, outcome))
@@ -70,7 +73,7 @@ class _Reading:
         is_refusal = outcome.kind == "refused" or (outcome.kind == "gated" and seemed_product)
         if isinstance(outcome.failure, Blocked) or self.trouble >= (MAX_REFUSED if is_refusal else MAX_FAILED):
             found.failure = found.failure or outcome.failure
-        elif not self._folders and self._kinds["no_product"] >= MAX_BARREN[seemed_product]:
+        elif not self._folders and self._kinds["no_product"] + self._kinds["unmarked"] >= MAX_BARREN[seemed_product]:
             found.failure = found.failure or PageFailed(f"none of the first {self.done:,} pages has product markup")
 
     def concluded(self) -> Catalogue:
@@ -100,7 +103,7 @@ class _Reading:
         """A sitemap also lists categories, terms and the like, which may be as bare as a gate, or disallowed."""
         seemed_product, is_among_products = self._sitemaps.pages[url], folder_of(url) in self._folders
         if outcome.kind == "no_product":
-            return seemed_product and is_among_products
+            return bool(is_product_page(url, seemed_product and not (self._folders and self._are_all_named)))
         if outcome.kind in ("barred", "gated"):
             is_the_rule = not self._folders and self._kinds[outcome.kind] > max(1, self._kinds["no_product"])
             return seemed_product or is_among_products or is_the_rule

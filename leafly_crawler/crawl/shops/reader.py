@@ -10,7 +10,7 @@ from leafly_crawler.crawl.shops.catalogue import Catalogue
 from leafly_crawler.crawl.shops.hosts import shop_key
 from leafly_crawler.crawl.shops.site import ListedTwice, NotOffered, Site, is_barred
 from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
-from leafly_crawler.fetch.failures import PageFailed
+from leafly_crawler.fetch.failures import PageFailed, Transient
 from leafly_crawler.sources import web_page
 from leafly_crawler.sources.source import dispensary_id, place
 
@@ -63,6 +63,7 @@ def _with_rows(site: Site, entry: StoreEntry, found: Catalogue) -> StoreItem:
     currencies = {row.currency for row in listings}
     entry.notes = sorted(found.notes | ({NO_CURRENCY} if currencies == {None} else set()))
     entry.about = {"currencies": sorted(filter(None, currencies)), "pages": found.pages}
+    entry.about["is_down"] = isinstance(found.failure, Transient)
     if listings and shop_key(site.home) != shop_key(site.listed):
         entry.about["identity"] = f"moved to {shop_key(site.home)}"
     return StoreItem(entry, listings, rejects)

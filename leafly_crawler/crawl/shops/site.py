@@ -45,6 +45,7 @@ class Site:
     unpacking: asyncio.Lock = field(default_factory=asyncio.Lock)
     shared_rate: SharedRate | None = None
     home: str = field(init=False)  # the listed address, until the shop redirects to another
+    _is_found: bool = False  # the first answer shows where the shop lives. Later redirects may lead to a file server
 
     def __post_init__(self) -> None:
         self.home = self.listed
@@ -78,7 +79,8 @@ class Site:
             _refuse_gates(url, target)
             if shop_key(target) != shop_key(self.listed) and (other := self.all_listed.get(shop_key(target))):
                 raise ListedTwice(host(other))
-            if urlsplit(target).path == urlsplit(url).path or shop_key(target) == shop_key(moves[-1]):
+            has_moved = not self._is_found and urlsplit(target).path == urlsplit(url).path
+            if has_moved or shop_key(target) == shop_key(moves[-1]):
                 moves.append(origin(target))
 
         def parse_or_look(reply: Reply) -> T | None:
@@ -96,9 +98,10 @@ class Site:
             if isinstance(failure, SentHome) and self.home == self.listed != moves[-1]:  # it dropped the path
                 self.home = moves[-1]
                 return await self.try_path(path, parse, **fields)
-            self.home = self.home if is_barred(failure) and not self.owns(moves[-1]) else moves[-1]
+            if not is_barred(failure):
+                self.home, self._is_found = moves[-1], True
             raise NotOffered(str(failure)) from None
-        self.home = moves[-1]
+        self.home, self._is_found = moves[-1], True
         if found is None:
             raise NotOffered(f"something else is at {url}")
         return found
