@@ -8,7 +8,7 @@ from leafly_crawler.sources import fields
 from leafly_crawler.sources.envelopes import Shape, as_object
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Reading, item_of
-from leafly_crawler.sources.values import Json, as_id, aside, child, children, number, required_text, text
+from leafly_crawler.sources.values import Json, as_id, child, children, number, or_null, required_text, text
 
 PLATFORM = "dispense"
 
@@ -46,23 +46,23 @@ def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
 
 
 def _listing(item: Json, notes: set[str]) -> Listing:
-    labs, grams = child(item, "labs"), aside(number, item, "weightInGrams", notes)
+    labs, grams = child(item, "labs"), or_null(number, item, "weightInGrams", notes)
     # A store names its own categories, as in "Staff picks", so the regulator's kind comes first.
-    kind = aside(text, item, "cannabisComplianceType", notes) or aside(text, item, "productCategoryName", notes)
+    kind = or_null(text, item, "cannabisComplianceType", notes) or or_null(text, item, "productCategoryName", notes)
     return RangedListing(
         variant_id=_id(item),
         name=required_text(item, "name"),
-        brand=aside(text, child(item, "brand"), "name", notes),
+        brand=or_null(text, child(item, "brand"), "name", notes),
         category=kind,
-        subcategory=aside(text, item, "subType", notes),
-        size=aside(text, item, "weightFormatted", notes)
+        subcategory=or_null(text, item, "subType", notes),
+        size=or_null(text, item, "weightFormatted", notes)
         or (fields.option_size(f"{grams:g}g", kind) if grams else None),
         strain_type=fields.strain_type(item.get("cannabisType")),
-        image_url=aside(text, item, "image", notes),
-        url=aside(text, item, "productUrl", notes),
-        **fields.description(aside(text, item, "description", notes)),
+        image_url=or_null(text, item, "image", notes),
+        url=or_null(text, item, "productUrl", notes),
+        **fields.description(or_null(text, item, "description", notes)),
         **fields.prices(number(item, "price"), number(item, "priceWithDiscounts")),
-        **fields.stock(aside(number, item, "quantity", notes)),
+        **fields.stock(or_null(number, item, "quantity", notes)),
         **fields.potency("thc", _ends(labs, "thc"), labs.get("thcContentUnit"), notes),
         **fields.potency("cbd", _ends(labs, "cbd"), labs.get("cbdContentUnit"), notes),
         **fields.potency("thca", labs.get("thcA"), labs.get("thcAContentUnit"), notes),

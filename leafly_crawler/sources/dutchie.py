@@ -9,7 +9,7 @@ from leafly_crawler.sources.envelopes import Found, Shape, as_object
 from leafly_crawler.sources.fields import Columns
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Menu, Reading, item_of
-from leafly_crawler.sources.values import BadValue, Json, as_id, aside, child, children, number, required_text, text
+from leafly_crawler.sources.values import BadValue, Json, as_id, child, children, number, or_null, required_text, text
 
 PLATFORM = "dutchie"
 
@@ -45,8 +45,8 @@ def read(reply: Reply) -> Reading:
 def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
     product = _product(item, notes) | {
         "name": required_text(item, "Name"),
-        "category": aside(text, item, "type", notes),
-        "image_url": aside(text, item, "Image", notes),
+        "category": or_null(text, item, "type", notes),
+        "image_url": or_null(text, item, "Image", notes),
         **_potencies(child(item, "THCContent"), child(item, "CBDContent"), notes),
         **fields.thca(item, "cannabinoidsV2", notes),
     }
@@ -58,7 +58,7 @@ def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
     labels = item["Options"] if isinstance(item.get("Options"), list) and item["Options"] else [None]
     recreational, medical = (_parallel_prices(item, market, len(labels)) for market in ("rec", "medical"))
     for at, label in enumerate(text({"an option": label}, "an option") for label in labels):
-        option = product | _option(label, label, product, aside(number, stock, str(label), notes))
+        option = product | _option(label, label, product, or_null(number, stock, str(label), notes))
         yield from _for_each_market(
             option, None if item.get("medicalOnly") else recreational[at], None if item.get("recOnly") else medical[at]
         )
@@ -80,20 +80,20 @@ def _plus_menu(found: Found, notes: set[str]) -> Menu:
     items = [item_of(entry, as_object(entry).get("id"), options) for entry in found.entries]
     filters = child(found.envelopes[0], "testprod_categories") if found.envelopes else {}
     total, page = found.count("products_count", "productsCount"), found.count("current_page")
-    return Menu(None, items, total, aside(text, filters, "categories"), page, wrapping=found.wrapping)
+    return Menu(None, items, total, or_null(text, filters, "categories"), page, wrapping=found.wrapping)
 
 
 def _plus_options(item: Json, notes: set[str]) -> Iterator[Listing]:
     product = _product(item, notes) | {
         "name": required_text(item, "name"),
-        "category": aside(text, item, "category", notes),
-        "image_url": aside(text, item, "image", notes),
+        "category": or_null(text, item, "category", notes),
+        "image_url": or_null(text, item, "image", notes),
         **_potencies(child(item, "potencyThc"), child(item, "potencyCbd"), notes),
         **fields.thca(item, "cannabinoids", notes),
     }
     markets = item["menuTypes"] if isinstance(item.get("menuTypes"), list) else []
     for variant in children(item, "variants") or [{}]:
-        label, quantity = text(variant, "option"), aside(number, variant, "quantity", notes)
+        label, quantity = text(variant, "option"), or_null(number, variant, "quantity", notes)
         recreational, medical = (
             fields.prices(number(variant, f"price{market}"), number(variant, f"specialPrice{market}"))
             for market in ("Rec", "Med")
@@ -108,10 +108,10 @@ def _plus_options(item: Json, notes: set[str]) -> Iterator[Listing]:
 def _product(item: Json, notes: set[str]) -> Columns:
     return {
         "source_product_id": as_id(item.get("enterpriseProductId")),
-        "brand": aside(text, item, "brandName", notes) or aside(text, child(item, "brand"), "name", notes),
-        "subcategory": aside(text, item, "subcategory", notes),
+        "brand": or_null(text, item, "brandName", notes) or or_null(text, child(item, "brand"), "name", notes),
+        "subcategory": or_null(text, item, "subcategory", notes),
         "strain_type": fields.strain_type(item.get("strainType")),
-        **fields.description(aside(text, item, "description", notes)),
+        **fields.description(or_null(text, item, "description", notes)),
     }
 
 

@@ -8,7 +8,7 @@ from typing import Any
 from leafly_crawler.sources.pages import Unreadable, load_json
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Item, Menu, Wrapping
-from leafly_crawler.sources.values import Json, aside, child, count
+from leafly_crawler.sources.values import Json, child, count, or_null
 
 DEEPEST_WRAPPING = 10
 
@@ -34,7 +34,7 @@ class Found:
                 holder = envelope
                 for parent in parents:
                     holder = child(holder, parent)
-                if (stated := aside(count, holder, key)) is not None:
+                if (stated := or_null(count, holder, key)) is not None:
                     return stated
         return None
 

@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from leafly_crawler.sources.values import BadValue, Json, aside, child, children, number, text
+from leafly_crawler.sources.values import BadValue, Json, child, children, number, or_null, text
 
 Columns = dict[str, Any]
 
@@ -30,7 +30,7 @@ def description(words: str | None) -> Columns:
 def potency(name: str, figures: object, unit: object, notes: set[str]) -> Columns:
     """`figures` is one figure or the ends of a range. These platforms write 0 for "not measured"."""
     given = figures if isinstance(figures, list) else [figures]
-    ends = {end for each in given if (end := aside(number, {name: each}, name, notes)) is not None}
+    ends = {end for each in given if (end := or_null(number, {name: each}, name, notes)) is not None}
     if not any(ends) or (len(ends) > 1 and name == "thca"):
         return {}
     spelling = unit.strip().lower() if isinstance(unit, str) else ""
@@ -41,7 +41,7 @@ def potency(name: str, figures: object, unit: object, notes: set[str]) -> Column
 def thca(item: Json, key: str, notes: set[str]) -> Columns:
     """From a list of cannabinoids in Dutchie's manner, which Joint passes on."""
     for entry in children(item, key):
-        if (aside(text, child(entry, "cannabinoid") or entry, "name") or "").upper().startswith("THCA"):
+        if (or_null(text, child(entry, "cannabinoid") or entry, "name") or "").upper().startswith("THCA"):
             return potency("thca", entry.get("value"), entry.get("unit"), notes)
     return {}
 

@@ -14,11 +14,11 @@ from leafly_crawler.sources.source import Item, Reading, item_of
 from leafly_crawler.sources.values import (
     Json,
     as_id,
-    aside,
     child,
     children,
     count,
     number,
+    or_null,
     reject_record,
     required_text,
     text,
@@ -74,9 +74,9 @@ def _store(store_id: str, record: Json) -> Dispensary:
     point = child(_attributes(record), "_geoloc")
     return Dispensary(
         store_id,
-        name=aside(text, record, "store_name_scraped") or "",
-        latitude=aside(number, point, "lat"),
-        longitude=aside(number, point, "lng"),
+        name=or_null(text, record, "store_name_scraped") or "",
+        latitude=or_null(number, point, "lat"),
+        longitude=or_null(number, point, "lng"),
     )
 
 
@@ -94,21 +94,21 @@ def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
     product = {
         "name": required_text(item, "name"),
         "source_product_id": as_id(item.get("product_id")),
-        "brand": aside(text, item, "brand", notes),
-        "category": aside(text, item, "kind", notes),
-        "subcategory": aside(text, item, "root_subtype", notes) or aside(text, item, "kind_subtype", notes),
+        "brand": or_null(text, item, "brand", notes),
+        "category": or_null(text, item, "kind", notes),
+        "subcategory": or_null(text, item, "root_subtype", notes) or or_null(text, item, "kind_subtype", notes),
         "strain_type": fields.strain_type(item.get("category")),
         "is_medical": fields.is_medical(*markets) if isinstance(markets, list) else None,
-        "rating": aside(number, item, "aggregate_rating", notes) or None,
-        "review_count": aside(count, item, "review_count", notes),
+        "rating": or_null(number, item, "aggregate_rating", notes) or None,
+        "review_count": or_null(count, item, "review_count", notes),
         "image_url": next((url for url in pictures if isinstance(url, str)), None) if type(pictures) is list else None,
-        **fields.description(aside(text, item, "description", notes)),
+        **fields.description(or_null(text, item, "description", notes)),
     }
     listed = item.get("available_weights")
     weights = [str(weight).replace(" ", "_") for weight in listed] if listed and isinstance(listed, list) else ["each"]
     for weight in weights:
         # An odd size, such as 4.2 g, is sold under a standard weight and stated in `amount`.
-        amount = aside(text, item, "amount", notes) if len(weights) == 1 else None
+        amount = or_null(text, item, "amount", notes) if len(weights) == 1 else None
         prices = fields.prices(number(item, f"price_{weight}"), number(item, f"discounted_price_{weight}"))
         yield RangedListing(
             **product,
@@ -117,7 +117,7 @@ def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
             variant_id=weight,
             variant=weight.replace("_", " "),
             size=amount or _SIZES.get(weight, weight.replace("_", " ")),
-            deal_title=aside(text, item, "special_title", notes) if prices["sale_price"] else None,
+            deal_title=or_null(text, item, "special_title", notes) if prices["sale_price"] else None,
         )
 
 

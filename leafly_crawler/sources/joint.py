@@ -8,7 +8,7 @@ from leafly_crawler.sources import fields
 from leafly_crawler.sources.envelopes import Shape, as_object
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Reading, item_of
-from leafly_crawler.sources.values import Json, as_id, aside, children, number, required_text, text, yes_no
+from leafly_crawler.sources.values import Json, as_id, children, number, or_null, required_text, text, yes_no
 
 PLATFORM = "joint"
 
@@ -32,17 +32,17 @@ def read(reply: Reply) -> Reading:
 
 
 def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
-    category, subcategory = aside(text, item, "category", notes), aside(text, item, "subCategory", notes)
+    category, subcategory = or_null(text, item, "category", notes), or_null(text, item, "subCategory", notes)
     product = {
         "name": required_text(item, "name"),
         "source_product_id": as_id(item.get("globalProductId")),
-        "brand": aside(text, item, "brandName", notes),
+        "brand": or_null(text, item, "brandName", notes),
         "category": category,
         "subcategory": None if subcategory == "DEFAULT" else subcategory,
         "strain_type": fields.strain_type(item.get("strainType")),
-        "is_staff_pick": aside(yes_no, item, "staffPick", notes),
-        "image_url": aside(text, item, "primaryImage", notes),
-        **fields.description(aside(text, item, "description", notes)),
+        "is_staff_pick": or_null(yes_no, item, "staffPick", notes),
+        "image_url": or_null(text, item, "primaryImage", notes),
+        **fields.description(or_null(text, item, "description", notes)),
         **fields.thca(item, "cannabinoids", notes),
     }
     for name in ("Thc", "Cbd"):
@@ -51,11 +51,11 @@ def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
     for variant in children(item, "variants") or [{}]:
         label = text(variant, "option")
         size = fields.option_size(label, category)
-        titles = (aside(text, special, "specialName", notes) for special in children(variant, "appliedSpecials"))
+        titles = (or_null(text, special, "specialName", notes) for special in children(variant, "appliedSpecials"))
         yield RangedListing(
             **product,
             **fields.prices(number(variant, "price"), number(variant, "specialPrice")),
-            **fields.stock(aside(number, variant, "quantity", notes)),
+            **fields.stock(or_null(number, variant, "quantity", notes)),
             variant_id=as_id(variant.get("jointId")) or label,
             variant=size and label,
             size=size,

@@ -22,10 +22,10 @@ from leafly_crawler.sources.values import (
     BadValue,
     Json,
     as_id,
-    aside,
     child,
     children,
     number,
+    or_null,
     required_text,
     text,
     yes_no,
@@ -68,14 +68,14 @@ def _options(product: Json, base: str | None, notes: set[str]) -> Iterator[Listi
     name = plain(required_text(product, "title"))
     if not (variants := children(product, "variants")):
         raise BadValue("variants")
-    handle = aside(text, product, "handle", notes)
+    handle = or_null(text, product, "handle", notes)
     url = web_address(f"/products/{quote(handle)}", base) if handle and base else None
-    brand, category = (plain(aside(text, product, key, notes)) for key in ("vendor", "product_type"))
-    description = aside(text, product, "body_html", notes)
+    brand, category = (plain(or_null(text, product, key, notes)) for key in ("vendor", "product_type"))
+    description = or_null(text, product, "body_html", notes)
     first_image = next(iter(children(product, "images")), {})
     for variant in variants:
-        title = plain(aside(text, variant, "title", notes))
-        paid, former = (aside(number, variant, key, notes) for key in ("price", "compare_at_price"))
+        title = plain(or_null(text, variant, "title", notes))
+        paid, former = (or_null(number, variant, key, notes) for key in ("price", "compare_at_price"))
         price, sale_price = list_and_sale(paid, former)
         yield Listing(
             listing_id="",
@@ -89,7 +89,7 @@ def _options(product: Json, base: str | None, notes: set[str]) -> Iterator[Listi
             price=price,
             sale_price=sale_price,
             currency=currency_code(variant.get("price_currency")),
-            in_stock=aside(yes_no, variant, "available", notes),
-            image_url=web_address(aside(text, child(variant, "featured_image") or first_image, "src")),
+            in_stock=or_null(yes_no, variant, "available", notes),
+            image_url=web_address(or_null(text, child(variant, "featured_image") or first_image, "src")),
             url=url,
         )

@@ -9,7 +9,7 @@ from leafly_crawler.sources.envelopes import Found, Shape, as_object
 from leafly_crawler.sources.fields import Columns
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Menu, Reading, item_of
-from leafly_crawler.sources.values import Json, as_id, aside, child, children, number, required_text, text
+from leafly_crawler.sources.values import Json, as_id, child, children, number, or_null, required_text, text
 
 PLATFORM = "sweed"
 
@@ -37,18 +37,18 @@ def read(reply: Reply) -> Reading:
 def _selection(found: Found) -> str | None:
     filters = children(found.envelopes[0], "filters") if found.envelopes else []
     chosen = [option for kind in filters for option in children(kind, "options") if option.get("selected")]
-    return ", ".join(filter(None, (aside(text, option, "name") for option in chosen))) or None
+    return ", ".join(filter(None, (or_null(text, option, "name") for option in chosen))) or None
 
 
 def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
     strain, pictures = child(item, "strain"), item.get("images")
     product = {
         "name": required_text(item, "name"),
-        **{key: aside(text, child(item, key), "name", notes) for key in ("brand", "category", "subcategory")},
-        "strain_name": aside(text, strain, "name", notes),
+        **{key: or_null(text, child(item, key), "name", notes) for key in ("brand", "category", "subcategory")},
+        "strain_name": or_null(text, strain, "name", notes),
         "strain_type": fields.strain_type(child(strain, "prevalence").get("name")),
         "image_url": next((url for url in pictures if isinstance(url, str)), None) if type(pictures) is list else None,
-        **fields.description(aside(text, item, "description", notes)),
+        **fields.description(or_null(text, item, "description", notes)),
     }
     for variant in children(item, "variants") or [{}]:
         title, tests = text(variant, "name"), child(variant, "labTests")
@@ -56,7 +56,7 @@ def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
         yield RangedListing(
             **product,
             **_prices(variant),
-            **fields.stock(aside(number, variant, "availableQty", notes)),
+            **fields.stock(or_null(number, variant, "availableQty", notes)),
             **fields.potency("thc", thc.get("value"), thc.get("unitAbbr"), notes),
             **fields.potency("cbd", cbd.get("value"), cbd.get("unitAbbr"), notes),
             variant_id=as_id(variant.get("id")) or title,
@@ -69,14 +69,14 @@ def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
 def _size(variant: Json, notes: set[str]) -> str | None:
     """Only for a package of one: of several, it is not known whether `unitSize` is of each or of all."""
     size = child(variant, "unitSize")
-    value, unit = aside(number, size, "value", notes), aside(text, size, "unitAbbr", notes)
-    is_single = (aside(number, variant, "unitsInPackage", notes) or 1) == 1
+    value, unit = or_null(number, size, "value", notes), or_null(text, size, "unitAbbr", notes)
+    is_single = (or_null(number, variant, "unitsInPackage", notes) or 1) == 1
     return f"{value:g}{unit.lower()}" if value and unit and is_single else None
 
 
 def _prices(variant: Json) -> Columns:
     promotions = children(variant, "promos")
     is_conditional = bool(promotions) and all(each.get("isConditional") or each.get("isBogo") for each in promotions)
-    titles = "; ".join(filter(None, (aside(text, each, "shortName") for each in promotions)))
+    titles = "; ".join(filter(None, (or_null(text, each, "shortName") for each in promotions)))
     reduced = None if is_conditional else number(variant, "promoPrice")
     return fields.prices(number(variant, "price"), reduced) | {"deal_title": titles or None}

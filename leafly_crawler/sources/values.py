@@ -116,7 +116,7 @@ def children(source: Json, key: str) -> list[Json]:
     return [entry for entry in value if isinstance(entry, dict)] if isinstance(value, list) else []
 
 
-def aside(read: Callable[[Json, str], T | None], source: Json, key: str, notes: set[str] | None = None) -> T | None:
+def or_null(read: Callable[[Json, str], T | None], source: Json, key: str, notes: set[str] | None = None) -> T | None:
     """Read a value that is not worth losing its row for: if unreadable it is null, and noted."""
     try:
         return read(source, key)

@@ -26,11 +26,11 @@ from leafly_crawler.sources.values import (
     BadValue,
     Json,
     as_id,
-    aside,
     child,
     children,
     count,
     number,
+    or_null,
     required_id,
     required_text,
     text,
@@ -55,7 +55,7 @@ def page_path(page: int, variations: bool = False) -> str:
 
 def stated_total(reply: Reply) -> int | None:
     """How many products, or variations, the pages of this request hold in all."""
-    return aside(count, reply.headers, "x-wp-total")
+    return or_null(count, reply.headers, "x-wp-total")
 
 
 def recognises(reply: Reply) -> bool:
@@ -91,7 +91,7 @@ def _item(entry: Any, notes: set[str]) -> Item:
 
 
 def _options(product: Json, notes: set[str]) -> Iterator[Listing]:
-    texts = dict.fromkeys(filter(None, (aside(text, product, key) for key in ("short_description", "description"))))
+    texts = dict.fromkeys(filter(None, (or_null(text, product, key) for key in ("short_description", "description"))))
     listing = _listing(product, notes)
     listing.description, listing.description_origin = ("\n".join(texts), "menu") if texts else (None, None)
     listing.category = ", ".join(_names(product, "categories")) or None
@@ -104,12 +104,14 @@ def _options(product: Json, notes: set[str]) -> Iterator[Listing]:
     if not variations:
         yield listing
     terms = {
-        (aside(text, attribute, "name"), unquote(aside(text, term, "slug") or "")): aside(text, term, "name")
+        (or_null(text, attribute, "name"), unquote(or_null(text, term, "slug") or "")): or_null(text, term, "name")
         for attribute in children(product, "attributes")
         for term in children(attribute, "terms")
     }
     for variation in variations:
-        chosen = [(aside(text, each, "name"), aside(text, each, "value")) for each in children(variation, "attributes")]
+        chosen = [
+            (or_null(text, each, "name"), or_null(text, each, "value")) for each in children(variation, "attributes")
+        ]
         title = " / ".join(terms.get((name, unquote(slug))) or unquote(slug) for name, slug in chosen if slug)
         yield replace(listing, variant_id=required_id(variation, "id"), variant=plain(title))
 
@@ -127,29 +129,29 @@ def _has_one_price(product: Json) -> bool:
 
 
 def _variation(variation: Json, notes: set[str]) -> Iterator[Listing]:
-    values = _ATTRIBUTE_NAME.split(plain(aside(text, variation, "variation")) or "")
+    values = _ATTRIBUTE_NAME.split(plain(or_null(text, variation, "variation")) or "")
     title = " / ".join(filter(None, values)) or None
     yield replace(_listing(variation, notes), variant_id=required_id(variation, "id"), variant=title)
 
 
 def _listing(entry: Json, notes: set[str]) -> Listing:
     prices = child(entry, "prices")
-    paid, former = (aside(_money, prices, key, notes) for key in ("price", "regular_price"))
+    paid, former = (or_null(_money, prices, key, notes) for key in ("price", "regular_price"))
     if paid == 0 and entry.get("is_purchasable") is False:  # how a product without a price is shown
         paid = None
     price, sale_price = list_and_sale(paid, former)
-    review_count = aside(count, entry, "review_count", notes)
+    review_count = or_null(count, entry, "review_count", notes)
     return Listing(
         listing_id="",
         name=plain(required_text(entry, "name")),
         price=price,
         sale_price=sale_price,
         currency=currency_code(prices.get("currency_code")),
-        in_stock=aside(yes_no, entry, "is_in_stock", notes),
-        rating=aside(number, entry, "average_rating", notes) if review_count else None,
+        in_stock=or_null(yes_no, entry, "is_in_stock", notes),
+        rating=or_null(number, entry, "average_rating", notes) if review_count else None,
         review_count=review_count or None,
-        image_url=web_address(aside(text, next(iter(children(entry, "images")), {}), "src")),
-        url=web_address(aside(text, entry, "permalink")),
+        image_url=web_address(or_null(text, next(iter(children(entry, "images")), {}), "src")),
+        url=web_address(or_null(text, entry, "permalink")),
     )
 
 
@@ -163,7 +165,7 @@ def _money(prices: Json, key: str) -> float | None:
 
 
 def _names(entry: Json, key: str) -> Iterator[str]:
-    return filter(None, (plain(aside(text, term, "name")) for term in children(entry, key)))
+    return filter(None, (plain(or_null(text, term, "name")) for term in children(entry, key)))
 
 
 def _brands(product: Json) -> Iterator[str]:

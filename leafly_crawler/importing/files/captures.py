@@ -17,7 +17,7 @@ from leafly_crawler.importing.files.archives import DAMAGE
 from leafly_crawler.importing.files.inputs import Refused
 from leafly_crawler.importing.files.limits import LARGEST_REPLY, Allowance, Metered
 from leafly_crawler.sources.reply import Reply, host_of
-from leafly_crawler.sources.values import Json, aside, child, children, moment, text
+from leafly_crawler.sources.values import Json, child, children, moment, or_null, text
 
 if TYPE_CHECKING:
     from _typeshed import SupportsRead
@@ -58,7 +58,7 @@ def _har_reply(entry: Json, place: str) -> Iterator[Saved]:
     content = child(response, "content")
     if response.get("status") not in (200, 304) or not _COULD_BE_A_MENU.search(str(content.get("mimeType") or "")):
         return
-    written, headers = aside(text, content, "text") or "", _kept(_pairs(response))
+    written, headers = or_null(text, content, "text") or "", _kept(_pairs(response))
     try:
         body = base64.b64decode(written) if content.get("encoding") == "base64" else written.encode(errors="replace")
     except ValueError:
@@ -72,7 +72,7 @@ def _har_reply(entry: Json, place: str) -> Iterator[Saved]:
     url = str(request.get("url") or "")
     asked = [f"{name}: {value}" for name, value in _pairs(request) if _STORE_IN_REQUEST.fullmatch(f"{name}: 1")]
     asked += [unquote(url), str(child(request, "postData").get("text"))]
-    reply = Reply(body, public_url(url), aside(moment, entry, "startedDateTime"), headers)
+    reply = Reply(body, public_url(url), or_null(moment, entry, "startedDateTime"), headers)
     yield Saved(reply, place, _store_id(asked))
 
 
@@ -117,7 +117,7 @@ def _warc_reply(record: Any, place: str) -> Iterator[Saved]:
     if not 0 < len(body) <= LARGEST_REPLY or fields.get_header("WARC-Truncated"):
         yield Saved(None, place)
         return
-    time: datetime | None = aside(moment, {"date": fields.get_header("WARC-Date")}, "date")
+    time: datetime | None = or_null(moment, {"date": fields.get_header("WARC-Date")}, "date")
     yield Saved(Reply(body, public_url(url), time, headers), place, _store_id([unquote(url)]))
 
 

@@ -3,7 +3,7 @@
 from datetime import datetime
 
 from leafly_crawler.sources.leafly.strain import Details
-from leafly_crawler.sources.values import BadValue, Json, aside, moment, number, text, yes_no
+from leafly_crawler.sources.values import BadValue, Json, moment, number, or_null, text, yes_no
 
 # A deal with any of these is not simply the price of one unit to whoever comes.
 _CONDITIONS = ("promoCode", "windowStartTime", "windowEndTime", "getQuantity", "dealTiers", "dealSegments")
@@ -14,19 +14,19 @@ def deal_details(
 ) -> Details:
     if not deal:
         return {}
-    kind, days = aside(text, deal, "kind", notes), deal.get("daysOfWeek")
+    kind, days = or_null(text, deal, "kind", notes), deal.get("daysOfWeek")
     if kind is None:
         notes.add("a deal without a kind")
     is_sale = kind == "sale" and _is_unconditional(deal, is_medical, fetched_at, notes)
     return {
         "sale_price": _sale_price(deal, price, notes) if is_sale else None,
-        "deal_title": aside(text, deal, "title", notes),
+        "deal_title": or_null(text, deal, "title", notes),
         "deal_kind": kind,
-        "deal_discount_type": aside(text, deal, "discountType", notes),
-        "deal_discount_amount": aside(number, deal, "discountAmount", notes),
-        "deal_is_active": aside(yes_no, deal, "active", notes),
-        "deal_starts_at": aside(moment, deal, "startsAt", notes),
-        "deal_ends_at": aside(moment, deal, "endsAt", notes),
+        "deal_discount_type": or_null(text, deal, "discountType", notes),
+        "deal_discount_amount": or_null(number, deal, "discountAmount", notes),
+        "deal_is_active": or_null(yes_no, deal, "active", notes),
+        "deal_starts_at": or_null(moment, deal, "startsAt", notes),
+        "deal_ends_at": or_null(moment, deal, "endsAt", notes),
         "deal_days": [str(day) for day in days if isinstance(day, str | int)] if isinstance(days, list) else None,
     }
 
@@ -49,7 +49,7 @@ def _is_unconditional(deal: Json, is_medical: bool | None, fetched_at: datetime 
 
 def _sale_price(deal: Json, price: float | None, notes: set[str]) -> float | None:
     """The price that the site shows, in dollars. It is never worked out from the discount."""
-    cents = aside(number, deal, "discountedPrice", notes)
+    cents = or_null(number, deal, "discountedPrice", notes)
     if cents is None or cents < 0:
         notes.add("a sale without a discountedPrice")
         return None

@@ -15,10 +15,10 @@ from leafly_crawler.sources.values import (
     BadValue,
     Json,
     as_id,
-    aside,
     child,
     count,
     number,
+    or_null,
     reject_record,
     required_id,
     required_text,
@@ -62,7 +62,7 @@ def parse_menu(body: bytes, store: Dispensary, url: str, fetched_at: datetime) -
     props = data["props"]["pageProps"]
     owners = [_store_id(entry) for entry in entries if isinstance(entry, dict)]
     page.store_ids = set(filter(None, owners)) or set(filter(None, [as_id(child(props, "dispensary").get("id"))]))
-    page.updated_at = aside(text, child(props, "dispensary") | props["menuData"], "lastMenuUpdate", page.notes)
+    page.updated_at = or_null(text, child(props, "dispensary") | props["menuData"], "lastMenuUpdate", page.notes)
     context = {
         "dispensary_id": store.dispensary_id,
         "platform": "leafly",
@@ -122,14 +122,14 @@ def read_item(item: Json, context: Details, notes: set[str]) -> MenuItem:
 def _product(item: Json, notes: set[str]) -> Details:
     """What an item's price options share."""
     catalogue = child(item, "product")
-    own_text, catalogue_text = text(item, "description"), aside(text, catalogue, "description", notes)
-    stock = aside(number, item, "stockQuantity", notes)
+    own_text, catalogue_text = text(item, "description"), or_null(text, catalogue, "description", notes)
+    stock = or_null(number, item, "stockQuantity", notes)
     details = {
         "source_product_id": as_id(catalogue.get("id")),
         "name": required_text(item, "name"),
-        "brand": text(item, "brandName") or aside(text, child(item, "brand"), "name", notes),
+        "brand": text(item, "brandName") or or_null(text, child(item, "brand"), "name", notes),
         "category": text(item, "productCategory"),
-        "subcategory": aside(text, catalogue, "subcategoryName", notes),
+        "subcategory": or_null(text, catalogue, "subcategoryName", notes),
         "description": own_text or catalogue_text,
         "description_origin": "menu" if own_text else "catalogue" if catalogue_text else None,
         "thc": number(item, "thcContent"),
@@ -138,14 +138,14 @@ def _product(item: Json, notes: set[str]) -> Details:
         "cbd_unit": _potency_unit(item, "cbd"),
         "in_stock": None if stock is None or stock < 0 else stock > 0,
         "stock_quantity": stock,
-        "order_count": aside(count, item, "orderCount", notes),
-        "view_count": aside(count, item, "viewCount", notes),
-        "is_staff_pick": aside(yes_no, item, "isStaffPick", notes),
-        "rating": aside(number, catalogue, "avgApprovedPublicReviewRating", notes) or None,
-        "review_count": aside(count, catalogue, "countApprovedPublicReviews", notes),
-        "image_url": aside(text, item, "imageUrl", notes),
+        "order_count": or_null(count, item, "orderCount", notes),
+        "view_count": or_null(count, item, "viewCount", notes),
+        "is_staff_pick": or_null(yes_no, item, "isStaffPick", notes),
+        "rating": or_null(number, catalogue, "avgApprovedPublicReviewRating", notes) or None,
+        "review_count": or_null(count, catalogue, "countApprovedPublicReviews", notes),
+        "image_url": or_null(text, item, "imageUrl", notes),
     }
-    if (taxed := aside(yes_no, item, "priceIncludesTax", notes)) is not None:
+    if (taxed := or_null(yes_no, item, "priceIncludesTax", notes)) is not None:
         details["tax_basis"] = "included" if taxed else "excluded"
     return details | item_strain(item, "menu", notes)
 
@@ -153,7 +153,7 @@ def _product(item: Json, notes: set[str]) -> Details:
 def _potency_unit(item: Json, cannabinoid: str) -> str | None:
     if unit := text(item, f"{cannabinoid}Unit"):
         return unit
-    label = aside(text, item, f"{cannabinoid}ContentLabel") or ""
+    label = or_null(text, item, f"{cannabinoid}ContentLabel") or ""
     return "percent" if label.endswith("%") else "mg" if label.endswith("mg") else None
 
 

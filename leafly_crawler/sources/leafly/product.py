@@ -7,7 +7,7 @@ from typing import Any
 
 from leafly_crawler.sources.leafly.strain import STRAIN_TYPES, Details, item_strain, strain_details
 from leafly_crawler.sources.pages import Drift, embedded_json, json_ld, load_json
-from leafly_crawler.sources.values import Json, as_id, aside, child, text
+from leafly_crawler.sources.values import Json, as_id, child, or_null, text
 
 # Objects under such keys are numbered apart from menu items, so that an equal id is a coincidence.
 _OTHER_THINGS = re.compile("strain|brand|dispensar|store|review|user|author|deal|offer|categor|image", re.IGNORECASE)
@@ -56,7 +56,7 @@ def parse_product(body: bytes, wanted: Wanted) -> Details:
     ]
     details = max((item_strain(item, "product_page") for item in items), key=len, default={})
     for source, origin in descriptions:
-        if description := aside(text, source, "description"):
+        if description := or_null(text, source, "description"):
             return details | {"description": description, "description_origin": origin}
     return details
 
@@ -120,7 +120,7 @@ def _own_json_ld(blocks: list[Any], wanted: Wanted) -> list[Json]:
             if "Product" not in (kinds if isinstance(kinds, list) else [kinds]):
                 continue
             ids = [as_id(block.get(key)) or "" for key in ("sku", "productID", "@id")]
-            ids += _ID_IN_URL.findall(f"{aside(text, block, 'url')}?{aside(text, block, '@id')}")
+            ids += _ID_IN_URL.findall(f"{or_null(text, block, 'url')}?{or_null(text, block, '@id')}")
             if any(map(wanted.has_id, ids)):
                 by_id.append(block)
             elif wanted.has_name(block.get("name")) and not any(map(str.isdigit, ids)):

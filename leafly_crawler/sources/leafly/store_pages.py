@@ -13,11 +13,11 @@ from leafly_crawler.sources.values import (
     BadValue,
     Json,
     as_id,
-    aside,
     child,
     children,
     count,
     number,
+    or_null,
     reject_record,
     required_id,
     required_text,
@@ -59,9 +59,9 @@ def parse_directory(body: bytes, base_url: str, url: str, fetched_at: datetime) 
             known, record = entry if isinstance(entry, dict) else {}, reject_record(entry)
             page.rejects.append(Reject("crawl", "dispensary", str(error), as_id(known.get("id")), None, url, record))
             address = known | child(known, "address")
-            page.places_of_rejects[record] = _state(address), aside(text, address, "city")
+            page.places_of_rejects[record] = _state(address), or_null(text, address, "city")
     for place in children(data["props"]["pageProps"], "cities"):
-        state, city, stores = _state(place), aside(text, place, "city"), aside(count, place, "count")
+        state, city, stores = _state(place), or_null(text, place, "city"), or_null(count, place, "count")
         if state and city and stores is not None:
             page.city_counts[state, city] = stores
     return page
@@ -84,7 +84,7 @@ def parse_store(
     if listed:
         kept = {name: value for name, value in dataclasses.asdict(listed).items() if value is not None}
         kept["fetched_at"] = fetched_at
-        if aside(yes_no, entry, "hasMenuItems") is not None:
+        if or_null(yes_no, entry, "hasMenuItems") is not None:
             del kept["menu_status"]
         store = dataclasses.replace(store, **kept)
     return store, notes
@@ -97,39 +97,39 @@ def read_store(entry: Json, base_url: str, fetched_at: datetime | None, notes: s
     # The directory nests the address and its coordinates; a store's page has the one flat and the other in a list.
     place = entry | next(iter(children(entry, "locations")), {}) | child(entry, "address")
     options = entry | child(entry, "configurations")
-    tax = aside(text, entry, "menuTaxPricing", notes)
+    tax = or_null(text, entry, "menuTaxPricing", notes)
     if tax and tax not in _TAX_BASES:
         notes.add(f"unknown menuTaxPricing {tax[:40]!r}")
-    street = [aside(text, place, key, notes) for key in ("address1", "address2")]
-    zip_code = aside(text, place, "zip", notes)
+    street = [or_null(text, place, key, notes) for key in ("address1", "address2")]
+    zip_code = or_null(text, place, "zip", notes)
     return Dispensary(
         dispensary_id=required_id(entry, "id"),
         slug=slug,
         name=required_text(entry, "name"),
         address=", ".join(filter(None, street)) or None,
-        city=aside(text, place, "city", notes),
+        city=or_null(text, place, "city", notes),
         state=_state(place),
         zip=zip_code and zip_code.zfill(5),
-        latitude=aside(number, place, "lat", notes),
-        longitude=aside(number, place, "lon", notes),
-        time_zone=aside(text, entry, "timeZone", notes),
-        phone=aside(text, entry, "phone", notes),
-        website=aside(text, entry, "website", notes),
-        rating=aside(number, entry, "reviewRating", notes) or None,
-        review_count=aside(count, entry, "reviewCount", notes),
-        has_delivery=aside(yes_no, options, "deliveryEnabled", notes),
-        has_pickup=aside(yes_no, options, "pickupEnabled", notes),
-        license_type=_license_type(aside(text, entry, "mainTag", notes)),
-        tier=aside(text, entry, "featureTier", notes),
+        latitude=or_null(number, place, "lat", notes),
+        longitude=or_null(number, place, "lon", notes),
+        time_zone=or_null(text, entry, "timeZone", notes),
+        phone=or_null(text, entry, "phone", notes),
+        website=or_null(text, entry, "website", notes),
+        rating=or_null(number, entry, "reviewRating", notes) or None,
+        review_count=or_null(count, entry, "reviewCount", notes),
+        has_delivery=or_null(yes_no, options, "deliveryEnabled", notes),
+        has_pickup=or_null(yes_no, options, "pickupEnabled", notes),
+        license_type=_license_type(or_null(text, entry, "mainTag", notes)),
+        tier=or_null(text, entry, "featureTier", notes),
         tax_basis=_TAX_BASES.get(tax or ""),
-        menu_status="no_menu" if aside(yes_no, entry, "hasMenuItems", notes) is False else "pending",
+        menu_status="no_menu" if or_null(yes_no, entry, "hasMenuItems", notes) is False else "pending",
         url=store_url(base_url, slug),
         fetched_at=fetched_at,
     )
 
 
 def _state(place: Json) -> str | None:
-    state = aside(text, place, "state")
+    state = or_null(text, place, "state")
     return None if state is None else state_code(state) or state
 
 

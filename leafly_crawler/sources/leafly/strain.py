@@ -3,7 +3,7 @@
 from typing import Any
 
 from leafly_crawler.sources.pages import embedded_json, require
-from leafly_crawler.sources.values import Json, aside, child, number, text
+from leafly_crawler.sources.values import Json, child, number, or_null, text
 
 Details = dict[str, Any]  # values by the name of their column in LISTINGS; only those that were found
 
@@ -21,16 +21,16 @@ def item_strain(item: Json, origin: str, notes: set[str] | None = None) -> Detai
 
 
 def strain_details(strain: Json, origin: str, notes: set[str] | None = None) -> Details:
-    category = (aside(text, strain, "category", notes) or "").strip().lower()
+    category = (or_null(text, strain, "category", notes) or "").strip().lower()
     details = {
-        "strain_name": aside(text, strain, "name", notes),
-        "strain_slug": aside(text, strain, "slug", notes),
+        "strain_name": or_null(text, strain, "name", notes),
+        "strain_slug": or_null(text, strain, "slug", notes),
         "strain_type": category if category in STRAIN_TYPES else None,
         "strain_effects": _ranked(strain.get("effects")),
         "strain_terpenes": _ranked(strain.get("terps")),
         "strain_flavors": _ranked(strain.get("flavors")),
-        "strain_rating": aside(number, strain, "averageRating", notes),
-        "strain_description": aside(text, strain, "descriptionPlain", notes) or aside(text, strain, "description"),
+        "strain_rating": or_null(number, strain, "averageRating", notes),
+        "strain_description": or_null(text, strain, "descriptionPlain", notes) or or_null(text, strain, "description"),
     }
     found = {name: value for name, value in details.items() if value}
     return found | {"strain_origin": origin} if found else {}

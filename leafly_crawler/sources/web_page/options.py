@@ -9,7 +9,7 @@ from urllib.parse import unquote
 
 from leafly_crawler.sources.pages import Unreadable, load_json
 from leafly_crawler.sources.shop_values import list_and_sale, plain, web_address
-from leafly_crawler.sources.values import Json, as_id, aside, child, text, yes_no
+from leafly_crawler.sources.values import Json, as_id, child, or_null, text, yes_no
 from leafly_crawler.sources.web_page import details
 from leafly_crawler.sources.web_page.markup import Markup, Node, values, word
 from leafly_crawler.sources.web_page.offers import Option, amount, offers_of
@@ -101,6 +101,6 @@ def _form_option(page: Page, variation: Json, labels: dict[tuple[str, str], str 
         title=" / ".join(labels.get((menu, slug)) or unquote(slug) for menu, slug in chosen) or None,
         price=price,
         sale_price=sale_price,
-        in_stock=aside(yes_no, variation, "is_in_stock", page.notes),
-        image_url=web_address(aside(text, child(variation, "image"), "url"), page.url),
+        in_stock=or_null(yes_no, variation, "is_in_stock", page.notes),
+        image_url=web_address(or_null(text, child(variation, "image"), "url"), page.url),
     )

@@ -10,7 +10,7 @@ from leafly_crawler.sources.envelopes import Shape, as_object
 from leafly_crawler.sources.fields import Columns
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Menu, Reading, item_of
-from leafly_crawler.sources.values import Json, aside, child, children, number, required_text, text
+from leafly_crawler.sources.values import Json, child, children, number, or_null, required_text, text
 from leafly_crawler.sources.weedmaps.json_api import size
 
 ITEM = Shape(
@@ -39,14 +39,14 @@ def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
     ancestors = children(edge, "ancestors")
     product = {
         "name": required_text(item, "name"),
-        "brand": aside(text, child(item, "brand_endorsement"), "brand_name", notes)
-        or aside(text, child(item, "brand"), "name", notes),
-        "category": aside(text, ancestors[0] if ancestors else edge, "name", notes),
-        "subcategory": aside(text, edge, "name", notes) if ancestors else None,
+        "brand": or_null(text, child(item, "brand_endorsement"), "brand_name", notes)
+        or or_null(text, child(item, "brand"), "name", notes),
+        "category": or_null(text, ancestors[0] if ancestors else edge, "name", notes),
+        "subcategory": or_null(text, edge, "name", notes) if ancestors else None,
         "strain_type": fields.strain_type(child(item, "category").get("name")),
         "is_medical": fields.is_medical(item.get("license_type")),
-        "deal_title": aside(text, item, "current_deal_title", notes),
-        "image_url": aside(text, child(item, "avatar_image"), "original_url", notes),
+        "deal_title": or_null(text, item, "current_deal_title", notes),
+        "image_url": or_null(text, child(item, "avatar_image"), "original_url", notes),
         **fields.potency("thc", measured.get("thc"), measured.get("thc_unit"), notes),
         **fields.potency("cbd", measured.get("cbd"), measured.get("cbd_unit"), notes),
     }

@@ -9,7 +9,7 @@ from leafly_crawler.sources.envelopes import Shape, as_object
 from leafly_crawler.sources.fields import Columns
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Menu, item_of
-from leafly_crawler.sources.values import Json, as_id, aside, child, children, number, required_text, text
+from leafly_crawler.sources.values import Json, as_id, child, children, number, or_null, required_text, text
 
 ITEM = Shape(
     (b'"menu_item"', b'"per_page"'),
@@ -47,18 +47,18 @@ def _related(entry: Json, kind: str) -> str | None:
 
 def _options(entry: Json, notes: set[str]) -> Iterator[Listing]:
     item = child(entry, "attributes")
-    category = aside(text, item, "category_name", notes)
+    category = or_null(text, item, "category_name", notes)
     product = {
         "name": required_text(item, "name"),
         "source_product_id": _related(entry, "product"),
-        "brand": aside(text, item, "brand_name", notes),
+        "brand": or_null(text, item, "brand_name", notes),
         "category": category,
-        "subcategory": aside(text, child(item, "sub_category"), "name", notes),
+        "subcategory": or_null(text, child(item, "sub_category"), "name", notes),
         "is_medical": fields.is_medical(item.get("license_type")),
         "strain_type": fields.strain_type(item.get("genetics")),
-        "image_url": aside(text, item, "picture_url", notes),
-        **fields.description(aside(text, item, "body", notes)),
-        **fields.stock(aside(number, item, "inventory_quantity", notes)),
+        "image_url": or_null(text, item, "picture_url", notes),
+        **fields.description(or_null(text, item, "body", notes)),
+        **fields.stock(or_null(number, item, "inventory_quantity", notes)),
         **_potencies(item, category, notes),
         **_deal(child(item, "sale"), notes),
     }
@@ -77,8 +77,8 @@ def _offers(item: Json, notes: set[str]) -> Iterator[Columns]:
         if price := number(child(variant, "price"), "amount"):
             if offered.pop(key, price) != price:
                 notes.add("some products' prices and variants disagree, and the variant's price was taken")
-            option = _option(key, price, item) | {"currency": aside(text, child(variant, "price"), "currency", notes)}
-            quantity = aside(number, variant, "inventory_quantity", notes)
+            option = _option(key, price, item) | {"currency": or_null(text, child(variant, "price"), "currency", notes)}
+            quantity = or_null(number, variant, "inventory_quantity", notes)
             yield option if quantity is None else option | fields.stock(quantity)
     for key, price in offered.items():
         yield _option(key, price, item)
@@ -93,7 +93,7 @@ def _option(key: str, price: float, item: Json) -> Columns:
 
 def size(label: str | None, grams_per_eighth: object) -> str | None:
     """A store may sell an eighth of another weight than 3.5 g."""
-    grams = aside(number, {"grams": str(grams_per_eighth).removesuffix("grams")}, "grams")
+    grams = or_null(number, {"grams": str(grams_per_eighth).removesuffix("grams")}, "grams")
     if label == "1/8 oz" and grams and grams != 3.5:
         return f"{grams:g} g"
     return None if label == "each" else label
@@ -119,9 +119,9 @@ def _deal(sale: Json, notes: set[str]) -> Columns:
         "some products are marked as on sale, and the reply does not say whether their price is before or after it, "
         "so sale_price is empty and the discount is in deal_discount_amount"
     )
-    kind = aside(text, sale, "type", notes)
+    kind = or_null(text, sale, "type", notes)
     return {
         "deal_kind": "sale",
         "deal_discount_type": "percent" if kind == "percentage" else kind,
-        "deal_discount_amount": aside(number, sale, "amount", notes),
+        "deal_discount_amount": or_null(number, sale, "amount", notes),
     }
