@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 Codes = NDArray[np.int64]
 
+_LARGEST_CODE = np.iinfo(np.int64).max
+
 
 def distinct(column: pa.ChunkedArray | pa.Array) -> tuple[pa.Array, Codes]:
     """The distinct values, null among them, and each row's position in them."""
@@ -21,12 +23,17 @@ def distinct(column: pa.ChunkedArray | pa.Array) -> tuple[pa.Array, Codes]:
 
 
 def distinct_rows(rows: pa.Table) -> tuple[pa.Table, Codes]:
-    """The distinct rows, and each row's position in them."""
-    codes = first = np.zeros(len(rows), np.int64)
+    """The distinct rows, in order of their first column's values as these appear, and each row's position in them."""
+    codes, size = np.zeros(len(rows), np.int64), 1
     for column in rows.columns:
-        values, positions = distinct(column)
-        _, first, codes = np.unique(codes * len(values) + positions, return_index=True, return_inverse=True)
-    return rows.take(first), codes
+        if column.null_count < len(column):
+            values, positions = distinct(column)
+            if size * len(values) > _LARGEST_CODE:
+                present, codes = np.unique(codes, return_inverse=True)
+                size = len(present)
+            codes, size = codes * len(values) + positions, size * len(values)
+    _, first, codes = np.unique(codes, return_index=True, return_inverse=True)
+    return taken(rows, first), codes
 
 
 def map_distinct(column: pa.ChunkedArray | pa.Array, function: Callable[[Any], str | None]) -> pa.Array:
@@ -43,6 +50,21 @@ def with_columns(rows: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:
 
 def taken(rows: pa.Table, positions: Codes | pa.Array) -> pa.Table:
     """As `rows.take`, with no work for the many columns that a source leaves empty."""
-    empty = cache(partial(pa.nulls, len(positions)))
-    columns = [empty(c.type) if c.null_count == len(c) else c.take(positions) for c in rows.columns]
+    positions = pa.array(positions)
+    return _each_filled(rows, len(positions), lambda column: column.take(positions))
+
+
+def combined(rows: pa.Table) -> pa.Table:
+    """As `rows.combine_chunks`, likewise."""
+    return _each_filled(rows, len(rows), pa.ChunkedArray.combine_chunks)
+
+
+def no_values(length: int) -> Callable[[pa.DataType], pa.Array]:
+    """Gives a column of nulls of any type. Those of one type share their memory."""
+    return cache(partial(pa.nulls, length))
+
+
+def _each_filled(rows: pa.Table, length: int, change: Callable[[pa.ChunkedArray], pa.Array]) -> pa.Table:
+    empty = no_values(length)
+    columns = [empty(column.type) if column.null_count == len(column) else change(column) for column in rows.columns]
     return pa.Table.from_arrays(columns, schema=rows.schema)

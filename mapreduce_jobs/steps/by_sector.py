@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leafly_crawler.schema.arrays import Codes
+from leafly_crawler.schema.arrays import Codes, taken
 from mapreduce_jobs.sectors.common.sector import Sector
 from mapreduce_jobs.sectors.known import DEFAULT, SECTORS
 
@@ -24,14 +24,14 @@ def split_by_sector(rows: pa.Table) -> list[tuple[Sector, pa.Table]]:
     present = np.flatnonzero(np.bincount(codes)).tolist()
     if len(present) < 2:
         return [(SECTORS[present[0]] if present else DEFAULT, rows)]
-    return [(SECTORS[code], rows.filter(codes == code)) for code in present]
+    return [(SECTORS[code], taken(rows, np.flatnonzero(codes == code))) for code in present]
 
 
 def rejoined(rows: pa.Table, parts: list[pa.Table]) -> pa.Table:
     """Tables made row for row from `split_by_sector(rows)`, as one. A column that a part lacks is null there."""
     if len(parts) == 1:
         return parts[0]
-    return pa.concat_tables(parts, promote_options="default").take(_codes(rows).argsort(kind="stable").argsort())
+    return taken(pa.concat_tables(parts, promote_options="default"), _codes(rows).argsort(kind="stable").argsort())
 
 
 def column_by_sector(rows: pa.Table, compute: Callable[[Sector, pa.Table], pa.Array]) -> pa.ChunkedArray:

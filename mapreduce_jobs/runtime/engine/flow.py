@@ -95,7 +95,10 @@ class Flow:
         if stream.startswith("step"):
             keys = (STAGES[name].key for name in reversed(self.steps[int(stream.removeprefix("step"))]))
             key = next(filter(None, keys), text_key)
-            yield stream, buckets.by_hash(key(rows, self.plan), self.plan.buckets), rows
+            if key is text_key:  # texts that start alike share sentences and readings, which a task keeps
+                yield stream, buckets.by_range(key(rows, self.plan), self.plan.text_boundaries), rows
+            else:
+                yield stream, buckets.by_hash(key(rows, self.plan), self.plan.buckets), rows
             return
         yield stream, buckets.by_range(rows["listing_id"], self.plan.boundaries), rows
         if stream == ROWS and self.summarises:

@@ -14,6 +14,7 @@ class Plan:
     files: dict[str, str] = field(default_factory=dict)  # the user's own files, in hex, by path
     usual_sectors: dict[str, str] = field(default_factory=dict)  # by store, for rows that do not show their own
     ids_are_unique: bool = False
+    text_boundaries: list[str] = field(default_factory=list)  # as `boundaries`, for the texts that the rules read
 
     def save(self, path: Path) -> None:
         path.write_text(json.dumps(asdict(self)), encoding="utf-8")

@@ -12,7 +12,8 @@ from typing import Any
 from mrjob.parse import parse_mr_job_stderr
 
 from mapreduce_jobs.runtime.engine.local import BalancedLocalRunner
-from mapreduce_jobs.runtime.engine.worker import Done, Line, Task, Worker
+from mapreduce_jobs.runtime.engine.stored import Stored
+from mapreduce_jobs.runtime.engine.worker import Done, Task, Worker
 
 # These say how each task's process is to be started, so with any of them each task gets a process of its own.
 START_UP_OPTIONS = ("setup", "py_files", "python_bin", "task_python_bin")
@@ -24,17 +25,12 @@ class WarmLocalRunner(BalancedLocalRunner):
         super().__init__(**options)
         self._job = job
         self._idle: SimpleQueue[Worker] = SimpleQueue()
-
-    def cat_output(self) -> Iterator[bytes]:
-        for part in sorted(Path(self.get_output_dir()).glob("part-*")):
-            with part.open("rb", buffering=1 << 20) as lines:
-                yield from lines
+        self.stored_output: list[Stored] | None = None  # in place of lines, if the tasks shared processes
 
     def _run(self) -> None:
         if any(self._opts[name] for name in START_UP_OPTIONS):
             super()._run()
             return
-        self._output_dir = self._output_dir or str(Path(self._get_local_tmp_dir(), "output"))  # type: ignore[has-type]
         # Leaving this block stops the workers first, which frees the threads that wait for them.
         with ThreadPoolExecutor(self._num_cores()) as self._threads, ExitStack() as running:
             for _ in range(self._num_cores()):
@@ -42,33 +38,32 @@ class WarmLocalRunner(BalancedLocalRunner):
                 running.callback(worker.stop)
                 self._idle.put(worker)
             running.callback(self._threads.shutdown, wait=False, cancel_futures=True)
-            self._run_steps()
+            self.stored_output = self._run_steps()
 
-    def _run_steps(self) -> None:
+    def _run_steps(self) -> list[Stored]:
         self._counters = [{} for _ in range(self._num_steps())]
         named = [line for path in self._get_input_paths() for line in _lines_of(path)]
         tasks = min(len(named), self._num_cores() * MAP_TASKS_A_CORE)
-        lines = self._run_tasks(0, "mapper", [named[n::tasks] for n in range(tasks)])
+        batches = self._run_tasks(0, "mapper", [named[n::tasks] for n in range(tasks)])
         for step in range(self._num_steps()):
-            by_key = defaultdict(list)
-            for line in lines:
-                by_key[line.key].append(line)
-            passed_on = [by_key.pop(key) for key in list(by_key) if not self._job.flow.reads(step, key.decode())]
-            largest_first = sorted(by_key.values(), key=lambda group: -sum(line.size for line in group))
-            files_before = {line.path for line in lines}
-            lines = self._run_tasks(step, "reducer", largest_first) + [line for group in passed_on for line in group]
-            for path in files_before - {line.path for line in lines}:
+            by_key, passed_on = defaultdict[str, list[Stored]](list), list[Stored]()
+            for batch in batches:
+                (by_key[batch.key] if self._job.flow.reads(step, batch.key) else passed_on).append(batch)
+            largest_first = sorted(by_key.values(), key=lambda group: -sum(batch.size for batch in group))
+            files_before = {batch.path for batch in batches}
+            batches = self._run_tasks(step, "reducer", largest_first) + passed_on
+            for path in files_before - {batch.path for batch in batches}:
                 Path(path).unlink()
+        return batches
 
-    def _run_tasks(self, step: int, role: str, inputs: list[list[Line]]) -> list[Line]:
-        is_last = role == "reducer" and step == self._num_steps() - 1
-        folder = Path(self._output_dir) if is_last else Path(self._step_dir(step), role)
+    def _run_tasks(self, step: int, role: str, inputs: list[list[Stored]]) -> list[Stored]:
+        folder = Path(self._step_dir(step), role)
         folder.mkdir(parents=True, exist_ok=True)
-        tasks = [Task(step, role, lines, str(folder / f"part-{n:05}")) for n, lines in enumerate(inputs)]
+        tasks = [Task(step, role, own, str(folder / f"part-{n:05}")) for n, own in enumerate(inputs)]
         results = list(self._threads.map(self._on_an_idle_worker, tasks))
         for done in results:
             parse_mr_job_stderr(done.counters, counters=self._counters[step])
-        return [line for done in results for line in done.lines]
+        return [batch for done in results for batch in done.outputs]
 
     def _on_an_idle_worker(self, task: Task) -> Done:
         worker = self._idle.get()
@@ -78,10 +73,10 @@ class WarmLocalRunner(BalancedLocalRunner):
             self._idle.put(worker)
 
 
-def _lines_of(path: str) -> Iterator[Line]:
+def _lines_of(path: str) -> Iterator[Stored]:
     start = 0
     for line in Path(path).read_bytes().splitlines():
-        yield Line(b"", path, start, len(line))
+        yield Stored("", path, start, len(line))
         start += len(line) + 1
 
 

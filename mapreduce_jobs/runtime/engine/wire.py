@@ -1,12 +1,15 @@
-"""How a table travels through the shuffle: as one line of text, a compressed Arrow stream in base64."""
+"""How a table travels through the shuffle: as a compressed Arrow stream, in base64 where it must be a line of text."""
 
 from binascii import a2b_base64, b2a_base64
-from functools import cache, partial
+from functools import lru_cache
 
 import pyarrow as pa
 
+from leafly_crawler.schema.arrays import no_values
+
 _ZSTD = pa.Codec("zstd", compression_level=1)
 _WHOLE_SCHEMA = b"schema"
+_SIZE_BYTES = 8
 
 
 class BatchProtocol:
@@ -14,28 +17,35 @@ class BatchProtocol:
 
     def read(self, line: bytes) -> tuple[str, bytes]:
         key, _, payload = line.partition(b"\t")
-        return key.decode(), payload
+        return key.decode(), a2b_base64(payload)
 
     def write(self, key: str, payload: bytes) -> bytes:
-        return key.encode() + b"\t" + payload
+        return key.encode() + b"\t" + b2a_base64(payload, newline=False)
 
 
 def encode(table: pa.Table) -> bytes:
     """Columns that hold only nulls, as most do, travel as their names and types."""
     filled = table.select([n for n, column in enumerate(table.columns) if n == 0 or column.null_count < len(column)])
     filled = filled.replace_schema_metadata({_WHOLE_SCHEMA: table.schema.serialize().to_pybytes()})
-    sink = pa.BufferOutputStream()
-    with pa.ipc.new_stream(sink, filled.schema) as writer:
-        writer.write_table(filled)
-    stream = sink.getvalue()
-    return b"%d " % len(stream) + b2a_base64(_ZSTD.compress(stream), newline=False)
+    _write(filled, measure := pa.MockOutputStream())  # a buffer that grew as it was filled would be copied often
+    _write(filled, pa.FixedSizeBufferWriter(stream := pa.allocate_buffer(measure.size())))
+    return b"".join([len(stream).to_bytes(_SIZE_BYTES), _ZSTD.compress(stream)])
 
 
 def decode(payload: bytes) -> pa.Table:
-    size, _, packed = payload.partition(b" ")
-    filled = pa.ipc.open_stream(_ZSTD.decompress(a2b_base64(packed), int(size))).read_all()
-    schema = pa.ipc.read_schema(pa.py_buffer(filled.schema.metadata[_WHOLE_SCHEMA]))
-    columns, empty = dict(zip(filled.column_names, filled.columns, strict=True)), cache(partial(pa.nulls, len(filled)))
-    return pa.Table.from_arrays(
-        [columns[f.name] if f.name in columns else empty(f.type) for f in schema], schema=schema
-    )
+    stream = _ZSTD.decompress(memoryview(payload)[_SIZE_BYTES:], int.from_bytes(payload[:_SIZE_BYTES]))
+    filled = pa.ipc.open_stream(stream).read_all()
+    schema, types = _schema(filled.schema.metadata[_WHOLE_SCHEMA])
+    columns, empty = dict(zip(filled.column_names, filled.columns, strict=True)), no_values(len(filled))
+    return pa.Table.from_arrays([columns[n] if n in columns else empty(kind) for n, kind in types], schema=schema)
+
+
+def _write(table: pa.Table, sink: pa.NativeFile) -> None:
+    with pa.ipc.new_stream(sink, table.schema) as writer:
+        writer.write_table(table)
+
+
+@lru_cache(maxsize=64)
+def _schema(serialized: bytes) -> tuple[pa.Schema, list[tuple[str, pa.DataType]]]:
+    schema = pa.ipc.read_schema(pa.py_buffer(serialized))
+    return schema, list(zip(schema.names, schema.types, strict=True))

@@ -6,7 +6,6 @@ import pickle
 import subprocess
 import sys
 import traceback
-from collections.abc import Iterator
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
@@ -14,31 +13,18 @@ from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
 from leafly_crawler.errors import LeaflyError
-
-
-class Line(NamedTuple):
-    """Where a line of a task's output lies. The shuffle sorts these, and the lines themselves stay where they are."""
-
-    key: bytes
-    path: str
-    start: int
-    size: int
-
-    def read(self) -> bytes:
-        with Path(self.path).open("rb") as file:
-            file.seek(self.start)
-            return file.read(self.size)
+from mapreduce_jobs.runtime.engine.stored import Stored, store
 
 
 class Task(NamedTuple):
     step: int
     role: str  # mapper or reducer
-    lines: list[Line]
+    inputs: list[Stored]
     output: str
 
 
 class Done(NamedTuple):
-    lines: list[Line]
+    outputs: list[Stored]
     counters: bytes  # in the form of a task's standard error
 
 
@@ -75,32 +61,32 @@ class Worker:
 def serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not be taken for an answer
-    gc.disable()  # importing makes many objects and no garbage
+    gc.disable()  # a task makes millions of objects and hardly a cycle, so garbage is looked for between tasks
     job = resolve_name(sys.argv[1]).for_tasks(sys.argv[2:])
     gc.freeze()
-    gc.enable()
     with suppress(EOFError, BrokenPipeError):
         while True:
             pickle.dump(_attempt(job, pickle.load(sys.stdin.buffer)), answers)
             answers.flush()
+            gc.collect()
+            gc.freeze()  # what is left is the rules and their caches, which need not be looked through again
     os._exit(0)  # nobody is left to read what is still buffered
 
 
 def _attempt(job: Any, task: Task) -> Done | Exception:
     job.sandbox(stderr=(counters := BytesIO()))
     try:
-        return Done(list(_run(job, task)), counters.getvalue())
+        return Done(_run(job, task), counters.getvalue())
     except (LeaflyError, MemoryError, OSError) as error:
         return error
     except Exception:
         return LeaflyError(f"A task failed, so no table was replaced.\n{traceback.format_exc()}")
 
 
-def _run(job: Any, task: Task) -> Iterator[Line]:
-    decode, encode = job.pick_protocols(task.step, task.role)
-    work = job.map_pairs if task.role == "mapper" else job.reduce_pairs
-    with Path(task.output).open("wb") as output:
-        for pair in work((decode(line.read()) for line in task.lines), task.step):
-            line = encode(*pair)
-            yield Line(line[: line.find(b"\t")], task.output, output.tell(), len(line))
-            output.writelines([line, b"\n"])
+def _run(job: Any, task: Task) -> list[Stored]:
+    """No protocol is needed between tasks, as their batches never become lines of text."""
+    if task.role == "mapper":
+        pairs = job.map_pairs((job.input_protocol().read(line.read()) for line in task.inputs), task.step)
+    else:
+        pairs = job.reduce_pairs(((batch.key, batch.read()) for batch in task.inputs), task.step)
+    return store(pairs, Path(task.output))

@@ -1,15 +1,18 @@
 """Turn a job's output lines into Parquet tables."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
+from mrjob.util import to_lines
 
+from leafly_crawler.schema.arrays import combined
 from mapreduce_jobs.runtime.engine import wire
+from mapreduce_jobs.runtime.engine.stored import Stored, store
 from mapreduce_jobs.steps.sorting import finished
 from mapreduce_jobs.steps.tables import TABLES
 
@@ -17,26 +20,24 @@ ROW_GROUP_ROWS = 65_536
 IN_RANGES = ("products", "evidence", "duplicates")  # their buckets arrive sorted; the others are small enough to sort
 
 
-def spool(lines: Iterable[bytes], folder: Path) -> dict[str, list[Path]]:
-    """Put each line in a file, as tasks finish in any order. Returns each table's files in bucket order."""
-    files = defaultdict(list)
-    for number, line in enumerate(lines):
-        key, payload = wire.BatchProtocol().read(line.rstrip())
-        name, _, bucket = key.partition(":")
-        files[name].append(folder / f"{name}.{bucket}.{number}")
-        files[name][-1].write_bytes(payload)
-    return {name: sorted(paths) for name, paths in files.items()}
+def output_of(runner: Any, folder: Path) -> list[Stored]:
+    """The job's batches. Those that come as lines are put in the folder first, as tasks finish in any order."""
+    stored: list[Stored] | None = getattr(runner, "stored_output", None)
+    if stored is not None:
+        return stored
+    return store(map(wire.BatchProtocol().read, to_lines(runner.cat_output())), folder / "output")
 
 
-def write_tables(spooled: dict[str, list[Path]], folder: Path, threads: int) -> dict[str, int]:
-    """Write each table, empty where it has no files. Returns the number of rows in each."""
+def write_tables(names: list[str], output: list[Stored], folder: Path, threads: int) -> dict[str, int]:
+    """Write each table, empty where it has no batches. Returns the number of rows in each."""
 
     def write(name: str) -> int:
-        batches = (wire.decode(path.read_bytes()) for path in spooled[name])
-        return write_batches(name, batches if spooled[name] else [TABLES[name].arrow.empty_table()], folder)
+        own = sorted(batch for batch in output if batch.key.startswith(f"{name}:"))
+        batches = (wire.decode(batch.read()) for batch in own)
+        return write_batches(name, batches if own else [TABLES[name].arrow.empty_table()], folder)
 
     with ThreadPoolExecutor(threads) as pool:
-        return dict(zip(spooled, pool.map(write, spooled), strict=True))
+        return dict(zip(names, pool.map(write, names), strict=True))
 
 
 def write_batches(name: str, batches: Iterable[pa.Table], folder: Path) -> int:
@@ -56,7 +57,7 @@ def _row_groups(batches: Iterable[pa.Table]) -> Iterator[pa.Table]:
     for batch in batches:
         waiting = batch if waiting is None else pa.concat_tables([waiting, batch])
         while len(waiting) > ROW_GROUP_ROWS:
-            yield waiting.slice(0, ROW_GROUP_ROWS).combine_chunks()
+            yield combined(waiting.slice(0, ROW_GROUP_ROWS))
             waiting = waiting.slice(ROW_GROUP_ROWS)
     if waiting is not None:
-        yield waiting.combine_chunks()
+        yield combined(waiting)

@@ -1,16 +1,20 @@
 """Look at the input and the user's files before any task starts, and write the plan."""
 
 import math
+from bisect import bisect
 from collections.abc import Iterator, Mapping
+from itertools import accumulate
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.listings import LISTINGS
 from mapreduce_jobs.runtime.engine.inputs import open_parquet, read_batches
 from mapreduce_jobs.runtime.engine.plan import Plan
 from mapreduce_jobs.steps.choosing import ELSEWHERE, usual_sectors
+from mapreduce_jobs.steps.stages import text_key
 from mapreduce_jobs.steps.survey import COLUMNS as SURVEYED
 from mapreduce_jobs.steps.survey import survey
 
@@ -18,25 +22,31 @@ from mapreduce_jobs.steps.survey import survey
 BUCKET_ROWS = 36_000
 BUCKET_BYTES = 48 << 20
 SMALLEST_BUCKET_ROWS = 2_000
-SAMPLE_STEP = 97
+ROW_BYTES = 400  # besides its text
+SAMPLE_STEP, MOST_SAMPLED = 97, 50_000
 MOST_IDS_CHECKED = 5_000_000  # more would not fit in the submitter's memory, and are left to a shuffle
+
+_SAMPLED = Table("", "", tuple(c for c in LISTINGS.columns if c.name in ("listing_id", "name", "description")))
 
 
 def make_plan(files: list[str], tasks: int, attached: Mapping[str, Path]) -> tuple[Plan, int]:
     """The plan for `tasks` reducers at once, and the number of rows in the files."""
     rows = size = 0
-    sample, every_id = [], []
     for name in files:
-        parquet = open_parquet(name)
-        rows += parquet.metadata.num_rows
-        size += sum(parquet.metadata.row_group(n).total_byte_size for n in range(parquet.num_row_groups))
-        for batch in parquet.iter_batches(columns=["listing_id"]):
-            sample.append(batch["listing_id"][::SAMPLE_STEP].cast(pa.string()))
-            every_id += [batch["listing_id"].cast(pa.string())] if rows <= MOST_IDS_CHECKED else []
+        metadata = open_parquet(name).metadata
+        rows += metadata.num_rows
+        size += sum(metadata.row_group(n).total_byte_size for n in range(metadata.num_row_groups))
     tasks = max(1, min(tasks, rows // SMALLEST_BUCKET_ROWS))
     buckets = tasks * math.ceil(max(1, rows / BUCKET_ROWS, size / BUCKET_BYTES) / tasks)
-    ids = pc.drop_null(pa.chunked_array(sample, pa.string())).sort()
-    plan = Plan(buckets, [ids[len(ids) * n // buckets].as_py() for n in range(1, buckets) if len(ids)])
+    plan, step = Plan(buckets, []), max(SAMPLE_STEP, rows // MOST_SAMPLED)
+    ids, texts, every_id = [], [], []
+    for name in files:
+        for batch in map(_SAMPLED.conform, read_batches(name, _SAMPLED.names)):
+            sample = batch[::step]
+            ids += sample["listing_id"].drop_null().to_pylist()
+            texts += text_key(sample, plan).drop_null().to_pylist()
+            every_id += batch["listing_id"].chunks if rows <= MOST_IDS_CHECKED else []
+    plan.boundaries, plan.text_boundaries = _boundaries(ids, buckets), _boundaries(texts, buckets)
     plan.ids_are_unique = pc.count_distinct(pa.chunked_array(every_id, pa.string())).as_py() == rows
     del every_id
     pa.default_memory_pool().release_unused()  # the tasks need it more
@@ -45,6 +55,13 @@ def make_plan(files: list[str], tasks: int, attached: Mapping[str, Path]) -> tup
     found = survey(batch for name in files for batch in read_batches(name, SURVEYED))
     plan.files |= {name: content.hex() for name, content in found.items()}
     return plan, rows
+
+
+def _boundaries(sample: list[str], buckets: int) -> list[str]:
+    """The keys that cut rows like the sample's into ranges of equal bytes."""
+    keys = sorted(sample)
+    ends = list(accumulate(ROW_BYTES + len(key) for key in keys))
+    return [keys[bisect(ends, ends[-1] * n // buckets)] for n in range(1, buckets) if keys]
 
 
 def plan_sectors(files: list[str], stated: str | None, words: Path | None) -> dict[str, str]:

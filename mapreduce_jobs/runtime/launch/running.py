@@ -4,6 +4,7 @@ import logging
 import os
 from collections import Counter
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from io import StringIO
@@ -12,12 +13,11 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from mrjob.step import StepFailedException
-from mrjob.util import to_lines
 
 from leafly_crawler.errors import LeaflyError
 from mapreduce_jobs.runtime.engine.inputs import open_parquet, write_input
 from mapreduce_jobs.runtime.engine.job import COUNTERS, ROWS_IN, StagedJob
-from mapreduce_jobs.runtime.launch.collecting import spool, write_tables
+from mapreduce_jobs.runtime.launch.collecting import output_of, write_tables
 from mapreduce_jobs.runtime.launch.planning import make_plan, plan_sectors
 from mapreduce_jobs.steps.stages import ROWS, stages_between, tables_of
 from mapreduce_jobs.steps.summaries.tables import ONLY_WHEN_FILLED
@@ -51,9 +51,10 @@ class Launch:
 def run_tables(job_class: type[StagedJob], files: list[str], launch: Launch, out: Path) -> dict[str, int]:
     """Write the job's tables into the empty folder `out`. Returns the number of rows in each."""
     stages = stages_between(open_parquet(files[0]).schema_arrow.names if files else [], job_class.LAST_STAGE)
-    plan, rows_in = make_plan(files, launch.cores, files_for_tasks(launch.given))
-    if "clean" in stages:
-        plan.usual_sectors = plan_sectors(files, launch.sector, launch.words)
+    with ThreadPoolExecutor(1) as beside:  # both readings of the input are Arrow's work, so they can share the wait
+        sectors = beside.submit(plan_sectors, files, launch.sector, launch.words) if "clean" in stages else None
+        plan, rows_in = make_plan(files, launch.cores, files_for_tasks(launch.given))
+        plan.usual_sectors = sectors.result() if sectors else {}
     # The work goes beside the output, because /tmp is often small or held in memory. The plan does not,
     # because mrjob reads a # in its path as syntax.
     with TemporaryDirectory(prefix=".work-", dir=out.resolve()) as folder, TemporaryDirectory() as plain_folder:
@@ -67,8 +68,7 @@ def run_tables(job_class: type[StagedJob], files: list[str], launch: Launch, out
         with _explaining_failure(), job.make_runner() as runner:
             runner.run()
             counted = _counted(runner.counters())
-            spooled = spool(to_lines(runner.cat_output()), work)
-        written = write_tables({name: spooled.get(name, []) for name in tables_of(stages)}, out, launch.cores)
+            written = write_tables(tables_of(stages), output_of(runner, work), out, launch.cores)
     _check_counts(rows_in, counted, written)
     for name in ONLY_WHEN_FILLED & written.keys():
         if not written[name]:
