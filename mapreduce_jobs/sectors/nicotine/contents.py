@@ -1,12 +1,12 @@
 """What a listing's figures and words show it to hold: liquid, a battery, pouches or nothing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from mapreduce_jobs.sectors.nicotine.columns import DEVICE, DISPOSABLE, E_LIQUID, ORAL, TOBACCO
 from mapreduce_jobs.sectors.nicotine.listing import Description, Listing
-from mapreduce_jobs.sectors.nicotine.passages import Passage
+from mapreduce_jobs.sectors.nicotine.passages import Passage, kept
 from mapreduce_jobs.sectors.nicotine.puffs import model_numbers, stated_puffs
 from mapreduce_jobs.sectors.nicotine.strengths import states_strength
 
@@ -17,7 +17,7 @@ _A_SPARE = re.compile(r"replace|pods|cartridge|empty|ohm|pack|pk|pcs")
 _WATTS = re.compile(r"\d ?w\b")
 _NOT_INCLUDED = re.compile(r"[^.]{0,20}not included", re.IGNORECASE)
 _OHMS = re.compile(r"\d ?(?:ohm|ω)")
-_BOTTLED = re.compile(r"bottles?\b|(?<![a-z])[vp]g\b")
+_BOTTLED = re.compile(r"bottles?\b|vg\b(?<![a-z]..)|pg\b(?<![a-z]..)")
 _POUCHES = re.compile(r"pouches|per pouch|mg ?/ ?(?:g\b|pouch)")
 _SMOKED = re.compile(r"tobacco|molasses|shisha|hookah")
 _HUE = r"(?:blue|green|pink|red|purple|yellow|white|black|gold|silver|gr[ae]y|brown|orange)"
@@ -77,10 +77,10 @@ def contents_of(listing: Listing) -> Contents:
         form = ORAL
     elif is_loose and is_bottled and (has_strength or "vg" in rest.text) and (is_bottle or not has_battery):
         form = E_LIQUID
-    elif is_weighed and _SMOKED.search(f"{title.text} {listing.category.text.lower()} {rest.text}"):
+    elif is_weighed and _SMOKED.search(f"{title.text} {listing.category.lower} {rest.text}"):
         form = TOBACCO
     is_part = _NEEDS_A_DEVICE.search(f"{title.text} {rest.text}") if is_filled else None
-    is_spare = _A_SPARE.search(listing.name.text.lower())
+    is_spare = _A_SPARE.search(listing.name.lower)
     own_battery = "mah" in title.text + rest.text and not (is_part or is_spare)
     kinds = {term.kind.partition(":")[0] for term in nouns}
     is_mixed = bool(kinds & {"kit", DEVICE, DISPOSABLE}) + ("pod" in kinds) + (E_LIQUID in kinds) > 1
@@ -108,20 +108,25 @@ def _described(description: Description) -> Said:
 
 
 def _said(passages: Sequence[Passage]) -> Said:
-    text = "\n".join(passage.text for passage in passages).lower()
-    numbered = [passage for passage in passages if passage.has_number]
-    kinds = [
-        term.kind for one in passages for term in one.listed("forms") if not _NOT_INCLUDED.match(one.text, term.end)
-    ]
-    return Said(
-        text,
-        any(map(states_strength, numbered)),
-        any(next(stated_puffs(passage), None) for passage in numbered),
-        bool(_BATTERY.search(text)),
-        bool(_BOTTLED.search(text)),
-        kinds.count("filled"),
-        kinds.count("empty"),
-    )
+    signs = [sign for passage in passages for sign in _signs(passage)]
+    text = "\n".join([passage.lower for passage in passages])
+    strength, puffs, battery, bottled = (sign in signs for sign in ("strength", "puffs", "battery", "bottled"))
+    return Said(text, strength, puffs, battery, bottled, signs.count("filled"), signs.count("empty"))
+
+
+@kept
+def _signs(passage: Passage) -> Iterator[str]:
+    if passage.has_number and states_strength(passage):
+        yield "strength"
+    if passage.has_number and stated_puffs(passage):
+        yield "puffs"
+    if (passage.has_number or "battery" in passage.lower) and _BATTERY.search(passage.lower):
+        yield "battery"
+    if _BOTTLED.search(passage.lower):
+        yield "bottled"
+    for term in passage.listed("forms", "filled", "empty"):
+        if not _NOT_INCLUDED.match(passage.text, term.end):
+            yield term.kind
 
 
 def _has_flavor(listing: Listing) -> bool:

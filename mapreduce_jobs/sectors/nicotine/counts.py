@@ -9,7 +9,7 @@ from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.sectors.common.found import DERIVED, DESCRIPTION, Found
 from mapreduce_jobs.sectors.nicotine.columns import DISPOSABLE, E_LIQUID, ORAL, PREFILLED_POD, TOBACCO
 from mapreduce_jobs.sectors.nicotine.listing import Listing, Stated, surest, values_of
-from mapreduce_jobs.sectors.nicotine.passages import Passage
+from mapreduce_jobs.sectors.nicotine.passages import Passage, kept
 
 MOST_LIQUID_PIECES = 100
 _FEWEST_IN_A_CAN = {ORAL: 12, TOBACCO: 20}  # a smaller "5 pack" of these is five cans or packets
@@ -24,6 +24,8 @@ _NOUNS = {
 }
 _BETWEEN = r"(?:(?!(?:of|in|per|for|and|or|to|with|flavou?rs?|modes?|different|\d+ )\b)[\w.%-]+ )"
 _PIECES = {form: re.compile(rf"{_N}(?: ?x)? {_BETWEEN}{{0,3}}?(?:{noun})s\b", re.I) for form, noun in _NOUNS.items()}
+_PLURAL = {form: re.compile(rf"(?:{noun})s\b") for form, noun in _NOUNS.items()}  # much quicker to rule out
+_JUST_ONE, _IN_A_PACKET = re.compile(r"(?i)\b(1) ?(?:pc|bottle|unit|pod)\b"), re.compile(r"\b(20|25|30|40)'?s\b")
 _IN_THE_BOX = {form: re.compile(rf"{_N} ?(?:x|pcs?|\*)? (?=.*(?:{noun}))", re.I) for form, noun in _NOUNS.items()}
 _BOX_HEADING = re.compile(r"includ|content|box|package|comes with")
 _NOT_THE_PRODUCT = re.compile(r"manual|cable|charg|lanyard|card|dock|adapter|puffs? per|=", re.IGNORECASE)
@@ -36,6 +38,7 @@ _SOLD_AS = re.compile(
 _MAY_COUNT = re.compile(
     r"pack|pk|ct\b|count|box|set|can|tin|qty|quantity|pod|cart|pouch|portion|piece|stick|heet|cigar|loz|pick"
 )
+_PACKED = re.compile(r"pack|box|includ|contain|set")
 _AN_OFFER = re.compile(r"\b(?:save|buy|bundles|deals?|discount|bulk|wholesale|order|puff count|cases?)\b", re.I)
 _OUTER = re.compile(rf"{_N}[ -]?(?:x )?(?:cans?|tins?|tubs?|packs|packets|boxes)\b|(?:roll|sleeve|log) of {_N}", re.I)
 _ANY_PACK = re.compile(r"\b(?:multi-?pack|sampler|bundle|carton|roll|sleeve|(?:twin|double|value) pack)\b", re.I)
@@ -105,21 +108,26 @@ def _is_multiple(counts: list[float]) -> bool:
     return len(counts) == 2 and counts[1] == 10 * counts[0]
 
 
+@kept
 def _counts(passage: Passage, form: str) -> Iterator[Stated]:
     text = passage.text
     if passage.origin != DESCRIPTION:
         said = [Stated(f.value, f.text, f.origin) for f in passage.figures if _is_count(f)]
-        said += [one for one in _matched(_PIECES[form], passage) if one.text.count(" ") == 1]
-        said += [*_matched(_SOLD_AS, passage), *_matched(re.compile(r"(?i)\b(1) ?(?:pc|bottle|unit|pod)\b"), passage)]
+        if _PLURAL[form].search(passage.lower):
+            said += [one for one in _matched(_PIECES[form], passage) if one.text.count(" ") == 1]
+        if _MAY_COUNT.search(passage.lower):
+            said += _matched(_SOLD_AS, passage)
+        said += _matched(_JUST_ONE, passage)
         if form == TOBACCO:
-            said += _matched(re.compile(r"\b(20|25|30|40)'?s\b"), passage)
+            said += _matched(_IN_A_PACKET, passage)
         yield from (one for one in said if not _is_part_of_device(one, form))
     elif _BOX_HEADING.search(passage.heading) and not _NOT_THE_PRODUCT.search(text) and text[0].isdigit():
         if (match := _IN_THE_BOX[form].match(text)) and not (form == DISPOSABLE and re.search(r"(?i)pods?\b", text)):
             yield Stated(_number(match), text, passage.origin)
-    elif _MAY_COUNT.search(text.lower()) and not _AN_OFFER.search(text):
+    elif _MAY_COUNT.search(passage.lower) and not _AN_OFFER.search(text):
         yield from _matched(_SOLD_AS, passage)
-        if form in _FEWEST_IN_A_CAN or (form == PREFILLED_POD and re.search(r"(?i)pack|box|includ|contain|set", text)):
+        is_packed = form in _FEWEST_IN_A_CAN or (form == PREFILLED_POD and _PACKED.search(passage.lower))
+        if is_packed and _PLURAL[form].search(passage.lower):
             yield from _matched(_PIECES[form], passage)
 
 

@@ -1,7 +1,6 @@
 """Add the nicotine features to a table of cleaned listings."""
 
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
@@ -41,7 +40,10 @@ def add_features(listings: pa.Table, words: Words) -> tuple[pa.Table, pa.Table]:
         "is_blurb": pc.fill_null(pc.equal(listings["description_origin"], "brand_blurb"), False),
     }
     keys, rows = distinct_rows(pa.table(texts))
-    line: Callable[[str | None, str], Passage] = cache(lambda text, origin: read_name(text or "", origin, words))
+
+    def line(text: str | None, origin: str) -> Passage:
+        return read_name(text or "", origin, words)
+
     prose = lru_cache(1)(lambda text: Description(read_description(text or "", words)))
     read = (
         Listing(line(option, FIELD), line(name, NAME), line(brand, FIELD), line(category, FIELD), prose(text), is_blurb)

@@ -1,15 +1,16 @@
 """Flavor classes and youth appeal, from the flavor's name and from the text about that flavor."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
+from typing import NamedTuple
 
 from mapreduce_jobs.sectors.common.denials import is_denied, is_free_of
 from mapreduce_jobs.sectors.common.found import Found, Mention
 from mapreduce_jobs.sectors.common.words import Term, Words
 from mapreduce_jobs.sectors.nicotine.columns import E_LIQUID, ORAL, TOBACCO
 from mapreduce_jobs.sectors.nicotine.listing import Description, Listing
-from mapreduce_jobs.sectors.nicotine.passages import Passage, is_run_of_items
+from mapreduce_jobs.sectors.nicotine.passages import Passage, is_run_of_items, kept
 
 _OPENING_SENTENCES = 3  # of those that name a taste; later ones are often about the maker's other flavors
 _DENIAL_REACH = 25
@@ -20,32 +21,39 @@ _TASTE = re.compile(r"flavou?r|tast|notes?\b|blend|hint|undertone|rich|smoky|rob
 _NO_FLAVOR = re.compile(
     r"\d ?(?:m[gl]|p|c|x)|^\d|\b(?:single|default|pack|box|can|zero|nicotine|salt|freebase|strong|of)"
 )
-_LONG_WORD = re.compile(r"[A-Za-z]{7,20}")
+_WORD, _LONG_WORD = re.compile(r"\w+"), re.compile(r"[A-Za-z]{7,20}")
 _COLOURS = re.compile(r"(?i)(?:(?:black|navy|blue|orange|red|green|pink|purple|silver|gold|white|gr[ae]y)\W*)+")
 
 
 def put_flavors(listing: Listing, form: str, words: Words, found: Found) -> None:
     brand = listing.brand.text if len(listing.brand.text) > 3 else ""
     found.values |= {"flavors": [], "youth_appeal": []}
-    is_colour = "kit" in listing.name.text.lower() and _COLOURS.fullmatch(listing.option.text)
-    option = [] if is_colour else _named(listing.option, "", form, words)
+    is_colour = "kit" in listing.name.lower and _COLOURS.fullmatch(listing.option.text)
+    option = () if is_colour else _named(listing.option, "", form, words)
     name = _named(listing.name, brand, form, words)
     # Beside an option that names the flavor, the name is the line's: "Frost Bar". A liquid's line is a taste, though.
     if any(mention.kind != "cooling" for mention in option) and (form != E_LIQUID or "," in listing.name.text):
-        name = [mention for mention in name if mention.text.lower() in listing.option.text.lower()]
+        name = tuple(mention for mention in name if mention.text.lower() in listing.option.lower)
     for mention in option + name:
         found.add_term("flavors", mention, "flavor_name")
     about = list(_about_this_flavor(listing, bool(option), name)) if not listing.is_blurb else []
     for passage, is_name in about:
-        for term in _outside(brand, passage, "flavors"):
-            if _gives_taste(term, passage, form) and (is_name or _counts_in_prose(term, passage, bool(option or name))):
-                found.add_term("flavors", Mention(term.kind, term.text, passage.origin), "flavor_described")
+        for mention in _described(passage, brand, form, is_name, bool(option or name)):
+            found.add_term("flavors", mention, "flavor_described")
     for passage, is_name in [(listing.option, True), (listing.name, True), *about]:
         for term in passage.listed("youth_appeal"):
             if is_name or not term.doubtful:
                 found.add_term("youth_appeal", Mention(term.kind, term.text, passage.origin), "youth_term")
 
 
+@kept
+def _described(passage: Passage, brand: str, form: str, is_name: bool, is_named: bool) -> Iterator[Mention]:
+    for term in _outside(brand, passage, "flavors"):
+        if _gives_taste(term, passage, form) and (is_name or _counts_in_prose(term, passage, is_named)):
+            yield Mention(term.kind, term.text, passage.origin)
+
+
+@kept
 def _named(passage: Passage, brand: str, form: str, words: Words) -> list[Mention]:
     terms = [term for term in _outside(brand, passage, "flavors") if _gives_taste(term, passage, form)]
     mentions = [Mention(term.kind, term.text, passage.origin) for term in terms]
@@ -66,10 +74,10 @@ def _coined(word: str, words: Words) -> list[str]:
     return [term.kind for term in terms if term.list == "flavors" and not term.doubtful][:1]
 
 
-def _outside(brand: str, passage: Passage, name: str) -> list[Term]:
+def _outside(brand: str, passage: Passage, name: str) -> Sequence[Term]:
     """A passage's terms, less those that are part of the brand's name."""
     terms = passage.listed(name)
-    if not terms or not brand:
+    if not terms or not brand or brand.lower() not in passage.lower:
         return terms
     spans = [match.span() for match in re.finditer(re.escape(brand), passage.text, re.IGNORECASE)]
     return [term for term in terms if not any(start <= term.start and term.end <= end for start, end in spans)]
@@ -92,41 +100,60 @@ def _counts_in_prose(term: Term, passage: Passage, is_named: bool) -> bool:
     return term.kind != "tobacco" or bool(_TASTE.search(passage.text, max(term.start - 30, 0), term.end + 30))
 
 
-def _about_this_flavor(listing: Listing, has_option: bool, name: list[Mention]) -> Iterator[tuple[Passage, bool]]:
+class _Entry(NamedTuple):
+    """A passage of a description, as it bears on taste."""
+
+    passage: Passage
+    label: str  # that it starts with
+    is_option: bool  # it names flavors on offer
+    is_prose: bool  # it is no heading, and no list of or note on other flavors
+    is_labelled: bool  # as telling the taste
+    tastes: set[str]
+
+
+def _about_this_flavor(listing: Listing, has_option: bool, name: Sequence[Mention]) -> Iterator[tuple[Passage, bool]]:
     """The passages that say how this row tastes, and whether each is a flavor's name."""
-    options = {_plain(part) for part in re.split(r"[|,]", listing.option.text)} - {""}
+    options = _options(listing.option)
     entries = listing.description.once(_entries)
-    title = f" {_plain(listing.name.text)} "
-    own = [p for p, entry in entries.items() if entry in options or (entry and name and f" {entry} " in title)]
-    yield from ((passage, False) for passage in own)
-    wordy = [option for option in options if not _NO_FLAVOR.search(option) and not _COLOURS.fullmatch(option)]
-    if not name and (has_option or wordy):  # the rest is about the whole line
-        return
+    title = f" {_plain(listing.name.text)} " if name else ""
+    yield from [
+        (one.passage, False) for one in entries if one.label and (one.label in options or f" {one.label} " in title)
+    ]
+    if not name and (has_option or any(not _NO_FLAVOR.search(one) and not _COLOURS.fullmatch(one) for one in options)):
+        return  # the rest is about the whole line
     named = {mention.text.lower() for mention in name}
     read = 0
-    for passage, entry in entries.items():
-        terms = passage.listed("flavors")
-        is_list = is_run_of_items(passage.text) or passage.text.count(" ") < 7
-        is_option = _OPTIONS.search(passage.heading) or (is_list and _OPTIONS.search(entry))
-        if is_option or (entry and terms and terms[0].start < len(entry)) or (is_list and len(terms) > 6):
-            if is_option and not name:
-                yield passage, True
-        elif passage.heading != "heading":
-            is_labelled = _TASTE_LABEL.search(entry or passage.heading)
-            if read < _OPENING_SENTENCES or is_labelled or named & {term.text.lower() for term in terms}:
+    for passage, _, is_option, is_prose, is_labelled, tastes in entries:
+        if is_option and not name:
+            yield passage, True
+        elif is_prose:
+            if read < _OPENING_SENTENCES or is_labelled or not named.isdisjoint(tastes):
                 yield passage, False
-            read += bool(terms)
+            read += bool(tastes)
 
 
-def _entries(description: Description) -> dict[Passage, str]:
-    return {passage: _entry(passage) for passage in description.passages}
+@kept
+def _options(option: Passage) -> set[str]:
+    return {_plain(part) for part in re.split(r"[|,]", option.text)} - {""}
 
 
-def _entry(passage: Passage) -> str:
-    """The label that a line starts with."""
-    match = _ENTRY.match(passage.text)
-    return _plain(match[1]) if match and match[1].count(" ") < 6 else ""
+def _entries(description: Description) -> list[_Entry]:
+    """A line that is repeated counts once, and one with no listed term has nothing to give."""
+    distinct = {(passage.text, passage.heading): passage for passage in description.passages if passage.terms}
+    return list(map(_entry, distinct.values()))
+
+
+@lru_cache(maxsize=1 << 14)
+def _entry(passage: Passage) -> _Entry:
+    match, terms = _ENTRY.match(passage.text), passage.listed("flavors")
+    label = _plain(match[1]) if match and match[1].count(" ") < 6 else ""
+    is_list = is_run_of_items(passage.text) or passage.text.count(" ") < 7
+    is_option = bool(_OPTIONS.search(passage.heading) or (is_list and _OPTIONS.search(label)))
+    is_of_others = (label and terms and terms[0].start < len(label)) or (is_list and len(terms) > 6)
+    is_prose = not (is_option or is_of_others or passage.heading == "heading")
+    is_labelled = bool(_TASTE_LABEL.search(label or passage.heading))
+    return _Entry(passage, label, is_option, is_prose, is_labelled, {term.text.lower() for term in terms})
 
 
 def _plain(text: str) -> str:
-    return " ".join(re.findall(r"\w+", re.sub(r"\(.*", "", text.lower())))
+    return " ".join(_WORD.findall(text.lower().partition("(")[0]))

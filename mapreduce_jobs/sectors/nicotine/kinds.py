@@ -1,12 +1,12 @@
 """What kind of nicotine a product is said to hold: salt or freebase, and whether it is synthetic."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 from mapreduce_jobs.sectors.common.denials import is_denied
 from mapreduce_jobs.sectors.common.found import DESCRIPTION, Found, Mention
 from mapreduce_jobs.sectors.nicotine.listing import Listing
-from mapreduce_jobs.sectors.nicotine.passages import Passage
+from mapreduce_jobs.sectors.nicotine.passages import Passage, kept
 
 _DENIAL_REACH = 15
 _OF_NICOTINE = re.compile(r"nicotine|formulation", re.IGNORECASE)
@@ -30,15 +30,17 @@ def put_synthetic(listing: Listing, found: Found) -> None:
 
 
 def _said(passages: Iterable[Passage], *kinds: str) -> list[Mention]:
+    return [mention for passage in passages for mention in _kinds(passage) if mention.kind in kinds]
+
+
+@kept
+def _kinds(passage: Passage) -> Iterator[Mention]:
     """A doubtful term counts in a name, and in a line about the nicotine."""
-    return [
-        Mention(term.kind, term.text, passage.origin)
-        for passage in passages
-        if passage.terms
-        for term in passage.listed("cues", *kinds)
-        if not term.doubtful or passage.origin != DESCRIPTION or _is_of_nicotine(passage)
-        if not any(is_denied(passage.text, cue, term, _DENIAL_REACH) for cue in passage.listed("cues", "denial"))
-    ]
+    for term in passage.listed("cues", "salt", "freebase", "synthetic"):
+        counts = not term.doubtful or passage.origin != DESCRIPTION or _is_of_nicotine(passage)
+        denials = passage.listed("cues", "denial")
+        if counts and not any(is_denied(passage.text, cue, term, _DENIAL_REACH) for cue in denials):
+            yield Mention(term.kind, term.text, passage.origin)
 
 
 def _is_of_nicotine(passage: Passage) -> bool:

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from mapreduce_jobs.sectors.common.found import DESCRIPTION, Found, near
 from mapreduce_jobs.sectors.nicotine.columns import DISPOSABLE, E_LIQUID, PREFILLED_POD
 from mapreduce_jobs.sectors.nicotine.listing import Listing, Stated, surest, values_of
-from mapreduce_jobs.sectors.nicotine.passages import Passage
-from mapreduce_jobs.sectors.nicotine.strengths import A_SHOT
+from mapreduce_jobs.sectors.nicotine.passages import Passage, kept
+from mapreduce_jobs.sectors.nicotine.strengths import tells_of_a_shot
 
 _USUAL_ML = {DISPOSABLE: (0.5, 120), PREFILLED_POD: (0.3, 60), E_LIQUID: (5, 1000)}
 
@@ -22,6 +22,7 @@ _SEVERAL = [
     re.compile(rf"{_COUNT} (?:bottle|tank|pod|cartridge)s (?:of |\(|x ){_ML}", re.IGNORECASE),
 ]
 _SEVERAL_AFTER = re.compile(rf"(?<![\d.]){_ML} ?[x×*] ?(\d\d?)(?![\d.]| ?m)", re.IGNORECASE)
+_MAY_MULTIPLY = re.compile(r"[x×*][ (\d]|bottle|tanks|pods|cartridges")  # much quicker than the patterns above
 _ADDED = re.compile(rf"(?<![\d.])(\d\d?(?:\.\d)?) ?(?:ml\b[a-z -]{{0,25}}?)?(?:\+|\bplus\b) ?(?:an? )?{_ML}", re.I)
 _WITH_REFILL = re.compile(
     rf"(?<![\d.]){_ML}[a-z -]{{0,25}}(?:and|with|&) (?:an? )?{_ML}(?=[a-z -]{{0,15}}refill)", re.I
@@ -73,17 +74,19 @@ def _is_total(stated: list[Stated]) -> bool:
     return bool(re.search(r"[+×*]|\d ?x|total|dual|two", max(stated).text, re.IGNORECASE))
 
 
+@kept
 def _sizes(passage: Passage, form: str) -> Iterator[Stated]:
-    figures = [figure for figure in passage.figures if figure.unit == "ml" and figure.high is None]
     text = passage.text
-    if "ml" not in text.lower() or _OF_THE_BOX.search(text):
+    if "ml" not in passage.lower or _OF_THE_BOX.search(text):
         return
-    if form == E_LIQUID and passage.origin == DESCRIPTION and A_SHOT.search(text):
+    figures = [figure for figure in passage.figures if figure.unit == "ml" and figure.high is None]
+    if form == E_LIQUID and passage.origin == DESCRIPTION and tells_of_a_shot(passage):
         figures = [figure for figure in figures[:1] if figure.value > 10]
-    if form != E_LIQUID and (added := _ADDED.search(text) or _WITH_REFILL.search(text)):
+    may_add = form != E_LIQUID and any(sign in passage.lower for sign in ("+", "plus", "refill"))
+    if may_add and (added := _ADDED.search(text) or _WITH_REFILL.search(text)):
         yield Stated(float(added[1]) + float(added[2]), f"{added[0]} in total", passage.origin)
         return
-    count, each = next(_multiples(passage), (None, None))
+    count, each = next(iter(_multiples(passage)), (None, None))
     if count and each:
         total = count.value * each.value
         is_tanks = form == DISPOSABLE and count.value <= 4
@@ -92,9 +95,10 @@ def _sizes(passage: Passage, form: str) -> Iterator[Stated]:
     yield from (Stated(figure.value, figure.text, figure.origin) for figure in figures)
 
 
+@kept
 def _multiples(passage: Passage) -> Iterator[tuple[Stated, Stated]]:
     """Each count that multiplies a size, with that size."""
-    if "ml" not in passage.text.lower():
+    if "ml" not in passage.lower or not _MAY_MULTIPLY.search(passage.lower):
         return
     said = [(match[1], match[2], match[0]) for pattern in _SEVERAL for match in pattern.finditer(passage.text)]
     said += [(match[2], match[1], match[0]) for match in _SEVERAL_AFTER.finditer(passage.text)]

@@ -21,14 +21,14 @@ class Description:
 
     def __init__(self, passages: tuple[Passage, ...]) -> None:
         self.passages = passages
-        self.specs = tuple(passage for passage in passages if passage.is_spec)
-        self.prose = tuple(passage for passage in passages if not passage.is_spec)
+        self.specs = [passage for passage in passages if passage.is_spec]
+        self.prose = [passage for passage in passages if not passage.is_spec]
         self._results: dict[Hashable, Any] = {}
 
     def once(self, read: Callable[..., Result], *arguments: Hashable) -> Result:
-        if (read, arguments) not in self._results:
-            self._results[read, arguments] = read(self, *arguments)
-        result: Result = self._results[read, arguments]
+        if (key := (read, arguments)) not in self._results:
+            self._results[key] = read(self, *arguments)
+        result: Result = self._results[key]
         return result
 
 
@@ -49,7 +49,7 @@ class Listing(NamedTuple):
 
     def by_rank(self, read: Reader, *arguments: Hashable) -> list[list[Stated]]:
         """What `read` finds in the option, the name, the lists of features and the prose: the surest first."""
-        titled = [list(read(passage, *arguments)) if passage.text else [] for passage in self.title]
+        titled = [[*read(self.option, *arguments)], [*read(self.name, *arguments)]]
         return titled + self.description.once(described, read, *arguments)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from mapreduce_jobs.sectors.common.found import DESCRIPTION, Found
 from mapreduce_jobs.sectors.nicotine.listing import Listing, Stated, values_of
-from mapreduce_jobs.sectors.nicotine.passages import Passage
+from mapreduce_jobs.sectors.nicotine.passages import Passage, kept
 
 FEWEST, MOST = 50, 500_000
 _LOWEST_MODEL = 300
@@ -14,7 +14,7 @@ _NUMBER = (
     r"(?<![\d$£€#])(?<!\d[.,])(\d{1,3}(?:[,.]\d{3}| 000)(?!\d)|\d{1,3}(?:\.\d)?(?= ?k(?![a-z]))|\d{2,7})( ?k(?![a-z]))?"
 )
 _NO_OTHER_UNIT = r"(?![\d%°]|[.,]\d|\+?[ -]?(?:mah|ma\b|m[lgm]|w\b|watt|ohm|Ω|%|pack|pk|ct|pcs|cig|flavo|g\b|vg|pg))"
-_ANY = re.compile(_NUMBER + _NO_OTHER_UNIT, re.IGNORECASE)
+_ANY = re.compile(r"(?=\d)" + _NUMBER + _NO_OTHER_UNIT, re.IGNORECASE)
 _PUFF = r"(?:puffs?|puf+s|hits|draws|inhales|pulls|drags)\b"
 _SAYS_PUFF = re.compile(_PUFF)
 _BEFORE_PUFFS = re.compile(rf"\+?\)?[ -]?(?:(?!and|with|in|per|for|each|every|of)[a-z-]+ ){{0,2}}?{_PUFF}", re.I)
@@ -30,7 +30,7 @@ _YEAR_OR_CELL = re.compile(r"20[12]\d|18650|21700|20700|18350|26650|510")
 
 def put_puffs(listing: Listing, found: Found) -> None:
     option, name, specs, prose = ranks = listing.by_rank(stated_puffs)
-    model = list(model_numbers(listing.option)) or list(model_numbers(listing.name)) or [*model_numbers(listing.brand)]
+    model = model_numbers(listing.option) or model_numbers(listing.name) or model_numbers(listing.brand)
     if any(one.value > MOST for rank in ranks for one in rank):
         found.flags.add("figure_out_of_range")
         option, name, specs, prose = ([one for one in rank if one.value <= MOST] for rank in ranks)
@@ -44,10 +44,11 @@ def put_puffs(listing: Listing, found: Found) -> None:
         found.flags.add("puffs_from_model")
 
 
+@kept
 def stated_puffs(passage: Passage) -> Iterator[Stated]:
     text = passage.text
     is_headed = "puff" in passage.heading and passage.heading.count(" ") < 3 and passage.is_spec
-    if not (is_headed or _SAYS_PUFF.search(text.lower())) or _NOT_ONE_FILL.search(text):
+    if not (is_headed or _SAYS_PUFF.search(passage.lower)) or _NOT_ONE_FILL.search(text):
         return
     is_labelled = is_headed or (_LABEL.match(text) and len(text) < 100)
     matches = list(_ANY.finditer(text))
@@ -63,18 +64,17 @@ def stated_puffs(passage: Passage) -> Iterator[Stated]:
             yield Stated(_value(match), match[0] + after[0] if after else text[:100], passage.origin)
 
 
+@kept
 def model_numbers(passage: Passage) -> Iterator[Stated]:
     for match in _ANY.finditer(passage.text):
-        if _LOWEST_MODEL <= _value(match) <= MOST and not _YEAR_OR_CELL.fullmatch(match[0]):
-            yield Stated(_value(match), match[0], passage.origin)
+        if _LOWEST_MODEL <= (value := _value(match)) <= MOST and not _YEAR_OR_CELL.fullmatch(match[0]):
+            yield Stated(value, match[0], passage.origin)
 
 
 def _of_this_model(listing: Listing, model: list[float]) -> list[Stated]:
     """Prose may name other devices. The sentences that give the model's own number are surest, and then the first."""
     said = [
-        stated
-        for passage in listing.description.prose
-        if (stated := [*stated_puffs(passage)]) and max(stated)[0] <= MOST
+        stated for passage in listing.description.prose if (stated := stated_puffs(passage)) and max(stated)[0] <= MOST
     ]
     own = [one for stated in said if {*values_of(stated)} & {*model} for one in stated]
     return own or [one for stated in said[:2] for one in stated]
@@ -83,4 +83,4 @@ def _of_this_model(listing: Listing, model: list[float]) -> list[Stated]:
 def _value(match: re.Match[str]) -> float:
     if match[2] and len(match[1]) < 5:
         return float(match[1]) * (1000 if float(match[1]) < 1000 else 1)
-    return float(re.sub(r"\D", "", match[1]))
+    return float("".join(filter(str.isdecimal, match[1])))

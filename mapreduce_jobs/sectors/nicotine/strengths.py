@@ -9,7 +9,7 @@ from mapreduce_jobs.sectors.common.found import DESCRIPTION, NAME, Evidence, Fou
 from mapreduce_jobs.sectors.nicotine.columns import E_LIQUID
 from mapreduce_jobs.sectors.nicotine.lexicon import NICOTINE
 from mapreduce_jobs.sectors.nicotine.listing import Description, Listing, Stated, surest, values_of
-from mapreduce_jobs.sectors.nicotine.passages import Passage
+from mapreduce_jobs.sectors.nicotine.passages import Passage, kept
 
 MOST_MG_ML, MOST_MG_PIECE = 100, 150
 _NICOTINE_IN_SALT = 0.57  # by weight, in nicotine benzoate. New Zealand's labels give both figures.
@@ -17,7 +17,7 @@ _NICOTINE_IN_SALT = 0.57  # by weight, in nicotine benzoate. New Zealand's label
 _OF_NICOTINE = re.compile(r"\bnic|strength|salt|freebase|concentration|available|option|e-?liquid|juice", re.I)
 _NOT_A_STRENGTH = re.compile(r"total nicotine|nicotine in total|per puff|per (?:device|day)|nicotine yield", re.I)
 _MILD_BY_DESIGN = re.compile(r"hookah?|shisha|dtl", re.IGNORECASE)
-A_SHOT = re.compile(r"\b(?:nic\w*|salt|\d+ ?m[gl]) ?(?:shot|booster)s?\b", re.IGNORECASE)
+_A_SHOT = re.compile(r"\b(?:nic\w*|salt|\d+ ?m[gl]) ?(?:shot|booster)s?\b", re.IGNORECASE)
 _SALT_STRENGTH = re.compile(r"salt strength\D{0,12}(\d+(?:\.\d+)?)|(\d+) ?(?:mg(?:/ml)?)?\W{0,2}salt strength", re.I)
 
 
@@ -62,6 +62,10 @@ def states_strength(passage: Passage) -> bool:
     return any(one.value <= MOST_MG_ML for one in _in_liquid(passage))
 
 
+def tells_of_a_shot(passage: Passage) -> bool:
+    return ("shot" in passage.lower or "booster" in passage.lower) and bool(_A_SHOT.search(passage.text))
+
+
 def _put_offered(column: str, stated: list[Stated], found: Found) -> None:
     first = {one.value: one for one in reversed(stated)}
     if not first:
@@ -73,13 +77,14 @@ def _put_offered(column: str, stated: list[Stated], found: Found) -> None:
         found.put(column, stated[0].value, stated[0], "only_strength")
 
 
+@kept
 def _in_liquid(passage: Passage) -> Iterator[Stated]:
     yield from _none_at_all(passage)
     figures = [figure for figure in passage.figures if figure.unit in ("mg", "%") and _is_exact(figure)]
     if not figures or _NOT_A_STRENGTH.search(passage.text):
         return
     is_about_nicotine = passage.text.count(" ") < 4 or bool(_OF_NICOTINE.search(passage.text + passage.heading))
-    is_of_a_shot = passage.origin != NAME and A_SHOT.search(passage.text)
+    is_of_a_shot = passage.origin != NAME and tells_of_a_shot(passage)
     for figure in figures:
         if is_of_a_shot and figure.value:
             continue
@@ -94,6 +99,7 @@ def _first_in_prose(description: Description) -> list[Stated]:
     return surest(list(_in_liquid(passage)) for passage in description.prose if passage.has_number)
 
 
+@kept
 def _in_mg(passage: Passage, *wanted: str) -> Iterator[Stated]:
     yield from _none_at_all(passage) if "" in wanted else ()
     figures = [figure for figure in passage.figures if figure.unit == "mg" and _is_exact(figure)]
@@ -132,8 +138,9 @@ def _nicotine_for_salt(stated: list[Stated], listing: Listing, everywhere: list[
     return [one for one in stated if one.value not in salts] or stated
 
 
+@kept
 def _salt_strengths(passage: Passage) -> Iterator[Stated]:
-    for match in _SALT_STRENGTH.finditer(passage.text) if "strength" in passage.text.lower() else ():
+    for match in _SALT_STRENGTH.finditer(passage.text) if "strength" in passage.lower else ():
         yield Stated(float(match[1] or match[2]), match[0], passage.origin)
 
 
