@@ -27,7 +27,9 @@ def source_of(manifest: Manifest) -> str:
         names = [PurePath(file).name or file for file in options.get("files", [])]
         return ", ".join(names) if len(names) <= 3 else f"{names[0]} and {len(names) - 1} more files"
     if is_shop_crawl(manifest):
-        return "a list of online shops"
+        shops = [shop for shop in manifest.get("shops") or [] if shop["menu_status"] != "gone"]
+        hosts = [shop["dispensary_id"].partition(":")[2] for shop in shops]
+        return f"{len(hosts):,} online shops" if len(hosts) > 3 else ", ".join(hosts) or "online shops"
     state = STATE_NAMES.get(state_code(options.get("state") or "") or "")
     city = (options.get("city") or "").replace("-", " ").title()
     return ", ".join(filter(None, [city, state])) or "a list of stores"
@@ -37,7 +39,7 @@ def site_of(manifest: Manifest) -> str:
     if manifest.get("synthetic"):
         return "the synthetic practice site"
     if is_shop_crawl(manifest):
-        return "each shop's own site"
+        return "the shops' own sites"
     return str(urlsplit(manifest.get("options", {}).get("base_url") or "").hostname or "the site")
 
 
@@ -79,6 +81,9 @@ def cautions(manifest: Manifest) -> list[str]:
         found.append(f"This run is {status}: {_STATUSES.get(str(status), 'it has not finished')}.")
     if manifest.get("kind") == "import":
         found += _gaps(manifest)
+    shops = [shop["menu_status"] for shop in manifest.get("shops") or [] if shop["menu_status"] != "gone"]
+    if short := len(shops) - shops.count("complete"):
+        found.append(f"Shops whose catalogue was not read whole: {short:,} of {len(shops):,}.")
     process = manifest.get("process", {})
     fetched, processed = manifest.get("counts", {}).get("rows_fetched"), process.get("rows_in")
     if None not in (fetched, processed) and fetched != processed:

@@ -2,10 +2,11 @@
 
 import pytest
 
+from leafly_crawler.publish.report.panel.page import panel_page
 from leafly_crawler.publish.report.run_page import run_page
 from leafly_crawler.storage.run import Run
 from tests.formats.released import released_run
-from tests.panel.support import run_command
+from tests.panel.support import item, panel_of, run_command
 from tests.report.support import figure_of, finished_run, imported, store
 
 VAPE = {"form": "vape", "dispensary_id": "0", "state": "CA", "thc_pct": 80.0, "description": "Smooth."}
@@ -92,3 +93,44 @@ def test_a_format_1_run_has_a_whole_report(tmp_path):
     assert list(page.views[0].sections) == ["Forms", "Strength", "Prices", "Marketing"]
     assert figure_of(page, "per gram by form").rows[0].cells["Median"].startswith("$")
     assert figure_of(page, "dose limit").rows and page.directory.entries
+
+
+def test_a_shop_crawl_names_its_shops_and_not_leafly(tmp_path):
+    statuses = {"a.example": "complete", "b.example": "failed", "www.a.example": "gone"}
+    shops = [{"dispensary_id": f"shopify:{host}", "menu_status": status} for host, status in statuses.items()]
+    row = {"sector": "nicotine", "form": "device", "platform": "shopify", "dispensary_id": "shopify:a.example"}
+    stores = [store(shop["dispensary_id"], shop["menu_status"]) for shop in shops]
+    page = page_of(tmp_path, [row], stores, shops=shops, options={"shops": "/home/me/shops.txt", "base_url": ""})
+    assert page.title == "Nicotine products: 1 online shop" and "not read whole: 1 of 2" in page.limits[0]
+    assert "a.example, b.example were crawled" in methods(page) and "Shopify" in methods(page)
+    assert "Leafly" not in methods(page) and "/home" not in methods(page)
+
+
+def test_coverage_validation_and_areas_reach_the_page(tmp_path):
+    files = {
+        "areas.geojson": '{"type": "FeatureCollection", "features": [{"type": "Feature", "properties": {"GEOID": "1"}, '
+        '"geometry": {"type": "Polygon", "coordinates": [[[-116, 35], [-114, 35], [-115, 37], [-116, 35]]]}}]}',
+        "licences.csv": "license number,name,address,city,status\nL1,Juniper,1 Elm St,Reno,Active\n"
+        "L2,Sagebrush,9 Oak St,Reno,Active\n",
+        "coder.csv": "listing_id,net_g\nx1,3.5\nx2,7\n",
+    }
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    menu = "listing_id,store,address,city,lat,lon,name,price\n" + "".join(
+        f"x{n},Juniper,1 Elm St,Reno,36,-115,Haze {n} Flower 3.5g,30\n" for n in (1, 2)
+    )
+    run = imported(tmp_path, menu, "--areas", tmp_path / "areas.geojson")
+    run_command("coverage", run.path, "--licences", tmp_path / "licences.csv")
+    run_command("validate", run.path, "--coded", tmp_path / "coder.csv")
+    page = run_page(run, False)
+    assert "Of 2 active store licences" in methods(page) and "weight in grams 50.0%" in methods(page)
+    assert "Coverage" not in gaps(page) and "validated" not in gaps(page)
+    assert page.quality[0].rows[0].cells["Precision"].startswith("50.0%")
+    assert (-115, 37) in page.places[0].chart.outlines[0] and len(page.places) == 3
+
+
+def test_a_panels_methods_give_its_platforms_dates_and_limits(tmp_path):
+    waves = [[item(1)], {"products": [item(1)], "scope": {"max_stores": 1}}]
+    page = panel_page(panel_of(tmp_path, *waves), False)
+    assert "came from Leafly" in methods(page) and "from 3 January 2025 to 3 February 2025" in methods(page)
+    assert "In 1 of 2 waves: The crawl was limited to one store" in page.limits[-1]

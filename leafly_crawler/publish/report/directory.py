@@ -6,7 +6,6 @@ from leafly_crawler.publish.report.numbers import count, counted
 from leafly_crawler.publish.report.owners import figures_of, measured_in
 from leafly_crawler.publish.report.parts import Cell, Directory, Entry, Figure, Row
 from leafly_crawler.publish.report.sample import Sample
-from leafly_crawler.publish.report.wording import capital
 from mapreduce_jobs.stats.groups import Groups
 
 Record = dict[str, Any]
@@ -22,30 +21,34 @@ MENU_STATUSES = {
 }
 
 
-def directory_of(samples: dict[tuple[str, str], Sample], stores: list[Record]) -> Directory:
+def directory_of(samples: list[Sample], stores: list[Record]) -> Directory:
     directory, known = Directory(), {store["dispensary_id"]: store for store in stores}
-    rows: dict[str, list[tuple[int, Row]]] = {"Brand": [], "Store": []}
-    with_listings = set()
-    for (sector, place), sample in samples.items():
-        among = ", ".join(filter(None, [sector * (len({s for s, _ in samples}) > 1), place]))
+    rows: dict[str, list[Row]] = {"Brand": [], "Store": []}
+    with_products = set()
+    for sample in samples:
         measured = list(measured_in(sample, len(directory.overall)))
         directory.overall += [each.overall() for each in measured]
         for kind, groups in ("Brand", sample.brands), ("Store", Groups(sample.rows, ["dispensary_id"])):
-            own, glances = figures_of(groups.ids, sample, measured)
+            figures, glances = figures_of(groups.ids, sample, measured)
             counts = {"Products": groups.distinct("product").tolist(), "Listings": groups.count().tolist()}
             counts |= {"Stores": groups.distinct("store").tolist()} if kind == "Brand" else {}
-            for owner, key in enumerate(groups.table().column(0).to_pylist()):
-                if key is None:
-                    continue
+            keys = {owner: key for owner, key in enumerate(groups.table().column(0).to_pylist()) if key is not None}
+            with_products |= set(keys.values()) if kind == "Store" else set()
+            for owner, key in sorted(keys.items(), key=lambda each: (-counts["Products"][each[0]], each[1])):
                 names = {kind: key} if kind == "Brand" else _names(known.get(key) or {"name": key})
-                with_listings |= {key} if kind == "Store" else set()
                 tally = {heading: n[owner] for heading, n in counts.items()}
-                row = _row(names | {"Among": capital(among.lower())}, tally, glances[owner], own[owner], directory)
-                rows[kind].append((tally["Products"], row))
-    for key in sorted(known.keys() - with_listings):
-        rows["Store"].append((0, _row(_names(known[key]), {"Products": 0}, {}, [], directory)))
-    directory.tables = [_table(kind, own) for kind, own in rows.items() if own]
+                rows[kind].append(
+                    _row(names | {"Among": sample.among}, tally, glances[owner], figures[owner], directory)
+                )
+    for key in sorted(known.keys() - with_products):
+        rows["Store"].append(_row(_names(known[key]), {"Products": 0}, {}, [], directory))
+    n = {"Brand": count_brands(samples), "Store": len(with_products | known.keys())}
+    directory.tables = [_table(kind, own, n[kind]) for kind, own in rows.items() if own]
     return directory
+
+
+def count_brands(samples: list[Sample]) -> int:
+    return len({key for sample in samples for key in sample.brand_keys.unique().drop_null().to_pylist()})
 
 
 def _names(store: Record) -> dict[str, str]:
@@ -70,13 +73,8 @@ def _row(
     return Row(cells, record, entry=len(directory.entries) - 1)
 
 
-def _table(kind: str, rows: list[tuple[int, Row]]) -> Figure:
-    rows.sort(key=lambda pair: (-pair[0], pair[1].cells[kind]))
-    n = len({row.cells[kind] for _, row in rows}) if kind == "Brand" else len(rows)
-    return Figure(
-        f"Every {kind.lower()}",
-        f"The medians are for the form that the {kind.lower()} lists most, and its price is on its commonest terms.",
-        counted(n, "brand") if kind == "Brand" else counted(n, "row"),
-        [row for _, row in rows],
-        prints_whole=False,
-    )
+def _table(kind: str, rows: list[Row], n: int) -> Figure:
+    noun = kind.lower()
+    note = f"The medians are for the form that the {noun} lists most, and its price is on its commonest terms of sale."
+    twice = f" A {noun} has a row for each part of the run that it is in." * (len(rows) > n)
+    return Figure(f"Every {noun}", note + twice, counted(n, noun), rows, is_reference=True)

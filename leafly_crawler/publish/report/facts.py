@@ -7,9 +7,8 @@ from typing import Any
 import pyarrow.parquet as pq
 
 from leafly_crawler.errors import InputError, quoted
-from leafly_crawler.publish.report.numbers import listed
 from leafly_crawler.publish.report.reading import Products, read_products
-from leafly_crawler.publish.report.wording import label, plain
+from leafly_crawler.publish.report.wording import platform_names
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.storage.run import Manifest, Run
 
@@ -50,9 +49,7 @@ class Facts:
 
     @property
     def platforms(self) -> str:
-        """Empty where the rows do not say."""
-        named = [name for name, _ in self.products.platforms.most_common() if name != "table"]
-        return listed(plain(name) if name == "web_page" else label(name) for name in named)
+        return platform_names(name for name, _ in self.products.platforms.most_common())
 
     @property
     def pages_unread(self) -> int:

@@ -17,7 +17,7 @@ def _of_stores(facts: Facts) -> Iterator[str]:
     if not facts.is_import:
         statuses = facts.statuses
         short = sum(statuses[status] for status in ("incomplete", "failed", "pending"))
-        if short and not facts.parent:
+        if short and not facts.parent and not provenance.is_shop_crawl(facts.manifest):
             yield f"{short:,} of {counted(short + statuses['complete'], 'menu')} were not read whole."
     elif (unchecked := counts.get("stores_imported")) and facts.stores_with_listings:
         yield f"For {counted(unchecked, 'store')}, the files do not say whether the menu is whole."
@@ -37,8 +37,8 @@ def _of_rows(facts: Facts) -> Iterator[str]:
         yield "No listing names a store, so there are no figures by store and no intervals."
     elif products.set_apart:
         yield (
-            f"{share(products.listings_at[None] / products.rows)} of the listings ({products.listings_at[None]:,}) "
-            "name no store. They are kept out of the stores' figures, and have figures of their own."
+            f"{share(products.set_apart / (products.rows - products.accessories))} of the analysed listings "
+            f"({products.set_apart:,}) name no store. They are kept out of the stores' figures, and have their own."
         )
     elif (most := max(products.listings_at.values())) > products.rows / 2 and facts.stores_with_listings > 1:
         yield f"One store has {share(most / products.rows)} of the listings, and weighs on every figure."
@@ -47,7 +47,8 @@ def _of_rows(facts: Facts) -> Iterator[str]:
     if len(facts.states) > 1:
         yield f"The figures take {len(facts.states):,} states together, unless one is chosen."
     elif not facts.states and not provenance.is_shop_crawl(facts.manifest):
-        yield "No listing has a state, so the figures may mix several markets."
+        doses = ", and no dose limit is applied" * ("cannabis" in products.main_sectors)
+        yield f"No listing has a state, so the figures may mix several markets{doses}."
     stated = [currency for currency, _ in products.currencies.most_common() if currency]
     if len(stated) > 1:
         yield f"Prices are in {listed(stated)}, which are never converted or pooled."

@@ -56,9 +56,11 @@ def _crawl(facts: Facts) -> Iterator[str | Sentence]:
     stores, with_menu, whole = len(facts.stores), len(facts.stores) - n["no_menu"] - n["gone"], n["complete"]
     if facts.parent:
         stores, with_menu, whole = (counts.get(f"stores_{name}", 0) for name in ("listed", "with_menu", "whole"))
-    test = "" if is_shops else ", by the site's own count of items"
-    had = f"{with_menu:,} had a menu, and {whole:,} of those were read whole{test}"
-    yield f"Of {counted(stores, 'store')} in the crawl, {had}."
+    if is_shops:
+        yield f"Of {counted(with_menu, 'catalogue')}, {whole:,} could be shown to have been read whole."
+    else:
+        had = f"{with_menu:,} had a menu, and {whole:,} of those were read whole, by the site's own count of items"
+        yield f"Of {counted(stores, 'store')} in the crawl, {had}."
     if whole < with_menu:
         yield "Rows that were read from the other menus were kept."
     if pages := (manifest.get("details") or {}).get("product"):
@@ -68,14 +70,16 @@ def _crawl(facts: Facts) -> Iterator[str | Sentence]:
 
 def _import(facts: Facts) -> Iterator[str | Sentence]:
     manifest, counts = facts.manifest, provenance.collected_counts(facts.manifest)
-    yield f"Listings were read from {provenance.source_of(manifest)}."
+    yield f"Listings were read from saved files ({provenance.source_of(manifest)})."
     if facts.platforms:
         yield f"The platforms were {facts.platforms}."
     if tables := facts.products.platforms["table"]:
-        which = f"{counted(tables, 'row')} from tables" if facts.platforms else "the rows"
+        which = f"{counted(tables, 'row')} from tables" if facts.platforms else "these rows"
         yield gap(f"The platform of {which} is not recorded. Say where and how they were collected.")
     if manifest.get("collected_from"):
         yield f"The menus were {provenance.date_of(manifest)} (UTC)."
+        if undated := manifest.get("counts", {}).get("rows_undated"):
+            yield gap(f"Say when the {counted(undated, 'undated row')} were collected.")
     else:
         yield gap("The dates of collection are not recorded. State them when importing, with --set date=YYYY-MM-DD.")
     if facts.states:
@@ -170,4 +174,4 @@ def inputs_of(manifest: Manifest, shareable: bool) -> Figure | None:
         )
         for file in manifest.get("inputs") or []
     ]
-    return Figure("Input files", "", counted(len(rows), "file"), rows, prints_whole=len(rows) <= 200) if rows else None
+    return Figure("Input files", "", counted(len(rows), "file"), rows, is_reference=True) if rows else None

@@ -57,12 +57,16 @@ class Figure:
     headline: Headline | None = None
     download: list[dict[str, Cell]] | None = None  # in place of the rows
     footnote: str = ""
-    prints_whole: bool = True
+    is_reference: bool = False  # if it is long, only its first rows are printed
 
     @property
     def headings(self) -> list[str]:
         every = dict.fromkeys(heading for row in self.rows for heading in row.cells)
         return [heading for heading in every if any(row.cells.get(heading) for row in self.rows)]
+
+    @property
+    def prints_whole(self) -> bool:
+        return not self.is_reference or len(self.rows) <= 150
 
     @property
     def rows_at_first(self) -> int:
@@ -81,6 +85,7 @@ class View:
     sector: str
     place: str
     sections: dict[str, list[Figure]]
+    tag: str = ""  # the sector's name, where the reader needs it
     is_first: bool = True
     note: str = ""  # what all its figures leave out
     has_headlines: bool = True

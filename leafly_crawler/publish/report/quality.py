@@ -26,12 +26,13 @@ def flows(facts: Facts) -> dict[str, list[Step]]:
 
 def _store_flow(facts: Facts) -> list[Step]:
     n, total = facts.statuses, len(facts.stores)
+    is_shops = provenance.is_shop_crawl(facts.manifest)
     if not total or facts.parent:
         return []
     steps = [
         Step("Stores named in the files" if facts.is_import else "Stores in the crawl", total, True),
         Step("without a menu", n["no_menu"]),
-        Step("gone from the site", n["gone"]),
+        Step("another address of a listed shop" if is_shops else "gone from the site", n["gone"]),
         Step(
             "Stores that may have a menu" if facts.is_import else "Stores with a menu",
             total - n["no_menu"] - n["gone"],
@@ -67,19 +68,18 @@ def row_flow(facts: Facts) -> list[Step]:
     return steps
 
 
-def fill_rates(samples: dict[tuple[str, str], Sample]) -> Figure | None:
+def fill_rates(samples: list[Sample]) -> Figure | None:
     rows = []
-    for (sector, place), sample in samples.items():
-        among = ", ".join(filter(None, [sector, place.lower()])) if len(samples) > 1 else ""
+    for sample in samples:
         for name, column in _FILLED.items():
             given, total = is_given(sample.rows[column]), len(sample.rows)
             n = int(given.sum())
             without = [sample.pick.drawn("Without", np.flatnonzero(~given))]
             behind = Behind(f"Listings without {name.lower()}", f"{total - n:,} of {total:,}.", without)
-            cells = {"Listings with": name, "Among": among, "Share": share(n / total), "Listings": count(n)}
+            cells = {"Listings with": name, "Among": sample.among, "Share": share(n / total), "Listings": count(n)}
             rows.append(Row(cells | {"Of": count(total)}, behind=behind))
     note = "Listings that give a value may differ from those that do not. Each median has its own share missing."
-    n = sum(len(sample.rows) for sample in samples.values())
+    n = sum(len(sample.rows) for sample in samples)
     return Figure("What the listings state", note, counted(n, "listing"), rows) if rows else None
 
 

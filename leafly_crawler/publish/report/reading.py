@@ -19,6 +19,7 @@ from mapreduce_jobs.steps.products import PRODUCTS
 from mapreduce_jobs.steps.summaries.observations import observe
 
 BATCH_ROWS = 65_536
+STRAYS = 0.01  # a sector with a smaller share of the listings gets its figures, but no headline
 # No summary reads the columns whose names begin so, and they are half of the table.
 _UNUSED = (
     "strain_",
@@ -50,9 +51,9 @@ class Products:
 
     @property
     def main_sectors(self) -> list[str]:
-        """Those that the page's title and headlines speak of. A few strays of another sector get only their figures."""
+        """Those that the page's title and headlines speak of."""
         rows = {s.name: sum(len(own) for (of, _), own in self.observed.items() if of is s) for s in self.sectors}
-        return [name for name, n in rows.items() if n >= sum(rows.values()) / 100]
+        return [name for name, n in rows.items() if n >= STRAYS * sum(rows.values())]
 
     @property
     def set_apart(self) -> int:

@@ -18,6 +18,7 @@ from leafly_crawler.publish.report.cards import cards_for
 from leafly_crawler.publish.report.charts.canvas import Caption
 from leafly_crawler.publish.report.charts.drawing import draw
 from leafly_crawler.publish.report.parts import Behind, Figure, Page, View
+from leafly_crawler.publish.report.views import WITHOUT_STORE
 from leafly_crawler.publish.report.wording import flag_meaning, label
 from leafly_crawler.storage.run import Run
 
@@ -48,7 +49,6 @@ class _Layout:
         self.downloads: list[str] = []
         self._labels: dict[tuple[str, str], str] = {}
         self._charted = _charted(page.views)
-        self._has_sectors = len({view.sector for view in page.views}) > 1
 
     def number_of(self, behind: Any) -> int:
         return self.behinds.setdefault(behind, len(self.behinds))
@@ -64,7 +64,7 @@ class _Layout:
         # A state's figure has the number of the same figure for all states.
         same = (view.sector if view else "", kind + figure.title)
         name = self._labels.setdefault(same, f"{kind} {sum(n.startswith(kind) for n in self._labels.values()) + 1}")
-        among = ", ".join(filter(None, [view.sector * self._has_sectors, view.place])) if view else ""
+        among = ", ".join(filter(None, [view.tag, view.place])) if view else ""
         title, svg = f"{figure.title} ({among})" if among else figure.title, None
         if figure.chart and (not view or self.has_charts(view)):
             source = f"{', '.join(filter(None, [self.page.title, self.page.dates]))}. {view.note if view else ''}"
@@ -100,7 +100,8 @@ def render(page: Page, run: Run, table: str, shareable: bool) -> str:
         page=page,
         shareable=shareable,
         sectors=list(dict.fromkeys(view.sector for view in page.views)),
-        places=sorted({view.place for view in page.views if not view.is_first}),
+        places=sorted({view.place for view in page.views if not view.is_first}, key=lambda p: (p == WITHOUT_STORE, p)),
+        WITHOUT_STORE=WITHOUT_STORE,
         forms={form: label(str(form)) for form in forms},
         style=Markup(style),
         script=Markup(script),

@@ -1,9 +1,7 @@
 """The report of a run."""
 
-import pyarrow.compute as pc
-
 from leafly_crawler.publish.report import places, quality
-from leafly_crawler.publish.report.directory import directory_of
+from leafly_crawler.publish.report.directory import count_brands, directory_of
 from leafly_crawler.publish.report.facts import Facts, facts_of
 from leafly_crawler.publish.report.limits import limits_of
 from leafly_crawler.publish.report.methods import inputs_of, methods_of
@@ -33,7 +31,7 @@ def run_page(run: Run, shareable: bool) -> Page:
         dates=provenance.date_of(facts.manifest) if not facts.is_import or facts.manifest.get("collected_from") else "",
         is_synthetic=bool(facts.manifest.get("synthetic")),
         limits=limits_of(facts),
-        counts=_counts(facts, list(samples.values())),
+        counts=_counts(facts, samples),
         views=list(views_of(facts, samples)),
         places=list(filter(None, stores)),
         directory=directory_of(samples, facts.stores),
@@ -68,7 +66,6 @@ def _lead(facts: Facts) -> str:
 def _counts(facts: Facts, samples: list[Sample]) -> list[Headline]:
     products, accessories = facts.products, facts.products.accessories
     n = sum(len(sample.store_of_product) for sample in samples)
-    brands = {key for sample in samples for key in pc.drop_null(sample.brand_keys.unique()).to_pylist()}
     stores, named = facts.stores_with_listings, len(facts.stores)
     tiles = {
         "listing": (
@@ -77,7 +74,7 @@ def _counts(facts: Facts, samples: list[Sample]) -> list[Headline]:
         ),
         "product": (n, "not counting accessories" * bool(accessories)),
         "store": (stores, f"with listings, of {named:,}" if named > stores else "with listings"),
-        "brand": (len(brands), ""),
+        "brand": (count_brands(samples), ""),
     }
     return [
         Headline(count(number), noun + "s" * (number != 1), detail)

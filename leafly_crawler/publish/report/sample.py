@@ -52,8 +52,10 @@ def split(codes: Integers) -> Iterator[tuple[int, Integers]]:
 class Sample:
     """`rows` are the summaries' observations, with each one's `row` in products and its `flags`."""
 
-    def __init__(self, sector: Sector, rows: pa.Table, examples: int) -> None:
-        self.sector, self.rows = sector, rows
+    def __init__(self, sector: Sector, rows: pa.Table, examples: int, place: str = "", tag: str = "") -> None:
+        self.sector, self.rows, self.place = sector, rows, place
+        self.tag = tag  # the sector's name, where the reader needs it
+        self.among = ": ".join(filter(None, [tag, place]))
         self.pick = Picker(rows["row"].to_numpy(), rows["flags"], examples)
         self.store = np.where(is_given(rows["store"]), Groups(rows, ["store"]).ids, NO_STORE)
         products = Groups(rows, ["product"])

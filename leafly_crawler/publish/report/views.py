@@ -17,47 +17,46 @@ from leafly_crawler.publish.report.sample import Sample, split
 from leafly_crawler.publish.report.wording import label, state_name, words_for
 from mapreduce_jobs.sectors.cannabis.dose_summary import ABOVE_DOSE_LIMITS
 from mapreduce_jobs.sectors.cannabis.measures import BY_SIZE
-from mapreduce_jobs.stats.groups import Groups
+from mapreduce_jobs.stats.groups import Groups, Integers
 from mapreduce_jobs.steps.summaries.measures import PRICE
 
-EVERYWHERE, WITHOUT_STORE = "", "Listings with no store"
+WITHOUT_STORE = "Listings with no store"
 EXAMPLES = 5  # of each kind, behind a number
 # These keep the page small and quick, however many states a run has.
 STATES_IN_FULL, MOST_STATES = 6, 60
 
 
-def samples_of(products: Products) -> dict[tuple[str, str], Sample]:
-    """By sector and place."""
-    return {
-        (label(sector.name), WITHOUT_STORE if is_apart else EVERYWHERE): Sample(sector, rows, EXAMPLES)
+def samples_of(products: Products) -> list[Sample]:
+    main = products.main_sectors
+    return [
+        Sample(sector, rows, EXAMPLES, WITHOUT_STORE * is_apart, "" if main == [sector.name] else label(sector.name))
         for (sector, is_apart), rows in products.observed.items()
-    }
+    ]
 
 
-def views_of(facts: Facts, samples: dict[tuple[str, str], Sample]) -> Iterator[View]:
-    seen = set()
+def views_of(facts: Facts, samples: list[Sample]) -> Iterator[View]:
     unread = f"Product pages that were not read ({facts.pages_unread:,}) may have had more." * bool(facts.pages_unread)
-    for (sector, place), sample in samples.items():
-        is_limited = ABOVE_DOSE_LIMITS in sample.sector.measures.tables and place == EVERYWHERE
+    for sample in samples:
+        sector, own = sample.sector, [each for each in samples if each.sector is sample.sector]
+        is_limited = ABOVE_DOSE_LIMITS in sector.measures.tables and not sample.place
         doses = read_doses(facts.run, sample.rows) if is_limited else None
-        apart = samples.get((sector, WITHOUT_STORE)) if place == EVERYWHERE else None
-        note = f"Listings that name no store ({len(apart.rows):,}) are left out." if apart else ""
-        is_main = sample.sector.name in facts.products.main_sectors
-        yield View(sector, place, _sections(sample, doses, True, unread), sector not in seen, note, is_main)
-        seen.add(sector)
-        states = _states(sample.rows) if place == EVERYWHERE else {}
-        for state, rows in states.items() if len(states) > 1 else ():
+        view = View(label(sector.name), sample.place, _sections(sample, doses, True, unread), sample.tag)
+        view.is_first, view.has_headlines = sample is own[0], sector.name in facts.products.main_sectors
+        if sample is not own[-1]:
+            view.note = f"Listings that name no store ({len(own[-1].rows):,}) are left out."
+        yield view
+        states = [] if sample.place else _states(sample.rows)
+        for state, at in states if len(states) > 1 or len(facts.states) > 1 else ():
             in_full = len(states) <= STATES_IN_FULL
-            own = Sample(sample.sector, rows, 3 if in_full else 1)
-            yield View(sector, state, _sections(own, doses, in_full, unread), is_first=False)
+            in_state = Sample(sector, sample.rows.take(at), 3 if in_full else 1)
+            yield View(view.sector, state, _sections(in_state, doses, in_full, unread), sample.tag, is_first=False)
 
 
-def _states(rows: pa.Table) -> dict[str, pa.Table]:
-    """The largest first."""
+def _states(rows: pa.Table) -> list[tuple[str, Integers]]:
+    """The largest first, with their rows."""
     states = Groups(rows, ["state"])
     names = [state_name(code) if code else "State not given" for code in states.table()["state"].to_pylist()]
-    largest = sorted(split(states.ids), key=lambda state: -len(state[1]))[:MOST_STATES]
-    return {names[state]: rows.take(at) for state, at in largest} if len(largest) > 1 else {}
+    return [(names[state], at) for state, at in sorted(split(states.ids), key=lambda s: -len(s[1]))[:MOST_STATES]]
 
 
 def _sections(sample: Sample, doses: Doses | None, in_full: bool, unread: str) -> dict[str, list[Figure]]:

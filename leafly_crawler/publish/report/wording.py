@@ -147,6 +147,11 @@ def subject_of(sectors: Iterable[str]) -> str:
     )
 
 
+def platform_names(platforms: Iterable[str]) -> str:
+    """Empty where the rows come from tables, which do not say."""
+    return numbers.listed(plain(name) if name == "web_page" else label(name) for name in platforms if name != "table")
+
+
 def state_name(code: str) -> str:
     return STATE_NAMES.get(code, code)
 

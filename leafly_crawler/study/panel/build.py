@@ -14,7 +14,7 @@ from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.panel import MENUS, OBSERVATIONS, PANEL_PRICE_INDEX, UNITS, WAVES
 from leafly_crawler.storage.clock import now
 from leafly_crawler.storage.journal import checksum
-from leafly_crawler.storage.provenance import cautions, source_of
+from leafly_crawler.storage.provenance import cautions, scope_limits, source_of
 from leafly_crawler.storage.run import Manifest
 from leafly_crawler.study.compare.keys import taken
 from leafly_crawler.study.compare.menus import Menus
@@ -137,6 +137,9 @@ def _entry(number: int, wave: Wave) -> Manifest:
         "last_fetched_at": wave.collected and wave.collected.last.isoformat(),
         "source": wave.name,
         "collected_from": source_of(wave.manifest),
+        "platforms": list(wave.manifest.get("platforms") or ["leafly"] * (wave.manifest.get("kind") == "crawl")),
+        "scope_limits": scope_limits(wave.manifest),
+        "rows": {key: wave.manifest.get("process", {}).get(key) for key in ("rows_in", "rejected", "duplicates")},
         "status": wave.manifest.get("status"),
         "synthetic": bool(wave.manifest.get("synthetic")),
         "rules_version": wave.manifest.get("process", {}).get("rules_version"),

@@ -83,9 +83,9 @@ class Canvas:
             style: dict[str, Any] = {"colors": color, "linewidths": width, "alpha": alpha}
             self.figure.add_artist(LineCollection(lines, transform=self._from_top, **style))
 
-    def dots(self, points: list[Point], color: str, alpha: float) -> None:
+    def dots(self, points: list[Point], color: str, alpha: float, marker: str = "o") -> None:
         if points:
-            style: dict[str, Any] = {"linestyle": "", "marker": "o", "color": color, "alpha": alpha}
+            style: dict[str, Any] = {"linestyle": "", "marker": marker, "color": color, "alpha": alpha}
             self.figure.add_artist(Line2D(*zip(*points, strict=True), transform=self._from_top, **style))
 
     def axes(self, left: float, top: float, width: float, height: float) -> Axes:

@@ -67,7 +67,7 @@ def draw_series(chart: Series, caption: Caption) -> Canvas:
         axes.axhline(chart.baseline, color=MUTED, linewidth=0.8)
         for line, color, dashes in zip(lines, _COLORS, _DASHES, strict=False):
             _line(axes, line, color, dashes)
-        ticks = np.unique(np.linspace(0, len(chart.waves) - 1, 4 if across == 1 else 2).round().astype(int))
+        ticks = range(0, len(chart.waves), math.ceil((len(chart.waves) - 1) / (4 if across == 1 else 1)))
         axes.set_xticks(ticks, [chart.waves[tick] for tick in ticks])
         low, high = axes.get_ylim()
         axes.set_ylim(min(low, chart.baseline * 0.98) if chart.baseline else 0, max(high, chart.baseline * 1.02, 1))

@@ -57,7 +57,9 @@ def draw_rows(chart: Rows, caption: Caption, number_of: Callable[[object], int])
         canvas.strokes([[(x, start), (x, top)] for x in places], RULE, 1)
         for tick, x in zip(ticks, places, strict=True):
             canvas.text(x, top + 14, amount(tick), ha="center", color=MUTED, size=SIZE - 1)
-        _marks(canvas, list(zip(panel, middles, strict=True)), partial(np.interp, xp=ticks, fp=places))
+        placed = list(zip(panel, middles, strict=True))
+        _marks(canvas, placed, partial(np.interp, xp=ticks, fp=places))
+        canvas.dots([(right + 3, y) for mark, y in placed if max(_ends(mark)) > ticks[-1]], INK, 1, marker=">")
         top += _TICKS
     canvas.text((left + right) / 2, top + 8, chart.axis, ha="center", color=MUTED, size=SIZE - 0.5)
     return canvas
@@ -67,11 +69,15 @@ def _is_solid(mark: Mark) -> bool:
     return mark.n is None or mark.n >= FEW
 
 
+def _ends(mark: Mark) -> list[float]:
+    return [end or 0 for end in (*mark.interval, *(mark.quartiles or ()))]
+
+
 def _ticks(marks: list[Mark]) -> list[float]:
-    """Every value fits. The spread of a few observations, or a very wide interval, may run off the scale."""
+    """Every value fits. A spread or an interval that would crowd the values into a corner runs off the scale."""
     values = [mark.value for mark in marks]
-    ends = [end or 0 for mark in filter(_is_solid, marks) for end in (*mark.interval, *(mark.quartiles or ()))]
-    highest = max(*values, min(max(ends, default=0), 2.5 * max(values))) or 1
+    ends = [end for mark in marks for end in _ends(mark)]
+    highest = max(*values, *(end for end in ends if end <= 4 * max(values))) or 1
     steps = MaxNLocator(3 if highest >= 10_000 else 5, steps=[1, 2, 2.5, 5, 10], integer=highest >= 3)
     return [float(tick) for tick in steps.tick_values(0, highest) if tick >= 0]
 

@@ -47,7 +47,8 @@ def draw_map(chart: Map, caption: Caption) -> Canvas:
             named.append(y)
             side = -1 if x > east else 1
             name = "".join(wrapped(city, 26, 1))
-            axes.annotate(name, (x, y), (side * 12, 7), textcoords="offset points", ha="left" if side > 0 else "right")
+            axes.plot([x, x + side * 16 * degrees / narrowing], [y, y + 9 * degrees], color=MUTED, linewidth=0.6)
+            axes.annotate(name, (x, y), (side * 18, 7), textcoords="offset points", ha="left" if side > 0 else "right")
     _scale_bar(axes, degrees * _KM_PER_DEGREE)
     return canvas
 

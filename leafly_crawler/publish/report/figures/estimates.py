@@ -55,7 +55,7 @@ class Estimate(NamedTuple):
     def row(self, names: dict[str, str], with_terms: bool) -> Row:
         found, units = self.median, f"{capital(self.noun)}s"
         bare = self.show if self.measure.unit.startswith(("currency", "%")) else numbers.amount
-        cells = names | {TERMS: self.terms.words if with_terms else "", "Median": self.text}
+        cells = names | {"Median": self.text, TERMS: self.terms.words if with_terms else ""}
         cells |= {
             INTERVAL: span(found.low, found.high, bare) if found else "",
             "Middle half": span(found.q1, found.q3, bare) if found else "",

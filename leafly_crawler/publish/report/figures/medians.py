@@ -18,7 +18,7 @@ from mapreduce_jobs.stats.describing import Measure
 from mapreduce_jobs.stats.groups import Groups
 from mapreduce_jobs.stats.tables import UNKNOWN
 
-CURRENCIES_DRAWN = 4
+CURRENCIES_DRAWN, STATES_DRAWN = 4, 60
 _COUNTING = {
     "listing": "These are list prices, and each listing counts once.",
     "product": "A product counts once at each store, however many sizes it comes in.",
@@ -81,7 +81,7 @@ def by_state(sample: Sample, lead: Estimate) -> Figure | None:
         ),
         n_of([each for _, each in found]),
         [each.row({"State": state}, several) for state, each in found],
-        None if several else Rows(marks, axis_of(measure, terms[:1])),
+        None if several or len(filled) > STATES_DRAWN else Rows(marks, axis_of(measure, terms[:1])),
     )
 
 

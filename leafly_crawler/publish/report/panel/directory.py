@@ -40,7 +40,7 @@ def panel_directory(units: pa.Table) -> Directory:
         if rows:
             note = "A listing counts once, however many waves it is in."
             directory.tables.append(
-                Figure(f"Every {kind.lower()}", note, counted(len(rows), kind.lower()), rows, prints_whole=False)
+                Figure(f"Every {kind.lower()}", note, counted(len(rows), kind.lower()), rows, is_reference=True)
             )
     return directory
 

@@ -36,6 +36,7 @@ _COUNTS = {
     "unobserved": "Unobserved",
     "price_changed": "Repriced",
 }
+_DRAWN = {"Added or returned": ("added", "returned"), "Removed": ("removed",), "Repriced": ("price_changed",)}
 
 
 def wave_name(wave: Record) -> str:
@@ -52,7 +53,8 @@ def index_figures(waves: list[Record], index: list[Record], changes: Changes) ->
         return []
     names, last = list(map(wave_name, waves)), next(r for r in reversed(overall) if r["price_index"])
     note = sentences(
-        "The index follows the same listing at the same store, so a change in what is stocked does not move it.",
+        "The index follows the same listing at the same store, so a change in what is stocked does not move it. "
+        "The waves are drawn evenly spaced, whatever their dates.",
         "There is no index where no like-for-like price links a wave to the first."
         * any(not r["price_index"] for r in overall),
         f"An interval is given only with at least {FEWEST_STORES} stores."
@@ -89,11 +91,13 @@ def turnover(waves: list[Record], changes: Changes) -> Figure:
         summary = ", ".join(f"{wave[name]:,} {name}" for name in ("listed", "added", "returned", "removed")) + "."
         behind = Behind(f"Wave {wave['wave']}", summary, changes.of_menus(wave["wave"]))
         record: dict[str, Cell] = {**_when(wave), **{heading: wave[name] for name, heading in _COUNTS.items()}}
-        rows.append(Row(names | {heading: count(wave[name]) for name, heading in _COUNTS.items()}, record, behind))
+        known = list(_COUNTS.items())[: 3 if wave is waves[0] else None]
+        rows.append(Row(names | {heading: count(wave[name]) for name, heading in known}, record, behind))
     # The first wave has nothing before it, so its counts of changes are unknown and not zero.
     lines = [
-        Line(_COUNTS[name], [None, *(w[name] for w in waves[1:])]) for name in ("added", "removed", "price_changed")
+        Line(name, [None, *(sum(wave[part] for part in parts) for wave in waves[1:])]) for name, parts in _DRAWN.items()
     ]
+    totals = [count(sum(filter(None, line.values))) for line in lines]
     return Figure(
         "Listings added, removed and repriced",
         "A listing is added or removed only against a whole menu. One that a partial or missing menu lacks is "
@@ -103,6 +107,7 @@ def turnover(waves: list[Record], changes: Changes) -> Figure:
         Series({"All forms": lines}, list(map(wave_name, waves)), "Listings in each wave", 0)
         if len(waves) > 2
         else None,
+        Headline(totals[2], "price changes", f"with {totals[0]} entries and {totals[1]} exits") if waves[1:] else None,
     )
 
 

@@ -1,6 +1,5 @@
 """The report of a panel."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import pyarrow.compute as pc
@@ -11,8 +10,10 @@ from leafly_crawler.publish.report.numbers import count, counted, listed
 from leafly_crawler.publish.report.panel.changes import Changes
 from leafly_crawler.publish.report.panel.directory import COLUMNS, panel_directory
 from leafly_crawler.publish.report.panel.figures import index_figures, turnover
+from leafly_crawler.publish.report.panel.methods import dates_of, limits_of_scope, panel_methods
 from leafly_crawler.publish.report.parts import Figure, Headline, Page, Row, Sentence, View
 from leafly_crawler.publish.report.places import store_map
+from leafly_crawler.publish.report.reading import STRAYS
 from leafly_crawler.publish.report.run_page import LISTING
 from leafly_crawler.publish.report.wording import in_words, subject_of
 from leafly_crawler.storage.run import Manifest
@@ -33,13 +34,14 @@ def panel_page(panel: Panel, shareable: bool) -> Page:
     sources = listed(dict.fromkeys(wave["collected_from"] for wave in manifest["waves"]), 3)
     counts = {"wave": len(waves), "listing": len(units), "store": sum(store["has_listings"] for store in stores)}
     details = {"listing": "each followed from its first wave", "store": "with listings"}
-    sectors = pc.unique(units["sector"].fill_null(DEFAULT.name)).to_pylist()
+    rows = pc.value_counts(units["sector"].fill_null(DEFAULT.name)).to_pylist()
+    sectors = [sector["values"] for sector in rows if sector["counts"] >= STRAYS * len(units)]
     return Page(
         title=f"{subject_of(sectors)} over time: {sources}",
-        lead=f"Prices, entries and exits in {counted(len(waves), 'wave')}, {_dates(waves) or 'of unknown dates'}.",
-        dates=_dates(waves),
+        lead=f"Prices, entries and exits in {counted(len(waves), 'wave')}, {dates_of(waves) or 'of unknown dates'}.",
+        dates=dates_of(waves),
         is_synthetic=bool(manifest["synthetic"]),
-        limits=list(map(in_words, manifest["cautions"])),
+        limits=[*map(in_words, manifest["cautions"]), *limits_of_scope(manifest)],
         counts=[Headline(count(n), noun + "s" * (n != 1), details.get(noun, "")) for noun, n in counts.items() if n],
         views=[View("", "", {title: figures for title, figures in sections.items() if figures})],
         places=list(filter(None, [store_map(stores)])),
@@ -48,7 +50,7 @@ def panel_page(panel: Panel, shareable: bool) -> Page:
         quality=[_sources(manifest)],
         notes=[],
         terms=LISTING | _WAVE,
-        methods=[[Sentence(each) if isinstance(each, str) else each for each in _methods(manifest, waves)]],
+        methods=[[Sentence(each) if isinstance(each, str) else each for each in panel_methods(manifest, waves)]],
         inputs=methods.inputs_of(manifest, shareable),
     )
 
@@ -62,13 +64,6 @@ def _stores(panel: Panel) -> list[Record]:
         for store in stores
         if store["dispensary_id"]
     ]
-
-
-def _dates(waves: list[Record]) -> str:
-    if not (times := [wave[end] for wave in waves for end in ("first_fetched_at", "last_fetched_at") if wave[end]]):
-        return ""
-    first, last = (f"{time.day} {time:%B %Y}" for time in (min(times), max(times)))
-    return f"collected on {first}" if first == last else f"collected from {first} to {last}"
 
 
 def _sources(manifest: Manifest) -> Figure:
@@ -88,35 +83,3 @@ def _sources(manifest: Manifest) -> Figure:
     return Figure(
         "Where each wave came from", "Each checksum is of a wave's listings.", counted(len(rows), "wave"), rows
     )
-
-
-def _methods(manifest: Manifest, waves: list[Record]) -> Iterator[str | Sentence]:
-    sources = listed(dict.fromkeys(wave["collected_from"] for wave in manifest["waves"]))
-    period = f", one for each {manifest['by']} with data" if manifest.get("by") else ""
-    yield f"The panel has {counted(len(waves), 'wave')} of menus from {sources}{period}."
-    yield methods.gap(
-        "A panel does not record its platforms, exclusions, coverage or validation. "
-        "Take them from each wave's own report."
-    )
-    if dates := _dates(waves):
-        yield f"The menus were {dates} (UTC)."
-    if undated := sum(not wave["first_fetched_at"] for wave in waves):
-        yield methods.gap(f"The dates of {counted(undated, 'wave')} are not recorded.")
-    if manifest.get("by"):
-        yield from methods.checksums(manifest)
-    rules = listed(dict.fromkeys(str(wave["rules_version"]) for wave in manifest["waves"]))
-    yield f"Features were extracted by fixed rules (version {rules})."
-    yield f"The panel was built by leafly-crawler {manifest['tool_version']}."
-    yield (
-        "Each listing was followed from its first sighting. It counted as absent only where its store's menu was "
-        "whole, and otherwise as unobserved."
-    )
-    index = manifest["price_index"]
-    yield (
-        f"The price index is {index['method']}, on like-for-like prices of one listing at one store, without "
-        f"accessories. Its 95% intervals come from {index['replicates']:,} resamples of stores (seed {index['seed']}), "
-        f"and need {index['fewest_stores']} stores."
-    )
-    yield methods.NOT_SALES
-    if manifest["synthetic"]:
-        yield methods.SYNTHETIC
