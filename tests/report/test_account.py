@@ -110,8 +110,8 @@ def test_coverage_validation_and_areas_reach_the_page(tmp_path):
     files = {
         "areas.geojson": '{"type": "FeatureCollection", "features": [{"type": "Feature", "properties": {"GEOID": "1"}, '
         '"geometry": {"type": "Polygon", "coordinates": [[[-116, 35], [-114, 35], [-115, 37], [-116, 35]]]}}]}',
-        "licences.csv": "license number,name,address,city,status\nL1,Juniper,1 Elm St,Reno,Active\n"
-        "L2,Sagebrush,9 Oak St,Reno,Active\n",
+        "licences.csv": "license number,name,address,city,county,status\nL1,Juniper,1 Elm St,Reno,Washoe,Active\n"
+        "L2,Sagebrush,9 Oak St,Reno,Washoe,Active\n",
         "coder.csv": "listing_id,net_g\nx1,3.5\nx2,7\n",
     }
     for name, text in files.items():

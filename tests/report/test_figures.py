@@ -6,10 +6,12 @@ import pandas as pd
 import pyarrow as pa
 import pytest
 
+from leafly_crawler.publish.report import measures
+from leafly_crawler.publish.report.measures import words_for
 from leafly_crawler.publish.report.numbers import amount, money, share
 from leafly_crawler.publish.report.run_page import run_page
 from leafly_crawler.publish.report.views import WITHOUT_STORE
-from leafly_crawler.publish.report.wording import label, words_for
+from leafly_crawler.publish.report.wording import capital, label
 from mapreduce_jobs.sectors.known import SECTORS
 from tests.report.support import figure_of, finished_run, store
 from tests.summaries.support import products_table, random_products
@@ -30,6 +32,8 @@ def vapes(n):
             "nicotine_mg_ml_offered": rng.sample([0.0, 3.0, 6.0, 50.0], rng.randrange(3)),
             "nicotine_mg_piece_offered": [rng.choice([2.5, 6.0])],
             "liquid_ml": rng.choice([None, 30.0, 60.0]),
+            "nicotine_mg_package": rng.choice([None, 90.0, 750.0]),
+            "nicotine_type": rng.choice([None, "salt"]),
             "puffs": rng.choice([None, 5000, 15000]),
             "flavors": rng.sample(["tobacco", "cooling", "menthol", "fruit"], rng.randrange(3)),
             "is_synthetic": rng.random() < 0.2,
@@ -97,19 +101,16 @@ def test_a_state_and_the_listings_with_no_store_have_their_own_figures(run, page
 
 @pytest.mark.parametrize(("sector", "kind"), [(s.name, kind) for s in SECTORS for kind in s.measures.prevalence])
 def test_shares_are_the_summaries(run, page, sector, kind):
-    (figure,) = [
-        figure
-        for view in page.views
-        for figure in view.figures
-        if (view.sector, view.place, figure.title)
-        == (label(sector), "", f"Share of products with {words_for(kind).name}")
-    ]
+    words = words_for(kind)
+    view = next(view for view in page.views if view.sector == label(sector))
+    (figure,) = [f for f in view.figures if f.title == (words.figure or f"Share of products with {words.name}")]
     rows = summary(run, "prevalence", sector=sector, kind=kind)
     has_classes = any(row["term"] != "any" for row in rows)
     rows = [row for row in rows if row["products_with"] or row["form"] == "all"]
+    named = {"With": capital(words.name)} if words.figure else {}
     assert rows
     for row in rows:
-        found = record_for(figure, row, Class=label(row["term"]) if has_classes else "")
+        found = record_for(figure, row, **({"Class": label(row["term"])} if has_classes else named))
         assert found["With it"] == row["described_products_with"]
         assert found["Products with a description"] == row["described_products"]
         assert found["Share of all products"] == pytest.approx(row["share_of_products"])
@@ -204,3 +205,8 @@ def test_a_number_opens_its_extremes_its_flagged_rows_and_the_same_sample_each_t
 )
 def test_rounding_changes_no_meaning(shown, expected):
     assert shown == expected
+
+
+def test_every_measure_has_words_of_its_own():
+    names = [m.name for s in SECTORS for m in (*s.measures.strengths, *s.measures.unit_prices)]
+    assert {*names, *(kind for sector in SECTORS for kind in sector.measures.prevalence)} <= set(measures._WORDS)

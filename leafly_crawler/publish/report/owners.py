@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from leafly_crawler.publish.report.measures import shown, words_for
 from leafly_crawler.publish.report.numbers import Format, count, share
 from leafly_crawler.publish.report.sample import Sample, Values
-from leafly_crawler.publish.report.wording import label, shown, words_for
+from leafly_crawler.publish.report.wording import label
 from mapreduce_jobs.stats.groups import Groups, Integers
 
 Figures = dict[int, list[tuple[int, str, str]]]
@@ -44,8 +45,8 @@ def measured_in(sample: Sample, first_place: int) -> Iterator[Measured]:
             is_first = firsts.setdefault((form, is_price), what) == what
             among, heading = ", ".join(filter(None, [label(form), terms.words])), _PRICE if is_price else _STRENGTH
             yield Measured(next(places), what, among, units, shown(measure, terms.currency), form, heading * is_first)
-    for kind, forms in measures.prevalence.items():
-        eligible, has = sample.of_forms(forms), np.zeros(len(sample.rows), np.bool_)
+    for kind in measures.prevalence:
+        eligible, has = sample.counts_for(kind), np.zeros(len(sample.rows), np.bool_)
         has_text = (eligible & sample.is_described).any()
         if len(at := np.flatnonzero(eligible & sample.is_described if has_text else eligible)):
             has[sample.having(kind)["any"]] = True

@@ -7,11 +7,12 @@ import pyarrow as pa
 
 from leafly_crawler.publish.report.directory import MENU_STATUSES
 from leafly_crawler.publish.report.facts import CUT_BY_SUBSET, Facts
+from leafly_crawler.publish.report.measures import words_for
 from leafly_crawler.publish.report.numbers import count, counted, share
 from leafly_crawler.publish.report.parts import Behind, Figure, Group, Row, Step
 from leafly_crawler.publish.report.picks import lowest, luck_of
 from leafly_crawler.publish.report.sample import Sample, split
-from leafly_crawler.publish.report.wording import capital, flag_meaning, in_words, label, words_for
+from leafly_crawler.publish.report.wording import capital, flag_meaning, in_words, label
 from leafly_crawler.storage import provenance
 from leafly_crawler.study.validate.record import as_percent, current_validation
 from mapreduce_jobs.stats.groups import Groups, is_given

@@ -26,7 +26,21 @@ MOST_CHARTS = 45  # the places that a reader may choose get charts, largest firs
 _STYLES = ("page.css", "tables.css", "print.css")
 _SCRIPTS = ("common.js", "tables.js", "choices.js", "listings.js", "search.js", "saving.js")
 _NUMBER = re.compile(r"[<>+-]?([A-Z]{0,3}[$£€\N{NO-BREAK SPACE}])?\d")
-_WORDS = {"Form", "Class", "Brand", "Store", "City", "File", "Area", "Code", "Source", "Date", "SHA-256", "Reason"}
+_WORDS = {
+    "Form",
+    "Class",
+    "With",
+    "Brand",
+    "Store",
+    "City",
+    "File",
+    "Area",
+    "Code",
+    "Source",
+    "Date",
+    "SHA-256",
+    "Reason",
+}
 
 
 class Shown(NamedTuple):

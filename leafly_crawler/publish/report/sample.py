@@ -91,6 +91,17 @@ class Sample:
     def of_forms(self, forms: tuple[str, ...]) -> Mask:
         return is_one_of(self.rows["form"], forms) if forms else np.ones(len(self.rows), np.bool_)
 
+    def counts_for(self, kind: str) -> Mask:
+        """A yes-or-no that is null is neither."""
+        is_known = is_given(self.rows[kind]) if self.rows[kind].type == pa.bool_() else True
+        return self.of_forms(self.sector.measures.prevalence[kind]) & is_known
+
+    def products_at(self, at: Integers) -> Integers:
+        """The store of each product that these listings belong to."""
+        is_among = np.zeros(len(self.store_of_product), np.bool_)
+        is_among[self.product[at]] = True
+        return self.store_of_product[is_among]
+
     def stores_in(self, at: Integers) -> int:
         return int(np.count_nonzero(np.bincount(self.store[at] - NO_STORE)[1:]))
 

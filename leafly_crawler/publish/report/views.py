@@ -6,15 +6,18 @@ from itertools import chain
 import pyarrow as pa
 
 from leafly_crawler.publish.report.facts import Facts
-from leafly_crawler.publish.report.figures import marketing, medians, prices
+from leafly_crawler.publish.report.figures import medians, prices
+from leafly_crawler.publish.report.figures.brands import top_brands
 from leafly_crawler.publish.report.figures.distribution import distribution
 from leafly_crawler.publish.report.figures.doses import Doses, dose_limits, read_doses
 from leafly_crawler.publish.report.figures.estimates import estimates_of
 from leafly_crawler.publish.report.figures.overview import overview
+from leafly_crawler.publish.report.figures.prevalence import prevalence
+from leafly_crawler.publish.report.measures import OF_STRENGTH, words_for
 from leafly_crawler.publish.report.parts import Figure, View
 from leafly_crawler.publish.report.reading import Products
 from leafly_crawler.publish.report.sample import Sample, split
-from leafly_crawler.publish.report.wording import label, state_name, words_for
+from leafly_crawler.publish.report.wording import label, state_name
 from mapreduce_jobs.sectors.cannabis.dose_summary import ABOVE_DOSE_LIMITS
 from mapreduce_jobs.sectors.cannabis.measures import BY_SIZE
 from mapreduce_jobs.stats.groups import Groups, Integers
@@ -70,6 +73,8 @@ def _sections(sample: Sample, doses: Doses | None, in_full: bool, unread: str) -
         strength.append(distribution(sample, measure) if words_for(measure.name).has_histogram else None)
     leads = [[each for each in some[0] if each.median] if some else [] for some in (strengths, unit_prices)]
     by_state = [medians.by_state(sample, medians.lead_of(filled)) if filled else None for filled in leads]
+    shares = prevalence(sample, in_full, unread)
+    strength += [shares.pop(title, None) for title in OF_STRENGTH]
     sections: dict[str, list[Figure | None]] = {
         "Forms": [overview(sample, [*chain(*strengths)], [*chain(*unit_prices)])],
         "Strength": [*strength, by_state[0], dose_limits(sample, doses) if doses else None],
@@ -81,9 +86,6 @@ def _sections(sample: Sample, doses: Doses | None, in_full: bool, unread: str) -
             prices.on_sale(sample),
             prices.spread(sample) if in_full else None,
         ],
-        "Marketing": [
-            *(marketing.prevalence(sample, kind, in_full, unread) for kind in measures.prevalence),
-            marketing.top_brands(sample),
-        ],
+        "Marketing": [*shares.values(), top_brands(sample)],
     }
     return {title: list(filter(None, figures)) for title, figures in sections.items() if any(figures)}

@@ -8,11 +8,12 @@ from leafly_crawler.publish.report.charts.shapes import FEW, Bins, Histograms
 from leafly_crawler.publish.report.figures.estimates import form_cell, interval_note, sentences, share_row
 from leafly_crawler.publish.report.figures.medians import axis_of
 from leafly_crawler.publish.report.intervals import Share, by_store, share_of
+from leafly_crawler.publish.report.measures import shown, words_for
 from leafly_crawler.publish.report.numbers import amount, count, counted
 from leafly_crawler.publish.report.parts import Behind, Cell, Figure, Group, Row
 from leafly_crawler.publish.report.picks import lowest
 from leafly_crawler.publish.report.sample import Sample, Values
-from leafly_crawler.publish.report.wording import capital, label, plain, shown, words_for
+from leafly_crawler.publish.report.wording import capital, label, plain
 from mapreduce_jobs.stats.describing import Measure
 from mapreduce_jobs.stats.groups import Integers
 

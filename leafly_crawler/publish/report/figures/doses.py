@@ -13,10 +13,11 @@ from leafly_crawler.errors import InputError
 from leafly_crawler.publish.report.charts.shapes import Mark, Rows
 from leafly_crawler.publish.report.figures.estimates import form_cell, interval_note, sentences, share_mark, share_row
 from leafly_crawler.publish.report.intervals import Share, by_store, share_of
+from leafly_crawler.publish.report.measures import words_for
 from leafly_crawler.publish.report.numbers import amount, counted, listed, share
 from leafly_crawler.publish.report.parts import Behind, Figure, Row
 from leafly_crawler.publish.report.sample import Sample, Values
-from leafly_crawler.publish.report.wording import label, plain, state_name, words_for
+from leafly_crawler.publish.report.wording import label, plain, state_name
 from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.storage.run import Run
 from mapreduce_jobs.sectors.cannabis.dose_summary import ABOVE_DOSE_LIMITS, above_dose_limits, is_excepted

@@ -8,10 +8,11 @@ import numpy as np
 from leafly_crawler.publish.report import numbers
 from leafly_crawler.publish.report.charts.shapes import Mark
 from leafly_crawler.publish.report.intervals import FEWEST_STORES, Median, Share, median_of
+from leafly_crawler.publish.report.measures import shown, words_for
 from leafly_crawler.publish.report.numbers import count, counted, share, span
 from leafly_crawler.publish.report.parts import Behind, Cell, Row
 from leafly_crawler.publish.report.sample import Sample, Terms, Values
-from leafly_crawler.publish.report.wording import capital, label, plain, shown, words_for
+from leafly_crawler.publish.report.wording import capital, label, plain
 from mapreduce_jobs.stats.describing import Measure
 
 INTERVAL, TERMS = "95% interval", "Terms of sale"

@@ -10,10 +10,11 @@ from leafly_crawler.publish.report.figures.estimates import (
     interval_note,
     sentences,
 )
+from leafly_crawler.publish.report.measures import words_for
 from leafly_crawler.publish.report.numbers import counted, span
 from leafly_crawler.publish.report.parts import Figure, Headline
 from leafly_crawler.publish.report.sample import Sample, Terms, split
-from leafly_crawler.publish.report.wording import capital, label, plain, state_name, words_for
+from leafly_crawler.publish.report.wording import capital, label, plain, state_name
 from mapreduce_jobs.stats.describing import Measure
 from mapreduce_jobs.stats.groups import Groups
 from mapreduce_jobs.stats.tables import UNKNOWN

@@ -5,10 +5,11 @@ from collections import Counter
 import numpy as np
 
 from leafly_crawler.publish.report.figures.estimates import TERMS, Estimate, form_cell, sentences, terms_of
+from leafly_crawler.publish.report.measures import words_for
 from leafly_crawler.publish.report.numbers import count, counted, share
 from leafly_crawler.publish.report.parts import Behind, Cell, Figure, Row
 from leafly_crawler.publish.report.sample import Sample
-from leafly_crawler.publish.report.wording import label, words_for
+from leafly_crawler.publish.report.wording import label
 
 
 def overview(sample: Sample, strengths: list[Estimate], prices: list[Estimate]) -> Figure:

@@ -61,7 +61,8 @@ def _exclusions(manifest: Manifest, waves: list[Record]) -> str:
     unusable = sum(wave.get("rows", {}).get("rejected") or 0 for wave in manifest["waves"])
     unusable += (manifest.get("import") or {}).get("counts", {}).get("rows_rejected", 0)
     repeated, kept = (sum(wave[name] for wave in waves) for name in ("earlier_sightings", "listed"))
-    return f"We set aside {counted(unusable, 'row')} as unusable and {repeated:,} as repeats within a wave, and kept {kept:,}."
+    aside = f"{counted(unusable, 'row')} as unusable and {repeated:,} as repeats within a wave"
+    return f"We set aside {aside}, and kept {kept:,}."
 
 
 def dates_of(waves: list[Record]) -> str:
