@@ -111,3 +111,33 @@ def test_a_store_id_that_two_files_share_is_not_joined_silently(load):
     files = "store_id,name,price\n7,Fig,3\n", "store_id,name,price\n7,Plum,3\n"
     assert "--column dispensary_id=" in load(*files).warnings
     assert len(load(*files, columns={"dispensary_id": ""}).stores) == 2
+
+
+def test_a_history_of_labelled_sizes_is_not_pooled_as_one_menu(load):
+    imported = load("name,label,price,saved_at\nFig,1 g,9,2025-01-01\nFig,1 g,8,2025-01-08\nFig,1 oz,90,2025-01-08\n")
+    assert imported["size"] == ["1 g", "1 g", "1 oz"] and "1 older rows" in imported.warnings
+    assert load("name,label\nFig,New\n")["size"] == [None]
+
+
+def test_a_menu_that_was_saved_twice_on_one_day_is_still_a_history(load):
+    times = "2025-01-01T09:00", "2025-01-01T17:00", "2025-01-08T09:00"
+    imported = load("name,price,run,scraped_at\n" + "".join(f"Fig,9,{n},{time}\n" for n, time in enumerate(times)))
+    assert len(set(imported["listing_id"])) == 1 and "2 older rows" in imported.warnings
+
+
+def test_a_date_with_its_year_last_is_no_part_of_a_stores_name(load_folder):
+    imported = load_folder(
+        {f"{name}-2025.csv": "name,price\nFig,3\n" for name in ("elm_01-15", "elm_01-22", "oak_01-22")}
+    )
+    assert imported["dispensary_id"] == ["elm", "elm", "oak"] and imported["fetched_at"][0].day == 15
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "Product,Pricing,,is_medical\n,List,Promo,\nFig,30,25,Medical Only\n",
+        "Product,Our Price,is_medical\nFig,$25 (was $30),medical use\n",
+    ],
+)
+def test_other_words_for_a_sale_and_a_market(load, table):
+    assert rows(load(table), "price", "sale_price", "is_medical") == [(30, 25, True)]

@@ -29,6 +29,7 @@ STORES = {
     "offsets": ({"elm_0.json": FIRST, "elm_24.json": SECOND}, {"elm": WHOLE}),
     "checksums": ({"elm/9f2a.json": FIRST, "elm/c07b.json": SECOND}, {"elm": WHOLE}),
     "downloads": ({"elm.json": FIRST, "elm (1).json": OTHER}, {"elm": HALF, "elm~2": HALF}),
+    "one after another": ({"elm.json": [OTHER, FIRST, SECOND]}, {"elm": HALF, "elm~2": WHOLE}),
     "keyed by store": ({"all.json": {"elm": [FIRST, SECOND], "oak": [OTHER]}}, {"elm": WHOLE, "oak": HALF}),
     "keyed by category": ({"elm.json": {"flower": FIRST, "page2": SECOND}}, {"elm": WHOLE}),
     "wrapped with a store": (

@@ -7,10 +7,11 @@ from pathlib import Path
 from leafly_crawler.importing.files.captures import Saved
 from leafly_crawler.importing.files.contents import Contents
 from leafly_crawler.importing.files.inputs import Input, Refused
-from leafly_crawler.importing.menus.names import day_in, store_in
+from leafly_crawler.importing.menus.names import store_in
 from leafly_crawler.importing.menus.pages import Page
 from leafly_crawler.importing.menus.spool import Spool
 from leafly_crawler.importing.menus.wrappers import Wrapper, own_keys
+from leafly_crawler.importing.named_dates import day_in
 from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.schema.listings import LISTINGS, RANGES
 from leafly_crawler.schema.rejects import REJECTS, Reject

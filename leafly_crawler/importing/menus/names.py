@@ -1,16 +1,9 @@
-"""What the names of a file and its folders say of the store and the day, for a reply that says neither."""
+"""What the names of a file and its folders say of the store, for a reply that names none."""
 
 import re
-from contextlib import suppress
-from datetime import UTC, datetime
 
-_MONTH, _DAY = "(0[1-9]|1[0-2])", "(0[1-9]|[12][0-9]|3[01])"
-_PAST_TWELVE = "(1[3-9]|2[0-9]|3[01])"
-_CLOCK = r"(?:[T_ -]?(?P<hour>[01][0-9]|2[0-3])[-_:.]?(?P<minute>[0-5][0-9])(?:[-_:.]?[0-5][0-9])?Z?)?"
-_YEAR_FIRST = re.compile(rf"(?<![0-9])(20[0-9]{{2}})([-_./]?){_MONTH}\2{_DAY}{_CLOCK}(?![0-9])")
-_MONTH_FIRST = re.compile(rf"(?<![0-9]){_MONTH}([-_.]){_PAST_TWELVE}\2(20[0-9]{{2}})(?![0-9])")
-_DAY_FIRST = re.compile(rf"(?<![0-9]){_PAST_TWELVE}([-_.]){_MONTH}\2(20[0-9]{{2}})(?![0-9])")
-_SINCE_1970 = re.compile(r"(?<![0-9a-zA-Z])(1[5-8][0-9]{8})(?:[0-9]{3})?(?![0-9a-zA-Z])")
+from leafly_crawler.importing.named_dates import without_dates
+
 _ENDINGS = re.compile(r"(?:\.(?:jsonl?|ndjson|jl|txt|html?|har|warc|gz|tgz|tar|zip))+\Z", re.IGNORECASE)
 _COPY = re.compile(r"\Acopy of |(?:\s?\([0-9]+\)|[ _-]+(?:copy|again)(?: ?[0-9]+)?)\Z", re.IGNORECASE)
 _PAGE = re.compile(
@@ -31,24 +24,9 @@ _SAYS_NOTHING = re.compile(
 _SEPARATORS = " _-.?&="
 
 
-def day_in(name: str) -> datetime | None:
-    """The last date in a path, with its time of day if it has one."""
-    for found in reversed(list(_YEAR_FIRST.finditer(_year_first(name)))):
-        with suppress(ValueError):
-            clock = int(found["hour"] or 0), int(found["minute"] or 0)
-            return datetime(int(found[1]), int(found[3]), int(found[4]), *clock, tzinfo=UTC)
-    return None
-
-
-def _year_first(name: str) -> str:
-    """Only dates that can be read in one way are rewritten, so 03-04-2025 stays."""
-    name = _SINCE_1970.sub(lambda found: f"{datetime.fromtimestamp(int(found[1]), UTC):%Y-%m-%dT%H%M}", name)
-    return _DAY_FIRST.sub(r"\4-\3-\1", _MONTH_FIRST.sub(r"\4-\1-\3", name))
-
-
 def store_in(name: str) -> tuple[str, ...]:
     """The parts of a path that may name a store: north/2024-05-01/page2.json and north_p1.json both give north."""
-    parts = list(map(_bare, _YEAR_FIRST.sub("", _year_first(name)).split("/")))
+    parts = list(map(_bare, without_dates(name).split("/")))
     named = tuple(part for part in parts if not _SAYS_NOTHING.fullmatch(part))
     return named or (next(filter(None, [*reversed(parts[:-1]), parts[-1]]), "unnamed"),)
 

@@ -77,8 +77,8 @@ def _are_parts(pages: list[Page]) -> bool:
 def _told_apart(pages: list[Page]) -> Iterator[tuple[Page, int]]:
     """Each page with its store's number, for stores whose files were given one name, as a browser's downloads are."""
     stores: list[list[Page]] = []
-    for page in sorted(pages, key=lambda page: page.number or 0):
-        recent = range(max(0, len(stores) - _PAGES_COMPARED), len(stores))
+    for page in pages:
+        recent = reversed(range(len(stores))[-_PAGES_COMPARED:])
         fitting = [n for n in recent if not any(_is_rival(page, other) for other in stores[n][:_PAGES_COMPARED])]
         number = min(fitting, key=lambda n: abs((stores[n][0].total or 0) - (page.total or 0)), default=len(stores))
         if number == len(stores):

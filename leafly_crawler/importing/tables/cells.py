@@ -80,7 +80,13 @@ PARSERS: dict[str, Parser] = (
         "price_unit": _by_spelling({100: "cents cent pence 2", 1000: "3", 1: "dollars dollar 0"}),
         "sector": _by_spelling({"cannabis": "cannabis", "nicotine": "nicotine"}),
         "is_medical": _by_spelling(
-            {True: f"{_YES} medical med medicinal", False: f"{_NO} recreational rec adultuse adult retail"}
+            {
+                is_medical: f"{truths} " + " ".join(m + end for m in markets.split() for end in ("", "only", "use"))
+                for is_medical, truths, markets in (
+                    (True, _YES, "medical med medicinal"),
+                    (False, _NO, "recreational rec adultuse adult retail"),
+                )
+            }
         ),
         "in_stock": _by_spelling(
             {True: f"{_YES} instock available lowstock", False: f"{_NO} outofstock soldout unavailable"}

@@ -48,10 +48,11 @@ _POSSIBLE = {
     "description": "body_html body long_description short_description",
     "brand": "vendor maker grower cultivator",
     "variant": "option option1",
-    "sale_price": "sale discounted promo_price",
-    "former_price": "regular was compare_at",
+    "price": "our_price shelf_price menu_price",
+    "sale_price": "sale discounted promo_price promo",
+    "former_price": "regular was compare_at list",
     "price_unit": "currency_minor_unit minor_unit",
-    "size": "net_wt wt volume quantity qty amount unit gram",
+    "size": "net_wt wt volume quantity qty amount unit gram label",
     "size_unit": "unit",
     "thc": "potency delta9_thc",
     "thca": "thc_a",
@@ -62,7 +63,9 @@ _POSSIBLE = {
     "stock_quantity": "stock stock_qty inventory inventory_qty inventory_quantity quantity_available on_hand",
     "image_url": "image_src img photo",
     "fetched_at": "date day timestamp datetime scraped crawled_at crawl_date captured_at snapshot_date "
-    "observed_at collection_date date_collected retrieved_at scrape_time scraped_date",
+    "observed_at collection_date date_collected retrieved_at scrape_time scraped_date "
+    "committed_at saved_at extracted_at downloaded_at accessed_at date_accessed access_date crawl_time run_date "
+    "pull_date date_pulled visit_date menu_date snapshot_time snapshot_at as_of as_of_date scraped_on",
     "dispensary_name": "site seller",
 }
 _EMPTY_WORDS = set(

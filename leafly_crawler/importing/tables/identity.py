@@ -96,7 +96,10 @@ class ListingIds:
         if not len(on_several_days := _with_several(keys, days)):
             return _NONE
         wholes = np.concatenate([_hashes(self._whole(c, table)) for table in tables for c in table.batches()])
-        clashing = keys[np.isin(keys + days, _with_several(keys + days, wholes))]
+        clashing = np.unique(keys[np.isin(keys + days, _with_several(keys + days, wholes))])
+        if 2 * len(clashing) > len(on_several_days):  # the whole menu was saved twice on some day
+            sights = keys + _gathered(tables, ["fetched_at"], _times)
+            clashing = keys[np.isin(sights, _with_several(sights, wholes))]
         followed = np.setdiff1d(on_several_days, clashing)
         self._count_older(np.where(np.isin(keys, followed), keys, wholes), days, np.isin(keys, on_several_days))
         return followed
@@ -117,9 +120,13 @@ def _with_several(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _days(columns: Columns) -> np.ndarray:
+    return _times(columns) // _MICROSECONDS_A_DAY
+
+
+def _times(columns: Columns) -> np.ndarray:
     if "fetched_at" not in columns:
         return np.zeros(len(next(iter(columns.values()))), np.int64)
-    return np.asarray(pc.divide(columns["fetched_at"].cast(COUNT).fill_null(0), _MICROSECONDS_A_DAY))
+    return np.asarray(columns["fetched_at"].cast(COUNT).fill_null(0))
 
 
 def _content(columns: Columns, names: Iterable[str]) -> pa.Array:

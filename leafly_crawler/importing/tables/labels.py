@@ -3,17 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
 
+from leafly_crawler.importing.named_dates import day_in, without_dates
 from leafly_crawler.importing.tables.conversion import Conversion
 from leafly_crawler.importing.tables.vocabulary import is_category, is_strain_type
 
 ORIGIN = "(file or sheet name)"
 
 _ENDINGS = re.compile(r"(?:\.(?:csv|tsv|txt|jsonl?|ndjson|jl|xls[xmb]?|ods|dta|parquet|pq|gz|zip|snappy))+$", re.I)
-_DATE = re.compile(r"(?<!\d)(20\d\d)([-_.]?)(\d\d)\2(\d\d)(?:[T_ -]\d\d[-_:.]?\d\d(?:[-_:.]?\d\d)?)?(?!\d)")
 _PIECE = re.compile(
     r"(?<![a-z])(?:sheet|page|part|chunk|batch|wave|week|table|tab)[-_ ]?\d+(?:-[\da-f-]{8,}\w*)?", re.I
 )
@@ -61,10 +59,8 @@ def _label(table: Conversion) -> _Label:
     parts = [_ENDINGS.sub("", part) for part in re.split(r"[/\\]", table.source_file)]
     label = _Label([], {})
     for part in [*parts, table.staged.grid.sheet or ""]:
-        if date := _DATE.search(part):
-            with suppress(ValueError):
-                label.facts["fetched_at"] = datetime(int(date[1]), int(date[3]), int(date[4]), tzinfo=UTC)
-                part = _DATE.sub("", part)
+        if day := day_in(part):
+            label.facts["fetched_at"], part = day, without_dates(part)
         part = _PIECE.sub("", part).strip(" _-.")
         if is_category(part):
             label.facts["category"] = part

@@ -51,7 +51,7 @@ def _amounts(text: str, column: str) -> Readings:
     low, high = min(amounts), max(amounts)
     if re.fullmatch(r"# ?(?:[-–—]|to) ?#", shape) and amounts[0] < amounts[1]:
         return Readings().saying(price_low=low, price_high=high) if column == "price" else Readings()
-    if len(set(amounts)) > 2 or not re.fullmatch(rf"(?:(?:{_REGULAR}|{_SALE})?#[ .,/]*)+", shape):
+    if len(set(amounts)) > 2 or not re.fullmatch(rf"(?:(?:{_REGULAR}|{_SALE})?#[ .,/()]*)+", shape):
         return Readings()
     # A price that is struck out comes first, unless words say which is which.
     has_words = re.search("[a-z]", shape)
