@@ -5,6 +5,7 @@
 LABELS.csv has listing_id, category, name and description, which the product is given, and a column for each label.
 A label of ? is not scored, and a wrong value counts against both precision and recall. A third of the rows, chosen by
 a hash of listing_id, is held out: work on the rules with the development part, and only report the other.
+Each share has its 95% Wilson interval, which takes the values as independent and so is somewhat too narrow.
 """
 
 import argparse
@@ -54,6 +55,16 @@ def agree(column: str, one: str, other: str) -> bool:
     return math.isclose(float(one), float(other), rel_tol=TOLERANCE) if column in NUMBERS else one == other
 
 
+def with_interval(right: int, total: int) -> str:
+    """A share, with Wilson's 95% interval."""
+    if not total:
+        return ""
+    share, z2 = right / total, 1.96**2
+    middle = (right + z2 / 2) / (total + z2)
+    half = math.sqrt(z2 * (right * (1 - share) + z2 / 4)) / (total + z2)
+    return f"{share:.3f} ({middle - half:.2f} to {middle + half:.2f})"
+
+
 def scores(labels: pd.DataFrame, products: pd.DataFrame, show_misses: bool) -> pd.DataFrame:
     tallies = {name: Counter(right=0, given=0, wanted=0) for name in (*COLUMNS, "all numbers")}
     for column in COLUMNS:
@@ -68,8 +79,8 @@ def scores(labels: pd.DataFrame, products: pd.DataFrame, show_misses: bool) -> p
                 print(listing_id, column, f"wanted {wanted}", f"got {given}", sep="\t")
     table = pd.DataFrame(tallies).T
     return table.assign(
-        precision=table["right"] / table["given"],
-        recall=table["right"] / table["wanted"],
+        precision=list(map(with_interval, table["right"], table["given"])),
+        recall=list(map(with_interval, table["right"], table["wanted"])),
         f1=2 * table["right"] / (table["given"] + table["wanted"]),
     )
 

@@ -90,7 +90,7 @@ def _settled(amount: Figure, amounts: list[Figure], thc_field: list[Figure], cou
     if thc_field and near(amount.value, thc_field[0].value, LABORATORY_MARGIN):
         return amount._replace(label="thc", rule="mg_confirmed_by_field")
     pieces = {a.label: a.value for a in amounts if a.label in MEASURED and a.scope in (PIECE, SERVING)}
-    if amount.origin == DESCRIPTION or "thc" not in pieces or len(pieces) < 2:
+    if "thc" not in pieces or len(pieces) < 2:
         return amount
     counts = (count.value,) if count else _USUAL_COUNTS
     readings = {*pieces.values(), sum(pieces.values())}

@@ -69,7 +69,7 @@ def _is_in_pieces(listing: Listing, form: str, found: Found) -> bool | None:
     if form == "beverage":
         return bool(plural) and found.values.get("sub_form") in ("mix", "tea or coffee")
     if form == "edible":  # stores put one lollipop or cookie under its line's plural, but prose does not
-        return plural and (bool(listing.description.figures) or None)
+        return None if plural and not listing.description.figures else plural
     return None if form == "tincture" else bool(plural)
 
 
@@ -98,7 +98,7 @@ def _dose(own: list[Figure], pack: Pack, size_leads: bool, found: Found) -> tupl
     for field in (amount for amount in own if amount.origin == FIELD):
         if _agrees(field, dose, pack):
             continue
-        may_add = pack.stated or not dose.package or (pack.in_pieces and field.value > dose.package.value)
+        may_add = not dose.package or (pack.in_pieces and field.value > dose.package.value)
         if text and may_add and any(together := fit([*text, field], pack) or Dose()):
             dose = together
             continue
@@ -108,7 +108,7 @@ def _dose(own: list[Figure], pack: Pack, size_leads: bool, found: Found) -> tupl
         rival = dose.package or dose.piece
         outranked = named or (rival and (rival.scope or rival.origin == FIELD))
         if not outranked or (size_leads and field.rule != FROM_FIELD):
-            dose = fit([field], pack._replace(largest=0) if text else pack) or Dose()
+            dose = fit([field], pack) or Dose()
     if not any(dose):
         found.flags.add("ambiguous_dose")
     return dose, pack.stated

@@ -67,7 +67,7 @@ def figure_signs(listing: Listing, figures: tuple[Figure, ...], listed: str, nam
 def misfiled_signs(listing: Listing, figures: tuple[Figure, ...], listed: str) -> Iterator[Sign]:
     """A doubtful word of the name that the figures bear out, against the category."""
     named = listing.name.forms
-    is_unrolled = listed == "preroll" and not (among(named, "preroll") or of_unit(figures, "count"))
+    is_unrolled = listed == "preroll" and not of_unit(figures, "count")
     if is_unrolled and any(grams.value in _TRADE_SIZES_G for grams in _grams(figures)):
         yield from ((term._replace(kind="flower"), 7) for term in among(named, "loose flower")[:1])
     if listed in ("flower", "") and listing.like == "concentrate" and not among(named, "flower", "infused"):

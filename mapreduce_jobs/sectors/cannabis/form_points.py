@@ -102,7 +102,7 @@ def _is_ingredient(term: Mention, firm: set[str], listed: str, infused: bool, fi
     if firm & {"preroll", "vape", "tincture", "capsule", "topical"}:
         return True
     if listed in DOSED:
-        return not fits["flower"] and (term.kind != "concentrate:rso" or infused or bool(firm & {*DOSED}))
+        return not fits["flower"] and (term.kind != "concentrate:rso" or infused)
     return form_of(term) != listed and (listed in ("vape", "preroll") or (infused and form_of(term) != "flower"))
 
 
