@@ -56,6 +56,7 @@ _ONE_SERVING = pattern("""
 _CHOICE = pattern("(?<=NUMBER [SLASH OR AND]) COUNT | COUNT (?=OR NUMBER)")  # 30 or 60 count, pack of 30 or 60
 _COUNTING_NOUN = re.compile(r"p[ei]*c|serv|unit")
 _MOST_PIECES = 120
+_MOST_SMALL_PIECES = 14
 _LONGEST_NAME = 60  # in items
 _PIECE_WEIGHTS = (0.3, 0.35, 0.4, 0.5, 0.6, 0.7, 0.75, 1)
 _LABEL_OF_NOUN = {sym.SERVING: SERVING, sym.CONTAINER: UNIT}
@@ -79,6 +80,8 @@ def bind_counts(items: list[Item], symbols: str, lexicon: Lexicon, *, in_prose: 
         value = count.value or number(count.word)
         is_plain = kind == "times" or (kind == "named" and not in_prose and _is_weighed(items, matched, value))
         if value % 1 or value < 1 or not (is_plain or _is_count(match, matched, value, lexicon, in_prose)):
+            if kind == "sized" and not in_prose and 1 < value <= _MOST_SMALL_PIECES:
+                _mark_as_pieces(matched)
             continue
         if kind == "named" and _counts_something_else(items[match.end() : match.end() + 2], value, in_prose):
             continue
@@ -90,6 +93,13 @@ def bind_counts(items: list[Item], symbols: str, lexicon: Lexicon, *, in_prose: 
             if amount.symbol in _AMOUNTS:
                 amount.scope = SERVING if count.label == SERVING else PIECE
                 amount.reach(count)
+
+
+def _mark_as_pieces(matched: list[Item]) -> None:
+    """The number in "Harbor 5 - 0.5g Joints" may be part of a name, but the weight is one piece's either way."""
+    for item in matched:
+        if item.symbol == sym.GRAMS and item.value < 1 and matched[-1].word.endswith("s"):
+            item.scope = PIECE
 
 
 def _is_weighed(items: list[Item], matched: list[Item], value: float) -> bool:

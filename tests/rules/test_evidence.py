@@ -43,6 +43,19 @@ def test_matched_words_stand_in_the_text_that_they_are_said_to_come_from(results
             assert line["matched"] in products[int(line["listing_id"])][line["origin"]], line
 
 
+@pytest.mark.parametrize(
+    ("name", "column", "expected"),
+    [
+        ("Harbor Haze 7g", "form", ("7g", "form_from_figures")),
+        ("Harbor Haze Infused Joint", "is_infused", ("Infused", "infusion_term")),
+        ("Gummies 10pk, 10mg each, 100mg total", "pack_count", ("10pk", "count_stated")),
+    ],
+)
+def test_evidence_names_the_words_that_decided(name, column, expected):
+    _, evidence = extract_all([{"name": name}])
+    assert [(line["matched"], line["rule"]) for line in evidence if line["column"] == column] == [expected]
+
+
 def test_a_claim_carries_its_sentence_and_a_flavor_its_term():
     description = "Tastes of ripe mango. Many take it to ease nausea. Store in the dark."
     _, evidence = extract_all([{"name": "Harbor Haze 1g Cart", "description": description}])

@@ -27,7 +27,7 @@ class Sized(NamedTuple):
     listing: Listing  # without the figures of other products
     measured: dict[Potencies, Found]  # the results so far, for the few potency fields that it has been seen with
     measure: str = ""  # the form whose measures apply, if any
-    count: Figure | None = None
+    pieces: Figure | None = None
     ratio: Figure | None = None
 
 
@@ -48,7 +48,7 @@ def extract(listing: Listing, potencies: Potencies, setting: Setting) -> Found:
 def _measured(size: Sized, potencies: Potencies) -> Found:
     found = size.found.copy()
     if size.measure in DOSED:
-        find_doses(size.listing, potencies, size.measure, size.count, size.ratio, found)
+        find_doses(size.listing, potencies, size.measure, size.pieces, size.ratio, found)
     elif size.measure:
         find_potency(size.listing, potencies, size.measure, found)
     if size.measure:

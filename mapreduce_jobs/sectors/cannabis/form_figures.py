@@ -67,9 +67,11 @@ def figure_signs(listing: Listing, figures: tuple[Figure, ...], listed: str, nam
 def misfiled_signs(listing: Listing, figures: tuple[Figure, ...], listed: str) -> Iterator[Sign]:
     """A doubtful word of the name that the figures bear out, against the category."""
     named = listing.name.forms
-    is_unrolled = listed == "preroll" and not of_unit(figures, "count")
-    if is_unrolled and any(grams.value in _TRADE_SIZES_G for grams in _grams(figures)):
+    is_jar = any(grams.value in _TRADE_SIZES_G for grams in _grams(figures)) and not of_unit(figures, "count")
+    if listed == "preroll" and is_jar:
         yield from ((term._replace(kind="flower"), 7) for term in among(named, "loose flower")[:1])
+    if listed == "flower" and is_jar and [term.text.lower() for term in firm_terms(named)] == ["blunt"]:
+        yield Mention("flower", "a jar's weight", DERIVED), 4  # a cultivar, such as Blunt Force
     if listed in ("flower", "") and listing.like == "concentrate" and not among(named, "flower", "infused"):
         yield from ((term, 5) for term in among(named, "concentrate")[-1:])
     if listed in ("flower", "concentrate") and any(grams.value <= 2 for grams in of_unit(figures, "g")):
