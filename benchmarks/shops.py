@@ -43,7 +43,9 @@ def main() -> None:
     platforms = ["web_page"] * options.by_page + ["shopify", "woocommerce"] * options.shops
     shops = [Shop(platforms[place], options.products, number=place + 1) for place in range(options.shops)]
     print("| shops | products | rows | requests | seconds | CPU seconds | peak MB |\n|---|---|---|---|---|---|---|")
-    print(crawl(shops, options.rate))
+    print(crawl(shops, options.rate), flush=True)
+    for count in (1, min(100, options.shops)):  # at a live rate, many should take about as long as one
+        print(crawl([Shop("web_page", 20, number=place + 1) for place in range(count)], 1))
 
 
 if __name__ == "__main__":

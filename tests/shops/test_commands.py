@@ -129,3 +129,16 @@ def test_scrapy_crawl_shops(shops, tmp_path):
 def test_leaflys_options_are_refused(shops, tmp_path, options):
     assert "cannot be used with --shops" in start(tmp_path, *options).wait(2)
     assert not (tmp_path / "run").exists()
+
+
+def test_odd_addresses_in_a_sitemap_are_read_and_replayed(shops, tmp_path):
+    shop, page = shops[2], shops[2].respond(next(iter(shops[2].catalogue)).path).body
+    for odd in ("/products/crème brûlée", "/products/a\tb#top", "//products/x", "/products/%zz"):
+        shop.inject(faults.also_lists(shop.url + odd), path="products_1")
+    for odd in ("http://127.0.0.1:99999/about", "http://[::1/about", "mailto:shop@example.org"):
+        shop.inject(faults.also_lists(odd), path="sitemap_pages")
+    shop.inject(faults.answer(200, page), kind="missing", path="/products/")
+    start(tmp_path).wait()
+    Command("replay", tmp_path / "run").wait()
+    assert rows(tmp_path / "run") == truth(shops)
+    assert "/products/cr%C3%A8me%20br%C3%BBl%C3%A9e" in [visit.path for visit in shop.log]

@@ -4,6 +4,7 @@ import pytest
 
 from leafly_crawler.demo.shops import Shop, faults
 from leafly_crawler.demo.shops.pages import bare_page
+from leafly_crawler.sources import web_page
 from leafly_crawler.sources.shop_addresses import is_product_page, worth_reading
 
 
@@ -141,3 +142,10 @@ def test_a_page_that_says_it_is_a_products_and_has_no_markup_is_a_gap(crawled, p
     listing(shop, path)
     shop.inject(faults.answer(200, b"<html><head>" + head + b"</head><h1>Pod kit</h1></html>"), path=path)
     assert crawled(shop).store.menu_status == "incomplete"
+
+
+def test_a_page_that_trips_the_parser_is_one_page_lost(crawled, monkeypatch):
+    read = web_page.read
+    monkeypatch.setattr(web_page, "read", lambda reply: read(reply) if reply.url[-1] != "2" else int("two"))
+    store = crawled(Shop("web_page", 4)).store
+    assert (store.menu_status, store.items_found) == ("incomplete", 3) and "ValueError" in store.menu_status_reason

@@ -72,11 +72,13 @@ class Feed:
         return found, seen.pages
 
     async def items(self, site: Site, leaves: list[Leaf], notes: set[str]) -> list[Item]:
+        def parse(reply: Reply) -> list[Item]:
+            notes.update((reading := self.source.read(reply)).notes)
+            return items_of(reading, reply)
+
         items: dict[str, Item] = {}
-        async for reply in replies(site, leaves):
-            reading = self.source.read(reply)
-            notes |= reading.notes
-            for item in items_of(reading, reply):
+        for leaf in leaves:
+            for item in await site.get(leaf.url, parse, leaf.pass_number) if leaf.size else []:
                 items.setdefault(item.key, item)
         return list(items.values())
 

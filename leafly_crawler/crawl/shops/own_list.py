@@ -16,7 +16,7 @@ def read_own_list(path: Path) -> ShopList:
     listed = parse_shop_list(content_of(path, "--shops"))
     distinct: dict[str, str] = {}
     for url in listed.urls:
-        distinct.setdefault(shop_key(url), url)
+        distinct.setdefault(shop_key(url), f"{url.partition(':')[0]}://{host(url)}")
     return ShopList(list(distinct.values()), listed.refused)
 
 

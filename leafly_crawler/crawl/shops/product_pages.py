@@ -88,9 +88,7 @@ class _Reading:
         gaps += sitemaps.gaps[:1]
         if lost and not found.failure:
             url, first = lost[0]
-            gaps.append(
-                f"pages not read: {len(lost):,}, the first as {first.failure or f'{url} has no product markup'}"
-            )
+            gaps.append(f"pages not read: {len(lost):,} (the first: {first.failure or f'no product markup at {url}'})")
             found.failure = None if found.items else first.failure
         if damaged := sum(item.is_stub for item in found.items):
             gaps.append(f"pages whose product markup is damaged: {damaged:,}")

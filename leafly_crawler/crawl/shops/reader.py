@@ -29,9 +29,9 @@ async def read_shop(site: Site, entry: StoreEntry) -> StoreItem:
 
 async def _catalogue(site: Site) -> Catalogue:
     sitemaps, listed = Sitemaps(site), None
-    for way in (shopify, woocommerce):
+    for read in (shopify.read, woocommerce.read):
         with suppress(NotOffered):
-            listed = await way.read(site, sitemaps)
+            listed = await read(site, sitemaps)
             break
     if listed and not is_barred(listed.failure) and (listed.items or listed.failure):
         return listed

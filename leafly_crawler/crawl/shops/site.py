@@ -3,8 +3,10 @@
 import asyncio
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
+from string import punctuation
 from typing import Any, TypeVar
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from leafly_crawler.crawl.shops.hosts import host, shop_key
 from leafly_crawler.fetch.addresses import origin
@@ -55,9 +57,9 @@ class Site:
 
     def at_home(self, url: str) -> str:
         """A sitemap often spells the shop's address in a way that would cost a redirect for every page."""
-        if shop_key(url) not in (shop_key(self.listed), shop_key(self.home)):
-            return url
-        return self.home + urlsplit(url)._replace(scheme="", netloc="", fragment="").geturl()
+        parts, is_own = urlsplit(url), shop_key(url) in (shop_key(self.listed), shop_key(self.home))
+        target = parts.path + f"?{parts.query}" * bool(parts.query)
+        return (self.home if is_own else origin(url)) + quote(target, punctuation, errors="replace")
 
     async def get(
         self, url: str, parse: Callable[[Reply], T], pass_number: int = 1, may_leave: bool = False, **fields: Any
@@ -117,7 +119,7 @@ class Site:
         fields = fields | {"check_redirect": check, "shared_rate": self.shared_rate, "shows_challenge": _is_challenge}
         request = Request(url, self.tag._replace(pass_number=number), self.listed, **fields)
         try:
-            return await self.pages.get(request, lambda answer: parse(_reply(answer)))
+            return await self.pages.get(request, partial(_parsed, parse))
         except PageFailed as failure:
             if failure.status not in _REFUSALS:
                 raise
@@ -141,6 +143,14 @@ def _refuse_gates(url: str, target: str) -> None:
         raise Forbidden(f"{REASONS[found]} ({url} redirects to {target})")
     if is_off_limits(target):
         raise Disallowed(f"{url} redirects to {target}, a cart, checkout or account")
+
+
+def _parsed(parse: Callable[[Reply], T], answer: Answer) -> T:
+    """A page that trips a parser is one page lost and named, and not the end of a hundred shops' crawl."""
+    try:
+        return parse(_reply(answer))
+    except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
+        raise PageFailed(f"{answer.url} could not be parsed ({error!r:.200})") from None
 
 
 def _reply(answer: Answer) -> Reply:

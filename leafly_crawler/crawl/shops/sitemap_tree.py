@@ -83,22 +83,25 @@ class Sitemaps:
             return None
         self._asked.add(url)
         try:
-            self._take(url, await self.site.get(url, _sitemap, may_leave=True))
+            sitemap = await self.site.get(url, _sitemap, may_leave=True)
         except Forbidden:
             raise
         except PageFailed as failure:
             return failure
+        self._take(url, sitemap)
         return None
 
     def _take(self, url: str, sitemap: Sitemap) -> None:
         self._waiting += shop_addresses.worth_reading(sitemap.sitemaps)
+        if len(self._waiting) > MAX_TOTAL:
+            raise PageFailed(f"its sitemaps name more than {MAX_TOTAL:,} others")
         of_products = is_of_products(url)
         if sitemap.unusable and of_products:
             self.gaps.append(f"{sitemap.unusable:,} entries of {url} are not web addresses")
         for page in map(self.site.at_home, sitemap.pages):
             if (is_product := shop_addresses.is_product_page(page, of_products)) is False:
                 self.skipped += 1
-            else:
+            elif len(self.pages) <= MAX_TOTAL:
                 self.pages[page] = bool(is_product or self.pages.get(page))
 
 
