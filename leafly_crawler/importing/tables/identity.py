@@ -120,7 +120,7 @@ def _with_several(keys: np.ndarray, values: np.ndarray) -> np.ndarray:
 
 
 def _days(columns: Columns) -> np.ndarray:
-    return _times(columns) // _MICROSECONDS_A_DAY
+    return np.asarray(_times(columns) // _MICROSECONDS_A_DAY)
 
 
 def _times(columns: Columns) -> np.ndarray:

@@ -70,15 +70,18 @@ class Stores:
 
 
 def _facts(tables: list[Conversion]) -> pa.Table:
-    seen = pa.schema({fact: TYPES[fact] for fact in _FACTS}).empty_table()
+    seen, most = pa.schema({fact: TYPES[fact] for fact in _FACTS}).empty_table(), 2**17
     for columns in (columns for table in tables for columns in table.batches(_FACTS)):
         facts = {fact: columns[fact] for fact in _FACTS if fact in columns}
         if "menu_status_unread" in columns:  # a status that is not understood is no proof of a whole menu
             facts["menu_status"] = pc.if_else(
                 columns["menu_status_unread"].is_valid(), "incomplete", facts["menu_status"]
             )
-        seen = _distinct(pa.concat_tables([seen, _distinct(pa.table(facts))], promote_options="default"))
-    return seen
+        seen = pa.concat_tables([seen, _distinct(pa.table(facts))], promote_options="default")
+        if len(seen) > most:
+            seen = _distinct(seen)
+            most = max(most, 2 * len(seen))
+    return _distinct(seen)
 
 
 def _keep_apart(tables: list[Conversion], note: Callable[[str], None]) -> None:
@@ -128,5 +131,6 @@ def _folded(text: str) -> str:
 
 def _distinct(rows: pa.Table) -> pa.Table:
     """Not `group_by`, whose module imports pandas."""
-    keys = pc.binary_join_element_wise(*(c.cast(TEXT) for c in rows.columns), "\x1f", null_handling="replace")
+    filled = [c.cast(TEXT) for c in rows.columns if c.null_count < len(c)] or [rows.column(0).cast(TEXT)]
+    keys = pc.binary_join_element_wise(*filled, "\x1f", null_handling="replace")
     return rows.take(pc.index_in(pc.unique(keys), keys))
