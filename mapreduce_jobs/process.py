@@ -1,6 +1,8 @@
 """`leafly process`: a run's raw/ through every stage as one job, into its tables/."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -18,6 +20,8 @@ from leafly_crawler.storage.raw_check import check_raw
 from leafly_crawler.storage.run import Run
 from leafly_crawler.storage.without_pandas import spare_pandas_import
 from mapreduce_jobs.aggregate import Aggregate
+from mapreduce_jobs.runtime.engine.base import LOCAL_TASK_ENVIRONMENT
+from mapreduce_jobs.runtime.engine.worker import Worker
 from mapreduce_jobs.runtime.launch.collecting import write_batches
 from mapreduce_jobs.runtime.launch.running import Launch, run_tables
 from mapreduce_jobs.runtime.launch.subsets import inherited_rules, write_inherited_tables
@@ -31,6 +35,17 @@ from mapreduce_jobs.steps.user_files import words_digest
 # Below this, starting a process for each task takes longer than the work.
 INLINE_ROWS = 5_000
 BY_STORE = "auto"  # the --sector that undoes an earlier one
+
+
+@contextmanager
+def with_started_workers(launch: Launch) -> Iterator[Launch]:
+    """Start the local runner's processes ahead of the job, so that they load while this one does other work."""
+    with ExitStack() as running:
+        workers = []
+        for _ in range(launch.cores):
+            workers.append(Worker(Aggregate, LOCAL_TASK_ENVIRONMENT))
+            running.callback(workers[-1].stop)
+        yield replace(launch, started_workers=workers)
 
 
 def process_run(run: Run, runner: str | None, launch: Launch) -> dict[str, Any]:

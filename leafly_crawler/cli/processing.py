@@ -1,5 +1,7 @@
 """The options of the MapReduce jobs, for every command that runs them."""
 
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
@@ -10,6 +12,8 @@ import typer
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.provenance import cautions
 from leafly_crawler.storage.run import Run
+
+LARGE_BYTES = 4 << 20
 
 
 class Runner(StrEnum):
@@ -94,6 +98,17 @@ class Processing:
             from mapreduce_jobs.runtime.cluster.shipping import prepare_cluster
 
             prepare_cluster(["-r", str(self.runner), *switches])
+
+    @contextmanager
+    def getting_ready(self, files: list[Path]) -> Iterator[None]:
+        """Importing keeps one core busy. For large files, the others meanwhile start the tasks' processes."""
+        from mapreduce_jobs.process import with_started_workers
+
+        is_large = sum(path.stat().st_size for path in files) > LARGE_BYTES
+        with ExitStack() as running:
+            if is_large and self.runner in (None, Runner.local) and self.launch.cores > 1:
+                self.launch = running.enter_context(with_started_workers(self.launch))
+            yield
 
     def process(self, run: Run) -> None:
         from leafly_crawler.study.areas.placing import add_areas

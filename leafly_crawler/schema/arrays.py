@@ -14,10 +14,17 @@ Codes = NDArray[np.int64]
 _LARGEST_CODE = np.iinfo(np.int64).max
 
 
+def whole(column: pa.ChunkedArray) -> pa.Array:
+    """As `column.combine_chunks`, which copies even a single chunk."""
+    return column.chunk(0) if column.num_chunks == 1 else column.combine_chunks()
+
+
 def distinct(column: pa.ChunkedArray | pa.Array) -> tuple[pa.Array, Codes]:
     """The distinct values, null among them, and each row's position in them."""
+    if len(column) and column.null_count == len(column):
+        return pa.nulls(1, column.type), np.zeros(len(column), np.int64)
     if isinstance(column, pa.ChunkedArray):
-        column = column.combine_chunks()
+        column = whole(column)
     encoded = pc.dictionary_encode(column, null_encoding="encode")
     return encoded.dictionary, encoded.indices.to_numpy().astype(np.int64)
 
@@ -54,9 +61,15 @@ def taken(rows: pa.Table, positions: Codes | pa.Array) -> pa.Table:
     return _each_filled(rows, len(positions), lambda column: column.take(positions))
 
 
+def filtered(rows: pa.Table, marks: NDArray[np.bool_] | pa.Array | pa.ChunkedArray) -> pa.Table:
+    """As `rows.filter`, likewise. No mark may be null."""
+    count, marks = np.count_nonzero(marks), pa.array(np.asarray(marks, bool))
+    return rows if count == len(rows) else _each_filled(rows, count, lambda column: column.filter(marks))
+
+
 def combined(rows: pa.Table) -> pa.Table:
     """As `rows.combine_chunks`, likewise."""
-    return _each_filled(rows, len(rows), pa.ChunkedArray.combine_chunks)
+    return _each_filled(rows, len(rows), whole)
 
 
 def no_values(length: int) -> Callable[[pa.DataType], pa.Array]:

@@ -7,37 +7,41 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from leafly_crawler.schema.arrays import filtered, whole
+
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
 
+_MOST_IDS = np.iinfo(np.int64).max
 _QUANTILES = {"min": 0.0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1.0}
 
 
 def encoded(column: pa.ChunkedArray) -> pa.DictionaryArray:
     """The column as codes into its distinct values, null among them. A column already so is returned as it is."""
-    return pc.dictionary_encode(column.combine_chunks(), null_encoding="encode")
+    return pc.dictionary_encode(whole(column), null_encoding="encode")
 
 
 def is_given(column: pa.ChunkedArray) -> Mask:
     coded = encoded(column)
-    return np.asarray(coded.dictionary.is_valid().take(coded.indices))
+    return np.asarray(coded.dictionary.is_valid()).take(coded.indices)
 
 
 def labelled(rows: pa.Table, **labels: str) -> pa.Table:
     """The rows with constant columns added."""
+    first = pa.array(np.zeros(len(rows), np.int8))
     for name, label in labels.items():
-        rows = rows.append_column(name, pa.DictionaryArray.from_arrays(np.zeros(len(rows), np.int8), [label]))
+        rows = rows.append_column(name, pa.DictionaryArray.from_arrays(first, [label], safe=False))
     return rows
 
 
 def is_one_of(column: pa.ChunkedArray, values: Sequence[str]) -> Mask:
     coded = encoded(column)
-    return np.asarray(pc.is_in(coded.dictionary, pa.array(values)).take(coded.indices))
+    return np.asarray(pc.is_in(coded.dictionary, pa.array(values))).take(coded.indices)
 
 
 def of_forms(rows: pa.Table, forms: Sequence[str]) -> pa.Table:
-    return rows.filter(is_one_of(rows["form"], forms))
+    return filtered(rows, is_one_of(rows["form"], forms))
 
 
 def flagged(products: pa.Table, pattern: str) -> pa.ChunkedArray:
@@ -59,8 +63,8 @@ def floats(column: pa.ChunkedArray) -> Floats:
     return np.asarray(column.to_numpy(), dtype=np.float64)
 
 
-def share(part: Integers, whole: Integers) -> Floats:
-    return np.asarray(part / np.where(whole > 0, whole, np.nan))
+def share(part: Integers, total: Integers) -> Floats:
+    return np.asarray(part / np.where(total > 0, total, np.nan))
 
 
 class Groups:
@@ -72,13 +76,20 @@ class Groups:
         self.size = min(len(rows), 1)
         for name in by:
             column = encoded(rows[name])
-            self.ids = self.ids * len(column.dictionary) + column.indices.to_numpy()
-            self.size *= len(column.dictionary)
-            if self.size > len(rows) or name == by[-1]:  # close the gaps before the ids can overflow
-                dense = pc.dictionary_encode(pa.array(self.ids))
-                self.ids, self.size = dense.indices.to_numpy().astype(np.int64), len(dense.dictionary)
+            if len(column.dictionary) > 1:
+                if self.size * len(column.dictionary) > _MOST_IDS:
+                    self._close_gaps()
+                self.ids *= len(column.dictionary)
+                self.ids += column.indices.to_numpy()
+                self.size *= len(column.dictionary)
+        self._close_gaps()
         self.member: Integers = np.empty(self.size, dtype=np.int64)  # any one row of each group
         self.member[self.ids] = np.arange(len(rows))
+
+    def _close_gaps(self) -> None:
+        """Number the groups that have rows, in the order in which they appear."""
+        dense = pc.dictionary_encode(pa.array(self.ids))
+        self.ids, self.size = dense.indices.to_numpy().astype(np.int64), len(dense.dictionary)
 
     def table(self, **columns: object) -> pa.Table:
         """The groups' own columns, then those given, with NaN as null."""

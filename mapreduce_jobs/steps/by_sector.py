@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leafly_crawler.schema.arrays import Codes, taken
+from leafly_crawler.schema.arrays import Codes, filtered, taken
 from mapreduce_jobs.sectors.common.sector import Sector
 from mapreduce_jobs.sectors.known import DEFAULT, SECTORS
 
@@ -24,7 +24,7 @@ def split_by_sector(rows: pa.Table) -> list[tuple[Sector, pa.Table]]:
     present = np.flatnonzero(np.bincount(codes)).tolist()
     if len(present) < 2:
         return [(SECTORS[present[0]] if present else DEFAULT, rows)]
-    return [(SECTORS[code], taken(rows, np.flatnonzero(codes == code))) for code in present]
+    return [(SECTORS[code], filtered(rows, codes == code)) for code in present]
 
 
 def rejoined(rows: pa.Table, parts: list[pa.Table]) -> pa.Table:

@@ -41,7 +41,7 @@ def test_text_becomes_plain(served, plain):
     assert plain_text(served) == plain
 
 
-@given(st.lists(st.none() | st.text() | st.text("ab <>/p&;\n\t#1Â")), st.booleans())
+@given(st.lists(st.none() | st.text() | st.text("ab <>/p&;\n\t#1Â’é\u0301")), st.booleans())
 def test_skipping_plain_text_changes_nothing(texts, one_line):
     column = pa.chunked_array([texts], pa.string())
     expected = [None if text is None else plain_text(text, one_line=one_line) for text in texts]

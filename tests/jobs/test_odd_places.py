@@ -9,7 +9,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from leafly_crawler.errors import InputError, LeaflyError
-from mapreduce_jobs.process import process_run
+from mapreduce_jobs.clean import Clean
+from mapreduce_jobs.process import process_run, with_started_workers
 from mapreduce_jobs.runtime.cluster import archives
 from mapreduce_jobs.runtime.engine.worker import Task, Worker
 from mapreduce_jobs.runtime.launch.running import Launch
@@ -51,10 +52,10 @@ def test_a_full_disk_inside_a_task_is_an_error_of_the_disk(tmp_path, monkeypatch
 
 
 def test_a_killed_task_is_explained():
-    worker = Worker("mapreduce_jobs.clean:Clean", [], {})
+    worker = Worker(Clean, {})
     worker._process.kill()
     with pytest.raises(LeaflyError, match="fewer --cores"):
-        worker.run(Task(0, "mapper", [], "unused"))
+        worker.run(Task([], 0, "mapper", [], "unused"))
     worker.stop()
 
 
@@ -90,3 +91,15 @@ def test_a_node_with_another_python_says_so(small_pack, tmp_path, monkeypatch):
         packed.extractall(tmp_path, filter="data")
     done = subprocess.run([sys.executable, "-m", "mapreduce_jobs.clean"], cwd=tmp_path, capture_output=True, text=True)
     assert "needs Python 3.2" in done.stderr and "Traceback" not in done.stderr
+
+
+@pytest.mark.slow
+def test_workers_that_were_started_ahead_serve_one_job_and_are_replaced_for_the_next(tmp_path, monkeypatch):
+    used, run_task = [], Worker.run
+    monkeypatch.setattr(Worker, "run", lambda worker, task: used.append(worker) or run_task(worker, task))
+    run = raw_run(tmp_path, listings(HAZE))
+    with with_started_workers(Launch([], cores=1)) as launch:
+        process_run(run, "local", launch)
+        assert set(used) == set(launch.started_workers)
+        process_run(run, "local", launch)
+    assert len(set(used)) == 2 and column(run, "price_per_g") == [10]

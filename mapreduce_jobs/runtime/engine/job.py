@@ -1,6 +1,6 @@
 """An mrjob job that takes Parquet files of listings through a chain of stages."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
@@ -9,11 +9,13 @@ from mrjob.protocol import TextValueProtocol
 from mrjob.step import MRStep
 
 from leafly_crawler.schema.listings import LISTINGS
+from leafly_crawler.storage.without_pandas import spare_pandas_import
 from mapreduce_jobs.runtime.engine import wire
 from mapreduce_jobs.runtime.engine.base import Job
 from mapreduce_jobs.runtime.engine.flow import Batches, Flow
 from mapreduce_jobs.runtime.engine.inputs import read_batches
 from mapreduce_jobs.runtime.engine.plan import Plan
+from mapreduce_jobs.sectors.known import DEFAULT
 from mapreduce_jobs.steps.by_sector import SECTOR_NAMES
 
 Lines = Iterator[tuple[str, bytes]]
@@ -30,6 +32,14 @@ class StagedJob(Job):
     RUNNERS: ClassVar = Job.RUNNERS | {"local": "mapreduce_jobs.runtime.engine.warm:WarmLocalRunner"}
 
     LAST_STAGE: str
+
+    started_workers: Sequence[Any] = ()  # for the local runner, which starts any more that it needs
+
+    @classmethod
+    def load_rules(cls) -> None:
+        """Import what most tasks will need, as a worker can while it waits for its first."""
+        spare_pandas_import()
+        DEFAULT.rules()
 
     def configure_args(self) -> None:
         super().configure_args()

@@ -1,6 +1,5 @@
 """mrjob's local runner for jobs whose lines are whole batches: a process a core for all steps, and a task a bucket."""
 
-import sys
 from collections import defaultdict
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -33,8 +32,10 @@ class WarmLocalRunner(BalancedLocalRunner):
             return
         # Leaving this block stops the workers first, which frees the threads that wait for them.
         with ThreadPoolExecutor(self._num_cores()) as self._threads, ExitStack() as running:
+            kind = type(self._job), self._cmdenv()
+            started = [worker for worker in self._job.started_workers if worker.can_serve(*kind)]
             for _ in range(self._num_cores()):
-                worker = Worker(_importable_name(type(self._job)), self._job.task_arguments(), self._cmdenv())
+                worker = started.pop() if started else Worker(*kind)
                 running.callback(worker.stop)
                 self._idle.put(worker)
             running.callback(self._threads.shutdown, wait=False, cancel_futures=True)
@@ -59,7 +60,8 @@ class WarmLocalRunner(BalancedLocalRunner):
     def _run_tasks(self, step: int, role: str, inputs: list[list[Stored]]) -> list[Stored]:
         folder = Path(self._step_dir(step), role)
         folder.mkdir(parents=True, exist_ok=True)
-        tasks = [Task(step, role, own, str(folder / f"part-{n:05}")) for n, own in enumerate(inputs)]
+        arguments = self._job.task_arguments()
+        tasks = [Task(arguments, step, role, own, str(folder / f"part-{n:05}")) for n, own in enumerate(inputs)]
         results = list(self._threads.map(self._on_an_idle_worker, tasks))
         for done in results:
             parse_mr_job_stderr(done.counters, counters=self._counters[step])
@@ -78,10 +80,3 @@ def _lines_of(path: str) -> Iterator[Stored]:
     for line in Path(path).read_bytes().splitlines():
         yield Stored("", path, start, len(line))
         start += len(line) + 1
-
-
-def _importable_name(job_class: type) -> str:
-    """A job that was started with `python -m` knows its module only as __main__."""
-    module = sys.modules[job_class.__module__]
-    name = module.__spec__.name if module.__spec__ else f"mapreduce_jobs.{Path(str(module.__file__)).stem}"
-    return f"{name}:{job_class.__name__}"

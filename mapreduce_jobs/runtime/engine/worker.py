@@ -17,6 +17,7 @@ from mapreduce_jobs.runtime.engine.stored import Stored, store
 
 
 class Task(NamedTuple):
+    arguments: list[str]  # the job's, which are the same in all of a worker's tasks
     step: int
     role: str  # mapper or reducer
     inputs: list[Stored]
@@ -29,15 +30,19 @@ class Done(NamedTuple):
 
 
 class Worker:
-    def __init__(self, job_class: str, arguments: list[str], environment: dict[str, str]) -> None:
+    def __init__(self, job_class: type, environment: dict[str, str]) -> None:
+        self._kind = job_class, environment
         # In a session of its own, Ctrl-C reaches only the submitter. If that is killed, the closed pipe ends this.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", job_class, *arguments],
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", _importable_name(job_class)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)} | environment,
             start_new_session=True,
         )
+
+    def can_serve(self, job_class: type, environment: dict[str, str]) -> bool:
+        return self._kind == (job_class, environment) and self._process.poll() is None
 
     def run(self, task: Task) -> Done:
         assert self._process.stdin and self._process.stdout
@@ -58,15 +63,25 @@ class Worker:
             self._process.kill()
 
 
+def _importable_name(job_class: type) -> str:
+    """A job that was started with `python -m` knows its module only as __main__."""
+    module = sys.modules[job_class.__module__]
+    name = module.__spec__.name if module.__spec__ else f"mapreduce_jobs.{Path(str(module.__file__)).stem}"
+    return f"{name}:{job_class.__name__}"
+
+
 def serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not be taken for an answer
     gc.disable()  # a task makes millions of objects and hardly a cycle, so garbage is looked for between tasks
-    job = resolve_name(sys.argv[1]).for_tasks(sys.argv[2:])
+    job, job_class = None, resolve_name(sys.argv[1])
+    job_class.load_rules()
     gc.freeze()
     with suppress(EOFError, BrokenPipeError):
         while True:
-            pickle.dump(_attempt(job, pickle.load(sys.stdin.buffer)), answers)
+            task = pickle.load(sys.stdin.buffer)
+            job = job or job_class.for_tasks(task.arguments)
+            pickle.dump(_attempt(job, task), answers)
             answers.flush()
             gc.collect()
             gc.freeze()  # what is left is the rules and their caches, which need not be looked through again

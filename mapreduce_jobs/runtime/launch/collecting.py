@@ -16,7 +16,7 @@ from mapreduce_jobs.runtime.engine.stored import Stored, store
 from mapreduce_jobs.steps.sorting import finished
 from mapreduce_jobs.steps.tables import TABLES
 
-ROW_GROUP_ROWS = 65_536
+ROW_GROUP_ROWS, WRITE_BATCH_ROWS = 65_536, 8_192
 IN_RANGES = ("products", "evidence", "duplicates")  # their buckets arrive sorted; the others are small enough to sort
 
 
@@ -44,7 +44,9 @@ def write_batches(name: str, batches: Iterable[pa.Table], folder: Path) -> int:
     groups = _row_groups(batches if name in IN_RANGES else [finished(name, pa.concat_tables(batches))])
     first = next(groups)
     rows = 0
-    with pq.ParquetWriter(folder / f"{name}.parquet", first.schema, compression="zstd") as writer:
+    # The least and greatest values of a row group let a reader skip it, but only in the columns that it is sorted by.
+    options = {"compression": "zstd", "write_statistics": list(TABLES[name].key), "write_batch_size": WRITE_BATCH_ROWS}
+    with pq.ParquetWriter(folder / f"{name}.parquet", first.schema, **options) as writer:
         for group in chain([first], groups):
             writer.write_table(group)
             rows += len(group)

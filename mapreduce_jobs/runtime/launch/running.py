@@ -3,7 +3,7 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ from mrjob.step import StepFailedException
 from leafly_crawler.errors import LeaflyError
 from mapreduce_jobs.runtime.engine.inputs import open_parquet, write_input
 from mapreduce_jobs.runtime.engine.job import COUNTERS, ROWS_IN, StagedJob
+from mapreduce_jobs.runtime.engine.worker import Worker
 from mapreduce_jobs.runtime.launch.collecting import output_of, write_tables
 from mapreduce_jobs.runtime.launch.planning import make_plan, plan_sectors
 from mapreduce_jobs.steps.stages import ROWS, stages_between, tables_of
@@ -38,6 +39,7 @@ class Launch:
     dose_limits: Path | None = None
     sector: str | None = None
     corrections: Path | None = None
+    started_workers: Sequence[Worker] = ()
 
     @property
     def given(self) -> Given:
@@ -62,6 +64,7 @@ def run_tables(job_class: type[StagedJob], files: list[str], launch: Launch, out
         plan.save(plan_path)
         switches = [*launch.switches, "--stages", ",".join(stages) or "none"]
         job = job_class([*switches, "--plan", str(plan_path), str(work / "files.txt")])
+        job.started_workers = launch.started_workers
         write_input(files, work / "files.txt", embed=job.on_cluster)
         if not job.on_cluster:
             job.options.local_tmp_dir = job.options.local_tmp_dir or folder

@@ -38,7 +38,9 @@ def clean_listings(raw: pa.Table) -> pa.Table:
         | clean_place(raw)
         | {name: pc.if_else(pc.is_finite(raw[name]), raw[name], None) for name in _NUMBERS},
     )
-    category = column_by_sector(rows, lambda sector, own: normal_categories(own["category"], sector.categories))
+    category = column_by_sector(
+        rows.select(["sector", "category"]), lambda sector, own: normal_categories(own["category"], sector.categories)
+    )
     rows = with_columns(rows, {"source_category": rows["category"], "category": category})
     origins = description_origins(rows, raw["description"])
     rows = with_columns(rows, {"description_origin": origins} | _checked_prices(rows))

@@ -21,7 +21,7 @@ _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200c\u200e\u200f\u20
 _MOST_MARKS = 30
 _RUN_OF_SIGNS = re.compile(rf"[^\w\s\x00-\x7f]{{{_MOST_MARKS + 1},}}")
 # RE2 syntax: text without any of this is already plain, and Python need not look at it.
-_NEEDS_REPAIR = r"[^ -%'-;=-~]|  |^ | $|^$"
+_NEEDS_REPAIR = r"[^\n -;=-~‘’“”–—•…™®°×éñ]|&#?\w+;|[ \n]{2}|^[ \n]|[ \n]$|^$"
 
 
 def plain_text(text: str, *, one_line: bool = False) -> str | None:
@@ -46,7 +46,7 @@ def plain_text(text: str, *, one_line: bool = False) -> str | None:
 
 def plain_column(column: pa.ChunkedArray, *, one_line: bool = True) -> pa.Array:
     values, positions = distinct(column)
-    dirty = pc.fill_null(pc.match_substring_regex(values, _NEEDS_REPAIR), False)
+    dirty = pc.fill_null(pc.match_substring_regex(values, _NEEDS_REPAIR + r"|\n" * one_line), False)
     repaired = [plain_text(text, one_line=one_line) for text in values.filter(dirty).to_pylist()]
     return pc.replace_with_mask(values, dirty, pa.array(repaired, pa.string())).take(positions)
 

@@ -28,6 +28,8 @@ def measured_columns(measures: Measures) -> list[str]:
 
 def describe(rows: pa.Table, table: Table, measures: Measures) -> pa.Table:
     """Every measure, for the groups of one summary table."""
+    if not len(rows):
+        return table.arrow.empty_table()
     key = groups_of(table)
     samples = _samples(rows, key[: key.index("measure")], measures)
     return pa.concat_tables(describe_measure(sample, measure, table) for measure, sample in samples)

@@ -6,6 +6,7 @@ from hashlib import blake2b
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from leafly_crawler.schema.arrays import filtered, whole
 from mapreduce_jobs.sectors.common.columns import ACCESSORY
 from mapreduce_jobs.sectors.common.measures import Measures
 from mapreduce_jobs.stats.groups import flagged, has_term
@@ -49,7 +50,7 @@ def observe(products: pa.Table, measures: Measures) -> pa.Table:
             ),
         }
     )
-    return rows.filter(pc.not_equal(rows["form"], ACCESSORY))
+    return filtered(rows, pc.not_equal(rows["form"], ACCESSORY).fill_null(False))
 
 
 def analysis_form(products: pa.Table) -> pa.ChunkedArray:
@@ -97,5 +98,5 @@ def _fingerprint(texts: pa.ChunkedArray) -> pa.ChunkedArray:
 
 
 def _once_each(texts: pa.ChunkedArray, convert: Callable[[pa.Array], pa.Array]) -> pa.ChunkedArray:
-    coded = pc.dictionary_encode(texts.combine_chunks())
+    coded = pc.dictionary_encode(whole(texts))
     return pa.chunked_array([convert(coded.dictionary).take(coded.indices)])

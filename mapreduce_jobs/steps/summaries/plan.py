@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leafly_crawler.schema.arrays import with_columns
+from leafly_crawler.schema.arrays import filtered, with_columns
 from mapreduce_jobs.sectors.common.measures import Attached, Measures
 from mapreduce_jobs.sectors.known import sector_named
 from mapreduce_jobs.stats.groups import Groups, encoded, is_given
@@ -64,7 +64,7 @@ def _slices(rows: pa.Table, measures: Measures) -> Slices:
     }
     for name, (keys, columns) in plan.items():
         if keys.null_count < len(keys):
-            yield name, keys.drop_null().combine_chunks(), rows.select(columns).filter(keys.is_valid())
+            yield name, keys.drop_null().combine_chunks(), filtered(rows.select(columns), keys.is_valid())
 
 
 def _summarise(name: str, rows: pa.Table, measures: Measures, attached: Attached) -> dict[str, pa.Table]:
@@ -79,7 +79,7 @@ def _summarise(name: str, rows: pa.Table, measures: Measures, attached: Attached
         rows = _coded(rows, city=_commonest_spelling(rows, "city", within=("state",)))
         stores = Groups(rows, ["store", "state", "city"])
         rows = _coded(rows, dispensary_name=pa.chunked_array([stores.commonest("dispensary_name").take(stores.ids)]))
-        in_city, at_store = (rows.filter(is_given(rows[column])) for column in ("city", "dispensary_id"))
+        in_city, at_store = (filtered(rows, is_given(rows[column])) for column in ("city", "dispensary_id"))
         return {
             tables.BY_CITY.name: describe(in_city, tables.BY_CITY, measures),
             tables.BY_STORE.name: describe(at_store, tables.BY_STORE, measures),

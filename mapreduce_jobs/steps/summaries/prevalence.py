@@ -64,7 +64,7 @@ class _Units:
     def _once_each(self, groups: Groups, rows: Integers) -> Integers:
         present = np.zeros(groups.size, np.bool_)
         present[groups.ids[rows]] = True
-        return self._by_form(groups.member[present])
+        return self._by_form(groups.member.take(np.flatnonzero(present)))
 
     def _by_form(self, rows: Integers) -> Integers:
         return np.bincount(self.forms.ids[rows], minlength=self.forms.size)
@@ -79,4 +79,5 @@ def _terms(column: pa.ChunkedArray) -> Iterator[tuple[str, Integers]]:
     terms = pc.dictionary_encode(pc.list_flatten(column).combine_chunks())
     owners, codes = pc.list_parent_indices(column).to_numpy(), terms.indices.to_numpy()
     for code, term in enumerate(terms.dictionary.to_pylist()):
-        yield term, np.unique(owners[codes == code])
+        having = owners[codes == code]  # in order
+        yield term, having[np.diff(having, prepend=-1) > 0]
