@@ -25,7 +25,9 @@ class Listing:
     name: str | None = column("The product's name on the menu.")
     variant: str | None = column("The price option's own title, such as Mango / 6mg.")
     brand: str | None = column("Brand.")
-    category: str | None = column("The source's category.")
+    category: str | None = column(
+        "The category. In products it has one spelling, and source_category has the source's own."
+    )
     subcategory: str | None = column("The source's finer category.")
     sector: str | None = column("cannabis or nicotine: whose rules read the row.")
     description: str | None = column("The listing's own text, else the catalogue product's.")
