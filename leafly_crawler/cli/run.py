@@ -26,8 +26,13 @@ def command(
         list[Path] | None, typer.Argument(metavar="[PATH...]", help="Your own files and folders, in place of a crawl.")
     ] = None,
     demo: Annotated[bool, typer.Option("--demo", help="Crawl the practice site, replacing an earlier demo.")] = False,
+    week: Annotated[
+        int | None, typer.Option(min=1, max=20, help="With --demo: the site in a later week, with some prices changed.")
+    ] = None,
 ) -> None:
     """Crawl (or read your own files), process, and write RUN/report.html."""
+    if week and not demo:
+        raise InputError("--week moves the practice site on in time, so it needs --demo.")
     jobs = Processing(**processing)
     run, status = Run(out), "complete"
     if files:
@@ -39,7 +44,7 @@ def command(
     elif importing:
         raise InputError(f"Only your own files take {switches(importing)}, and none was given.")
     else:
-        status = _crawl_demo(run, crawling) if demo else crawl.crawl(Options(out, **crawling))
+        status = _crawl_demo(run, crawling, week or 1) if demo else crawl.crawl(Options(out, **crawling))
         if status not in ("complete", "partial"):
             print(f"The crawl is {status}, so it was not processed.")
             raise typer.Exit(EXIT_CODES[status])
@@ -53,12 +58,12 @@ def command(
     raise typer.Exit(EXIT_CODES[status])
 
 
-def _crawl_demo(run: Run, given: Given) -> str:
-    from leafly_crawler.demo import serve
+def _crawl_demo(run: Run, given: Given, week: int) -> str:
+    from leafly_crawler.demo import GeneratedMarket, serve
 
     if given.keys() & {"state", "base_url", "contact", "shops"}:
         raise InputError("--demo brings its own site, so it takes no --state, --shops, --base-url or --contact.")
-    with serve() as site:
+    with serve(GeneratedMarket(week=week)) as site:
         options = Options(run.path, base_url=site.url, **(DEMO | given))
         if run.manifest_path.exists():
             if run.read_manifest().get("options", {}).get("contact") != DEMO["contact"]:

@@ -9,7 +9,7 @@ EVIDENCE = Table(
         Column("listing_id", TEXT, "The row of products."),
         Column("column", TEXT, "The column of products."),
         Column("value", TEXT, "The value, as text."),
-        Column("origin", TEXT, "field, name, description or derived."),
+        Column("origin", TEXT, "field, variant, name, description, derived or correction."),
         Column("matched", TEXT, "The words that were read; for a claim, its sentence."),
         Column("rule", TEXT, "The rule that read them."),
     ),
