@@ -50,6 +50,7 @@ docs: install
 	@echo "Installing into .venv (first time only)"
 	@test -x $(BIN)/pip || $(PYTHON) -m venv .venv
 	@$(PIP) --editable .
+	@$(BIN)/python -m compileall -q leafly_crawler mapreduce_jobs
 	@touch $@
 
 .venv/.installed-dev: .venv/.installed

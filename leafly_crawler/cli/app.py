@@ -1,7 +1,6 @@
 """The subcommands of `leafly`. Each is the function `command` of the module with its name."""
 
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -48,7 +47,5 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
     # Loading only the command that was asked for keeps start-up short.
     for name in [name for name in arguments[:1] if name in COMMANDS] or COMMANDS:
-        if not find_spec(f"leafly_crawler.cli.{name.replace('-', '_')}"):
-            continue
         app.command(name)(import_module(f"leafly_crawler.cli.{name.replace('-', '_')}").command)
     return app

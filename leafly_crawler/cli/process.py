@@ -26,7 +26,7 @@ def command(
     run, files = _run_and_files(inputs, out)
     if importing and not files:
         raise InputError(f"Only your own files take {switches(importing)}, and {run.path} is a run's folder.")
-    with run.undone_if_empty(), run.locked("process"):
+    with run.undone_if_empty(), run.locked("process"), jobs.getting_ready(files):
         if files:
             Importing(**importing).read(files, run)
         jobs.process(run)

@@ -38,7 +38,7 @@ def command(
     if files:
         if crawling or demo:
             raise InputError("Give your own files or the options of a crawl, not both.")
-        with run.undone_if_empty(), run.locked("process"):
+        with run.undone_if_empty(), run.locked("process"), jobs.getting_ready(files):
             Importing(**importing).read(files, run)
             jobs.process(run)
     elif importing:

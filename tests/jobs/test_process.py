@@ -178,4 +178,7 @@ def test_a_run_of_a_later_format_is_refused(tmp_path):
 def test_the_real_listings_all_come_through(tmp_path):
     leafly("process", SHARED / "data/menus.parquet", "--out", tmp_path)
     source = pd.read_parquet(SHARED / "data/menus.parquet")
-    assert pd.read_parquet(Run(tmp_path).table("products"))["listing_id"].tolist() == sorted(source["listing_id"])
+    products, rejects = (pd.read_parquet(Run(tmp_path).table(name)) for name in ("products", "rejects"))
+    is_a_header = source["name"].eq("name") & source["brand"].eq("brand")
+    assert products["listing_id"].tolist() == sorted(source["listing_id"][~is_a_header.fillna(False)])
+    assert len(products) + len(rejects) == 24_096 and rejects["reason"].str.contains("header").all()
