@@ -106,11 +106,12 @@ def test_a_run_with_no_rows_and_stores_with_no_city_have_a_page(tmp_path):
     assert "The run has no listings" in words(page.header) and "Map of stores" in words(page.svg)
 
 
-def test_many_states_do_not_multiply_the_charts(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("states", "charts"), [(5, 4), (20, 2)])
+def test_many_states_do_not_multiply_the_charts(tmp_path, monkeypatch, states, charts):
     monkeypatch.setattr(rendering, "MOST_CHARTS", 4)
-    page = parsed(finished_run(tmp_path, [{"form": "vape", "thc_pct": 70.0, "state": f"S{n}"} for n in range(20)]))
-    assert len(page("svg")) == 4
-    assert len(page.select(".view")) == 21 and all(view.table for view in page.select(".view"))
+    page = parsed(finished_run(tmp_path, [{"form": "vape", "thc_pct": 70.0, "state": f"S{n}"} for n in range(states)]))
+    assert len([image for image in page("svg") if "Median" in words(image)]) == charts
+    assert len(page.select(".view")) == states + 1 and all(view.table for view in page.select(".view"))
 
 
 def test_a_panel_has_its_index_and_the_listings_that_moved_it(tmp_path):

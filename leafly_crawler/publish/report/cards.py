@@ -88,7 +88,7 @@ def _card(listing: Record, evidence: list[Record]) -> Record:
     title = " · ".join(filter(None, [listing.get("name"), listing.get("variant")]))[:_LONGEST]
     texts = {"name": " ".join(title.split()), "description": " ".join((listing.get("description") or "").split())}
     spans: dict[str, list[tuple[int, int]]] = {"name": [], "description": []}
-    readings = []
+    readings: dict[tuple[str, str], dict[str, None]] = defaultdict(dict)
     for each in evidence:
         origin, words = each["origin"] or "", " ".join((each.get("matched") or "").split())
         where = "description" if origin in ("description", "brand_blurb") else "name"
@@ -97,12 +97,12 @@ def _card(listing: Record, evidence: list[Record]) -> Record:
         how = _ORIGINS.get(origin) or f"read from the {plain(origin)}"
         quoted = "" if found or not words else f" ({in_words(words) if origin == 'derived' else words[:_LONGEST]})"
         value = "yes" if each["value"] == "true" else "no" if each["value"] == "false" else each["value"]
-        readings.append(f"{label(each['column'])}: {value}, {how}{quoted}")
+        readings[label(each["column"]), how + quoted][value] = None
     card = {
         "name": _marked(texts["name"], spans["name"], _LONGEST) if title else None,
         "facts": _facts(listing),
         "text": _marked(texts["description"], spans["description"], _AROUND),
-        "read": list(dict.fromkeys(readings)),
+        "read": [f"{name}: {', '.join(values)}, {how}" for (name, how), values in readings.items()],
         "flags": listing.get("flags"),
         "id": listing["listing_id"],
     }

@@ -143,11 +143,11 @@ def _analysis(facts: Facts) -> Iterator[str | Sentence]:
 
 
 def _checks(facts: Facts) -> Iterator[str | Sentence]:
-    coverage = current_coverage(facts.run)
+    coverage, is_shops = current_coverage(facts.run), provenance.is_shop_crawl(facts.manifest)
     if record := coverage or facts.parent.get("coverage"):
         yield "" if coverage else "Coverage was measured before the subset was taken."
         yield " ".join([coverage_sentence(record), *record["cautions"]])
-    else:
+    elif not is_shops:
         yield gap("Coverage of licensed stores was not measured. The command leafly coverage measures it.")
     validation = current_validation(facts.run)
     if record := validation or facts.parent.get("validation"):
@@ -156,7 +156,7 @@ def _checks(facts: Facts) -> Iterator[str | Sentence]:
     else:
         yield gap("The rules were not validated on these data. The command leafly validate draws a sample for coders.")
     yield in_words(corrections_sentence(facts.manifest) or "", articles=False)
-    yield NOT_SALES
+    yield NOT_SALES.replace(" from stores that choose to list", "") if is_shops else NOT_SALES
     if facts.manifest.get("synthetic"):
         yield SYNTHETIC
 

@@ -43,16 +43,19 @@ def measured_in(sample: Sample, first_place: int) -> Iterator[Measured]:
         is_price, what = sample.is_price(measure), f"Median {words_for(measure.name).name}"
         for form, terms, units in sample.groups(sample.values(measure).known(), is_price):
             is_first = firsts.setdefault((form, is_price), what) == what
-            among, heading = ", ".join(filter(None, [label(form), terms.words])), _PRICE if is_price else _STRENGTH
+            among, heading = (
+                ", ".join(filter(None, [label(form), terms.words, sample.place.lower()])),
+                _PRICE if is_price else _STRENGTH,
+            )
             yield Measured(next(places), what, among, units, shown(measure, terms.currency), form, heading * is_first)
     for kind in measures.prevalence:
         eligible, has = sample.counts_for(kind), np.zeros(len(sample.rows), np.bool_)
-        has_text = (eligible & sample.is_described).any()
+        has_text = bool((eligible & sample.is_described).any())
         if len(at := np.flatnonzero(eligible & sample.is_described if has_text else eligible)):
             has[sample.having(kind)["any"]] = True
             products = Groups(pa.table({"product": sample.product[at]}), ["product"])
             units = Values(at[products.member], (products.count(has[at]) > 0).astype(np.float64))
-            among = "Products with a description" if has_text else "Products"
+            among = "Products" + " with a description" * has_text + f", {sample.place.lower()}" * bool(sample.place)
             yield Measured(next(places), f"Share with {words_for(kind).name}", among, units, share)
 
 

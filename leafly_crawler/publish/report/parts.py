@@ -89,6 +89,7 @@ class View:
     is_first: bool = True
     note: str = ""  # what all its figures leave out
     has_headlines: bool = True
+    is_brief: bool = False  # one of many states, with only the main tables
 
     @property
     def figures(self) -> list[Figure]:

@@ -50,6 +50,8 @@ class Picker:
         def group(heading: str, places: Integers) -> Group:
             return Group(heading, self.rows[hits[places]].tolist())
 
+        if self.most == 1:
+            return [self.drawn(heading, hits)]
         flagged = [self._flagged(hits, group)] if len(hits) > self.most else []
         return [self.drawn(heading, hits), *flagged, self.drawn("Not counted as such", others, fewer=True)]
 

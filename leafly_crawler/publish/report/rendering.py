@@ -128,7 +128,7 @@ def render(page: Page, run: Run, table: str, shareable: bool) -> str:
 
 def _charted(views: list[View]) -> list[View]:
     charted, n = [], 0
-    for view in sorted(views, key=lambda view: not view.is_first):
+    for view in sorted((view for view in views if not view.is_brief), key=lambda view: not view.is_first):
         n += sum(figure.chart is not None for figure in view.figures)
         charted += [view] if view.is_first or n <= MOST_CHARTS else []
     return charted

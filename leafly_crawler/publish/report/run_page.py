@@ -14,7 +14,7 @@ from leafly_crawler.storage import provenance
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.areas.outlines import read_outlines
 
-LISTING = {"listing": "one price option at one store, such as the 3.5 g size of a flower or one flavor of a vape."}
+LISTING = {"listing": "one price option at one store, such as one size or one flavor of a product."}
 _PRODUCT = {"product": "a menu item at one store, with all its options. The same item at two stores counts twice."}
 _OFFER = {"offer": "one strength or size in which a product is sold, however many flavors it comes in."}
 

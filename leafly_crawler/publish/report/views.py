@@ -52,7 +52,8 @@ def views_of(facts: Facts, samples: list[Sample]) -> Iterator[View]:
         for state, at in states if len(states) > 1 or len(facts.states) > 1 else ():
             in_full = len(states) <= STATES_IN_FULL
             in_state = Sample(sector, sample.rows.take(at), 3 if in_full else 1)
-            yield View(view.sector, state, _sections(in_state, doses, in_full, unread), sample.tag, is_first=False)
+            sections = _sections(in_state, doses, in_full, unread)
+            yield View(view.sector, state, sections, sample.tag, is_first=False, is_brief=not in_full)
 
 
 def _states(rows: pa.Table) -> list[tuple[str, Integers]]:
@@ -70,7 +71,7 @@ def _sections(sample: Sample, doses: Doses | None, in_full: bool, unread: str) -
     strength: list[Figure | None] = []
     for measure, estimates in zip(measures.strengths, strengths, strict=True):
         strength.append(medians.by_form(sample, estimates))
-        strength.append(distribution(sample, measure) if words_for(measure.name).has_histogram else None)
+        strength.append(distribution(sample, measure) if in_full and words_for(measure.name).has_histogram else None)
     leads = [[each for each in some[0] if each.median] if some else [] for some in (strengths, unit_prices)]
     by_state = [medians.by_state(sample, medians.lead_of(filled)) if filled else None for filled in leads]
     shares = prevalence(sample, in_full, unread)
@@ -80,12 +81,16 @@ def _sections(sample: Sample, doses: Doses | None, in_full: bool, unread: str) -
         "Strength": [*strength, by_state[0], dose_limits(sample, doses) if doses else None],
         "Prices": [
             *(medians.by_form(sample, estimates) for estimates in unit_prices),
-            prices.by_size(sample) if BY_SIZE in measures.tables else None,
             by_state[1],
-            medians.by_form(sample, estimates_of(sample, PRICE), charted=False),
-            prices.on_sale(sample),
-            prices.spread(sample) if in_full else None,
+            *(_more_on_prices(sample) if in_full else ()),
         ],
         "Marketing": [*shares.values(), top_brands(sample)],
     }
     return {title: list(filter(None, figures)) for title, figures in sections.items() if any(figures)}
+
+
+def _more_on_prices(sample: Sample) -> Iterator[Figure | None]:
+    yield prices.by_size(sample) if BY_SIZE in sample.sector.measures.tables else None
+    yield medians.by_form(sample, estimates_of(sample, PRICE), charted=False)
+    yield prices.on_sale(sample)
+    yield prices.spread(sample)

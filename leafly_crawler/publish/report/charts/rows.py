@@ -31,7 +31,7 @@ def draw_rows(chart: Rows, caption: Caption, number_of: Callable[[object], int])
     marks = [mark for panel in chart.panels.values() for mark in panel]
     labels = {mark.label: wrapped(mark.label, _LABEL_LETTERS, 2) or [""] for mark in marks}
     heights = {label: 21 if len(lines) == 1 else 31 for label, lines in labels.items()}
-    left = MARGIN + _LETTER * max(len(line) for lines in labels.values() for line in lines) + 10
+    left = MARGIN + max(_width(line) for lines in labels.values() for line in lines) + 10
     n_width = max((_LETTER * (len(f"{mark.n:,}") + 4) for mark in marks if mark.n is not None), default=0)
     right = WIDTH - MARGIN - n_width - _LETTER * max(len(mark.text) for mark in marks) - 16
     height = sum(heights[mark.label] for mark in marks) + sum(_TICKS + _TITLE * bool(t) for t in chart.panels) + 22
@@ -63,6 +63,11 @@ def draw_rows(chart: Rows, caption: Caption, number_of: Callable[[object], int])
         top += _TICKS
     canvas.text((left + right) / 2, top + 8, chart.axis, ha="center", color=MUTED, size=SIZE - 0.5)
     return canvas
+
+
+def _width(text: str) -> float:
+    """Roughly, since the font is the reader's."""
+    return min(sum(_LETTER if letter.isascii() and not letter.isupper() else 9.2 for letter in text), WIDTH / 2.4)
 
 
 def _is_solid(mark: Mark) -> bool:

@@ -23,7 +23,7 @@ function matchesOf(query) {
   const fits = (place) =>
     whole ? words.every((word) => foldedNames[place].includes(word)) : entries[place][0].includes(query);
   const rank = (place) => (foldedNames[place] === whole ? 0 : foldedNames[place].startsWith(whole) ? 1 : 2);
-  return [...entries.keys()].filter(fits).sort((a, b) => rank(a) - rank(b) || entries[b][2].length - entries[a][2].length);
+  return [...entries.keys()].filter(fits).sort((a, b) => rank(a) - rank(b));
 }
 
 function search(query) {
