@@ -97,17 +97,19 @@ def turnover(waves: list[Record], changes: Changes) -> Figure:
     lines = [
         Line(name, [None, *(sum(wave[part] for part in parts) for wave in waves[1:])]) for name, parts in _DRAWN.items()
     ]
-    totals = [count(sum(filter(None, line.values))) for line in lines]
+    entries, exits, repriced = (sum(filter(None, line.values)) for line in lines)
+    detail = f"with {counted(entries, 'entry', 'entries')} and {counted(exits, 'exit')}"
     return Figure(
         "Listings added, removed and repriced",
         "A listing is added or removed only against a whole menu. One that a partial or missing menu lacks is "
-        "unobserved. A repriced listing has a new list or sale price, like for like.",
+        "unobserved. A repriced listing has a new list or sale price, like for like. A menu from your own table "
+        "counts as whole unless you said otherwise.",
         f"{counted(sum(wave['listed'] for wave in waves), 'sighting')} in {counted(len(waves), 'wave')}",
         rows,
         Series({"All forms": lines}, list(map(wave_name, waves)), "Listings in each wave", 0)
         if len(waves) > 2
         else None,
-        Headline(totals[2], "price changes", f"with {totals[0]} entries and {totals[1]} exits") if waves[1:] else None,
+        Headline(count(repriced), "price change" + "s" * (repriced != 1), detail) if waves[1:] else None,
     )
 
 
