@@ -2,6 +2,7 @@ import random
 import string
 from types import SimpleNamespace
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
@@ -9,7 +10,7 @@ import pytest
 from mapreduce_jobs.runtime.engine.plan import Plan
 from mapreduce_jobs.steps.cleaning.listings import clean_listings
 from mapreduce_jobs.steps.features import add_features
-from mapreduce_jobs.steps.matching import grouping
+from mapreduce_jobs.steps.matching import typos
 from mapreduce_jobs.steps.matching.blocks import block_keys
 from mapreduce_jobs.steps.matching.products import add_product_ids
 from mapreduce_jobs.steps.survey import survey
@@ -44,6 +45,10 @@ def ids(*rows):
         ("Plum Gummies 100mg", "Premium Plum Chews - H - 100mg (MED)"),
         ("Plum Fog Pre-Roll 1g", {"name": "$8 Plum Fog Pre- Rolls 1g (Tax Included)", "category": "Pre-Rolls"}),
         ("Plum Fog Flower 28g", "Plum Fog Flower 28.35g"),
+        ("Plum Fog #04 Flower 7g", "Plum Fog 4 Flower 7g"),
+        ("Plum Fog Cart 1g Hybrid", "Plum Fog Cart 1g Indica"),
+        ("Plum Fog Infused Blunt 2.5g", "Plum Fog Infused Pre-Roll 2.5g"),
+        ("Plum Fog Drink 10mg", {"name": "Plum Fog 10mg", "category": "Edibles"}),
         ("Plum Fog Smalls 7g", "Plum Fog Small Buds 7g"),
         ({"name": "Mimosa Flower 7g", "brand": "Fern Valley Farms, LLC"}, "Mimosa Flower 7g"),
     ],
@@ -79,6 +84,10 @@ def test_spellings_of_one_product_merge(pair):
         ("Papaya Flower 7g", "Papaya Shake 7g"),
         ("Papaya Pre-Roll", "Papaya Pre-Roll 5pk 2.5g"),
         ("Plum Lotion 500mg THC", "Plum Lotion 500mg CBD"),
+        ("Plum Fog Infused Blunt 1g", "Plum Fog Infused Pre-Roll 1g"),
+        ("Plum Salve 2oz", "Plum Salve .5oz"),
+        ("Plum Drink 10mg", "Plum Gummies 10mg"),
+        ("Plum Gummies 100mg Hybrid", "Plum Gummies 100mg Indica"),
         ("Plum Gummy 1ct 100mg", "Plum Gummies 10ct 100mg"),
         ("Papaya Pre-Roll 2pk 1g", "Papaya Pre-Roll 2pk 2g"),
     ],
@@ -160,7 +169,12 @@ def test_a_store_that_lists_both_shows_that_they_differ():
         (None, "Plum Fog Cart 1g", False),
         ("Fern Ridge", "Plum Fog Cart 1g", False),
         ("Fern Valley Reserve", "Plum Fog Cart 1g", False),
-        ("Otter", "Fern Valley Plum Fog Cart 1g", False),
+        (None, "Plum Fog Cart 1g | Fern Valley (REC)", True),
+        (None, "FV - Plum Fog Cart 1g", True),
+        ("Fern Valley", "FVL Plum Fog Cart 1g", True),
+        ("Otter", "Plum Fog Cart 1g", False),
+        ("Otter Distribution", "Fern Valley Plum Fog Cart 1g", True),
+        ("Otter", "Fern Valley x Otter Plum Fog Cart 1g", False),
     ],
 )
 def test_brands_are_learnt_from_the_run(brand, name, is_same):
@@ -213,6 +227,68 @@ def test_two_names_are_enough_if_only_one_store_uses_the_word_and_often(store, i
     assert groups(*rows)[:2] == [0, 0 if is_same else 1]
 
 
+def in_stores(**menus):
+    return groups(*({"name": name, "dispensary_id": store} for store, names in menus.items() for name in names))
+
+
+DUSK = ["Dusk Cart 1g - Plum Fog", "Dusk Cart 1g - Moss Giant", "Dusk Cart 1g - Oak"]
+OTHERS = [f"{name} Cart 1g" for name in ("Ash", "Yew", "Fir", "Bay")]
+
+
+@pytest.mark.parametrize(
+    ("menus", "is_same"),
+    [
+        ({"b": DUSK}, True),
+        ({"b": DUSK + OTHERS}, True),
+        ({"b": [name.replace("Cart 1g - ", "") + " Cart 1g" for name in DUSK] + OTHERS}, False),
+        ({"b": DUSK[:1]}, False),
+        ({"b": ["Dusk Plum Fog Cart 1g", "Dusk Moss Giant Cart 1g", "Dusk Elm Cart 1g"]}, True),
+        ({"b": DUSK, "c": ["Dawn Cart 1g - Plum Fog", "Dawn Cart 1g - Elm", "Dawn Cart 1g - Fig"]}, False),
+        ({"b": [*DUSK, "Moss Giant Cart 1g"]}, False),
+        ({"b": [name.replace("Dusk", "Reserve") for name in DUSK]}, False),
+        ({"b": [name.replace("1g", "2g") for name in DUSK]}, False),
+    ],
+)
+def test_the_name_of_a_line_may_be_left_out_where_only_that_line_fits(menus, is_same):
+    assert in_stores(a=["Plum Fog Cart 1g"], **menus)[:2] == [0, 0 if is_same else 1]
+
+
+@pytest.mark.parametrize(
+    ("plain", "pattern"),
+    [
+        ("Plum Gummies 100mg", "Lollipop 100mg - {}"),
+        ("Plum Live Sugar 1g", "Dusk Sugar 1g - {}"),
+        ("Plum Live Resin 1g", "Dusk Live Resin Badder 1g - {}"),
+        ("Plum Premium Cart 1g", "Dusk Cart 1g - {}"),
+        ("Plum Pre-Roll 1g", "{} Infused Pre-Roll 1g"),
+        ("Plum Grinder", "Dusk Grinder - {}"),
+    ],
+)
+def test_a_word_that_runs_through_a_menu_can_still_make_another_product(plain, pattern):
+    assert in_stores(a=[plain], b=map(pattern.format, ["Plum", "Elm", "Fig"])) == [0, 1, 2, 3]
+
+
+def test_a_line_does_not_match_its_own_cultivars():
+    assert in_stores(a=["Dusk Cart 1g"], b=DUSK) == [0, 1, 2, 3]
+
+
+def test_a_store_that_never_says_infused_is_learnt_from_three_names():
+    names = ("Plum Fog", "Elm", "Fig")
+    plain, infused = ([f"{name} {word} Pre-Roll 1g" for name in names] for word in ("", "Infused"))
+    assert in_stores(a=plain, b=infused) == [0, 1, 2, 0, 1, 2]
+
+
+def test_a_listing_of_uncertain_size_does_not_split_the_others():
+    sized = ["Plum Gummies 100mg", "Plum Gummies 100mg Indica", "Plum Gummies 500mg"]
+    assert groups(*sized, "Plum Gummies Sativa") == [0, 0, 1, 2]
+
+
+@pytest.mark.parametrize("name", ["Moss Giant Cart 1g", "Otter Plum Cart 1g"])
+def test_a_cultivar_that_is_also_a_brand_keeps_its_makers_apart(name):
+    brands = [{"brand": brand, "name": "Plum Cart 1g"} for brand in ("Moss Giant", "Otter")]
+    assert groups(name, name, {"brand": "Heron", "name": name}, *brands) == [0, 0, 1, 2, 3]
+
+
 def test_one_store_of_many_that_lists_a_product_twice_does_not_split_it():
     twice = {"name": "Plum Gummies 100mg 10pk", "dispensary_id": "store0"}
     assert groups(*["Plum Gummies 100mg"] * 3, twice) == [0, 0, 0, 0]
@@ -251,7 +327,8 @@ def test_a_vapes_options_stay_apart(other):
 def test_tasks_that_each_have_some_blocks_give_the_ids_of_one_task():
     brands = ("Fern Valley", "Fern Valely", "FernValley", None, "Otter")
     names = ("Fern Valley - Plum Gummies", "Plum Gummies 100mg", "Otter | Plum Fog Cart 1g", "Plum Fog 1g Cartridge")
-    raw = listings(*({"brand": b, "name": n, "dispensary_id": f"{b}{n}"} for b in brands for n in names))
+    names += (*DUSK, "FV - Plum Fog Cart 1g", "Plum Drink 100mg")
+    raw = listings(*({"brand": b, "name": n, "dispensary_id": f"{b}{n[:4]}"} for b in brands for n in names))
     rows = add_features(clean_listings(raw), WORDS)[0]
     plan = Plan(1, [], {name: content.hex() for name, content in survey([raw]).items()})
     keys = block_keys(rows, plan.attached)
@@ -262,10 +339,10 @@ def test_tasks_that_each_have_some_blocks_give_the_ids_of_one_task():
 
 def test_a_huge_block_is_not_compared_pair_by_pair(monkeypatch):
     compared = []
-    monkeypatch.setattr(grouping, "OSA", SimpleNamespace(distance=lambda *pair: compared.append(pair) or 1))
+    monkeypatch.setattr(typos, "OSA", SimpleNamespace(distance=lambda *pair: compared.append(pair) or 1))
     generator = random.Random(0)
     words = ["aaaa" + "".join(generator.choices(string.ascii_lowercase, k=4)) + "zzzz" for _ in range(3000)]
-    assert grouping.typos_among(words)
+    assert typos.typos_among(pa.array(words), np.zeros(len(words), np.int64))
     assert len(compared) < 3000 * 2
 
 

@@ -23,11 +23,12 @@ SAME_MEANING = {
 TYPE_LETTERS = {"i": "indica", "s": "sativa", "h": "hybrid"}
 BRAND_EXTRAS = """cannabis farm farms extract extracts extractions edible edibles concentrates gummies gardens genetics
     organics rx vape vapes products wellness confections provisions ny ca""".split()
-TELLING = """infused smalls shake ground moonrock blunt mini baby little lil big mega xl max double extra strength sour
-    sleep night day sugar free light lite reserve hybrid indica sativa cbd diamond sauce hash
+TELLING = """smalls shake ground moonrock baby little lil big mega xl max double extra strength sour
+    sleep night day sugar free light lite reserve hybrid indica sativa cbd hhc thcp delta diamond sauce hash
     og kush haze cake cookies cream ice dream diesel gelato runtz punch pie mints lemon lime cherry berry blueberry
     strawberry raspberry grape orange mango banana apple peach pineapple watermelon lemonade blue purple white black
     pink red green golden super dark milk chocolate""".split()
+DOUBTFUL = "infused blunt mini rso select".split()
 
 # What a word tells of. A word with no role is part of the product's own name. A MARK cannot be left out either.
 NOTHING, TYPE, KIND, DEVICE, STYLE, CANNABINOID, MARK = range(7)
@@ -47,7 +48,7 @@ _INFUSIONS = f"{_EXTRACTS} diamond diamonds=diamond liquid_diamonds=diamond hash
 _DOSED = {
     NOTHING: "edible edibles infused solid pack single per serving servings dose flavor flavored",
     CANNABINOID: "cbd cbn cbg cbc thcv",
-    STYLE: f"fast nano {_EXTRACTS} hash",
+    STYLE: f"fast quick=fast nano {_EXTRACTS} hash",
 }
 _BY_FORM: dict[str, dict[int, str]] = {
     "flower": {
@@ -60,7 +61,7 @@ _BY_FORM: dict[str, dict[int, str]] = {
         NOTHING: "preroll joint joints flower single tin infused",
         STYLE: _GROWN,
         KIND: _INFUSIONS,
-        MARK: "pack",
+        MARK: "pack blunt blunts=blunt",
     },
     "vape": {
         NOTHING: "vape vapes vaporizer pen oil thread device",
@@ -70,8 +71,8 @@ _BY_FORM: dict[str, dict[int, str]] = {
     },
     "concentrate": {NOTHING: "concentrate concentrates extract oil jar", KIND: f"{_EXTRACTS} {_TEXTURES}"},
     "edible": {
-        KIND: """gummy gummies=gummy gummi=gummy gummis=gummy chew=gummy chews=gummy bar bars=bar candy candies=candy
-            hard troche troches=troche lozenge=troche lozenges=troche""",
+        KIND: """gummy gummies=gummy gummi=gummy gummis=gummy chew=gummy chews=gummy taffy=gummy bar bars=bar
+            candy candies=candy hard troche troches=troche lozenge=troche lozenges=troche""",
         NOTHING: "tin bag",
     },
     "beverage": {NOTHING: "beverage beverages drink drinks can cans bottle fl", KIND: "seltzer soda sparkling water"},

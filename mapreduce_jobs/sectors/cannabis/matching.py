@@ -59,13 +59,13 @@ def _identify(form: str, wording: Wording, is_named: bool, *values: Any) -> Iden
         role, read_as = said.roles(form).get(word) or (said.MARK, (word,))
         words[role] += read_as
     types = frozenset(words[said.TYPE])
-    types = types - {"hybrid"} or types
+    # Stores disagree on whether a cultivar is a hybrid, but an edible comes in each type.
+    types = types - {"hybrid"} or (frozenset() if is_named and form in INHALED else types)
     if not is_named:  # in "Indica Cartridge" the type is the name, and cannot be left out
         words[said.MARK] += sorted(types)
-    identity = (
-        _inhaled(form, wording, words, facts, is_named) if form in INHALED else _dosed(wording, words, facts, is_named)
-    )
-    return Identity(identity.words, (*identity.traits, types, frozenset(words[said.STYLE])), *identity[2:])
+    identity = (_inhaled if form in INHALED else _dosed)(form, wording, words, facts, is_named)
+    styles = frozenset(words[said.STYLE])
+    return identity._replace(traits=(*identity.traits, types, styles), kind=identity.kind | styles)
 
 
 def _inhaled(form: str, wording: Wording, words: Said, facts: Facts, is_named: bool) -> Identity:
@@ -92,11 +92,14 @@ def _inhaled(form: str, wording: Wording, words: Said, facts: Facts, is_named: b
         name.append(facts.sub_form.replace("moon rocks", "moonrock"))
     if facts.is_infused:
         name.append("infused")
+    if may_be_pack and not pieces:  # a single one of this weight is a blunt, whatever the store calls it
+        name = [word for word in name if word != "blunt"]
     count = stated(pieces or (None if may_be_pack else 1))
-    return Identity(name, (size, count, kind, device), is_vague, needs_size=form != "preroll")
+    texture = stated(kind & said.TEXTURES if form == "concentrate" else None)
+    return Identity(name, (size, count, kind, device), is_vague, needs_size=form != "preroll", kind=kind, sort=texture)
 
 
-def _dosed(wording: Wording, words: Said, facts: Facts, is_named: bool) -> Identity:
+def _dosed(form: str, wording: Wording, words: Said, facts: Facts, is_named: bool) -> Identity:
     thc, piece, cbd = map(_on_label, (facts.thc_mg_package, facts.thc_mg_piece, facts.cbd_mg_package))
     if thc and cbd and cbd < thc / 20:  # a trace that the lab found
         cbd = None
@@ -118,19 +121,11 @@ def _dosed(wording: Wording, words: Said, facts: Facts, is_named: bool) -> Ident
     kind = frozenset(words[said.KIND]) or stated(facts.sub_form if facts.sub_form in ("gummy", "candy") else None)
     count = stated(facts.pack_count or (1 if "single" in wording.words else None))
     volume = stated(facts.volume_ml and f"{round(facts.volume_ml):.2g}")
-    return Identity(
-        name,
-        (
-            size,
-            count,
-            kind,
-            stated(cbd and (_nearest(cbd, _LABEL_MG, _LAB_MARGIN) or cbd)),
-            volume,
-            ratios,
-            others,
-            unread,
-        ),
-    )
+    cbd_on_label = stated(cbd and (_nearest(cbd, _LABEL_MG, _LAB_MARGIN) or cbd))
+    taken_as = stated(None if form == "edible" and not facts.sub_form else form)  # the form of last resort
+    jar = frozenset(figure for figure in wording.figures if figure.unit == "oz" and form == "topical")
+    traits = size, count, kind, cbd_on_label, volume, ratios, others, unread, taken_as, jar
+    return Identity(name, traits, kind=kind, sort=stated("gummy" if "gummy" in kind else facts.sub_form))
 
 
 def _concentrate_kind(named: frozenset[str], facts: Facts) -> frozenset[str]:
@@ -175,6 +170,9 @@ MATCHING = Matching(
     same_meaning=said.SAME_MEANING,
     letters=said.TYPE_LETTERS,
     descriptive=frozenset([_BLEND, "infused"]),
-    telling=frozenset([_BLEND, *said.TELLING]),
+    telling=frozenset(said.TELLING),
+    doubtful=frozenset([_BLEND, *said.DOUBTFUL]),
+    forms_with_lines=(*INHALED, *DOSED),
+    filed_under={"beverage": "edible", "capsule": "edible"},
     brand_extras=frozenset(said.BRAND_EXTRAS),
 )

@@ -29,6 +29,9 @@ class Identity(NamedTuple):
     traits: tuple[Trait, ...]  # the first is the size
     is_vague: bool = False  # it could be any of a brand's products
     needs_size: bool = False  # without a size it could be any amount
+    # These count only where one name leaves out another's line of products, since that word may be "Lollipop".
+    kind: Trait = UNSTATED  # its words for its kind and grade
+    sort: Trait = UNSTATED  # its sub-form or texture
 
 
 def stated(value: Hashable) -> Trait:
@@ -54,8 +57,10 @@ class Matching:
     same_meaning: Mapping[str, str] = field(default_factory=dict)  # a word, and a regex for its other spellings
     letters: Mapping[str, str] = field(default_factory=dict)  # the word for a letter that stands alone or in brackets
     descriptive: frozenset[str] = frozenset()  # words that a store may add to a catalogue product's name
-    # Words that always make another product. None: every word does, and no store's habits are learnt.
-    telling: frozenset[str] | None = None
+    filed_under: Mapping[str, str] = field(default_factory=dict)  # a form, and the one that stores confuse it with
+    forms_with_lines: tuple[str, ...] = ()  # where the words for a brand's lines are learnt, and may be left out
+    telling: frozenset[str] = frozenset()  # words that always make another product
+    doubtful: frozenset[str] = frozenset()  # words that do so unless several names come both with them and without
     brand_extras: frozenset[str] = frozenset()  # words that one store adds to a brand's name and another leaves out
     # A brand may stand anywhere in a name, and its later words name a line of products, as in "Pulse" and "Pulse X".
     brand_names_line: bool = False

@@ -10,6 +10,7 @@ from leafly_crawler.schema.arrays import map_distinct, with_columns
 from mapreduce_jobs.sectors.common.matching import Matching
 from mapreduce_jobs.sectors.common.measures import Attached
 from mapreduce_jobs.sectors.known import SECTORS
+from mapreduce_jobs.stats.groups import Groups
 from mapreduce_jobs.steps.by_sector import column_by_sector
 from mapreduce_jobs.steps.matching.brands import Brands
 from mapreduce_jobs.steps.survey import BRANDS
@@ -57,9 +58,23 @@ def shelves(rows: pa.Table, matching: Matching) -> pa.ChunkedArray:
     return pc.binary_join_element_wise("", rows["form"], size, "|", null_handling="replace")
 
 
+def filed_under(forms: pa.ChunkedArray | pa.Array, matching: Matching) -> pa.Array:
+    """The forms, with those that stores confuse made one."""
+    return map_distinct(forms.fill_null(""), lambda form: matching.filed_under.get(form, form))
+
+
 def _keys(rows: pa.Table, brands: Brands, matching: Matching) -> pa.ChunkedArray:
-    family = map_distinct(rows["brand"], lambda spelling: next(iter(brands.of_column(spelling)), None))
-    if family.null_count:
-        names = pc.if_else(family.is_null(), listed_names(rows, matching), None)
-        family = pc.coalesce(family, map_distinct(names, lambda name: next(iter(brands.read(None, name)[0]), None)))
-    return pc.coalesce(pc.binary_join_element_wise(family, rows["form"].fill_null(""), "|"), shelves(rows, matching))
+    """The brand column settles most rows, and only the other rows' names are read."""
+    names = listed_names(rows, matching)
+    openings = pc.list_element(pc.split_pattern(names, " ", max_splits=1), 0)
+    starts = Groups(pa.table({"brand": rows["brand"], "opening": openings}), ["brand", "opening"])
+    family = pa.array(map(brands.settled_family, *starts.table().to_pydict().values()), pa.string()).take(starts.ids)
+
+    is_open = family.is_null()
+    listed = pa.table({"brand": rows["brand"], "name": names, "form": rows["form"]}).filter(is_open)
+    unread = Groups(listed, listed.column_names)
+    read = map(brands.read, *unread.table().to_pydict().values())
+    found = pa.array([brand[0] if brand else None for brand, _, _ in read], pa.string())
+    family = pc.replace_with_mask(family, is_open, found.take(unread.ids))
+    branded = pc.binary_join_element_wise(family, filed_under(rows["form"], matching), "|")
+    return pc.coalesce(branded, shelves(rows, matching))

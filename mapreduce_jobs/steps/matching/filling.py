@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from mapreduce_jobs.sectors.common.matching import Trait
+from mapreduce_jobs.sectors.common.matching import UNSTATED, Trait
 
 Traits = tuple[Trait, ...]
 
@@ -25,7 +25,11 @@ def filled(variants: Sequence[Traits], stores: Callable[[Traits], set[int]]) -> 
             if all(own <= its or its <= own for own, its in zip(variant, other, strict=True)):
                 fitting[variant].append(other)
                 fitting[other].append(variant)
-    stores_of = {variant: stores(variant) for variant, others in fitting.items() if others}
+    # A variant that may be any of several sizes says nothing about one of them.
+    adrift = {variant for variant, others in fitting.items() if not variant[0] and _settled(others, 0) is None}
+    for variant in variants:
+        fitting[variant] = [other for other in fitting[variant] if other not in adrift or not variant[0]]
+    stores_of = {variant: stores(variant) for variant in variants}
     return {variant: _filled(variant, others, stores_of) for variant, others in fitting.items()}
 
 
@@ -38,7 +42,13 @@ def _filled(variant: Traits, fitting: list[Traits], stores: dict[Traits, set[int
     beside = [other for other in fitting if len(stores[variant] & stores[other]) >= enough]
     traits = []
     for place, own in enumerate(variant):
-        fullest = max((other[place] for other in fitting), key=len)
-        is_settled = own < fullest and all(other[place] <= fullest for other in fitting)
-        traits.append(fullest if is_settled and not any(own < other[place] for other in beside) else own)
+        fullest = _settled(fitting, place)
+        is_denied = any(own < other[place] for other in beside)
+        traits.append(fullest if fullest and own < fullest and not is_denied else own)
     return tuple(traits), not traits[0] and any(other[0] for other in fitting)
+
+
+def _settled(variants: list[Traits], place: int) -> Trait | None:
+    """The most that these say of one trait; None if they disagree."""
+    fullest = max((variant[place] for variant in variants), key=len, default=UNSTATED)
+    return fullest if all(variant[place] <= fullest for variant in variants) else None

@@ -4,24 +4,10 @@ Names are taken commonest first. Each joins an earlier leader or leads itself. N
 chains from one product to another, and a rare new spelling cannot move a product's id.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from itertools import combinations
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 from rapidfuzz import fuzz
-from rapidfuzz.distance import OSA
-
-from leafly_crawler.schema.arrays import distinct
-from mapreduce_jobs.steps.matching.names import run_together
-
-# Shorter words that differ by a letter are often other words: lime and line, peach and beach.
-SHORTEST_TYPO = 5
-SHORTEST_WRONG_LETTER = 7
-LONGEST_TYPO = 30
 
 Words = frozenset[str]
 Typos = Mapping[str, set[str]]
@@ -29,40 +15,15 @@ Typos = Mapping[str, set[str]]
 
 @dataclass(slots=True, eq=False)
 class Name:
+    number: int
     words: Words
     text: str  # the same, sorted and joined
-    orders: set[tuple[str, ...]]  # as written, for "Blue Berry" is "Blueberry"
+    unspaced: set[str] = field(default_factory=set)  # as written, for "Blue Berry" is "Blueberry"
     catalogue_ids: set[str] = field(default_factory=set)
     listings: int = 0
     leader: "Name | None" = None
     method: str = "exact"
     score: float = 100.0
-
-
-def typos_among(words: Iterable[str]) -> Typos:
-    """For each word, those that are one typo away. Such words are alike with a letter left out, so few are compared."""
-    typos = defaultdict(set)
-    for same in _alike([word for word in words if SHORTEST_TYPO <= len(word) <= LONGEST_TYPO and word.isalpha()]):
-        for word, other in combinations(same, 2):
-            may_be = len(word) >= SHORTEST_WRONG_LETTER or len(word) != len(other) or set(word) == set(other)
-            if may_be and OSA.distance(word, other) == 1:
-                typos[word].add(other)
-                typos[other].add(word)
-    return dict(typos)
-
-
-def _alike(words: list[str]) -> Iterable[set[str]]:
-    """Groups of words that are the same once each loses at most one letter, other than its first."""
-    whole = pa.array(words, pa.string())
-    lengths = pc.utf8_length(whole).to_numpy()
-    reaching = [np.flatnonzero(lengths >= cut) for cut in range(1, LONGEST_TYPO + 1)]
-    shortened = [pc.utf8_replace_slice(whole.take(some), cut, cut + 1, "") for cut, some in enumerate(reaching, 1)]
-    _, codes = distinct(pa.concat_arrays(shortened))
-    shared = np.bincount(codes)[codes] > 1
-    alike = defaultdict(set)
-    for code, number in zip(codes[shared].tolist(), np.concatenate(reaching)[shared].tolist(), strict=True):
-        alike[code].add(words[number])
-    return alike.values()
 
 
 def choose_leaders(names: Iterable[Name], typos: Typos, descriptive: Words) -> None:
@@ -72,7 +33,7 @@ def choose_leaders(names: Iterable[Name], typos: Typos, descriptive: Words) -> N
     by_words: dict[Words, Name] = {}
     # A typo more often drops a letter than adds one, so the longer of two equally common names leads.
     for name in sorted(names, key=lambda name: (-name.listings, -len(name.text), name.text)):
-        unspaced = sorted(map(run_together, name.orders))
+        unspaced = sorted(name.unspaced)
         leader = catalogued = _catalogued(name, by_catalogue_id, descriptive) if name.catalogue_ids else None
         for text in unspaced:
             leader = leader or by_unspaced.get(text)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 
 import pyarrow as pa
 from rapidfuzz.distance import OSA
@@ -37,6 +37,8 @@ class KnownBrands:
             counts[words_of(_SECOND_NAME.split(spelling or "")[0])] += 0
         for words in sorted(filter(None, counts), key=lambda words: (-counts[words], words)):
             self._learn(words)
+        self.openings = self.starts | {key + end for key in self.by_letters for end in ("", "s")}  # first words
+        self.by_initials = self._by_initials(counts)
         self.next_words: dict[Brand, set[str]] = defaultdict(set)  # with which a brand goes on to a longer one
         for brand in self.by_letters.values():
             for length in range(1, len(brand)):
@@ -45,6 +47,14 @@ class KnownBrands:
     def without_extras(self, words: Brand) -> Brand:
         kept = tuple(word for word in words if word not in self.extras)
         return kept if letters_of(kept) else words
+
+    def _by_initials(self, spellings: Iterable[Brand]) -> dict[str, Brand]:
+        """Only initials that one brand has."""
+        found = defaultdict(set)
+        for words in spellings:
+            if initials := initials_of(words):
+                found[initials].add(self.by_letters[letters_of(words)])
+        return {initials: brands.pop() for initials, brands in found.items() if len(brands) == 1}
 
     def _learn(self, written: Brand) -> None:
         words = self.without_extras(written)
@@ -77,6 +87,10 @@ class KnownBrands:
 def words_of(spelling: str | None) -> Brand:
     words = tuple(WORD.findall(folded((spelling or "")[:LONGEST_NAME]).replace(" and ", " "))[:MOST_WORDS])
     return words if letters_of(words) and letters_of(words) not in _NO_BRAND else ()
+
+
+def initials_of(words: Brand) -> str:
+    return "".join(word[0] for word in words) if len(words) > 1 else ""
 
 
 def letters_of(words: Brand) -> str:

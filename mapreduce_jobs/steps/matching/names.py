@@ -5,16 +5,20 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from hashlib import blake2b
 
+import pyarrow as pa
+
 from leafly_crawler.schema.accents import without_accents
 from mapreduce_jobs.sectors.common.matching import Figure, Matching, Wording
 
 LONGEST_NAME = 300
+BREAKS = list("|-–—/:")  # the tokens that end a part of a name
+LINKS = "x n and the of a with w".split()  # words that a cultivar's or a flavor's name runs on through
 
 _NUMBER = r"\d+/\d+(?![\d.]* ?mg)|\d+(?::\d+)+|\d{1,3}(?:,\d{3})+|\d*\.\d+|\d+"
 _UNIT = r"%|(?:mgs?|g|grams?|gr|oz|ml|pk|packs?|ct|count|pcs?|pieces?|th|k|puffs?|x(?= ?[\d.]))(?![a-wyz])"
 _UNITS = {"mg": "mg", "ml": "ml", "oz": "oz", "th": "th", "pu": "puffs", "gr": "g", "g": "g", "%": "%", "k": "k"}
 _FIGURE = re.compile(r"([\d.,:/]+)[ -]?([a-z%]+)")
-_BREAK = re.compile(r"\||\s[-–—/]\s|: ")
+_BREAK = r"\||(?<=\s)[-–—/](?=\s)|:(?= )"
 _UUID = re.compile(r"-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b")  # what a site adds to keep a URL unique
 _DOUBLED = re.compile(r"([a-z])(?=\1)")
 _NUMERAL = re.compile("[ivx]{2,}|x+[sl]")
@@ -40,8 +44,9 @@ class Reader:
         same = "|".join(matching.same_meaning.values()) or "(?!)"
         letter = f"[{''.join(matching.letters)}]" if matching.letters else "(?!)"
         lettered = rf"[(\[]{letter}(?:[/-]?(?:{letter}|d))?[)\]]|[|-] {letter}(?= [|-]|$)"
+        figure = rf"(?=[\d.])(?:{_NUMBER})(?:[ -]?(?:{_UNIT}))?"
         self._tokens = re.compile(
-            rf"\s*((?=[\d.])(?:{_NUMBER})(?:[ -]?(?:{_UNIT}))?|(?:{same})\b|[^\W\d_]+(?:\+(?!\w))?|{lettered}|\$[\d.]*)"
+            rf"\s*({figure}|(?:{same})\b|[^\W\d_]+(?:\+(?!\w))?|{lettered}|{_BREAK}|\$[\d.]*)"
         ).findall
         self._read = lru_cache(maxsize=1 << 16)(self._read_token)
         self.name_word = lru_cache(maxsize=64)(self._name_word)
@@ -51,10 +56,6 @@ class Reader:
         if len(name) > LONGEST_NAME:  # a description that stands in for a name matches only itself
             return [f"#{blake2b(name.encode(), digest_size=8).hexdigest()}"]
         return self._tokens(_UUID.sub("", name) if name.count("-") > 4 else name)
-
-    def parts(self, name: str) -> list[list[str]]:
-        """The tokens between a name's bars and dashes."""
-        return [self.tokens(part) for part in _BREAK.split(name)]
 
     def _name_word(self, form: str) -> Callable[[str], str]:
         """A function that gives a token's spelling if it is part of the product's own name, and else nothing."""
@@ -71,23 +72,29 @@ class Reader:
         return Wording([word for token in read for word in token.words], [f for token in read for f in token.figures])
 
     def _read_token(self, token: str) -> Wording:
-        if token in _FILLER or token[0] == "$":  # a price
+        if token in _FILLER or token in BREAKS or token[0] == "$":  # the last is a price
             return Wording([], [])
         if token[0] in "([|-":
             return Wording([self._matching.letters[token.lstrip("([|- ")[0]]], [])
         if not (figure := _FIGURE.fullmatch(token)):
-            return Wording([str(same.lastgroup) if (same := self._same(token)) else token.replace(",", "")], [])
+            return Wording([str(same.lastgroup) if (same := self._same(token)) else _number(token)], [])
         numbers, _, below = figure[1].replace(",", "").partition("/")
         unit = _UNITS.get(figure[2][:2], "pk")
         return Wording([], [Figure(float(number) / (float(below or 1) or 1), unit) for number in numbers.split(":")])
 
 
-def run_together(words: tuple[str, ...]) -> str:
-    """Grand Daddy and Granddaddy come out alike; numbers stay apart."""
-    joined = "".join(words)
-    if not joined.isalpha():
-        joined = "".join([word if word.isalpha() else f" {word} " for word in words])
-    return _DOUBLED.sub("", joined)
+def _number(token: str) -> str:
+    """1,000 is 1000, and Fog #04 is Fog #4."""
+    return token.lstrip("0") or token if token.isdecimal() and len(token) == 2 else token.replace(",", "")
+
+
+reader_of = lru_cache(maxsize=4)(Reader)
+
+
+def undoubled(texts: pa.Array) -> pa.Array:
+    """With each doubled letter written once. The texts hold no line break, so one pass serves them all."""
+    lines = _DOUBLED.sub("", "\n".join(texts.to_pylist())).split("\n")
+    return pa.array(lines[: len(texts)], pa.string())
 
 
 def spelling(word: str) -> str:

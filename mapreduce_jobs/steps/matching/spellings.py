@@ -1,28 +1,21 @@
 """Read each distinct way in which listings spell a product."""
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import filterfalse
+from collections.abc import Hashable
+from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from leafly_crawler.schema.arrays import Codes
 from mapreduce_jobs.sectors.common.matching import Identity, Matching
-from mapreduce_jobs.stats.groups import Groups
-from mapreduce_jobs.steps.matching.blocks import listed_names, shelves
+from mapreduce_jobs.stats.groups import Groups, Mask
+from mapreduce_jobs.steps.matching.blocks import filed_under, listed_names, shelves
 from mapreduce_jobs.steps.matching.brands import Brands
-from mapreduce_jobs.steps.matching.grouping import Name, Words, choose_leaders, typos_among
 from mapreduce_jobs.steps.matching.known_brands import Brand
-from mapreduce_jobs.steps.matching.names import Reader, spelling
-
-# Without a brand, "Blue Dream" in two stores is two makers' product. A name this long carries its brand itself.
-WORDS_THAT_NAME_A_BRAND = 4
-MOST_WORDS_IN_ANY_ORDER = 10
-
-Block = dict[Words, Name]
+from mapreduce_jobs.steps.matching.names import reader_of, spelling
+from mapreduce_jobs.steps.matching.phrases import SEPARATOR, OwnWords, carries_brand, cut
 
 
 class Details(NamedTuple):
@@ -33,83 +26,63 @@ class Details(NamedTuple):
     text: str  # its traits, as an id holds them
 
 
-@dataclass(slots=True)
-class Spelling:
-    number: int
-    listings: int
-    brand: Brand
-    shelf: str  # the form; with no brand, the whole block
-    name: Name
-    details: Details
-    catalogue_id: str | None
-    shows_brand: bool
+class Spellings:
+    """The attributes are columns, with one entry a spelling unless said otherwise."""
+
+    def __init__(self, rows: pa.Table, brands: Brands, matching: Matching) -> None:
+        facts = _distinct(rows["form"], *matching.facts(rows))
+        found = _distinct(rows["brand"], listed_names(rows, matching), pa.array(facts.ids), rows["source_product_id"])
+        self.of_row: Codes = found.ids
+        self.listings: Codes = found.count()
+        written, names, fact_codes, self.catalogue_ids = (column.combine_chunks() for column in found.table().columns)
+        forms = rows["form"].take(found.member).combine_chunks()
+
+        read = list(map(brands.read, written.to_pylist(), names.to_pylist(), forms.to_pylist()))
+        numbers: dict[Brand, int] = {}
+        self.brand_codes: Codes = np.array([numbers.setdefault(each[0], len(numbers)) for each in read], np.int64)
+        self.brands: list[Brand] = list(numbers)  # the distinct ones
+        brand_words = np.array(list(map(len, self.brands)), np.int64)[self.brand_codes]
+        families = pa.array(["".join(brand[:1]) for brand in self.brands], pa.string()).take(self.brand_codes)
+        shelf = shelves(rows, matching).take(found.member)
+        self.shelves = pc.if_else(brand_words > 0, filed_under(forms, matching), shelf).combine_chunks()
+        self.blocks: Codes = _distinct(families, self.shelves).ids
+
+        self.own: OwnWords  # one entry a word
+        self.own, others = cut([each[1] for each in read], forms, reader_of(matching))
+        self.shows_brand: Mask = np.array([each[2] for each in read], np.bool_) | carries_brand(self.own, brand_words)
+
+        is_named = np.bincount(self.own.owners, minlength=found.size) > 0
+        said = _distinct(fact_codes, others, pa.array(is_named))
+        values = list(zip(*facts.table().to_pydict().values(), strict=True))
+        self.details_codes: Codes = said.ids
+        self.details = [  # the distinct ones
+            _details(matching, tokens, named, *values[code])
+            for code, tokens, named in zip(*said.table().to_pydict().values(), strict=True)
+        ]
+
+    def products(self, names: pa.Array) -> pa.Array:
+        """What each would be as a product of its own, given the text of its name."""
+        brands = pa.array(map("".join, self.brands), pa.string()).take(self.brand_codes)
+        details = pa.array([each.text for each in self.details], pa.string()).take(self.details_codes)
+        return pc.binary_join_element_wise(brands, self.shelves, names, details, "|")
+
+    def say_too_little(self) -> Mask:
+        """To be followed between stores, unless other listings fill the gap."""
+        identities = (each.identity for each in self.details)
+        is_open = [each.is_vague or (each.needs_size and not each.traits[0]) for each in identities]
+        return ~self.shows_brand | np.array(is_open, np.bool_)[self.details_codes]
 
 
-def read_spellings(rows: pa.Table, brands: Brands, matching: Matching) -> tuple[list[Spelling], list[Block], Codes]:
-    """The distinct spellings, the names of each block, and each row's number among the spellings."""
-    known = _distinct([rows["form"], shelves(rows, matching), *matching.facts(rows)])
-    facts = list(zip(*known.table().to_pydict().values(), strict=True))
-    distinct = _distinct([rows["brand"], listed_names(rows, matching), pa.array(known.ids), rows["source_product_id"]])
-    reader = _reader(matching)
-    name_words = {form: reader.name_word(form) for form in {form for form, *_ in facts}}
-
-    @cache
-    def details_of(number: int, tokens: tuple[str, ...], is_named: bool) -> Details:
-        form, _, *values = facts[number]
-        identity = matching.identify(form, reader.wording(tokens), is_named, *values)
-        return Details(identity, tuple(map(spelling, identity.words)), "|".join(map(_text, identity.traits)))
-
-    blocks: defaultdict[tuple[Brand, str], Block] = defaultdict(dict)
-    spellings: list[Spelling] = []
-    columns = distinct.table().to_pydict().values()
-    for count, written, text, number, catalogue_id in zip(distinct.count().tolist(), *columns, strict=True):
-        form, shelf = facts[number][:2]
-        name_word = name_words[form]
-        brand, rest, is_sure = brands.read(written, text)
-        tokens = reader.tokens(rest)
-        own = tuple(filter(None, map(name_word, tokens)))
-        details = details_of(number, tuple(filterfalse(name_word, tokens)), bool(own))
-        in_order, shelf = own + details.words + _order_that_counts(own), form if brand else shelf
-        block, words = blocks[brand[:1], shelf], frozenset(in_order)
-        if name := block.get(words):
-            name.orders.add(in_order)
-        else:
-            name = block[words] = Name(words, " ".join(sorted(words)), {in_order})
-        name.listings += count
-        if catalogue_id:
-            name.catalogue_ids.add(catalogue_id)
-        shows_brand = is_sure or _carries_brand(len(brand), own, reader.parts(rest), name_word)
-        spellings.append(Spelling(len(spellings), count, brand, shelf, name, details, catalogue_id, shows_brand))
-
-    crowded = [block for block in blocks.values() if len(block) > 1]
-    typos = typos_among(set().union(*(words for block in crowded for words in block)))
-    descriptive = frozenset(map(spelling, matching.descriptive))
-    for block in crowded:
-        choose_leaders(block.values(), typos, descriptive)
-    return spellings, [block for (brand, _), block in blocks.items() if brand], distinct.ids
-
-
-def _distinct(columns: list[pa.ChunkedArray]) -> Groups:
+def _distinct(*columns: pa.ChunkedArray | pa.Array) -> Groups:
     names = [str(number) for number in range(len(columns))]
-    return Groups(pa.table(columns, names), names)
+    return Groups(pa.table(list(columns), names), names)
 
 
-def _order_that_counts(words: tuple[str, ...]) -> tuple[str, ...]:
-    """One more word, where order tells: among numbers, and in a name so long that it lists other products."""
-    if len(words) > MOST_WORDS_IN_ANY_ORDER:
-        return ("-".join(words),)
-    numbers = () if "".join(words).isalpha() else tuple(dict.fromkeys(filterfalse(str.isalpha, words)))
-    return ("-".join(numbers),) if len(numbers) > 1 else ()
-
-
-def _carries_brand(found: int, own: tuple[str, ...], parts: list[list[str]], name_word: Callable[[str], str]) -> bool:
-    """Whether a name is long enough to hold a maker's, or has two parts that both tell: "Fern - Blue Dream"."""
-    if found + sum(map(str.isalpha, set(own))) >= WORDS_THAT_NAME_A_BRAND:
-        return True
-    return len({frozenset(filter(str.isalpha, map(name_word, part))) for part in parts} - {frozenset()}) > 1
-
-
-_reader = lru_cache(maxsize=4)(Reader)
+@lru_cache(maxsize=1 << 14)
+def _details(matching: Matching, tokens: str, is_named: bool, form: str, *facts: Hashable) -> Details:
+    wording = reader_of(matching).wording(filter(None, tokens.split(SEPARATOR)))
+    identity = matching.identify(form, wording, is_named, *facts)
+    return Details(identity, tuple(map(spelling, identity.words)), "|".join(map(_text, identity.traits)))
 
 
 @lru_cache(maxsize=1 << 14)

@@ -1,78 +1,60 @@
-"""Split the listings of each name into products, by their sizes and other traits."""
+"""Split the listings of one name into products, by their sizes and other traits."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
-from functools import cache
-from operator import itemgetter
+from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter, itemgetter
+from typing import NamedTuple
 
-from mapreduce_jobs.sectors.common.matching import Matching
-from mapreduce_jobs.steps.matching import names
+from mapreduce_jobs.sectors.common.matching import UNSTATED, Trait
 from mapreduce_jobs.steps.matching.filling import Traits, filled
-from mapreduce_jobs.steps.matching.grouping import Name
-from mapreduce_jobs.steps.matching.habits import FEWEST_NAMES, habits
-from mapreduce_jobs.steps.matching.spellings import Block, Spelling
-
-StoresOf = Callable[[list[Spelling]], set[int]]
-# A spelling's number, its product as text, the method, and whether it says too little to be followed between stores.
-Match = tuple[int, str, str, bool]
+from mapreduce_jobs.steps.matching.grouping import Words
+from mapreduce_jobs.steps.matching.known_brands import Brand
+from mapreduce_jobs.steps.matching.spellings import Details
 
 
-def matches(spellings: list[Spelling], blocks: list[Block], stores_of: StoresOf, matching: Matching) -> Iterator[Match]:
-    by_name: defaultdict[Name, list[Spelling]] = defaultdict(list)
-    for spelling in spellings:
-        by_name[spelling.name.leader or spelling.name].append(spelling)
-
-    if matching.telling is not None:
-        telling, stores = frozenset(map(names.spelling, matching.telling)), cache(lambda name: stores_of(by_name[name]))
-        plain_names: dict[Name, Name] = {}
-        for block in blocks:
-            if len(block) > FEWEST_NAMES:
-                plain_names |= habits(block, stores, telling)
-        for name, plain in plain_names.items():
-            while plain in plain_names:
-                plain = plain_names[plain]
-            by_name[plain] += by_name.pop(name)
-
-    for name, same in by_name.items():
-        if len(same) > 1:
-            yield from _split(name, same, stores_of)
-            continue
-        (only,) = same
-        identity = only.details.identity
-        is_unsure = not only.shows_brand or identity.is_vague or (identity.needs_size and not identity.traits[0])
-        yield _match(only, _product(only), only.name.method, is_unsure)
+class Spelling(NamedTuple):
+    number: int
+    listings: int
+    brand: Brand
+    details: Details
+    shows_brand: bool
+    product: str  # what it would be on its own
+    lines: Words  # its words that other spellings may leave out
 
 
-def _split(name: Name, spellings: list[Spelling], stores_of: StoresOf) -> Iterator[Match]:
-    shows_brand = any(spelling.shows_brand for spelling in spellings)
+class Match(NamedTuple):
+    number: int
+    named_after: int  # the spelling that gives the product its id
+    is_inferred: bool
+    says_too_little: bool  # to be followed between stores
+
+
+def split(spellings: list[Spelling], stores_of: Callable[[Iterable[int]], set[int]]) -> Iterator[Match]:
+    """Leaves out the spellings that nothing can be learnt about."""
+    if not any(spelling.shows_brand for spelling in spellings):
+        return
+    have_lines = len({spelling.lines for spelling in spellings}) > 1
     variants: defaultdict[Traits, list[Spelling]] = defaultdict(list)
     for spelling in spellings:
-        identity = spelling.details.identity
-        if not shows_brand or identity.is_vague:
-            yield _match(spelling, _product(spelling), spelling.name.method, True)
-            continue
-        # Words of habit and a brand's later words may be left out like a trait: "Fern" may be "Fern Valley".
-        habit = (spelling.name.leader or spelling.name).words - name.words
-        variants[*identity.traits, habit, frozenset(enumerate(spelling.brand))].append(spelling)
-    settled = filled(list(variants), lambda traits: stores_of(variants[traits]))
+        if not spelling.details.identity.is_vague:
+            variants[_traits(spelling, have_lines)].append(spelling)
+    settled = filled(list(variants), lambda traits: stores_of(each.number for each in variants[traits]))
 
     # A product is named after its commonest variant, so that a rare newcomer does not move its id.
-    ranked = [(-sum(each.listings for each in same), _product(same[0]), traits) for traits, same in variants.items()]
-    commonest: dict[Traits, str] = {}
-    for _, own, traits in sorted(ranked, key=itemgetter(0, 1)):
+    firsts = {traits: min(same, key=attrgetter("product")) for traits, same in variants.items()}
+    ranked = [(-sum(each.listings for each in variants[traits]), it.product, traits) for traits, it in firsts.items()]
+    commonest: dict[Traits, Spelling] = {}
+    for *_, traits in sorted(ranked, key=itemgetter(0, 1)):
         whole, has_open_size = settled[traits]
-        product = commonest.setdefault(whole, own)
+        first = commonest.setdefault(whole, firsts[traits])
         for spelling in variants[traits]:
             is_unsized = has_open_size or (spelling.details.identity.needs_size and not whole[0])
-            yield _match(spelling, product, spelling.name.method if own == product else "inferred", is_unsized)
+            yield Match(spelling.number, first.number, spelling.product != first.product, is_unsized)
 
 
-def _match(spelling: Spelling, product: str, method: str, is_unsure: bool) -> Match:
-    if is_unsure and spelling.catalogue_id and spelling.name.words:  # the catalogue says what the listing does not
-        return spelling.number, f"{product}#{spelling.catalogue_id}", method, False
-    return spelling.number, product, method, is_unsure
-
-
-def _product(spelling: Spelling) -> str:
-    name = spelling.name.leader or spelling.name
-    return f"{''.join(spelling.brand)}|{spelling.shelf}|{name.text}|{spelling.details.text}"
+def _traits(spelling: Spelling, have_lines: bool) -> Traits:
+    """A line's name and a brand's later words may be left out like any detail: "Fern" may be "Fern Valley"."""
+    identity = spelling.details.identity
+    # A line shares a trait with the words that it may stand in place of: "Dusk Sugar" is not "Live Sugar".
+    lines: tuple[Trait, Trait] = (spelling.lines | identity.kind, identity.sort) if have_lines else (UNSTATED, UNSTATED)
+    return (*identity.traits, *lines, frozenset(enumerate(spelling.brand)))
