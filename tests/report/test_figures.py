@@ -151,6 +151,14 @@ def test_a_brands_and_a_stores_figures_are_the_summaries(run, page):
     assert any(entry.name == "Store s24" and not entry.figures for entry in directory.entries)
 
 
+def test_a_placeholder_is_no_brand_here_or_in_the_summaries(tmp_path):
+    run = finished_run(
+        tmp_path, [{"form": "vape", "brand": brand} for brand in ("FIND BRAND", "Unknown", "Fern", "烟")]
+    )
+    found = [row.cells["Brand"] for row in figure_of(run_page(run, False), "brands").rows]
+    assert found == list(pd.read_parquet(run.table("brands"))["brand"]) == ["Fern", "烟"]
+
+
 def test_each_currency_has_its_own_panel_and_sign(page):
     figure = figure_of(page, "per gram by form")
     signs = {

@@ -12,9 +12,10 @@ from mapreduce_jobs.sectors.common.measures import Measures
 from mapreduce_jobs.stats.groups import flagged, has_term
 from mapreduce_jobs.stats.tables import UNKNOWN
 from mapreduce_jobs.steps.by_sector import column_by_sector
+from mapreduce_jobs.steps.matching.known_brands import words_of
 from mapreduce_jobs.steps.products import PRODUCTS
 
-_COPIED = ("dispensary_name", "state", "city", "brand", "name", "product_id")
+_COPIED = ("dispensary_name", "state", "city", "name", "product_id")
 
 
 def observe(products: pa.Table, measures: Measures) -> pa.Table:
@@ -31,6 +32,7 @@ def observe(products: pa.Table, measures: Measures) -> pa.Table:
         | {name: pc.if_else(impossible, None, values[name]) for name in figures}
         | {measure.name: pc.if_else(priced, values[measure.name], None) for measure in measures.unit_prices}
         | {
+            "brand": _once_each(products["brand"], _without_placeholders),
             "dispensary_id": store,
             "store": _fingerprint(store),
             "product": _fingerprint(_product_at_store(products, store)),
@@ -71,6 +73,10 @@ def folded(names: pa.ChunkedArray) -> pa.ChunkedArray:
 def has_real_price(products: pa.Table) -> pa.ChunkedArray:
     unusable = flagged(products, "placeholder_price|implausible_.*")
     return pc.and_not(pc.greater(products["price"], 0).fill_null(False), unusable)
+
+
+def _without_placeholders(brands: pa.Array) -> pa.Array:
+    return pa.array([brand if words_of(brand) else None for brand in brands.to_pylist()], pa.string())
 
 
 def _has_impossible_figure(products: pa.Table) -> pa.ChunkedArray:
