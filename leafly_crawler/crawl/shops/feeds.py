@@ -1,18 +1,20 @@
 """A platform's paged list of products. Only their ids are held while it is read: the archive has the rest."""
 
-from collections.abc import AsyncIterator, Callable
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from leafly_crawler.crawl.paging import Page, Pass, read_until_whole
 from leafly_crawler.crawl.shops.catalogue import Catalogue, items_of
-from leafly_crawler.crawl.shops.site import Site, is_barred, refuse_if_gated
+from leafly_crawler.crawl.shops.site import Site, breathe, is_barred, refuse_if_gated
 from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
 from leafly_crawler.fetch.request import SharedRate
 from leafly_crawler.sources.envelopes import as_object
 from leafly_crawler.sources.pages import Drift
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import Item, Source, item_of
+
+T = TypeVar("T")
 
 WAVE = 4  # pages asked for together, so that few follow a refusal
 VERY_LARGE = 5_000  # products. From here on, a list that ends on a full page is taken for capped unless shown not to be
@@ -77,9 +79,8 @@ class Feed:
             return items_of(reading, reply)
 
         items: dict[str, Item] = {}
-        for leaf in leaves:
-            for item in await site.get(leaf.url, parse, leaf.pass_number) if leaf.size else []:
-                items.setdefault(item.key, item)
+        for item in await gathered(site, leaves, parse):
+            items.setdefault(item.key, item)
         return list(items.values())
 
     def _page(self, reply: Reply, pass_number: int) -> Page[Leaf] | None:
@@ -104,7 +105,11 @@ class Feed:
         return f"the shop's paging {cause}, and no sitemap shows that there are no more"
 
 
-async def replies(site: Site, leaves: list[Leaf]) -> AsyncIterator[Reply]:
+async def gathered(site: Site, leaves: list[Leaf], parse: Callable[[Reply], list[T]]) -> list[T]:
+    """What `parse` finds on pages that are in the archive."""
+    found: list[T] = []
     for leaf in leaves:
         if leaf.size:
-            yield await site.get(leaf.url, lambda reply: reply, leaf.pass_number)
+            found += await site.get(leaf.url, parse, leaf.pass_number)
+            await breathe()
+    return found

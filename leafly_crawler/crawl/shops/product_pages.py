@@ -10,7 +10,7 @@ import orjson
 
 from leafly_crawler.crawl.shops.catalogue import Catalogue
 from leafly_crawler.crawl.shops.page_outcomes import Outcome, visit
-from leafly_crawler.crawl.shops.site import Site
+from leafly_crawler.crawl.shops.site import Site, breathe
 from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
 from leafly_crawler.fetch.failures import Blocked, PageFailed
 from leafly_crawler.schema.rejects import Reject
@@ -42,8 +42,9 @@ async def read(site: Site, sitemaps: Sitemaps) -> Catalogue:
         for url, task in tasks.items():
             reading.add(url, task.result())
         wave = 1 if reading.trouble else min(2 * wave, WAVE)
-    await site.wait_to_unpack()
-    return reading.concluded()
+    async with site.unpacking:
+        await breathe()
+        return reading.concluded()
 
 
 class _Reading:

@@ -4,7 +4,7 @@ from typing import Any
 from urllib.parse import quote
 
 from leafly_crawler.crawl.shops.catalogue import Catalogue
-from leafly_crawler.crawl.shops.feeds import Feed, Leaf, replies
+from leafly_crawler.crawl.shops.feeds import Feed, gathered
 from leafly_crawler.crawl.shops.site import Site
 from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
 from leafly_crawler.fetch.failures import Forbidden, Missing, PageFailed
@@ -30,19 +30,19 @@ async def read(site: Site, sitemaps: Sitemaps) -> Catalogue:
     found, leaves = await FEED.read(site, sitemaps)
     currency = None
     if not isinstance(found.failure, Forbidden) and not sitemaps.refusal:
-        currency, found.name = await currency_and_name(site, await _product_urls(site, leaves[0]))
-    await site.wait_to_unpack()
-    found.items = await FEED.items(site, leaves, found.notes)
+        currency, found.name = await _ask_for_currency(site, await gathered(site, leaves[:1], _first_handles))
+    async with site.unpacking:
+        found.items = await FEED.items(site, leaves, found.notes)
     for item in found.items:
         for listing in item.listings:
             listing.currency = listing.currency or currency
     return found
 
 
-async def currency_and_name(site: Site, urls: list[str]) -> tuple[str | None, str | None]:
-    for url in urls:
+async def _ask_for_currency(site: Site, handles: list[str]) -> tuple[str | None, str | None]:
+    for handle in handles:
         try:
-            currency, name = await site.get(url, _currency_and_name)
+            currency, name = await site.get(f"{site.home}/products/{quote(handle)}", _currency_and_name)
         except Missing:
             continue
         except PageFailed:
@@ -56,10 +56,6 @@ def _currency_and_name(reply: Reply) -> tuple[str | None, str | None]:
     return (web_page.currency_of(reply), Page(reply).meta("og:site_name")) if reply.is_html else (None, None)
 
 
-async def _product_urls(site: Site, first: Leaf) -> list[str]:
-    handles = [
-        as_object(entry).get("handle") async for reply in replies(site, [first]) for entry in _entries(reply) or []
-    ]
-    return [f"{site.home}/products/{quote(handle)}" for handle in handles if isinstance(handle, str)][
-        :PAGES_FOR_CURRENCY
-    ]
+def _first_handles(reply: Reply) -> list[str]:
+    handles = (as_object(entry).get("handle") for entry in _entries(reply) or [])
+    return [handle for handle in handles if isinstance(handle, str)][:PAGES_FOR_CURRENCY]

@@ -23,7 +23,6 @@ T = TypeVar("T")
 
 _REFUSALS = {401, 402, 403, 406, 407, 418, 423, 429, 430, 451}
 _NO_SUCH_ADDRESS = {400, 405, 414, 422, 500, 501, OVER_LIMIT}  # how some servers take a path that they do not know
-BREATH = 0.02  # seconds between two shops' unpacking, in which the others' answers come in
 
 
 class Gated(Forbidden):
@@ -44,6 +43,7 @@ class Site:
     listed: str
     tag: Tag
     all_listed: Mapping[str, str]  # by shop_key
+    # Rows take much memory, so shops make theirs one at a time, when they have nothing more to ask for.
     unpacking: asyncio.Lock = field(default_factory=asyncio.Lock)
     shared_rate: SharedRate | None = None
     home: str = field(init=False)  # the listed address, until the shop redirects to another
@@ -108,11 +108,6 @@ class Site:
             raise NotOffered(f"something else is at {url}")
         return found
 
-    async def wait_to_unpack(self) -> None:
-        """Rows take much memory, so shops make theirs one at a time, and then ask for nothing more."""
-        async with self.unpacking:
-            await asyncio.sleep(BREATH)
-
     async def _get(
         self, url: str, parse: Callable[[Reply], T], number: int, check: Callable[[str], None], fields: dict[str, Any]
     ) -> T:
@@ -125,6 +120,11 @@ class Site:
                 raise
             reason = REASONS["password"] if failure.status == 401 else "the shop refused the crawler"
             raise Forbidden(f"{reason} ({failure})") from None
+
+
+async def breathe() -> None:
+    """Between steps of long work, so that other shops' answers are taken in before they time out."""
+    await asyncio.sleep(0.002)
 
 
 def is_barred(failure: PageFailed | None) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from leafly_crawler.crawl.paging import read_pass
 from leafly_crawler.crawl.shops.catalogue import Catalogue
-from leafly_crawler.crawl.shops.feeds import WAVE, Feed, Leaf, replies
+from leafly_crawler.crawl.shops.feeds import WAVE, Feed, Leaf, gathered
 from leafly_crawler.crawl.shops.site import Site, is_barred
 from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
 from leafly_crawler.fetch.failures import Forbidden, PageFailed
@@ -32,9 +32,9 @@ async def read(site: Site, sitemaps: Sitemaps) -> Catalogue:
     variations = _Variations(site)
     if not (isinstance(found.failure, Forbidden) or is_barred(found.failure) or sitemaps.refusal):
         await variations.read(leaves)
-    await site.wait_to_unpack()
-    found.items = await FEED.items(site, leaves, found.notes)
-    supplements = await FEED.items(site, variations.leaves, found.notes)
+    async with site.unpacking:
+        found.items = await FEED.items(site, leaves, found.notes)
+        supplements = await FEED.items(site, variations.leaves, found.notes)
     by_option = {(row.menu_item_id, row.variant_id): row for item in supplements for row in item.listings}
     unread = 0
     for item in found.items:
@@ -59,11 +59,11 @@ class _Variations:
         self.failure: PageFailed | None = None
 
     async def read(self, products: list[Leaf]) -> None:
-        if not await self._lacking(products):
+        if not await gathered(self._site, products, self._lacking):
             return
         await self._read_list("")
         fruitless = 0
-        for parent in await self._lacking(products):
+        for parent in dict.fromkeys(await gathered(self._site, products, self._lacking)):
             if isinstance(self.failure, Forbidden) or is_barred(self.failure) or fruitless == MAX_FRUITLESS_IN_A_ROW:
                 break
             known = len(self._keys)
@@ -81,13 +81,12 @@ class _Variations:
             self.leaves += seen.pages
             self.failure = seen.failure or self.failure
 
-    async def _lacking(self, products: list[Leaf]) -> list[str]:
+    def _lacking(self, reply: Reply) -> list[str]:
         """The products that name a variation which has not been read."""
         parents = []
-        async for reply in replies(self._site, products):
-            for product in map(as_object, reply.json):
-                named = product.get("variations")
-                ids = {as_id(as_object(each).get("id")) for each in named} if isinstance(named, list) else set()
-                if ids - {None} - self._keys and (parent := as_id(product.get("id"))) and parent.isdecimal():
-                    parents.append(parent)
-        return list(dict.fromkeys(parents))
+        for product in map(as_object, reply.json):
+            named = product.get("variations")
+            ids = {as_id(as_object(each).get("id")) for each in named} if isinstance(named, list) else set()
+            if ids - {None} - self._keys and (parent := as_id(product.get("id"))) and parent.isdecimal():
+                parents.append(parent)
+        return parents
