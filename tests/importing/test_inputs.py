@@ -147,7 +147,6 @@ def test_a_capture_that_was_cut_gives_its_whole_replies(load, whole):
         (zipped({"a.json": MENU})[:-20], "damaged or cut short"),
         (json.dumps(weedmaps([], 0)), "no products"),
     ],
-    ids=lambda value: str(value)[:24],
 )
 def test_a_single_bad_file_is_an_error_with_its_cause(load, tmp_path, content, message):
     with pytest.raises(InputError, match=message) as raised:
