@@ -23,15 +23,15 @@ SAME_MEANING = {
 TYPE_LETTERS = {"i": "indica", "s": "sativa", "h": "hybrid"}
 BRAND_EXTRAS = """cannabis farm farms extract extracts extractions edible edibles concentrates gummies gardens genetics
     organics rx vape vapes products wellness confections provisions ny ca""".split()
-TELLING = """smalls shake ground moonrock baby little lil big mega xl max double extra strength sour
+TELLING = """smalls shake ground moonrock mini baby little lil big mega xl max double extra strength sour
     sleep night day sugar free light lite reserve hybrid indica sativa cbd hhc thcp delta diamond sauce hash
     og kush haze cake cookies cream ice dream diesel gelato runtz punch pie mints lemon lime cherry berry blueberry
     strawberry raspberry grape orange mango banana apple peach pineapple watermelon lemonade blue purple white black
     pink red green golden super dark milk chocolate""".split()
-DOUBTFUL = "infused blunt mini rso select".split()
+DOUBTFUL = "infused blunt rso select".split()
 
 # What a word tells of. A word with no role is part of the product's own name. A MARK cannot be left out either.
-NOTHING, TYPE, KIND, DEVICE, STYLE, CANNABINOID, MARK = range(7)
+NOTHING, TYPE, KIND, DEVICE, STYLE, CANNABINOID, CHOCOLATE, MARK = range(8)
 
 # In each list, "a=b" reads a as b, and "a=b+c" as both.
 _ANY_FORM = {
@@ -58,13 +58,13 @@ _BY_FORM: dict[str, dict[int, str]] = {
         MARK: "smalls small=smalls popcorn=smalls littles=smalls",
     },
     "preroll": {
-        NOTHING: "preroll joint joints flower single tin infused",
+        NOTHING: "preroll joint joints flower single tin infused mini minis",
         STYLE: _GROWN,
         KIND: _INFUSIONS,
         MARK: "pack blunt blunts=blunt",
     },
     "vape": {
-        NOTHING: "vape vapes vaporizer pen oil thread device",
+        NOTHING: "vape vapes vaporizer pen oil thread device pack mini",
         DEVICE: """cartridge cartridges=cartridge cart=cartridge carts=cartridge 510=cartridge pod pods=pod
             disposable disposables=disposable dispo=disposable aio=disposable rtu=disposable""",
         KIND: f"{_EXTRACTS} liquid_diamonds=diamond",
@@ -72,13 +72,15 @@ _BY_FORM: dict[str, dict[int, str]] = {
     "concentrate": {NOTHING: "concentrate concentrates extract oil jar", KIND: f"{_EXTRACTS} {_TEXTURES}"},
     "edible": {
         KIND: """gummy gummies=gummy gummi=gummy gummis=gummy chew=gummy chews=gummy taffy=gummy bar bars=bar
-            candy candies=candy hard troche troches=troche lozenge=troche lozenges=troche""",
+            candy candies=candy hard troche troches=troche lozenge=troche lozenges=troche
+            lollipop lollipops=lollipop sucker=lollipop suckers=lollipop""",
+        CHOCOLATE: "chocolate chocolates=chocolate choc=chocolate milk dark white",
         NOTHING: "tin bag",
     },
     "beverage": {NOTHING: "beverage beverages drink drinks can cans bottle fl", KIND: "seltzer soda sparkling water"},
     "tincture": {NOTHING: "tincture tinctures drops oil bottle fl"},
     "capsule": {NOTHING: "capsule capsules caps softgel softgels", KIND: "tablet tablets=tablet"},
-    "topical": {NOTHING: "topical topicals transdermal"},
+    "topical": {NOTHING: "topical topicals transdermal", KIND: "cream lotion salve balm gel spray stick patch"},
 }
 TEXTURES = frozenset(word.rpartition("=")[2] for word in _TEXTURES.split())
 

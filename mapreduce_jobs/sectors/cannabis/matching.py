@@ -17,6 +17,7 @@ _LABEL_MG = (1, 2, 5, 10, 20, 25, 50, 100, 200, 250, 300, 400, 500, 1000, 2000)
 _LABEL_G = (0.5, 1, 3.5, 7, 14, 28)
 _LAB_MARGIN = 0.15
 _HEAVIEST_SINGLE_G = 2  # a preroll up to this weight that gives no count is one joint, and no pack
+_MINOR_CBD = 4  # with this many times as much THC, CBD that the name does not mention makes no blend
 _BLEND = "blended"  # marks a dosed product that has other cannabinoids than THC
 _NEED_NO_CULTIVAR = frozenset(["rso", "syringe"])
 _DISTILLATE: Trait = frozenset(["distillate"])
@@ -61,6 +62,10 @@ def _identify(form: str, wording: Wording, is_named: bool, *values: Any) -> Iden
     types = frozenset(words[said.TYPE])
     # Stores disagree on whether a cultivar is a hybrid, but an edible comes in each type.
     types = types - {"hybrid"} or (frozenset() if is_named and form in INHALED else types)
+    # A flavored bar may leave out its kind of chocolate. In any other edible these words are the flavor.
+    if words[said.CHOCOLATE] and not (is_named and facts.sub_form == "chocolate" and "gummy" not in words[said.KIND]):
+        words[said.MARK] += words.pop(said.CHOCOLATE)
+        is_named = True
     if not is_named:  # in "Indica Cartridge" the type is the name, and cannot be left out
         words[said.MARK] += sorted(types)
     identity = (_inhaled if form in INHALED else _dosed)(form, wording, words, facts, is_named)
@@ -116,15 +121,18 @@ def _dosed(form: str, wording: Wording, words: Said, facts: Facts, is_named: boo
     name = [word for word in words[said.MARK] if ":" not in word]
     if not is_named:  # a tincture with no flavor is known by its ratio alone
         name += sorted(":".join(ratio) for ratio in ratios) + sorted(others)
-    if ratios or others or cbd:
+    if ratios or others or (cbd and cbd * _MINOR_CBD > (thc or 0)):
         name.append(_BLEND)
     kind = frozenset(words[said.KIND]) or stated(facts.sub_form if facts.sub_form in ("gummy", "candy") else None)
+    if facts.sub_form == "chocolate" and "gummy" not in kind:
+        kind |= {"chocolate"}
     count = stated(facts.pack_count or (1 if "single" in wording.words else None))
     volume = stated(facts.volume_ml and f"{round(facts.volume_ml):.2g}")
     cbd_on_label = stated(cbd and (_nearest(cbd, _LABEL_MG, _LAB_MARGIN) or cbd))
     taken_as = stated(None if form == "edible" and not facts.sub_form else form)  # the form of last resort
     jar = frozenset(figure for figure in wording.figures if figure.unit == "oz" and form == "topical")
-    traits = size, count, kind, cbd_on_label, volume, ratios, others, unread, taken_as, jar
+    chocolate = frozenset(words[said.CHOCOLATE]) - {"chocolate"}
+    traits = size, count, kind, cbd_on_label, volume, ratios, others, unread, taken_as, jar, chocolate
     return Identity(name, traits, kind=kind, sort=stated("gummy" if "gummy" in kind else facts.sub_form))
 
 
