@@ -7,7 +7,7 @@ import pyarrow as pa
 from leafly_crawler.schema.arrays import with_columns
 from mapreduce_jobs.sectors.common.sector import Sector
 from mapreduce_jobs.sectors.common.words import Words
-from mapreduce_jobs.sectors.known import SECTORS
+from mapreduce_jobs.sectors.known import DEFAULT, SECTORS
 from mapreduce_jobs.steps.by_sector import rejoined, sector_names, split_by_sector
 
 
@@ -19,6 +19,10 @@ def add_features(listings: pa.Table, words: Mapping[str, Words]) -> tuple[pa.Tab
     present = set(products.column_names)
     absent = {c.name: pa.nulls(len(products), c.type) for s in SECTORS for c in s.columns if c.name not in present}
     return with_columns(products, absent), pa.concat_tables([evidence for _, evidence in results])
+
+
+def load_usual_rules() -> None:
+    DEFAULT.rules()
 
 
 def rules_version(sectors: Sequence[Sector]) -> str:

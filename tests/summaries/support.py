@@ -1,15 +1,16 @@
 """Made-up finished products, and the summaries of them as a job would compute them."""
 
 import random
-import zlib
 from collections import defaultdict
 
 import pyarrow as pa
 
+from mapreduce_jobs.runtime.engine.buckets import by_hash
 from mapreduce_jobs.runtime.engine.plan import Plan
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, INHALED
 from mapreduce_jobs.steps.products import PRODUCTS
-from mapreduce_jobs.steps.summaries.plan import slices, summarise
+from mapreduce_jobs.steps.sorting import finished
+from mapreduce_jobs.steps.summaries.plan import joined, slices, summarise
 from mapreduce_jobs.steps.summaries.tables import SUMMARY_TABLES
 from mapreduce_jobs.steps.survey import survey
 
@@ -78,18 +79,16 @@ def summary_tables(products, batch_rows=100_000, reducers=1, dose_limits=None):
     shuffled = defaultdict(list)
     for start in range(0, len(products), batch_rows):
         for name, keys, rows in slices(products.slice(start, batch_rows), plan.attached):
-            keys = keys.dictionary_encode()
-            routes = pa.array([zlib.crc32(key.encode()) % reducers for key in keys.dictionary.to_pylist()])
-            routes = routes.take(keys.indices).to_numpy()
+            routes = by_hash(keys, reducers)
             for reducer in range(reducers):
                 if (routes == reducer).any():
                     shuffled[name, reducer].append(rows.filter(routes == reducer))
-    parts = {table.name: [table.arrow.empty_table()] for table in SUMMARY_TABLES}
+    parts = defaultdict(list)
     for (name, _), batches in shuffled.items():
         for table, rows in summarise(name, pa.concat_tables(batches), plan.attached).items():
             parts[table].append(rows)
     return {
-        table.name: pa.concat_tables(parts[table.name]).sort_by([(name, "ascending") for name in table.key])
+        table.name: finished(table.name, joined(table.name, parts[table.name] or [table.arrow.empty_table()]))
         for table in SUMMARY_TABLES
     }
 

@@ -19,10 +19,7 @@ from mapreduce_jobs.runtime.engine.literal_paths import LiteralPaths
 HEARTBEAT_SECONDS = 30
 SORT = "sort -t '\t' -k 1,1 -s -S 512M"  # unbounded, sort takes a large share of the machine's memory
 
-LOCAL_TASK_ENVIRONMENT = {
-    "OMP_NUM_THREADS": "1",  # a task has one core, on which more threads would only take turns
-    "MIMALLOC_PURGE_DELAY": "-1",  # Arrow keeps freed memory for the next bucket, and need not fault it in again
-}
+LOCAL_TASK_ENVIRONMENT = {"OMP_NUM_THREADS": "1"}  # a task has one core, on which more threads would only take turns
 YOUNG_OBJECTS = 100_000  # tasks keep many small objects, which the default threshold would have scanned again and again
 
 

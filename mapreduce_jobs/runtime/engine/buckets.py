@@ -11,7 +11,9 @@ from leafly_crawler.schema.arrays import Codes, distinct, taken
 
 
 def by_hash(keys: pa.Array | pa.ChunkedArray, buckets: int) -> Codes:
-    """Rows with equal keys meet in one bucket."""
+    """Rows with equal keys meet in one bucket. Integers are taken to be hashes already."""
+    if keys.type == pa.int64():
+        return np.asarray(keys, np.int64) % buckets
     values, positions = distinct(keys)
     hashes = np.array([crc32(value or b"") for value in values.cast(pa.binary()).to_pylist()], np.int64)
     return (hashes % buckets)[positions]

@@ -102,10 +102,10 @@ class Flow:
             return
         yield stream, buckets.by_range(rows["listing_id"], self.plan.boundaries), rows
         if stream == ROWS and self.summarises:
-            from mapreduce_jobs.steps.summaries.plan import slices
+            from mapreduce_jobs.steps.summaries.plan import buckets_for, slices
 
             for name, groups, slim in slices(rows, self.plan.attached):
-                yield SLICE + name, buckets.by_hash(groups, self.plan.buckets), slim
+                yield SLICE + name, buckets.by_hash(groups, buckets_for(name, self.plan.buckets)), slim
 
     def _finish(self, key: str, rows: pa.Table) -> Batches:
         stream = key.partition(":")[0]

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from leafly_crawler.errors import LeaflyError
+from leafly_crawler.schema.arrays import no_values
 
 BATCH_ROWS = 32_768
 EMBEDDED = "base64:"
@@ -37,8 +38,21 @@ def fetch(name: str, folder: Path) -> list[Path]:
 
 
 def read_batches(name: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
-    for batch in open_parquet(name).iter_batches(BATCH_ROWS, columns=columns, use_threads=False):
-        yield pa.Table.from_batches([batch]).replace_schema_metadata()
+    """Columns that the file's statistics show to be empty, as most are, are not read."""
+    parquet = open_parquet(name)
+    schema = pa.schema(field for field in parquet.schema_arrow if columns is None or field.name in columns)
+    empty = _empty_columns(parquet.metadata)
+    filled = [name for name in schema.names if name not in empty] or schema.names[:1]
+    for batch in parquet.iter_batches(BATCH_ROWS, columns=filled, use_threads=False):
+        nulls = no_values(len(batch))
+        yield pa.table([batch[f.name] if f.name in filled else nulls(f.type) for f in schema], schema=schema)
+
+
+def _empty_columns(metadata: pq.FileMetaData) -> set[str]:
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    chunks = [(group.column(n), group.num_rows) for group in groups for n in range(group.num_columns)]
+    filled = {c.path_in_schema for c, rows in chunks if not c.is_stats_set or c.statistics.null_count != rows}
+    return {chunk.path_in_schema for chunk, _ in chunks} - filled
 
 
 def write_input(names: list[str], path: Path, embed: bool) -> None:

@@ -15,8 +15,8 @@ from mapreduce_jobs.runtime.engine.base import Job
 from mapreduce_jobs.runtime.engine.flow import Batches, Flow
 from mapreduce_jobs.runtime.engine.inputs import read_batches
 from mapreduce_jobs.runtime.engine.plan import Plan
-from mapreduce_jobs.sectors.known import DEFAULT
 from mapreduce_jobs.steps.by_sector import SECTOR_NAMES
+from mapreduce_jobs.steps.features import load_usual_rules
 
 Lines = Iterator[tuple[str, bytes]]
 
@@ -39,7 +39,7 @@ class StagedJob(Job):
     def load_rules(cls) -> None:
         """Import what most tasks will need, as a worker can while it waits for its first."""
         spare_pandas_import()
-        DEFAULT.rules()
+        load_usual_rules()
 
     def configure_args(self) -> None:
         super().configure_args()

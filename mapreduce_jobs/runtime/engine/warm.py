@@ -42,7 +42,7 @@ class WarmLocalRunner(BalancedLocalRunner):
             self.stored_output = self._run_steps()
 
     def _run_steps(self) -> list[Stored]:
-        self._counters = [{} for _ in range(self._num_steps())]
+        self._counters: list[dict[str, Any]] = [{} for _ in range(self._num_steps())]
         named = [line for path in self._get_input_paths() for line in _lines_of(path)]
         tasks = min(len(named), self._num_cores() * MAP_TASKS_A_CORE)
         batches = self._run_tasks(0, "mapper", [named[n::tasks] for n in range(tasks)])

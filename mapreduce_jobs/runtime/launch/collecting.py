@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -14,10 +14,16 @@ from leafly_crawler.schema.arrays import combined
 from mapreduce_jobs.runtime.engine import wire
 from mapreduce_jobs.runtime.engine.stored import Stored, store
 from mapreduce_jobs.steps.sorting import finished
+from mapreduce_jobs.steps.summaries.plan import joined
 from mapreduce_jobs.steps.tables import TABLES
 
 ROW_GROUP_ROWS, WRITE_BATCH_ROWS = 65_536, 8_192
 IN_RANGES = ("products", "evidence", "duplicates")  # their buckets arrive sorted; the others are small enough to sort
+
+
+class Written(NamedTuple):
+    rows: int
+    received: int  # from the tasks; some summaries are added up from more rows than they have
 
 
 def output_of(runner: Any, folder: Path) -> list[Stored]:
@@ -28,20 +34,28 @@ def output_of(runner: Any, folder: Path) -> list[Stored]:
     return store(map(wire.BatchProtocol().read, to_lines(runner.cat_output())), folder / "output")
 
 
-def write_tables(names: list[str], output: list[Stored], folder: Path, threads: int) -> dict[str, int]:
-    """Write each table, empty where it has no batches. Returns the number of rows in each."""
+def write_tables(names: list[str], output: list[Stored], folder: Path, threads: int) -> dict[str, Written]:
+    """Write each table, empty where it has no batches."""
 
-    def write(name: str) -> int:
-        own = sorted(batch for batch in output if batch.key.startswith(f"{name}:"))
-        batches = (wire.decode(batch.read()) for batch in own)
-        return write_batches(name, batches if own else [TABLES[name].arrow.empty_table()], folder)
+    def write(name: str) -> Written:
+        sizes = []
+
+        def batches() -> Iterator[pa.Table]:
+            for stored in sorted(batch for batch in output if batch.key.startswith(f"{name}:")):
+                yield (batch := wire.decode(stored.read()))
+                sizes.append(len(batch))
+            if not sizes:
+                yield TABLES[name].arrow.empty_table()
+
+        rows = write_batches(name, batches(), folder)
+        return Written(rows, sum(sizes))
 
     with ThreadPoolExecutor(threads) as pool:
         return dict(zip(names, pool.map(write, names), strict=True))
 
 
 def write_batches(name: str, batches: Iterable[pa.Table], folder: Path) -> int:
-    groups = _row_groups(batches if name in IN_RANGES else [finished(name, pa.concat_tables(batches))])
+    groups = _row_groups(batches if name in IN_RANGES else [finished(name, joined(name, list(batches)))])
     first = next(groups)
     rows = 0
     # The least and greatest values of a row group let a reader skip it, but only in the columns that it is sorted by.

@@ -39,7 +39,9 @@ def make_plan(files: list[str], tasks: int, attached: Mapping[str, Path]) -> tup
     tasks = max(1, min(tasks, rows // SMALLEST_BUCKET_ROWS))
     buckets = tasks * math.ceil(max(1, rows / BUCKET_ROWS, size / BUCKET_BYTES) / tasks)
     plan, step = Plan(buckets, []), max(SAMPLE_STEP, rows // MOST_SAMPLED)
-    ids, texts, every_id = [], [], []
+    ids: list[str] = []
+    texts: list[str] = []
+    every_id: list[pa.Array] = []
     for name in files:
         for batch in map(_SAMPLED.conform, read_batches(name, _SAMPLED.names)):
             sample = batch[::step]
@@ -49,7 +51,6 @@ def make_plan(files: list[str], tasks: int, attached: Mapping[str, Path]) -> tup
     plan.boundaries, plan.text_boundaries = _boundaries(ids, buckets), _boundaries(texts, buckets)
     plan.ids_are_unique = pc.count_distinct(pa.chunked_array(every_id, pa.string())).as_py() == rows
     del every_id
-    pa.default_memory_pool().release_unused()  # the tasks need it more
     for name, source in attached.items():
         plan.attach(name, source)
     found = survey(batch for name in files for batch in read_batches(name, SURVEYED))

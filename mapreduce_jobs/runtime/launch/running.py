@@ -12,6 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import pyarrow as pa
 from mrjob.step import StepFailedException
 
 from leafly_crawler.errors import LeaflyError
@@ -57,6 +58,7 @@ def run_tables(job_class: type[StagedJob], files: list[str], launch: Launch, out
         sectors = beside.submit(plan_sectors, files, launch.sector, launch.words) if "clean" in stages else None
         plan, rows_in = make_plan(files, launch.cores, files_for_tasks(launch.given))
         plan.usual_sectors = sectors.result() if sectors else {}
+    pa.default_memory_pool().release_unused()  # the tasks need it more
     # The work goes beside the output, because /tmp is often small or held in memory. The plan does not,
     # because mrjob reads a # in its path as syntax.
     with TemporaryDirectory(prefix=".work-", dir=out.resolve()) as folder, TemporaryDirectory() as plain_folder:
@@ -71,8 +73,9 @@ def run_tables(job_class: type[StagedJob], files: list[str], launch: Launch, out
         with _explaining_failure(), job.make_runner() as runner:
             runner.run()
             counted = _counted(runner.counters())
-            written = write_tables(tables_of(stages), output_of(runner, work), out, launch.cores)
-    _check_counts(rows_in, counted, written)
+            tables = write_tables(tables_of(stages), output_of(runner, work), out, launch.cores)
+    _check_counts(rows_in, counted, {name: table.received for name, table in tables.items()})
+    written = {name: table.rows for name, table in tables.items()}
     for name in ONLY_WHEN_FILLED & written.keys():
         if not written[name]:
             (out / f"{name}.parquet").unlink()
@@ -84,12 +87,12 @@ def _counted(counters_by_step: list[dict[str, dict[str, int]]]) -> Counter[str]:
     return sum((Counter(step.get(COUNTERS, {})) for step in counters_by_step), Counter())
 
 
-def _check_counts(rows_in: int, counted: Counter[str], written: dict[str, int]) -> None:
-    accounted = sum(written.get(name, 0) for name in (ROWS, "rejects", "duplicates"))
+def _check_counts(rows_in: int, counted: Counter[str], received: dict[str, int]) -> None:
+    accounted = sum(received.get(name, 0) for name in (ROWS, "rejects", "duplicates"))
     if accounted != rows_in:
         raise LeaflyError(f"{rows_in:,} rows went in and {accounted:,} came out, so no table was replaced.")
-    if counted != Counter(written | {ROWS_IN: rows_in}):
-        raise LeaflyError(f"The tasks counted {dict(counted)} rows, but {written} came back. No table was replaced.")
+    if counted != Counter(received | {ROWS_IN: rows_in}):
+        raise LeaflyError(f"The tasks counted {dict(counted)} rows, but {received} came back. No table was replaced.")
 
 
 @contextmanager

@@ -37,6 +37,7 @@ def observe(products: pa.Table, measures: Measures) -> pa.Table:
             "store": _fingerprint(store),
             "product": _fingerprint(_product_at_store(products, store)),
             "description": _fingerprint(products["description"]),
+            "is_described": products["description"].is_valid(),
             "form": measures.form(products),
             "tax_basis": products["tax_basis"].fill_null(UNKNOWN),
             "market": pc.if_else(products["is_medical"], "medical", "recreational").fill_null(UNKNOWN),

@@ -1,5 +1,6 @@
 """The summaries as a MapReduce plan: `slices` maps a batch of products, `summarise` reduces some keys of a slice."""
 
+import math
 from collections.abc import Iterator
 
 import pyarrow as pa
@@ -14,13 +15,15 @@ from mapreduce_jobs.steps.by_sector import split_by_sector
 from mapreduce_jobs.steps.summaries import tables
 from mapreduce_jobs.steps.summaries.measures import describe, measured_columns
 from mapreduce_jobs.steps.summaries.observations import folded, observe
-from mapreduce_jobs.steps.summaries.prevalence import prevalence
+from mapreduce_jobs.steps.summaries.prevalence import added_up, counts_in_stores, counts_in_texts
 from mapreduce_jobs.steps.summaries.spread import price_spread
 from mapreduce_jobs.steps.survey import has_stores
 
 Slices = Iterator[tuple[str, pa.Array, pa.Table]]
 
 _MENUS, _CATALOGUE = "menus", "catalogue"
+_SLIM_BUCKETS = 4  # that weigh as much as one of whole rows
+_IN_COUNTS = (tables.PREVALENCE.name, tables.CATALOGUE_TWINS[tables.PREVALENCE.name].name)
 
 
 def slices(products: pa.Table, attached: Attached = lambda name: None) -> Slices:
@@ -35,6 +38,11 @@ def slices(products: pa.Table, attached: Attached = lambda name: None) -> Slices
                 yield f"{sector.name}.{sample}.{name}", keys, slim
 
 
+def buckets_for(name: str, buckets: int) -> int:
+    """Slices are slim, so fewer buckets will do. But forms are few and large, and should seldom share one."""
+    return buckets if name.endswith(".form") else math.ceil(buckets / _SLIM_BUCKETS)
+
+
 def summarise(name: str, rows: pa.Table, attached: Attached) -> dict[str, pa.Table]:
     """Rows of the summary tables, unsorted, from all the rows of some keys of one slice."""
     sector, sample, name = name.split(".")
@@ -42,6 +50,12 @@ def summarise(name: str, rows: pa.Table, attached: Attached) -> dict[str, pa.Tab
     if sample == _CATALOGUE:
         made = {twin.name: made[table] for table, twin in tables.CATALOGUE_TWINS.items() if table in made}
     return {table: with_columns(part, {"sector": pa.repeat(sector, len(part))}) for table, part in made.items()}
+
+
+def joined(table: str, parts: list[pa.Table]) -> pa.Table:
+    """A table, from what all the tasks made of it."""
+    rows = pa.concat_tables(parts)
+    return added_up(rows) if table in _IN_COUNTS and len(rows) else rows
 
 
 def _slices(rows: pa.Table, measures: Measures) -> Slices:
@@ -56,11 +70,11 @@ def _slices(rows: pa.Table, measures: Measures) -> Slices:
             pc.if_else(offered, rows["product_id"], None),
             (*groups_of(tables.PRICE_SPREAD), "store", "price", "name", "brand"),
         ),
-        # One key, because a description or a store may be shared by any forms. Its rows are the slimmest.
-        "marketing": (
-            pa.chunked_array([pa.repeat("all", len(rows))]),
-            ("form", "store", "product", "description", *measures.prevalence),
+        "stores": (
+            pc.coalesce(rows["store"], rows["product"]),
+            ("form", "store", "product", "is_described", *measures.prevalence),
         ),
+        "texts": (rows["description"], ("form", "description", *measures.prevalence)),
     }
     for name, (keys, columns) in plan.items():
         if keys.null_count < len(keys):
@@ -96,7 +110,8 @@ def _summarise(name: str, rows: pa.Table, measures: Measures, attached: Attached
         }
     if name == "product":
         return {tables.PRICE_SPREAD.name: price_spread(_coded(rows))}
-    return {tables.PREVALENCE.name: prevalence(_coded(rows), measures.prevalence)} if measures.prevalence else {}
+    count = counts_in_stores if name == "stores" else counts_in_texts
+    return {tables.PREVALENCE.name: count(_coded(rows), measures.prevalence)} if measures.prevalence else {}
 
 
 def _coded(rows: pa.Table, **replaced: pa.ChunkedArray) -> pa.Table:
