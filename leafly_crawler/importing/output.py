@@ -53,9 +53,11 @@ class Parts:
     def _write(self) -> None:
         path = self._folder / f"part-{self._written:05}.parquet"
         repeating = [name for name in self._schema.names if name not in _SELDOM_REPEATED]
+        rows = pa.concat_tables(self._waiting)
+        empty = [name for name in self._schema.names if rows[name].null_count == len(rows)]  # so readers can skip them
         self._wait()
         self._writing = self._writer.submit(
-            pq.write_table, pa.concat_tables(self._waiting), path, write_statistics=False, use_dictionary=repeating
+            pq.write_table, rows, path, write_statistics=empty, use_dictionary=repeating
         )
         self._written += 1
         self._start_part()

@@ -24,7 +24,7 @@ def encoded(column: pa.ChunkedArray) -> pa.DictionaryArray:
 
 def is_given(column: pa.ChunkedArray) -> Mask:
     coded = encoded(column)
-    return np.asarray(coded.dictionary.is_valid(), np.bool_).take(coded.indices)
+    return np.asarray(coded.dictionary.is_valid().take(coded.indices))
 
 
 def labelled(rows: pa.Table, **labels: str) -> pa.Table:
@@ -37,7 +37,7 @@ def labelled(rows: pa.Table, **labels: str) -> pa.Table:
 
 def is_one_of(column: pa.ChunkedArray, values: Sequence[str]) -> Mask:
     coded = encoded(column)
-    return np.asarray(pc.is_in(coded.dictionary, pa.array(values)), np.bool_).take(coded.indices)
+    return np.asarray(pc.is_in(coded.dictionary, pa.array(values)).take(coded.indices))
 
 
 def of_forms(rows: pa.Table, forms: Sequence[str]) -> pa.Table:

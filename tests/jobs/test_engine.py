@@ -1,11 +1,16 @@
 import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from leafly_crawler.schema.arrays import distinct_rows
+from leafly_crawler.schema.listings import LISTINGS
 from mapreduce_jobs.runtime.engine import buckets, wire
 from mapreduce_jobs.runtime.engine.flow import Flow
+from mapreduce_jobs.runtime.engine.inputs import read_batches
 from mapreduce_jobs.runtime.engine.plan import Plan
+from mapreduce_jobs.runtime.launch.planning import make_plan
 
 texts = st.lists(st.text(max_size=4), min_size=1)
 
@@ -51,3 +56,29 @@ def test_unique_ids_save_a_shuffle():
     stages = ["screen", "clean", "features", "match"]
     assert Flow(stages, Plan(1, [])).steps == [["screen"], ["clean", "features"], ["match"]]
     assert Flow(stages, Plan(1, [], ids_are_unique=True)).steps == [["screen", "clean", "features"], ["match"]]
+
+
+@pytest.mark.parametrize("has_statistics", [True, False])
+def test_empty_columns_come_back_and_nearly_empty_ones_are_read(tmp_path, has_statistics):
+    lists = pa.array([[], None, []], pa.list_(pa.string()))
+    table = pa.table({"empty": pa.nulls(3, pa.string()), "late": [None, None, 1.5], "lists": lists})
+    pq.write_table(table, path := tmp_path / "part.parquet", row_group_size=2, write_statistics=has_statistics)
+    assert pa.concat_tables(read_batches(str(path))).to_pydict() == table.to_pydict()
+    assert pa.concat_tables(read_batches(str(path), ["empty"])) == table.select(["empty"])
+
+
+def test_texts_that_all_start_alike_still_fill_the_buckets_evenly(tmp_path):
+    texts = [f"{'This product is for adults. ' * 20}Lot {n * 7919 % 8000}" for n in range(8000)]
+    table = LISTINGS.conform(pa.table({"listing_id": list(map(str, range(8000))), "description": texts}))
+    pq.write_table(table, path := tmp_path / "part.parquet")
+    plan, _ = make_plan([str(path)], 4, {})
+    sizes = [
+        len(part) for _, part in buckets.split(table, buckets.by_range(table["description"], plan.text_boundaries))
+    ]
+    assert len(sizes) == 4 and max(sizes) < 3000
+
+
+def test_distinct_rows_of_many_varied_columns_stay_distinct():
+    table = pa.table({str(n): [*range(100), 0] for n in range(12)} | {"last": [0] * 100 + [1]})
+    unique, positions = distinct_rows(table)
+    assert len(unique) == 101 and unique.take(positions) == table

@@ -10,10 +10,13 @@ from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from pkgutil import resolve_name
+from time import monotonic
 from typing import Any, NamedTuple
 
 from leafly_crawler.errors import LeaflyError
 from mapreduce_jobs.runtime.engine.stored import Stored, store
+
+COLLECTION_SECONDS = 60
 
 
 class Task(NamedTuple):
@@ -73,18 +76,20 @@ def _importable_name(job_class: type) -> str:
 def serve() -> None:
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # a stray print must not be taken for an answer
-    gc.disable()  # a task makes millions of objects and hardly a cycle, so garbage is looked for between tasks
+    gc.disable()  # a task makes millions of objects and hardly a cycle, so garbage is seldom looked for
     job, job_class = None, resolve_name(sys.argv[1])
     job_class.load_rules()
     gc.freeze()
+    collected = monotonic()
     with suppress(EOFError, BrokenPipeError):
         while True:
             task = pickle.load(sys.stdin.buffer)
             job = job or job_class.for_tasks(task.arguments)
             pickle.dump(_attempt(job, task), answers)
             answers.flush()
-            gc.collect()
-            gc.freeze()  # what is left is the rules and their caches, which need not be looked through again
+            if monotonic() - collected > COLLECTION_SECONDS:
+                gc.collect()
+                collected = monotonic()
     os._exit(0)  # nobody is left to read what is still buffered
 
 

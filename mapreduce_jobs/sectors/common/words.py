@@ -13,6 +13,7 @@ from leafly_crawler.schema.accents import without_accents
 IGNORE = "ignore"  # this class's phrases hide the terms inside them: "sweet tooth" hides "sweet"
 
 _WORD = re.compile(r"([^\W\d_]+|\d+)")
+_ASCII_WORD = re.compile("([a-z]+|[0-9]+)")
 _HEADING = re.compile(r"\[([^\[\]]+)\][,;\s]*")
 _WITHIN_PHRASE = frozenset(
     [" ", "", "-", "'", "’", " & ", "&", " '", "' ", " ’", "’ ", "-'", "'-", "_", ".", ". ", "‑"]
@@ -62,10 +63,13 @@ class Words:
 
     def find(self, text: str) -> list[Term]:
         """The terms in a text, in order. Within one list the longest phrase wins."""
-        parts = _WORD.split(text)  # word i is parts[2 * i + 1]
-        words = _folded(parts[1::2])
+        is_ascii = text.isascii()  # as most texts are, which are then much quicker to split
+        parts = _ASCII_WORD.split(text.lower()) if is_ascii else _WORD.split(text)  # word i is parts[2 * i + 1]
+        words = parts[1::2] if is_ascii else _folded(parts[1::2])
         starts = [at for at, word in enumerate(words) if word in self._phrases]
-        ends = list(accumulate(map(len, parts))) if starts else []
+        if not starts:
+            return []
+        ends = list(accumulate(map(len, parts)))
         words.append("")
         found = []
         taken = dict.fromkeys(self._names, 0)

@@ -2,10 +2,14 @@
 
 import re
 
+from mapreduce_jobs.grammar import alphabet as sym
 from mapreduce_jobs.grammar.figures import Figure, read_figures
 from mapreduce_jobs.sectors.common.found import DESCRIPTION
 from mapreduce_jobs.sectors.nicotine.lexicon import LEXICON
 
+# The rules take only these figures from a description, where most numbers are of batteries, coils and screens.
+_UNITS = [word for word, symbol in LEXICON.symbols.items() if symbol in (sym.MG_UNIT, sym.ML_UNIT, sym.PERCENT_SIGN)]
+_UNIT = re.compile(rf"%|(?<![a-z])(?:{'|'.join(_UNITS)})(?![a-wyz])")
 _MAY_BE_MISREAD = re.compile(r"[%/]|mg|[a-z]\d|\d:|: ?\d\d?\b", re.IGNORECASE)
 # Spellings that the grammar would misread, and what it is given instead.
 _RESPELT = [
@@ -30,6 +34,8 @@ _RESPELT = [
 def figures_in(text: str, origin: str) -> tuple[Figure, ...]:
     for pattern, plain in _RESPELT if _MAY_BE_MISREAD.search(text) else ():
         text = pattern.sub(plain, text)
+    if origin == DESCRIPTION and not _UNIT.search(text.lower()):
+        return ()
     figures = read_figures(text, origin, LEXICON, in_prose=origin == DESCRIPTION)
     # A list of options ascends. In "Naked 100, 3mg" the first number is no member of it.
     last = {(figure.text, figure.unit): figure.value for figure in figures}
