@@ -22,6 +22,7 @@ def make_pipeline(tmp_path, expect=0, **variables):
     return done
 
 
+@pytest.mark.slow
 def test_the_demo_runs_to_a_synthetic_report_and_runs_again(tmp_path):
     run = Run(tmp_path / "output/demo")
     for stores in (3, 2):
@@ -43,6 +44,7 @@ def test_a_table_goes_to_a_report_and_the_demo_does_not_replace_it(tmp_path):
 
 
 @pytest.mark.parametrize(("fault", "code", "is_processed"), [(503, 3, True), (403, 4, False)])
+@pytest.mark.slow
 def test_a_partial_crawl_is_processed_and_a_blocked_one_is_not(tmp_path, fault, code, is_processed):
     with serve(GeneratedMarket(stores=12, products=200), small_pages=True) as site:
         site.inject(faults.answer(fault), kind="menu", **({"path": "page=2"} if is_processed else {}))

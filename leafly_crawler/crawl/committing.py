@@ -81,7 +81,7 @@ def without_alias(ledger: Ledger, item: StoreItem) -> StoreItem:
     entry = item.entry.with_status("gone", f"another address of {holder}")
     if entry.identity == entry.store.dispensary_id:
         entry.store.dispensary_id = entry.slug
-    return StoreItem(replace(entry, about={}))
+    return StoreItem(replace(entry, about={}), surprise=item.surprise)
 
 
 def keep_directory(ledger: Ledger, scope: Scope, directory: Directory) -> None:

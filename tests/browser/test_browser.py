@@ -16,6 +16,8 @@ from leafly_crawler.spiders.browser.policy import may_load
 from tests.crawl.harness import Command, Crawl, gaps, truth, wait_until
 from tests.support import ROOT, leafly
 
+pytestmark = pytest.mark.slow
+
 STRAIN = ("listing_id", "strain_name", "strain_type")
 
 

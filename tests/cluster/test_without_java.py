@@ -15,6 +15,8 @@ from mapreduce_jobs.runtime.cluster.archives import pack_code
 from mapreduce_jobs.runtime.engine import base, inputs
 from tests.support import leafly
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def process(tmp_path):

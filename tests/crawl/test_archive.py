@@ -13,6 +13,8 @@ from leafly_crawler.sources.leafly import menu
 from leafly_crawler.storage.run import Run
 from tests.crawl.harness import Command, largest, with_menus
 
+pytestmark = pytest.mark.slow
+
 
 def responses(crawl):
     found = []

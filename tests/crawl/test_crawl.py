@@ -112,6 +112,7 @@ def test_awkward_values_survive_and_bad_items_are_rejects(site, crawl):
     assert crawl.manifest["counts"]["rows_fetched"] == len(truth(site))
 
 
+@pytest.mark.slow
 def test_the_two_spiders_under_plain_scrapy(site, crawl, tmp_path):
     scrapy_crawl(crawl, "dispensaries")
     assert (crawl.manifest["status"], len(crawl.stores()), site.visits("menu")) == ("listed", 9, [])
@@ -122,6 +123,7 @@ def test_the_two_spiders_under_plain_scrapy(site, crawl, tmp_path):
     assert len(feed) == len(truth(site))
 
 
+@pytest.mark.slow
 def test_scrapy_settings_are_no_switch_and_exit_codes_hold(site, crawl):
     site.robots_txt = "User-agent: *\nDisallow: /dispensary-info/"
     rude = ["ROBOTSTXT_OBEY=False", "DOWNLOADER_MIDDLEWARES={}", "USER_AGENT=Mozilla/5.0", "COOKIES_ENABLED=True"]
@@ -137,6 +139,7 @@ def test_upkeep_needs_a_run(command, tmp_path):
 
 
 @needs_shared
+@pytest.mark.slow
 def test_every_real_listing_is_accounted_for(tmp_path):
     with serve(TableMarket(SHARED / "data/menus.parquet"), small_pages=True) as site:
         crawl = Crawl(site, tmp_path / "run")

@@ -13,6 +13,8 @@ from leafly_crawler.storage.archive import Answer, Place, Tag
 from leafly_crawler.storage.run import Run
 from tests.crawl.harness import DETAIL_COLUMNS, Command, Crawl, picked, truth, wait_until
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("signal", "kind", "after"),

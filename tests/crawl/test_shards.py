@@ -1,9 +1,13 @@
 from datetime import UTC, datetime, timedelta
 from signal import SIGKILL
 
+import pytest
+
 from leafly_crawler.crawl.ledger import open_ledger
 from leafly_crawler.storage.run import Run
 from tests.crawl.harness import Command, Crawl, mean_rate, truth
+
+pytestmark = pytest.mark.slow
 
 
 def test_shards_divide_the_stores_and_the_rate_and_merge_into_one_run(site, crawl, tmp_path):

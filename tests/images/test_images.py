@@ -10,6 +10,8 @@ from leafly_crawler.demo.markup import picture
 from leafly_crawler.fetch.addresses import is_public
 from tests.crawl.harness import Command, Crawl, mean_rate
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def site():

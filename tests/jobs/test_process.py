@@ -67,6 +67,7 @@ def test_runner_cores_and_input_order_change_no_byte(menus, processed, tmp_path,
     assert table_bytes(tmp_path / "run/tables") == table_bytes(processed.tables)
 
 
+@pytest.mark.slow
 def test_the_jobs_one_by_one_give_the_same_tables(processed, tmp_path):
     source = processed.path
     for name in ("clean", "features", "match", "aggregate"):
@@ -175,6 +176,7 @@ def test_a_run_of_a_later_format_is_refused(tmp_path):
 
 
 @needs_shared
+@pytest.mark.slow
 def test_the_real_listings_all_come_through(tmp_path):
     leafly("process", SHARED / "data/menus.parquet", "--out", tmp_path)
     source = pd.read_parquet(SHARED / "data/menus.parquet")

@@ -8,6 +8,8 @@ import pytest
 
 from leafly_crawler.storage.run import Run
 
+pytestmark = pytest.mark.slow
+
 TEXT = "Sweet pine\r\n\nSweet pine\nsweet, sweet\thttps://lab.example/1.\n[coa](https://lab.example/1) www.b.example"
 TERMS = ["coa\tall\t1\t1", "pine\tall\t2\t1", "sweet\tall\t4\t3", "sweet pine\tall\t2\t1"]
 LINKS = ["https://lab.example/1\tlab.example\t2", "www.b.example\twww.b.example\t1"]

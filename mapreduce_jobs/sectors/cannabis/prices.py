@@ -24,6 +24,7 @@ _FOR_A_SMALL_JOINT = 25  # under a gram
 _MILLIGRAMS = [f"{label}_mg_package" for label in ("thc", "cbd", "cbn", "cbg", "cbc", "thcv")]
 
 
+@np.errstate(over="ignore")  # an infinite unit price is over every limit
 def is_mispriced(products: pa.Table) -> NDArray[np.bool_]:
     dollars = products["price"].to_numpy() / per_dollar(products)
     form = pc.index_in(products["form"], pa.array(list(_FOR_A_GRAM))).fill_null(len(_FOR_A_GRAM)).to_numpy()
