@@ -14,10 +14,8 @@ from leafly_crawler.errors import InputError
 from tests.crawl.harness import DETAIL_COLUMNS, Command, Crawl, gaps, mean_rate, truth, wait_until
 
 redis = pytest.importorskip("redis")
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not shutil.which("redis-server"), reason="redis-server is not installed"),
-]
+needs_redis = pytest.mark.skipif(not shutil.which("redis-server"), reason="redis-server is not installed")
+pytestmark = [pytest.mark.slow, needs_redis]
 
 from leafly_crawler.crawl.scope import Scope, shard_number  # noqa: E402
 from leafly_crawler.crawl.team import redis_queue  # noqa: E402

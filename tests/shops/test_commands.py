@@ -17,8 +17,10 @@ from leafly_crawler.fetch.request import Request
 from leafly_crawler.spiders.addresses import Addresses
 from leafly_crawler.storage.archive import Tag
 from tests.crawl.harness import Command, gaps
-from tests.crawl.test_queue import pytestmark as needs_redis
-from tests.crawl.test_queue import queue  # noqa: F401 (a fixture)
+from tests.crawl.test_queue import (
+    needs_redis,
+    queue,  # noqa: F401 (a fixture)
+)
 from tests.support import ROOT
 
 
