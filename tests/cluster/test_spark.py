@@ -26,7 +26,7 @@ def test_same_tables_from_bare_workers_when_an_attempt_fails(spark_cluster, fold
     run = copy_without_tables(local_run, folder / "run")
     seen, marker = cluster.nodes / "seen-on-spark", cluster.nodes / "failed-on-spark"
     look = cluster.look_around(seen, run, dependencies, ROOT / "pyproject.toml")
-    conf = {"setup": [look, *cluster.fault(step=3, marker=marker)]}
+    conf = {"setup": [look, *cluster.fault(step=2, marker=marker)]}
 
     done = cluster.run(*ON_WORKERS, run, *own_files, "--cores", 2, "--dependencies", dependencies, conf=conf)
 
