@@ -3,10 +3,11 @@
 import io
 import os
 import sys
+from typing import Any
 
 
 class _Output(io.FileIO):
-    def write(self, content: bytes) -> int:  # type: ignore[override]
+    def write(self, content: Any) -> int:
         try:
             return super().write(content)
         except BrokenPipeError:

@@ -63,7 +63,7 @@ def taken(rows: pa.Table, positions: Codes | pa.Array) -> pa.Table:
 
 def filtered(rows: pa.Table, marks: NDArray[np.bool_] | pa.Array | pa.ChunkedArray) -> pa.Table:
     """As `rows.filter`, likewise. No mark may be null."""
-    count, marks = np.count_nonzero(marks), pa.array(np.asarray(marks, bool))
+    count, marks = int(np.count_nonzero(marks)), pa.array(np.asarray(marks, bool))
     return rows if count == len(rows) else _each_filled(rows, count, lambda column: column.filter(marks))
 
 

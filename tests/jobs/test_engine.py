@@ -11,6 +11,7 @@ from mapreduce_jobs.runtime.engine.flow import Flow
 from mapreduce_jobs.runtime.engine.inputs import read_batches
 from mapreduce_jobs.runtime.engine.plan import Plan
 from mapreduce_jobs.runtime.launch.planning import make_plan
+from tests.jobs.support import listings
 
 texts = st.lists(st.text(max_size=4), min_size=1)
 
@@ -82,3 +83,9 @@ def test_distinct_rows_of_many_varied_columns_stay_distinct():
     table = pa.table({str(n): [*range(100), 0] for n in range(12)} | {"last": [0] * 100 + [1]})
     unique, positions = distinct_rows(table)
     assert len(unique) == 101 and unique.take(positions) == table
+
+
+def test_a_long_repeated_text_makes_more_buckets_though_its_file_is_small(tmp_path):
+    rows = listings(*[{"name": "Mango Ice", "description": "word " * 10_000}] * 2_000)
+    pq.write_table(rows, tmp_path / "part.parquet")
+    assert make_plan([str(tmp_path / "part.parquet")], 1, {})[0].buckets == 2

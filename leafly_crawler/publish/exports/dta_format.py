@@ -98,7 +98,7 @@ class _LongTexts:
                 self._cells[key] = row << 16 | variable
                 self._new.append((row, variable, text))
             cells.append(self._cells.get(key, 0))
-        return np.array(cells, "<u8")[encoded.indices]
+        return np.array(cells, "<u8").take(np.asarray(encoded.indices))
 
     def end_batch(self, rows: int) -> None:
         for row, variable, text in sorted(self._new):  # Stata needs them in the order of their cells

@@ -36,9 +36,7 @@ def make_plan(files: list[str], tasks: int, attached: Mapping[str, Path]) -> tup
         metadata = open_parquet(name).metadata
         rows += metadata.num_rows
         size += sum(metadata.row_group(n).total_byte_size for n in range(metadata.num_row_groups))
-    tasks = max(1, min(tasks, rows // SMALLEST_BUCKET_ROWS))
-    buckets = tasks * math.ceil(max(1, rows / BUCKET_ROWS, size / BUCKET_BYTES) / tasks)
-    plan, step = Plan(buckets, []), max(SAMPLE_STEP, rows // MOST_SAMPLED)
+    plan, step = Plan(1, []), max(SAMPLE_STEP, rows // MOST_SAMPLED)
     ids: list[str] = []
     texts: list[str] = []
     every_id: list[pa.Array] = []
@@ -48,6 +46,10 @@ def make_plan(files: list[str], tasks: int, attached: Mapping[str, Path]) -> tup
             ids += sample["listing_id"].drop_null().to_pylist()
             texts += text_key(sample, plan).drop_null().to_pylist()
             every_id += batch["listing_id"].chunks if rows <= MOST_IDS_CHECKED else []
+    # A file stores a repeated text once, and a bucket holds it for every row.
+    size = max(size, rows * sum(map(len, texts)) // max(1, len(texts)))
+    tasks = max(1, min(tasks, rows // SMALLEST_BUCKET_ROWS))
+    plan.buckets = buckets = tasks * math.ceil(max(1, rows / BUCKET_ROWS, size / BUCKET_BYTES) / tasks)
     plan.boundaries, plan.text_boundaries = _boundaries(ids, buckets), _boundaries(texts, buckets)
     plan.ids_are_unique = pc.count_distinct(pa.chunked_array(every_id, pa.string())).as_py() == rows
     del every_id
