@@ -9,6 +9,7 @@ from random import Random
 
 from leafly_crawler.demo import markup
 from leafly_crawler.demo.faults import Fault, Reply
+from leafly_crawler.demo.injection import Injection
 from leafly_crawler.demo.market import Market
 from leafly_crawler.demo.routes import Routes
 
@@ -25,16 +26,6 @@ class Visit:
     status: int = 0  # 0 until it is answered
 
 
-@dataclass
-class _Injection:
-    fault: Fault
-    kind: str | None
-    path: re.Pattern[str]
-    after: int
-    times: float
-    chance: float
-
-
 class Site:
     def __init__(self, market: Market, url: str, assets_url: str, small_pages: bool, latency: float) -> None:
         self.market, self.url, self.assets_url = market, url, assets_url
@@ -42,7 +33,7 @@ class Site:
         self.robots_txt = ROBOTS_TXT
         self.log: list[Visit] = []
         self._routes = Routes(market, assets_url)
-        self._injections: list[_Injection] = []
+        self._injections: list[Injection[Fault]] = []
         self._rng = Random(0)
         self._lock = threading.Lock()
 
@@ -57,7 +48,7 @@ class Site:
         chance: float = 1,
     ) -> None:
         """Apply a fault to requests of a kind whose path holds a pattern: past the first `after`, `times` at most."""
-        self._injections.append(_Injection(fault, kind, re.compile(path), after, times, chance))
+        self._injections.append(Injection(fault, kind, re.compile(path), after, times, chance))
 
     def heal(self) -> None:
         self._injections = []
@@ -87,12 +78,5 @@ class Site:
         return reply, body
 
     def _faults_due(self, visit: Visit) -> list[Fault]:
-        due = []
         with self._lock:
-            for injection in self._injections:
-                if injection.kind in (None, visit.kind) and injection.path.search(visit.path):
-                    injection.after -= 1
-                    if injection.after < 0 < injection.times and self._rng.random() < injection.chance:
-                        injection.times -= 1
-                        due.append(injection.fault)
-        return due
+            return [each.fault for each in self._injections if each.strikes(visit.kind, visit.path, self._rng)]

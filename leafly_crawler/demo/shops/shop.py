@@ -4,9 +4,9 @@ import re
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from typing import Any
 
+from leafly_crawler.demo.injection import Injection
 from leafly_crawler.demo.shops.catalogue import Catalogue
 from leafly_crawler.demo.shops.pages import style_of
 from leafly_crawler.demo.shops.routes import Answer, Routes
@@ -17,15 +17,6 @@ PLATFORMS = ("shopify", "woocommerce", "web_page")
 DEFAULT_PRODUCTS = 60
 
 Fault = Callable[["Shop", str, Answer], None]  # given the shop and the path asked for, it changes the answer
-
-
-@dataclass
-class _Injection:
-    fault: Fault
-    kind: str | None
-    path: re.Pattern[str]
-    after: int
-    times: float
 
 
 class Shop:
@@ -46,7 +37,7 @@ class Shop:
         self.disallowed = ["/cart", "/checkout", "/account"]  # by robots.txt
         self.log: list[Visit] = []
         self.routes = Routes(platform, self.catalogue)
-        self._injections: list[_Injection] = []
+        self._injections: list[Injection[Fault]] = []
         self._lock = threading.Lock()
 
     @property
@@ -57,7 +48,7 @@ class Shop:
         self, fault: Fault, *, kind: str | None = None, path: str = "", after: int = 0, times: float = float("inf")
     ) -> None:
         """Apply a fault to requests of a kind whose path holds a pattern: past the first `after`, `times` at most."""
-        self._injections.append(_Injection(fault, kind, re.compile(path), after, times))
+        self._injections.append(Injection(fault, kind, re.compile(path), after, times))
 
     def heal(self) -> None:
         self._injections = []
@@ -72,7 +63,7 @@ class Shop:
         visit = Visit(arrival, target, answer.kind, False, headers or {})
         self.log.append(visit)
         with self._lock:
-            due = [injection.fault for injection in self._injections if _strikes(injection, visit)]
+            due = [injection.fault for injection in self._injections if injection.strikes(visit.kind, visit.path)]
         for fault in due:
             fault(self, target, answer)
         time.sleep(max(0, arrival + self.latency - time.monotonic()))
@@ -103,13 +94,6 @@ class Shop:
         rules = [f"Disallow: {pattern}" for pattern in self.disallowed]
         lines = [f"# {SYNTHETIC_MARK.decode()}", "User-agent: *", *rules, f"Sitemap: {self.url}/sitemap.xml", ""]
         return Answer("robots", "\n".join(lines).encode(), {"Content-Type": "text/plain"})
-
-
-def _strikes(injection: _Injection, visit: Visit) -> bool:
-    if injection.kind not in (None, visit.kind) or not injection.path.search(visit.path):
-        return False
-    injection.after -= 1
-    return -injection.times <= injection.after < 0
 
 
 def practice_shops(
