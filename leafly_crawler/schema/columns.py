@@ -8,6 +8,8 @@ from typing import Any, get_args
 
 import pyarrow as pa
 
+from leafly_crawler.schema.sharing import Shown
+
 TEXT = pa.string()
 NUMBER = pa.float64()
 COUNT = pa.int64()
@@ -32,6 +34,12 @@ class Column:
     meaning: str
     unit: str = ""
     required: bool = False
+    shared: Shown | None = None  # text is left out of what is shared, unless this says which values may be shown
+
+    @property
+    def is_shared(self) -> bool:
+        wordless = (pa.types.is_floating, pa.types.is_integer, pa.types.is_boolean, pa.types.is_temporal)
+        return self.shared is not None or any(test(self.type) for test in wordless)
 
 
 @dataclasses.dataclass(frozen=True)
@@ -64,9 +72,10 @@ def arrow_schema(columns: Iterable[Column]) -> pa.Schema:
     return pa.schema([(column.name, column.type) for column in columns])
 
 
-def column(meaning: str, unit: str = "", *, required: bool = False) -> Any:
+def column(meaning: str, unit: str = "", *, required: bool = False, shared: Shown | None = None) -> Any:
     """Declare a record's field as a column. It defaults to null, so that validation can name what is missing."""
-    return dataclasses.field(default=None, metadata={"meaning": meaning, "unit": unit, "required": required})
+    declared = {"meaning": meaning, "unit": unit, "required": required, "shared": shared}
+    return dataclasses.field(default=None, metadata=declared)
 
 
 def columns_of(record: type) -> tuple[Column, ...]:

@@ -1,5 +1,8 @@
 """What `leafly panel` writes."""
 
+import re
+
+from leafly_crawler.schema import sharing
 from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, TIME, YES_NO, Column, Table
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.schema.listings import LISTINGS
@@ -10,15 +13,20 @@ def _like(table: Table, names: str) -> tuple[Column, ...]:
     return tuple(declared[name] for name in names.split())
 
 
+# The reasons are the program's own, but one repeats a table's menu_status, whatever that says.
+_OWN_REASON = re.compile(
+    r"(?!.*menu_status is ).*|the store's menu_status is (?:incomplete|no_menu|gone|failed|pending) in .*"
+)
+
 _UNIT = Column("unit_id", COUNT, "One listing, followed through the waves; numbered from 1 within this panel.")
 _WAVE = Column("wave", COUNT, "The wave, from 1 in order of date.")
 _DATE = Column("wave_date", TIME, "The day on which the wave or its period began; null where it is not known.")
-_PRODUCT = Column("product_id", TEXT, "The same product across stores and waves.")
+_PRODUCT = Column("product_id", TEXT, "The same product across stores and waves.", shared=sharing.ID)
 
 # What a row says of a listing even in a wave that does not list it.
 DESCRIPTION = (
     *_like(LISTINGS, "dispensary_id menu_item_id variant_id dispensary_name city state name variant brand size sector"),
-    Column("form", TEXT, "Product form, as in the summary tables."),
+    Column("form", TEXT, "Product form, as in the summary tables.", shared=sharing.AS_IS),
 )
 
 _COUNTS = (
@@ -39,12 +47,22 @@ OBSERVATIONS = Table(
         _UNIT,
         _WAVE,
         _DATE,
-        Column("presence", TEXT, "listed, absent from a whole menu, or unobserved where its absence proves nothing."),
-        Column("change", TEXT, "added, returned or removed, in the first wave that shows it; else null."),
-        Column("reason", TEXT, "Why it is unobserved, or why its price is not like its last one."),
+        Column(
+            "presence",
+            TEXT,
+            "listed, absent from a whole menu, or unobserved where its absence proves nothing.",
+            shared=sharing.AS_IS,
+        ),
+        Column(
+            "change",
+            TEXT,
+            "added, returned or removed, in the first wave that shows it; else null.",
+            shared=sharing.AS_IS,
+        ),
+        Column("reason", TEXT, "Why it is unobserved, or why its price is not like its last one.", shared=_OWN_REASON),
         *DESCRIPTION,
         _PRODUCT,
-        Column("listing_id", TEXT, "The row of that wave's products."),
+        Column("listing_id", TEXT, "The row of that wave's products.", shared=sharing.ID),
         *_like(LISTINGS, "price sale_price currency"),
         Column("price_changed", YES_NO, "The list or sale price differs from its last one; null if not like for like."),
         Column("price_change_percent", NUMBER, "Change from its last list price, where it is like for like.", "%"),
@@ -79,9 +97,14 @@ MENUS = Table(
         _WAVE,
         _DATE,
         *_like(DISPENSARIES, "dispensary_id name city state zip latitude longitude"),
-        Column("area_id", TEXT, "The store's area, where the wave was processed with --areas."),
-        Column("area_name", TEXT, "The area's name."),
-        Column("menu_status", TEXT, "As in dispensaries; null where the store is not in the wave."),
+        Column("area_id", TEXT, "The store's area, where the wave was processed with --areas.", shared=sharing.AS_IS),
+        Column("area_name", TEXT, "The area's name.", shared=sharing.AS_IS),
+        Column(
+            "menu_status",
+            TEXT,
+            "As in dispensaries; null where the store is not in the wave.",
+            shared=sharing.MENU_STATUS,
+        ),
         Column("is_whole", YES_NO, "A listing that this menu lacks counts as absent."),
         *_COUNTS,
     ),
@@ -94,7 +117,7 @@ WAVES = Table(
     (
         _WAVE,
         _DATE,
-        Column("source", TEXT, "The run's folder, or the period of a dated table."),
+        Column("source", TEXT, "The run's folder, or the period of a dated table.", shared=sharing.AS_IS),
         Column("first_fetched_at", TIME, "When its first row was collected."),
         Column("last_fetched_at", TIME, "When its last row was collected."),
         Column("stores", COUNT, "Stores in the wave."),
@@ -113,7 +136,12 @@ PANEL_PRICE_INDEX = Table(
     (
         _WAVE,
         _DATE,
-        Column("form", TEXT, "Product form, as in the summary tables, or all. Accessories are left out."),
+        Column(
+            "form",
+            TEXT,
+            "Product form, as in the summary tables, or all. Accessories are left out.",
+            shared=sharing.AS_IS,
+        ),
         Column("n", COUNT, "Listings with a price in this wave and a like-for-like price in another."),
         Column("stores", COUNT, "Distinct stores behind them."),
         Column("price_index", NUMBER, "Index of list prices; null where nothing links the wave to the first.", _BASE),

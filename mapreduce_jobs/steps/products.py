@@ -1,5 +1,6 @@
 """The finished table: a cleaned listing, its features and its identity across stores."""
 
+from leafly_crawler.schema import sharing
 from leafly_crawler.schema.columns import NUMBER, TEXT, WORDS, Column, Table
 from leafly_crawler.schema.listings import LISTINGS
 from mapreduce_jobs.sectors.known import SECTORS
@@ -7,8 +8,8 @@ from mapreduce_jobs.sectors.known import SECTORS
 FEATURE_COLUMNS = tuple(dict.fromkeys(column for sector in SECTORS for column in sector.columns))
 
 CLEAN_COLUMNS = (
-    Column("source_category", TEXT, "The category as the source spelt it."),
-    Column("flags", WORDS, "Reasons for care with this row, such as placeholder_price."),
+    Column("source_category", TEXT, "The category as the source spelt it.", shared=sharing.CATEGORY),
+    Column("flags", WORDS, "Reasons for care with this row, such as placeholder_price.", shared=sharing.AS_IS),
 )
 
 CLEAN_FLAGS = {
@@ -23,8 +24,13 @@ CLEAN_FLAGS = {
 FLAGS = CLEAN_FLAGS | {flag: meaning for sector in SECTORS for flag, meaning in sector.flags.items()}
 
 MATCH_COLUMNS = (
-    Column("product_id", TEXT, "The same product across stores."),
-    Column("match_method", TEXT, "catalogue, exact, fuzzy, inferred or single: how the row came by its product_id."),
+    Column("product_id", TEXT, "The same product across stores.", shared=sharing.ID),
+    Column(
+        "match_method",
+        TEXT,
+        "catalogue, exact, fuzzy, inferred or single: how the row came by its product_id.",
+        shared=sharing.AS_IS,
+    ),
     Column("match_score", NUMBER, "Likeness of the row's name to its product's commonest name.", "0 to 100"),
 )
 

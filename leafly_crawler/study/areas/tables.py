@@ -1,12 +1,18 @@
 """What `--areas` adds to a run's tables."""
 
+from leafly_crawler.schema import sharing
 from leafly_crawler.schema.columns import COUNT, TEXT, Column, Table
 from mapreduce_jobs.steps.summaries.tables import BY_CITY
 
 # These two are added to dispensaries, where they are null for a store that lies in no area.
 AREA_COLUMNS = (
-    Column("area_id", TEXT, "The area's id in the --areas file, as text; the GEOID for the Census Bureau's files."),
-    Column("area_name", TEXT, "The area's name in that file."),
+    Column(
+        "area_id",
+        TEXT,
+        "The area's id in the --areas file, as text; the GEOID for the Census Bureau's files.",
+        shared=sharing.AS_IS,
+    ),
+    Column("area_name", TEXT, "The area's name in that file.", shared=sharing.AS_IS),
 )
 
 AREAS = Table(

@@ -1,5 +1,6 @@
 """The columns that extraction adds to a listing, and its flags."""
 
+from leafly_crawler.schema import sharing
 from leafly_crawler.schema.columns import NUMBER, TEXT, WORDS, YES_NO, Column
 from mapreduce_jobs.sectors.common import columns as common
 
@@ -21,7 +22,12 @@ FEATURE_COLUMNS = (
     Column("thc_pct_high", NUMBER, "Upper end of a stated THC range, or a stated upper bound.", "%"),
     Column("thca_pct", NUMBER, "THCA stated for this product.", "%"),
     Column("total_thc_pct", NUMBER, "Total THC: stated, or from THC and THCA where thc_basis is known.", "%"),
-    Column("thc_basis", TEXT, "What thc_pct measures: delta9 (THCA apart), total, sum (THC + THCA) or unknown."),
+    Column(
+        "thc_basis",
+        TEXT,
+        "What thc_pct measures: delta9 (THCA apart), total, sum (THC + THCA) or unknown.",
+        shared=sharing.AS_IS,
+    ),
     Column("cbd_pct", NUMBER, "The one CBD percentage stated for this product.", "%"),
     Column("cbd_pct_low", NUMBER, "Lower end of a stated CBD range.", "%"),
     Column("cbd_pct_high", NUMBER, "Upper end of a stated CBD range, or a stated upper bound.", "%"),
@@ -31,18 +37,39 @@ FEATURE_COLUMNS = (
     Column("thc_mg_serving", NUMBER, "THC in one serving, only where the listing speaks of servings or doses.", "mg"),
     Column("cbd_mg_package", NUMBER, "CBD in the whole package.", "mg"),
     Column("cbd_mg_piece", NUMBER, "CBD in one piece or serving.", "mg"),
-    Column("minor_cannabinoids", WORDS, "Cannabinoids named besides THC, THCA and CBD, such as cbn or delta8."),
+    Column(
+        "minor_cannabinoids",
+        WORDS,
+        "Cannabinoids named besides THC, THCA and CBD, such as cbn or delta8.",
+        shared=sharing.AS_IS,
+    ),
     *(Column(f"{key}_pct", NUMBER, f"{name} stated for this product.", "%") for key, name in MEASURED_MINORS.items()),
     *(
         Column(f"{key}_mg_package", NUMBER, f"{name} in the whole package.", "mg")
         for key, name in MEASURED_MINORS.items()
     ),
-    Column("ratio", TEXT, "A stated cannabinoid ratio, such as 20:1."),
-    Column("ratio_order", TEXT, "What the ratio's parts are, such as CBD:THC, or 'order unknown'."),
-    Column("thc_cbd_class", TEXT, "thc_dominant, balanced or cbd_dominant; dominant is 5 to 1 or more."),
-    Column("claims", WORDS, "Conditions that the name or description says the product helps with."),
-    Column("claims_origin", WORDS, "The texts that made the claims: name, description or brand_blurb."),
-    Column("strain_claims", WORDS, "Conditions that strain_description says the strain helps with."),
+    Column("ratio", TEXT, "A stated cannabinoid ratio, such as 20:1.", shared=sharing.AS_IS),
+    Column(
+        "ratio_order", TEXT, "What the ratio's parts are, such as CBD:THC, or 'order unknown'.", shared=sharing.AS_IS
+    ),
+    Column(
+        "thc_cbd_class",
+        TEXT,
+        "thc_dominant, balanced or cbd_dominant; dominant is 5 to 1 or more.",
+        shared=sharing.AS_IS,
+    ),
+    Column(
+        "claims", WORDS, "Conditions that the name or description says the product helps with.", shared=sharing.AS_IS
+    ),
+    Column(
+        "claims_origin",
+        WORDS,
+        "The texts that made the claims: name, description or brand_blurb.",
+        shared=sharing.AS_IS,
+    ),
+    Column(
+        "strain_claims", WORDS, "Conditions that strain_description says the strain helps with.", shared=sharing.AS_IS
+    ),
     common.FLAVORS,
     common.YOUTH_APPEAL,
     Column("price_per_g", NUMBER, "List price for a gram.", "currency/g"),

@@ -2,6 +2,7 @@
 
 import pyarrow as pa
 
+from leafly_crawler.schema import sharing
 from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, YES_NO, Column
 from mapreduce_jobs.sectors.common import columns as common
 
@@ -19,13 +20,27 @@ NUMBERS = pa.list_(NUMBER)
 FEATURE_COLUMNS = (
     common.FORM,
     common.SUB_FORM,
-    Column("nicotine_mg_ml_offered", NUMBERS, "The strengths that the row can be bought in; 5% is 50.", "mg/ml"),
+    Column(
+        "nicotine_mg_ml_offered",
+        NUMBERS,
+        "The strengths that the row can be bought in; 5% is 50.",
+        "mg/ml",
+        shared=sharing.AS_IS,
+    ),
     Column("nicotine_mg_ml", NUMBER, "The liquid's strength, where the row has exactly one.", "mg/ml"),
-    Column("nicotine_mg_piece_offered", NUMBERS, "The strengths that a pouch, gum or lozenge can be bought in.", "mg"),
+    Column(
+        "nicotine_mg_piece_offered",
+        NUMBERS,
+        "The strengths that a pouch, gum or lozenge can be bought in.",
+        "mg",
+        shared=sharing.AS_IS,
+    ),
     Column("nicotine_mg_piece", NUMBER, "Nicotine in one pouch, gum or lozenge, where the row has one strength.", "mg"),
     Column("nicotine_mg_g", NUMBER, "Nicotine in a gram of an oral product, where that is stated.", "mg/g"),
     Column("nicotine_mg_package", NUMBER, "Nicotine in all that the price buys.", "mg"),
-    Column("nicotine_type", TEXT, "salt or freebase, where the product is said to be one of them."),
+    Column(
+        "nicotine_type", TEXT, "salt or freebase, where the product is said to be one of them.", shared=sharing.AS_IS
+    ),
     Column("is_synthetic", YES_NO, "The nicotine is said to be synthetic or tobacco-free."),
     Column("liquid_ml", NUMBER, "Liquid in one device, bottle or pod.", "ml"),
     common.VOLUME_ML,
