@@ -32,7 +32,10 @@ def compared(per, *rows, **options):
         ({"state": "CA", "is_medical": True}, 1),
         ({"state": "NV"}, 1),
         ({"state": "NM", "is_medical": False}, 1),
-        ({"state": "WA", "form": "beverage"}, 1),
+        ({"state": "WA", "form": "beverage", "is_medical": False}, 1),
+        ({"state": "WA", "form": "beverage"}, None),
+        ({"state": "CA"}, 1),
+        ({"state": "NM"}, None),
         ({"state": "NJ", "form": "beverage"}, None),
         ({"state": "NM", "is_medical": True}, None),
         ({"state": "NV", "is_medical": True}, None),
@@ -44,6 +47,15 @@ def test_a_dose_is_compared_only_with_a_limit_that_applies(listing, above):
     package = compared("package", *(listing | {"thc_mg_package": mg} for mg in (100.0, 200.0)))
     assert package.n == 2
     assert package.n_above == above if above else pd.isna(package.n_above) and pd.isna(package.share_above)
+
+
+def test_a_listing_of_unknown_market_must_be_above_every_limit_of_its_state():
+    serving = compared("serving", *({"state": "NM", "thc_mg_serving": mg} for mg in (10.0, 20.0, 60.0)))
+    assert (serving.limit_mg, serving.n_above, serving.limit_markets) == (50, 1, "recreational and medical")
+    assert "(A)(6)" in serving.source and "(A)(7)" in serving.source
+    strong = {"state": "CA", "thc_mg_package": 500.0}
+    package = compared("package", strong | {"name": "Plum Lozenges"}, strong | {"name": "Plum Brownie"})
+    assert (package.n, package.n_above, package.n_excepted) == (1, 1, 1)
 
 
 def test_a_piece_is_not_a_serving():

@@ -28,12 +28,14 @@ ABOVE_DOSE_LIMITS = summary_table(
         Column("as_of", TEXT, "The limit's date."),
         Column("source", TEXT, "Where the limit comes from."),
         Column("remarks", TEXT, "The limit's exceptions, and what is unsure about it."),
+        Column("limit_markets", TEXT, "The markets whose limits were used; of two, the more lenient applies."),
     ),
     ("state", "market", "form", "per"),
 )
 
 _DOSES = {"serving": "thc_mg_serving", "package": "thc_mg_package"}
 _GROUPS = ("state", "market", "form")
+_CITED = ("as_of", "source", "remarks", "limit_markets")
 _LAB_MARGIN = 1.1
 
 
@@ -60,7 +62,7 @@ def above_dose_limits(rows: pa.Table, limits: Limits) -> pa.Table:
             above = groups.count(doses > (limit_mg * factor).round(6)[groups.ids])
             counts[f"n_{name}"] = np.ma.array(above, mask=no_limit)
             counts[f"share_{name}"] = np.ma.array(share(above, n), mask=no_limit | (n == 0))
-        cited = {name: [getattr(limit, name) for limit in applied] for name in ("as_of", "source", "remarks")}
+        cited = {name: [getattr(limit, name) for limit in applied] for name in _CITED}
         table = groups.table(limit_mg=limit_mg, **cited, **counts)
         tables.append(ABOVE_DOSE_LIMITS.conform(labelled(table, per=per)))
     return pa.concat_tables(tables)

@@ -1,7 +1,7 @@
 """The table of dose limits: a CSV file that a user may copy and edit."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,6 +11,7 @@ from mapreduce_jobs.stats.tables import UNKNOWN
 
 DOSE_LIMITS = "dose_limits"
 LIMITED_FORMS = ("edible", "beverage")
+MARKETS = ("recreational", "medical")
 COLUMNS = ("state", "market", "mg_per_serving", "mg_per_package", "as_of", "source")
 OPTIONAL_COLUMNS = ("except_for", "remarks")
 MAX_BYTES = 1_000_000
@@ -24,6 +25,7 @@ class Limit(NamedTuple):
     source: str | None = None
     except_for: tuple[str, ...] = ()  # forms, or words in a name, that the limit does not cover
     remarks: str | None = None
+    limit_markets: str | None = None  # those whose limits it stands for, once it is applied
 
 
 Limits = dict[tuple[str, str], Limit]  # by state and market
@@ -34,12 +36,31 @@ def builtin_limits_path() -> Path:
 
 
 def limit_for(limits: Limits, state: str, market: str, form: str) -> Limit | None:
-    """A listing that is not marked as medical is held to the recreational limit."""
-    market = "recreational" if market == UNKNOWN else market
-    limit = limits.get((state, market)) or limits.get((state, "any"))
-    if limit is None or form in limit.except_for:
+    """A listing of unknown market may be of any, so it gets the most lenient of its state's limits and exceptions."""
+    possible = MARKETS if market == UNKNOWN else (market,)
+    found = {name: limit for name in possible if (limit := limits.get((state, name)) or limits.get((state, "any")))}
+    each = list(found.values())
+    exceptions = dict.fromkeys(word for limit in each for word in limit.except_for)
+    if not found or form in exceptions:
         return None
-    return limit._replace(except_for=tuple(word for word in limit.except_for if word not in LIMITED_FORMS))
+    return Limit(
+        serving=_highest([limit.serving for limit in each]),
+        package=_highest([limit.package for limit in each]),
+        as_of=_joined((limit.as_of for limit in each), "; "),
+        source=_joined((limit.source for limit in each), "; "),
+        except_for=tuple(word for word in exceptions if word not in LIMITED_FORMS),
+        remarks=_joined((limit.remarks for limit in each), " "),
+        limit_markets=" and ".join(found),
+    )
+
+
+def _highest(milligrams: list[float | None]) -> float | None:
+    """No dose is above a limit that is absent."""
+    return None if None in milligrams else max(filter(None, milligrams))
+
+
+def _joined(texts: Iterable[str | None], separator: str) -> str | None:
+    return separator.join(dict.fromkeys(filter(None, texts))) or None
 
 
 def load_limits(path: Path | None) -> Limits:
@@ -87,7 +108,7 @@ def _state(text: str) -> str:
 
 def _market(text: str) -> str:
     market = text.lower() or "any"
-    if market not in ("recreational", "medical", "any"):
+    if market not in (*MARKETS, "any"):
         raise ValueError(f"the market is {text!r}. Give recreational, medical or any.")
     return market
 

@@ -47,7 +47,8 @@ def read_doses(run: Run, rows: pa.Table) -> Doses:
     if not run.has_table(ABOVE_DOSE_LIMITS.name):
         return Doses([], limits)
     table = pq.read_table(run.table(ABOVE_DOSE_LIMITS.name))
-    if "n_excepted" not in table.column_names:  # format 1 held listings with no state to one state's limits
+    # A table without this column held listings of unknown market, or of no state, to a limit that may not be theirs.
+    if "limit_markets" not in table.column_names:
         table = above_dose_limits(with_columns(rows, {"state": rows["state"].fill_null(UNKNOWN)}), limits)
     order = [("per", "ascending"), ("form", "descending"), ("state", "ascending"), ("market", "descending")]
     return Doses(table.filter(pc.greater(table["n"], 0)).sort_by(order).to_pylist(), limits)
@@ -77,7 +78,7 @@ def dose_limits(sample: Sample, doses: Doses) -> Figure | None:
         sentences(
             "Menus misstate doses and other rules may apply, so this is no finding about legality. Only a serving that "
             "a listing states counts as one. A batch's lab result hardly explains a dose over 10% above the limit.",
-            "A listing of no stated market is held to the recreational limit."
+            "A listing of no stated market counts only if it is above every limit that is known for its state."
             * any(each["market"] == UNKNOWN for each in limited),
             f"No limit applies, or none is known, for another {counted(unlimited, 'product')}." * bool(unlimited),
             interval_note(parts),
