@@ -135,6 +135,9 @@ def test_a_page_of_new_arrivals_is_recognised(tmp_path):
     rows = [f"A,Item {day // 3 + n},10,2025-01-{day:02}\n" for day in range(3, 15) for n in range(10)]
     panel = panel_of_table(tmp_path, "store,name,price,fetched_at\n" + "".join(rows), by="week")
     assert "At A, as many listings leave as arrive" in " ".join(panel.read_manifest()["cautions"])
+    assert read(panel, "waves").removed.sum() == 0
+    stated = panel_of_table(tmp_path, (tmp_path / "menus.csv").read_text(), "--set=menu_status=complete", by="week")
+    assert read(stated, "waves").removed.sum() > 0
 
 
 @needs_shared

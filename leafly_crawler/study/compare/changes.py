@@ -12,6 +12,7 @@ from leafly_crawler.errors import InputError, quoted
 from leafly_crawler.schema.changes import CHANGES, PRICE_INDEX
 from leafly_crawler.schema.columns import Table
 from leafly_crawler.storage.folder import Folder
+from leafly_crawler.study.compare.first_pages import first_pages
 from leafly_crawler.study.compare.keys import (
     TERMS,
     UNPRICED,
@@ -46,7 +47,9 @@ def compare(old: Wave, new: Wave) -> Comparison:
             f"{old.label} was {old.collected}, after {new.label}, which was {new.collected}. Give the earlier run "
             f"first: leafly compare {quoted(new.run.path)} {quoted(old.run.path)}"
         )
-    sides, menus = {"old": old.listings(), "new": new.listings()}, {"old": Menus(old), "new": Menus(new)}
+    suspects = first_pages([old, new])
+    sides = {"old": old.listings(), "new": new.listings()}
+    menus = {"old": Menus(old, suspects[0]), "new": Menus(new, suspects[1])}
     found = pair(sides["old"].keys, sides["new"].keys)
     (kept,) = np.nonzero(found.old_of_new >= 0)
     paired = _paired(sides, found.old_of_new[kept], kept)

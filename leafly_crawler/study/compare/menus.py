@@ -17,11 +17,16 @@ from leafly_crawler.study.compare.wave import Wave
 
 WHOLE = ("complete", "imported")
 NO_TOTAL = "the saved menu in {} states no total, so it may be a first page"
+CAPPED = "the menu in {} keeps its length while its listings change, so it may be a first page"
+LACKING = "the menu in {} lacks over half of the store's listings of another date, so it may be a first page"
+MAY_BE_FIRST_PAGES = (NO_TOTAL, CAPPED, LACKING)
 HOW_TO_STATE_WHOLE = "If you know those menus to be whole, import them with --set menu_status=complete."
+
+Suspects = dict[str | None, str]  # stores, each with the sign that its menu is only a page
 
 
 class Menus:
-    def __init__(self, wave: Wave) -> None:
+    def __init__(self, wave: Wave, suspects: Suspects) -> None:
         rows = wave.read(["dispensary_id", "category", "platform", "menu_status", "menu_status_unread"])
         said = distinct_rows(rows)[0].to_pylist() if len(rows) else []
         self.stores = {
@@ -38,6 +43,9 @@ class Menus:
             store_id: _doubt(store["menu_status"], "subset" in wave.manifest, store_id in replies)
             for store_id, store in self.stores.items()
         }
+        # Taken to be whole only because nothing says otherwise.
+        self.unchecked = {s for s in self.stores if self.is_whole(s) and self.stores[s]["menu_status"] == "imported"}
+        self.doubts |= {store_id: sign for store_id, sign in suspects.items() if store_id in self.unchecked}
         # A saved menu that reaches its total may be one category's. It is whole only for the categories that it holds.
         whole = {store_id for store_id, doubt in self.doubts.items() if not doubt}
         narrow = {store_id for store_id in whole if self.stores[store_id].get("menu_status_reason")}

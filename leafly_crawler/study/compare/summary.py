@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from leafly_crawler.storage.provenance import cautions, source_of
 from leafly_crawler.study.compare.cautions import comparability
 from leafly_crawler.study.compare.changes import Comparison
-from leafly_crawler.study.compare.menus import HOW_TO_STATE_WHOLE, NO_TOTAL
+from leafly_crawler.study.compare.menus import HOW_TO_STATE_WHOLE, MAY_BE_FIRST_PAGES
 from leafly_crawler.study.compare.wave import Wave
 
 
@@ -27,7 +27,8 @@ def summary_lines(old: Wave, new: Wave, comparison: Comparison) -> Iterator[str]
         yield f"  {change:<14}{counts.get(change, 0):>10,}"
     for reason, count in changes.loc[changes["change"] == "unobserved", "reason"].value_counts().items():
         yield f"      {count:,}: {reason}"
-    if changes["reason"].isin([NO_TOTAL.format(f"the {side} run") for side in ("old", "new")]).any():
+    pages = [reason.format(f"the {side} run") for reason in MAY_BE_FIRST_PAGES for side in ("old", "new")]
+    if changes["reason"].isin(pages).any():
         yield f"      {HOW_TO_STATE_WHOLE}"
 
     if comparison.price_index.empty:

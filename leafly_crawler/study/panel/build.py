@@ -5,7 +5,6 @@ from itertools import combinations
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -16,11 +15,12 @@ from leafly_crawler.storage.clock import now
 from leafly_crawler.storage.journal import checksum
 from leafly_crawler.storage.provenance import cautions, scope_limits, source_of
 from leafly_crawler.storage.run import Manifest
+from leafly_crawler.study.compare.first_pages import first_pages
 from leafly_crawler.study.compare.keys import taken
 from leafly_crawler.study.compare.menus import Menus
 from leafly_crawler.study.compare.wave import HOW_TO_DATE, Wave, are_reversed
 from leafly_crawler.study.panel import geks, tables
-from leafly_crawler.study.panel.cautions import panel_cautions
+from leafly_crawler.study.panel.cautions import Doubts, panel_cautions
 from leafly_crawler.study.panel.folder import Panel
 from leafly_crawler.study.panel.history import History
 from leafly_crawler.study.panel.price_index import PriceLog
@@ -34,10 +34,9 @@ class Origin(NamedTuple):
 
     record: Manifest
     cautions: list[str]
-    visit_lengths: "pd.Series[int] | None"
 
 
-OF_RUNS = Origin({"by": None, "inputs": [], "import": None}, [], None)
+OF_RUNS = Origin({"by": None, "inputs": [], "import": None}, [])
 
 
 def in_order(waves: list[Wave]) -> list[Wave]:
@@ -68,7 +67,7 @@ def build_panel(waves: list[Wave], panel: Panel, drafts: Path, origin: Origin = 
     for table, rows in (WAVES, summaries), (PANEL_PRICE_INDEX, index):
         with _writer(drafts, table) as writer:
             writer.write_table(pa.Table.from_pylist(rows, table.arrow))
-    found = panel_cautions(waves, pq.read_table(drafts / "menus.parquet"), doubts, origin.visit_lengths)
+    found = panel_cautions(waves, pq.read_table(drafts / "menus.parquet"), doubts)
     manifest = origin.record | {
         "tool_version": version("leafly-crawler"),
         "status": "complete",
@@ -87,13 +86,14 @@ def build_panel(waves: list[Wave], panel: Panel, drafts: Path, origin: Origin = 
     panel.replace_tables(drafts, manifest)
 
 
-def _follow(waves: list[Wave], prices: PriceLog, drafts: Path) -> tuple[list[dict[str, Any]], set[str | None]]:
+def _follow(waves: list[Wave], prices: PriceLog, drafts: Path) -> tuple[list[dict[str, Any]], Doubts]:
     """Write the observations, menus and units. Returns the rows of `waves`, and every reason for doubting a menu."""
     spellings, schema = Spellings(waves, drafts), tables.observation_schema(waves)
-    history, stores, summaries, doubts = History(), tables.Stores(), [], set[str | None]()
+    history, stores, summaries = History(), tables.Stores(), []
+    suspects, doubts = first_pages(waves), Doubts()
     with _writer(drafts, OBSERVATIONS, schema) as observations, _writer(drafts, MENUS) as menu_rows:
         for number, wave in enumerate(waves, 1):
-            listings, menus = wave.listings(), Menus(wave)
+            listings, menus = wave.listings(), Menus(wave, suspects[number - 1])
             step = history.add(listings.keys | {"spelling": spellings.places(listings)}, menus)
             stamp: dict[str, object] = {"wave": number, "wave_date": wave.date}
             for rows in tables.observations(schema, stamp, step, listings.rows, history.units["spelling"], spellings):
@@ -104,7 +104,8 @@ def _follow(waves: list[Wave], prices: PriceLog, drafts: Path) -> tuple[list[dic
             menu_rows.write_table(
                 pa.Table.from_pylist([r | stamp for r in stores.menus(menus, store, step)], MENUS.arrow)
             )
-            doubts.update(menus.doubts.values())
+            for store_id, doubt in menus.doubts.items():
+                doubts.setdefault(doubt, set()).add(store_id)
             summaries.append(
                 stamp
                 | {name: int(holds.sum()) for name, holds in step.events.items()}

@@ -17,9 +17,9 @@ from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.schema.rejects import REJECTS
 from leafly_crawler.storage.provenance import cautions
 from leafly_crawler.storage.run import Run
+from leafly_crawler.study.compare.visits import Visits
 from leafly_crawler.study.compare.wave import Wave
 from leafly_crawler.study.panel.build import MOST_WAVES, Origin
-from leafly_crawler.study.panel.visits import Visits
 
 _LABELS = {"day": "%Y-%m-%d", "week": "week of %Y-%m-%d", "month": "%Y-%m"}
 _OF_EVERY_WAVE = ("kind", "status", "synthetic", "tool_version", "options")
@@ -84,7 +84,7 @@ class Cutting:
         if gaps := spanned - len(self.periods):
             found.append(f"The waves are not evenly spaced: {gaps:,} of the {spanned:,} {self._by}s have no rows.")
         record = {"by": self._by, "inputs": imported.pop("inputs", []), "import": imported}
-        return Origin(record, found, self._visits.lengths)
+        return Origin(record, found)
 
     def _cut(self, scratch: Path) -> tuple[dict[int, list[Path]], dict[int, set[str]]]:
         parts, stores = defaultdict(list), defaultdict(set)

@@ -20,15 +20,11 @@ LONGEST_VISIT = pd.Timedelta(hours=12)
 class Visits:
     def __init__(self, parts: list[Path], by: str) -> None:
         self._by = by
-        counted = pa.concat_tables(map(_rows_each_minute, parts)).to_pandas()
-        minutes = counted.groupby(["store", "time"], as_index=False)["rows"].sum()
-        visit = (~(minutes.groupby("store")["time"].diff() <= LONGEST_PAUSE)).cumsum()
+        minutes, visit = _visits(parts)
         began, ended = (minutes.groupby(visit)["time"].transform(end) for end in ("min", "max"))
         start = pa.array(began.where(ended - began <= LONGEST_VISIT, minutes["time"]), TIME)
         self._minutes = minutes.assign(period=pc.floor_temporal(start, unit=by).to_pandas().array)
         self.periods: list[datetime] = [start.to_pydatetime() for start in sorted(self._minutes["period"].unique())]
-        # The number of rows of each visit, by store.
-        self.lengths: pd.Series[int] = minutes.groupby(["store", visit])["rows"].sum().droplevel(1)
 
     def period_of(self, rows: pa.Table) -> np.ndarray:
         """Each row's place in `periods`, or -1."""
@@ -42,9 +38,25 @@ class Visits:
         return len(pd.date_range(self.periods[0], self.periods[-1], freq=step))
 
 
+def visit_lengths(parts: list[Path]) -> list[tuple[str | None, int]]:
+    """The store of each visit, and its number of rows."""
+    if not parts:
+        return []
+    minutes, visit = _visits(parts)
+    visits = minutes.groupby(visit).agg(store=("store", "first"), rows=("rows", "sum"))
+    return [(store or None, rows) for store, rows in zip(visits["store"], visits["rows"], strict=True)]
+
+
+def _visits(parts: list[Path]) -> tuple[pd.DataFrame, "pd.Series[int]"]:
+    """The rows that each store has in each minute, and the number of that minute's visit."""
+    counted = pa.concat_tables(map(_rows_each_minute, parts)).to_pandas()
+    minutes = counted.groupby(["store", "time"], as_index=False)["rows"].sum()
+    return minutes, (~(minutes.groupby("store")["time"].diff() <= LONGEST_PAUSE)).cumsum()
+
+
 def _rows_each_minute(part: Path) -> pa.Table:
     minutes, places = distinct_rows(_minutes(pq.read_table(part, columns=["dispensary_id", "fetched_at"])))
-    return minutes.append_column("rows", pa.array(np.bincount(places)))
+    return minutes.append_column("rows", pa.array(np.bincount(places), pa.int64()))
 
 
 def _minutes(rows: pa.Table) -> pa.Table:
