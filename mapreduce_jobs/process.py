@@ -23,6 +23,7 @@ from mapreduce_jobs.aggregate import Aggregate
 from mapreduce_jobs.runtime.engine.base import LOCAL_TASK_ENVIRONMENT
 from mapreduce_jobs.runtime.engine.worker import Worker
 from mapreduce_jobs.runtime.launch.collecting import write_batches
+from mapreduce_jobs.runtime.launch.kept_files import OwnFiles, given_files, kept_files, place_of
 from mapreduce_jobs.runtime.launch.running import Launch, run_tables
 from mapreduce_jobs.runtime.launch.subsets import inherited_rules, write_inherited_tables
 from mapreduce_jobs.steps.cleaning.places import clean_stores
@@ -30,7 +31,7 @@ from mapreduce_jobs.steps.cleaning.screening import split_duplicates
 from mapreduce_jobs.steps.features import rules_version
 from mapreduce_jobs.steps.run_sectors import sectors_of, tables_that_apply
 from mapreduce_jobs.steps.tables import TABLES
-from mapreduce_jobs.steps.user_files import words_digest
+from mapreduce_jobs.steps.user_files import WORDS, words_digest
 
 # Below this, starting a process for each task takes longer than the work.
 INLINE_ROWS = 5_000
@@ -61,7 +62,12 @@ def process_run(run: Run, runner: str | None, launch: Launch) -> dict[str, Any]:
     launch = replace(launch, switches=["-r", runner, "--num-cores", str(launch.cores), *launch.switches])
     sector = launch.sector or (manifest.get("process") or {}).get("sector_option")
     launch = replace(launch, sector=None if sector == BY_STORE else sector)
+    own = _own_files(run, launch, ["dose_limits"] if inherited else [WORDS, "dose_limits"])
     with run.scratch() as draft:
+        for files_of_option in own.values():
+            files_of_option.copy(draft / "inputs")
+        copies = {option: draft / "inputs" / place_of(option) for option in own}
+        launch = replace(launch, words=copies.get(WORDS), dose_limits=copies.get("dose_limits"))
         written = run_tables(Aggregate, files, launch, draft)
         if inherited:
             written |= write_inherited_tables(run, draft)
@@ -85,23 +91,37 @@ def process_run(run: Run, runner: str | None, launch: Launch) -> dict[str, Any]:
             "source_status": manifest.get("status"),
             "runner": runner,
             "rules_version": rules_version(present),
-            "words": launch.words and str(launch.words),
+            "words": own[WORDS].origin if WORDS in own else None,
             "words_digest": words_digest(launch.words, present),
-            "dose_limits": launch.dose_limits and str(launch.dose_limits),
+            "dose_limits": own["dose_limits"].origin if "dose_limits" in own else None,
+            "inputs": {place: checksum(draft / "inputs" / place) for each in own.values() for place in each.files},
             "finished_at": now(),
             "raw_digest": raw_digest,
         }
         return _install(run, draft, record | inherited)
 
 
+def _own_files(run: Run, launch: Launch, options: list[str]) -> dict[str, OwnFiles]:
+    """For each option, the files that are given now, or else those that the run keeps."""
+    found = {}
+    for option in options:
+        if option in launch.given:
+            found[option] = given_files(option, launch.given[option])
+        elif option not in launch.dropped and (kept := kept_files(run, option)):
+            found[option] = kept
+    return {option: own for option, own in found.items() if own.files}
+
+
 def _install(run: Run, draft: Path, record: dict[str, Any]) -> dict[str, Any]:
     names = tables_that_apply(sorted(path.stem for path in draft.glob("*.parquet")), sectors_of({"process": record}))
     tables = {run.tables / f"{name}.parquet": draft / f"{name}.parquet" for name in names}
-    run.refuse_if_in_the_way(*tables)
+    inputs = {run.inputs / place: draft / "inputs" / place for place in record["inputs"]}
+    run.refuse_if_in_the_way(*tables, *inputs)
     record = record | {"tables": {path.stem: checksum(path) for path in tables.values()}}
     # Recorded first: after a kill among the renames, an old table fails its checksum and is not served.
     run.update_manifest({"process": record})
-    run.install(tables)
+    run.install(inputs | tables)
+    run.remove(*set(run.written(run.inputs)) - set(inputs))
     run.remove(*{run.tables / f"{name}.parquet" for name in TABLES} - set(tables))
     return record
 

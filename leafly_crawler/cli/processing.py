@@ -40,6 +40,9 @@ WordsOption = Annotated[Path | None, typer.Option(help="Folder of your word list
 DoseLimits = Annotated[Path | None, typer.Option(help="Your CSV of dose limits; `leafly words DIR` starts one.")]
 Corrections = Annotated[list[Path] | None, typer.Option(help="A table of your own values. The run keeps them.")]
 DropCorrections = Annotated[bool, typer.Option("--drop-corrections", help="Forget the corrections that the run keeps.")]
+DropWords = Annotated[bool, typer.Option("--drop-words", help="Forget the word lists that the run keeps.")]
+DropDoseLimits = Annotated[bool, typer.Option("--drop-dose-limits", help="Forget the dose limits that the run keeps.")]
+DropAreas = Annotated[bool, typer.Option("--drop-areas", help="Forget the areas that the run keeps.")]
 Areas = Annotated[Path | None, typer.Option(help="GeoJSON or zipped shapefile of counties or tracts, to summarise by.")]
 AreaId = Annotated[str | None, typer.Option(help="With --areas: the property that identifies an area. Default: GEOID.")]
 SectorOption = Annotated[
@@ -63,6 +66,9 @@ class Processing:
     areas: Areas = None
     area_id: AreaId = None
     corrections: Corrections = None
+    drop_words: DropWords = False
+    drop_dose_limits: DropDoseLimits = False
+    drop_areas: DropAreas = False
     drop_corrections: DropCorrections = False
 
     def __post_init__(self) -> None:
@@ -92,7 +98,9 @@ class Processing:
         }
         switches = [f"{switch}={value}" for switch, value in given.items() if value]
         sector = self.sector.value if self.sector else None
-        self.launch = Launch(switches, self.cores or all_cores(), self.words, self.dose_limits, sector)
+        drops = {"words": self.drop_words, "dose_limits": self.drop_dose_limits}
+        dropped = frozenset(option for option, is_dropped in drops.items() if is_dropped)
+        self.launch = Launch(switches, self.cores or all_cores(), self.words, self.dose_limits, sector, dropped=dropped)
         self.launch.check()
         if on_cluster:
             from mapreduce_jobs.runtime.cluster.shipping import prepare_cluster
@@ -111,7 +119,7 @@ class Processing:
             yield
 
     def process(self, run: Run) -> None:
-        from leafly_crawler.study.areas.placing import add_areas
+        from leafly_crawler.study.areas.placing import add_areas, drop_areas
         from leafly_crawler.study.coverage.record import drop_stale_coverage
         from leafly_crawler.study.validate.record import drop_stale_validation
         from mapreduce_jobs.process import process_run
@@ -130,6 +138,8 @@ class Processing:
                 )
             else:
                 record, remarks = process_run(run, runner, self.launch), []
+            if self.drop_areas:
+                drop_areas(run)
             remarks += add_areas(run, self.atlas) + drop_stale_coverage(run) + drop_stale_validation(run)
         _summarise(run, record, remarks)
 
@@ -141,5 +151,17 @@ def _summarise(run: Run, record: dict[str, Any], remarks: list[str]) -> None:
     print(f"Tables: {run.tables}")
     if record["rejected"] or record["duplicates"]:
         print("The rows set aside are in rejects.parquet, with reasons, and duplicates.parquet.")
-    for line in remarks + cautions(run.read_manifest()):
+    for line in _kept_options(run, record) + remarks + cautions(run.read_manifest()):
         print(line)
+
+
+def _kept_options(run: Run, record: dict[str, Any]) -> list[str]:
+    lines = []
+    is_subset = "subset" in run.read_manifest()  # whose words and sector are its parent's to change
+    if record["words"] and not is_subset:
+        lines.append(f"Word lists: the run's copy of {record['words']}, kept until --words or --drop-words.")
+    if limits := record["dose_limits"]:
+        lines.append(f"Dose limits: the run's copy of {limits}, kept until --dose-limits or --drop-dose-limits.")
+    if record["sector_option"] and not is_subset:
+        lines.append(f"Sector of rows that show none: {record['sector_option']}, kept until --sector auto.")
+    return lines

@@ -8,9 +8,9 @@ import typer
 from leafly_crawler.cli.option_groups import Given, switches, taking
 from leafly_crawler.cli.processing import Processing
 from leafly_crawler.errors import InputError, quoted
-from leafly_crawler.storage.run import Manifest, Run
+from leafly_crawler.storage.run import Run
 
-CHANGING_VALUES = ("words", "sector", "corrections")
+CHANGING_VALUES = ("words", "drop_words", "sector", "corrections", "drop_corrections")
 WHERE_HELP = "A SQL condition on products and their stores, such as \"form = 'flower'\". Repeat it for each exclusion."
 
 
@@ -30,8 +30,9 @@ def command(
 
     parent, run = Parent(open_wave(folder).run), Run(out)
     check_place(parent, run)
-    jobs = Processing(**_as_the_parent(parent.manifest, processing))
-    jobs.atlas = jobs.atlas or parent.atlas()
+    jobs = Processing(**_as_the_parent(parent.run, processing))
+    if not (jobs.atlas or jobs.drop_areas):
+        jobs.atlas = parent.atlas()
     with run.undone_if_empty(), run.locked("process"):
         make_subset(parent, where, run)
         flow = run.read_manifest()["subset"]
@@ -43,13 +44,12 @@ def command(
     print(f"Next: open the report in a browser, or run: leafly export {quoted(out)} --format csv")
 
 
-def _as_the_parent(manifest: Manifest, given: Given) -> Given:
+def _as_the_parent(parent: Run, given: Given) -> Given:
     """The subset's summaries use the dose limits that the parent's did."""
+    from mapreduce_jobs.runtime.launch.kept_files import kept_table
+
     if rules := switches({name: value for name, value in given.items() if name in CHANGING_VALUES}):
         raise InputError(f"A subset keeps its parent's values. Give {rules} to `leafly process` on the parent first.")
-    if "dose_limits" in given or not (limits := manifest.get("process", {}).get("dose_limits")):
+    if given.keys() & {"dose_limits", "drop_dose_limits"}:
         return given
-    if not Path(limits).is_file():
-        raise InputError(f"The run was processed with {limits}, which is not there now. Name it with --dose-limits.")
-    print(f"Dose limits, as for the whole run: {limits}")
-    return given | {"dose_limits": Path(limits)}
+    return given | {"dose_limits": kept_table(parent, "dose_limits")}

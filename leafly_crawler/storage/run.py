@@ -50,6 +50,10 @@ class Run(Folder):
         return self.path / "archive"
 
     @property
+    def inputs(self) -> Path:
+        return self.path / "inputs"
+
+    @property
     def tables(self) -> Path:
         return self.path / "tables"
 

@@ -59,7 +59,7 @@ def test_a_subset_is_a_run_whose_rows_keep_their_values(parent, tmp_path, capsys
         {"condition": "state = 'NV'", "rows_removed": 1, "rows_unknown": 0, "rows_kept": 4},
         {"condition": "price > 40", "rows_removed": 3, "rows_unknown": 1, "rows_kept": 1},
     ]
-    assert run.read_manifest()["process"]["dose_limits"] == parent.read_manifest()["process"]["dose_limits"]
+    assert (run.inputs / "dose_limits.csv").read_bytes() == (parent.inputs / "dose_limits.csv").read_bytes()
     assert run.report.exists()
     for _ in range(2):
         for name in "products", "evidence":

@@ -18,9 +18,20 @@ if TYPE_CHECKING:
     from leafly_crawler.study.areas.atlas import Atlas
 
 
+def boundaries_path(run: Run) -> Path:
+    return run.path / "areas" / "boundaries.parquet"
+
+
+def drop_areas(run: Run) -> None:
+    """From a run whose tables were just made."""
+    run.remove(*(run.tables / f"{table.name}.parquet" for table in AREA_TABLES), outlines_path(run))
+    run.update_manifest({"areas": None})
+    run.remove(boundaries_path(run))
+
+
 def add_areas(run: Run, atlas: "Atlas | None") -> list[str]:
     """To tables that were just made: the given areas, or else those that the run has. Returns lines for the user."""
-    earlier, kept = run.read_manifest().get("areas"), run.path / "areas" / "boundaries.parquet"
+    earlier, kept = run.read_manifest().get("areas"), boundaries_path(run)
     if not (atlas or earlier):
         return []
     from leafly_crawler.study.areas.atlas import Atlas
@@ -88,7 +99,7 @@ def _counts(atlas: "Atlas", stores: pa.Table, products: Path) -> pa.Table:
 def _lines(record: dict[str, Any]) -> list[str]:
     lines = [
         "Areas: {stores_placed:,} of {stores:,} stores lie in {areas_with_stores:,} of the {areas:,} areas of {file}; "
-        "area_id is its {id_property}.".format(**record)
+        "area_id is its {id_property}. The run keeps them, until --drop-areas.".format(**record)
     ]
     outside = record["stores"] - record["stores_placed"] - record["stores_without_position"]
     for count, remark in (

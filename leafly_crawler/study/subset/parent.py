@@ -10,6 +10,7 @@ from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.storage.migration import with_added_columns
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.areas.atlas import Atlas
+from leafly_crawler.study.areas.placing import boundaries_path
 from mapreduce_jobs.steps.by_sector import sector_names
 from mapreduce_jobs.steps.products import PRODUCTS
 
@@ -34,7 +35,7 @@ class Parent:
         return pa.concat_tables([self._empty.select(names), *(rows.select(names) for rows in self.batches())])
 
     def atlas(self) -> Atlas | None:
-        path = self.run.path / "areas" / "boundaries.parquet"
+        path = boundaries_path(self.run)
         return Atlas.load(path) if self.manifest.get("areas") and self.run.is_intact(path) else None
 
     def _current(self, rows: pa.Table) -> pa.Table:

@@ -40,6 +40,7 @@ class Launch:
     dose_limits: Path | None = None
     sector: str | None = None
     corrections: Path | None = None
+    dropped: frozenset[str] = frozenset()  # the options whose files the run is to forget
     started_workers: Sequence[Worker] = ()
 
     @property

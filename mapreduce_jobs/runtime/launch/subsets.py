@@ -11,7 +11,7 @@ from leafly_crawler.storage.run import Manifest, Run
 from mapreduce_jobs.runtime.launch.collecting import write_batches
 from mapreduce_jobs.runtime.launch.running import Launch
 from mapreduce_jobs.steps.tables import TABLES
-from mapreduce_jobs.steps.user_files import words_digest
+from mapreduce_jobs.steps.user_files import WORDS, words_digest
 
 
 def inherited_rules(manifest: Manifest, launch: Launch) -> dict[str, Any]:
@@ -20,7 +20,7 @@ def inherited_rules(manifest: Manifest, launch: Launch) -> dict[str, Any]:
         return {}
     parent = subset["parent_records"]["process"] or {}
     has_other_words = launch.words and words_digest(launch.words) != parent.get("words_digest")
-    if has_other_words or launch.sector not in (None, parent.get("sector_option")):
+    if has_other_words or WORDS in launch.dropped or launch.sector not in (None, parent.get("sector_option")):
         raise InputError(
             f"A subset keeps its parent's values. Process {subset['parent']} with these options, "
             "and make the subset again."
