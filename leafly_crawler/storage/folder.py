@@ -14,7 +14,7 @@ from uuid import uuid4
 from filelock import FileLock, Timeout
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.storage.journal import CHANGING, Journal, checksum
+from leafly_crawler.storage.journal import CHANGING, UNCHECKED, Journal, checksum
 
 HIDDEN = ".leafly"
 
@@ -169,7 +169,8 @@ class Folder:
         if path.exists() and not self.is_intact(path):
             names = (path.with_name(f"{path.stem}.changed-{number}{path.suffix}") for number in count(1))
             kept = path.rename(next(name for name in names if not os.path.lexists(name)))
-            print(f"{path} was changed after leafly wrote it, so it is kept as {kept.name}.", file=sys.stderr)
+            was = "may have been" if self._files().get(self._name(path)) == (UNCHECKED,) else "was"
+            print(f"{path} {was} changed after leafly wrote it, so it is kept as {kept.name}.", file=sys.stderr)
 
     def _name(self, path: Path) -> str:
         return path.relative_to(self.path).as_posix()

@@ -8,6 +8,8 @@ from pathlib import Path
 
 # In place of a checksum, for a file that changes in place, such as the ledger.
 CHANGING = "changing"
+# In place of a checksum that nothing recorded. Such a file may have been edited, so it is never overwritten.
+UNCHECKED = "unchecked"
 
 
 def checksum(path: Path) -> str:

@@ -5,7 +5,7 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from leafly_crawler.storage.journal import CHANGING, checksum
+from leafly_crawler.storage.journal import CHANGING, UNCHECKED, checksum
 
 _CHANGING = re.compile(r"manifest\.json|archive/\d{8}T\d{6}\.\d{6}-[0-9a-f]{8}\.warc\.gz")
 _LEDGER = ("ledger.sqlite", "ledger.sqlite-wal", "ledger.sqlite-shm", "ledger.sqlite-journal")
@@ -31,14 +31,17 @@ def known_files(folder: Path, manifest: dict[str, object]) -> dict[str, str]:
         name = path.relative_to(folder).as_posix()
         if _CHANGING.fullmatch(name):
             found[name] = CHANGING
-        elif _FIXED.fullmatch(name) or (name == "report.html" and _REPORT_MARK in path.read_bytes()):
+        elif _FIXED.fullmatch(name):
             found[name] = checksum(path)
+        elif name == "report.html" and _REPORT_MARK in path.read_bytes():
+            found[name] = UNCHECKED
     made = tables_by_maker(manifest)
     if "process" in manifest:
         made.setdefault("process", dict.fromkeys(_FORMAT_1_TABLES, ""))
     for table, known in (entry for tables in made.values() for entry in tables.items()):
         if (path := folder / "tables" / f"{table}.parquet").is_file():
-            found[f"tables/{path.name}"] = known or checksum(path)
+            found[f"tables/{path.name}"] = known or (checksum(path) if _is_as_we_write(path) else UNCHECKED)
+    found |= _kept_inputs(manifest)
     return found | _exports(folder / "exports" / "datapackage.json")
 
 
@@ -48,9 +51,29 @@ def tables_by_maker(manifest: dict[str, object]) -> dict[str, dict[str, str]]:
     return {key: tables for key, tables in records.items() if isinstance(tables, dict)}
 
 
+def _is_as_we_write(table: Path) -> bool:
+    """Format 1 recorded no checksums. Another program that saves a table changes its writer, notes or compression."""
+    import pyarrow as pa
+    import pyarrow.parquet as pq
+
+    try:
+        about = pq.read_metadata(table)
+    except (pa.ArrowException, OSError):
+        return False
+    codecs = {about.row_group(group).column(0).compression for group in range(about.num_row_groups)}
+    is_by_arrow = about.created_by.startswith("parquet-cpp-arrow")
+    return is_by_arrow and list(about.metadata or ()) == [b"ARROW:schema"] and codecs <= {"ZSTD"}
+
+
+def _kept_inputs(manifest: dict[str, object]) -> dict[str, str]:
+    record = manifest.get("process")
+    kept = record.get("inputs", {}) if isinstance(record, dict) else {}
+    return {f"inputs/{name}": known for name, known in kept.items()}
+
+
 def _exports(package: Path) -> dict[str, str]:
     with suppress(OSError, ValueError, KeyError, TypeError):
         listed = json.loads(package.read_bytes())["resources"]
         sums = {f"exports/{Path(entry['path']).name}": entry["hash"].removeprefix("sha256:") for entry in listed}
-        return sums | {f"exports/{package.name}": checksum(package)}
+        return sums | {f"exports/{package.name}": UNCHECKED}
     return {}

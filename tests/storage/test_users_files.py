@@ -1,5 +1,6 @@
 """No command destroys a file that it did not write."""
 
+import pandas as pd
 import pytest
 
 from tests.formats.released import released_run
@@ -48,3 +49,17 @@ def test_files_inside_a_run_survive_every_command(tmp_path):
         assert damaged(tmp_path, names) == [], arguments
     assert not (tmp_path / "exports/products.csv").exists()
     assert list(tmp_path.rglob("*.changed-*")) == []
+
+
+def test_edits_survive_in_a_run_that_has_no_record_of_its_files(tmp_path):
+    run = released_run("imported", tmp_path)
+    run.report.write_text(edited := run.report.read_text("utf-8") + "<p>My remark</p>", "utf-8")
+    pd.read_parquet(run.tables / "brands.parquet").assign(mine=1).to_parquet(run.tables / "brands.parquet")
+    leafly("process", run.path)
+    assert "may have been changed" in leafly("report", run.path).stderr
+    leafly("report", run.path)
+    assert sorted(path.name for path in run.path.rglob("*.changed-*")) == [
+        "brands.changed-1.parquet",
+        "report.changed-1.html",
+    ]
+    assert (run.path / "report.changed-1.html").read_text("utf-8") == edited
