@@ -149,3 +149,15 @@ def test_a_missing_browser_is_named_before_any_request(site, tmp_path):
 )
 def test_what_a_page_may_load(kind, url, is_loaded):
     assert may_load(kind, url, "https://www.shop.example/p/1") is is_loaded
+
+
+def test_the_sandbox_is_tried_first_and_its_absence_is_told(site, crawl, tmp_path):
+    (wrapper := tmp_path / "chromium").write_text(
+        f'#!/bin/sh\necho "$@" >> "{tmp_path}/starts"\nexec "{find_chromium()}" "$@"\n'
+    )
+    wrapper.chmod(0o755)
+    options = ["--base-url", site.url, "--state", "NV", "--contact", "a@b.example", "--rate", 5000, "--browser"]
+    done = leafly("crawl", *options, "--out", crawl.out, env=os.environ | {SETTING: str(wrapper)})
+    is_off = ["--no-sandbox" in line for line in (tmp_path / "starts").read_text().splitlines()]
+    assert is_off == ([False, True] if "without it" in done.stderr else [False])
+    assert crawl.manifest["details"]["browser"]["filled"] == 2

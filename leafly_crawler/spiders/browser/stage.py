@@ -25,6 +25,10 @@ from leafly_crawler.storage.archive import Answer, Tag
 PAGE_TIMEOUT = 30.0  # seconds, besides those that the rate makes the page's requests wait
 MAX_FAILURES_IN_A_ROW = 10
 CACHED_SCRIPTS = 1000
+NO_SANDBOX = (
+    "Warning: this system does not allow Chromium's sandbox, so the site's scripts run without it. "
+    "It needs an account other than root, and user namespaces."
+)
 
 
 class BrowserPages(PagesWithoutStrain):
@@ -57,7 +61,8 @@ class BrowserPages(PagesWithoutStrain):
     async def _visit(self, detail: Detail, document: Answer, tag: Tag) -> Row:
         if self._chromium is None:
             self._chromium = _Chromium(self._spider.crawler)
-            await self._chromium.start(self._launch_options)
+            if not await self._chromium.start(self._launch_options):
+                self._spider.session.progress.say(NO_SANDBOX)
         deadline = asyncio.timeout(self._spider.settings.getfloat("LEAFLY_PAGE_TIMEOUT", PAGE_TIMEOUT))
         visit = Visit(detail, document, partial(self._fetch, tag, deadline))
         meta = {
@@ -117,13 +122,20 @@ class BrowserPages(PagesWithoutStrain):
 class _Chromium(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
     """Called directly, not through the downloader: opening a page sends nothing, and takes no turn at the gate."""
 
-    async def start(self, options: dict[str, object]) -> None:
-        self.config.launch_options = options
+    async def start(self, options: dict[str, object]) -> bool:
+        """Returns whether Chromium's sandbox is on. It cannot start as root, or without user namespaces."""
         await self._launch()
-        try:
-            await self._maybe_launch_browser()
-        except BrowserError as error:
-            raise LeaflyError(f"{options['executable_path']} did not start: {error.message[:600]}") from None
+        for is_sandboxed in (True, False):
+            self.config.launch_options = options | {"chromium_sandbox": is_sandboxed}
+            try:
+                await self._maybe_launch_browser()
+            except BrowserError as error:
+                failure = error.message
+            else:
+                return is_sandboxed
+            if "sandbox" not in failure.partition("Call log:")[0].lower():
+                break
+        raise LeaflyError(f"{options['executable_path']} did not start: {failure[:600]}")
 
     async def close_pages(self) -> None:
         """With their context, which is what frees their memory and ends any pop-up."""
