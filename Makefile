@@ -8,7 +8,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
-.PHONY: pipeline install test test-slow test-cluster lint bench docs
+.PHONY: pipeline install test test-slow test-wheel test-cluster lint bench docs
 
 # Values reach the shell as variables, so that spaces and quotes in them stay text.
 pipeline: install
@@ -24,10 +24,13 @@ pipeline: install
 install: .venv/.installed
 
 test: .venv/.installed-dev
-	$(BIN)/pytest --numprocesses auto -m 'not cluster and not slow' $(ARGS)
+	$(BIN)/pytest --numprocesses auto -m 'not cluster and not slow and not wheel' $(ARGS)
 
 test-slow: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses auto -m 'slow and not cluster' $(ARGS)
+
+test-wheel: .venv/.installed-dev
+	$(BIN)/pytest -m wheel tests/test_plain_install.py $(ARGS)
 
 test-cluster: .venv/.installed-spark
 	$(BIN)/pytest -m cluster -s tests/cluster $(ARGS)

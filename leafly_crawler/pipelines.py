@@ -2,6 +2,7 @@
 
 from typing import Self
 
+from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
 from leafly_crawler.crawl.committing import keep_store, validated
@@ -10,9 +11,14 @@ from leafly_crawler.crawl.raw_parts import publish_menu
 from leafly_crawler.spiders.dispensaries import DispensariesSpider
 
 
+def _store_in(item: object) -> StoreItem:
+    """A pipeline may be handed any of Scrapy's kinds of item."""
+    return StoreItem(**ItemAdapter(item))
+
+
 class ValidationPipeline:
-    def process_item(self, item: StoreItem) -> StoreItem:
-        return validated(item)
+    def process_item(self, item: object) -> StoreItem:
+        return validated(_store_in(item))
 
 
 class ParquetPipeline:
@@ -23,10 +29,10 @@ class ParquetPipeline:
     def from_crawler(cls, crawler: Crawler) -> Self:
         return cls(crawler)
 
-    def process_item(self, item: StoreItem) -> StoreItem:
+    def process_item(self, item: object) -> StoreItem:
         assert isinstance(self._crawler.spider, DispensariesSpider)
-        session = self._crawler.spider.session
-        keep_store(session.ledger, item)
-        if item.listings:
-            publish_menu(session.run, session.ledger, item.entry.slug)
-        return item
+        session, store = self._crawler.spider.session, _store_in(item)
+        keep_store(session.ledger, store)
+        if store.listings:
+            publish_menu(session.run, session.ledger, store.entry.slug)
+        return store
