@@ -1,13 +1,15 @@
 """However a command is stopped, it ends without a traceback."""
 
 import os
+import resource
 import signal
 import subprocess
 import sys
 
 import pytest
 
-from tests.support import LEAFLY
+from tests.formats.released import released_run
+from tests.support import LEAFLY, leafly
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
@@ -41,3 +43,35 @@ def test_work_goes_on_when_nothing_reads_its_output(tmp_path):
     done = subprocess.run([*LEAFLY, "process", "menu.csv", "--out", "run"], cwd=tmp_path, stdout=writer, stderr=writer)
     os.close(writer)
     assert done.returncode == 0 and (tmp_path / "run/tables/products.parquet").exists()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ["subset", "imported", "--out", "sub", "--where", "brand = 'Caf\udce9'"],
+        ["process", "menu.csv", "--out", "run", "--set", "city=Espa\udcf1ola"],
+        ["process", "menu.csv", "--out", "caf\udce9"],
+        ["explain", "Cr\udce8me 1g"],
+    ],
+    ids=["where", "set", "out", "explain"],
+)
+def test_an_argument_that_is_not_utf8(tmp_path, arguments):
+    released_run("imported", tmp_path)
+    (tmp_path / "menu.csv").write_text("name\nHaze\n")
+    assert "is not UTF-8 text" in leafly(*arguments, cwd=tmp_path, expect=2).stderr
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["validate", "--out", "sheets"], ["export", "--format", "xlsx"], ["export", "--format", "dta"]],
+    ids=" ".join,
+)
+@pytest.mark.slow
+def test_a_disk_that_takes_no_more(tmp_path, arguments):
+    def allow_only_small_files():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000))
+
+    run = released_run("crawled", tmp_path)
+    limited = {"preexec_fn": allow_only_small_files, "env": os.environ | {"PYTHONDONTWRITEBYTECODE": "1"}}
+    done = leafly(arguments[0], run.path, *arguments[1:], cwd=tmp_path, expect=1, **limited)
+    assert "Traceback" not in done.stderr and "File too large" in done.stderr

@@ -11,7 +11,7 @@ _NEXT = {
     "complete": "leafly process {run}",
     "listed": "scrapy crawl products, with the same arguments, reads the menus.",
     "partial": "run the same crawl command again to retry what is missing, or go on with: leafly process {run}",
-    "blocked": "wait some hours, then run the same crawl command again, at a lower --rate. If the site still refuses, "
+    "blocked": "mend the cause or wait some hours, then run the same crawl command again. If the site still refuses, "
     "ask its owner: this crawler does not get round a block.",
     "drifted": "the site has changed. Mend the parser (docs/runbook.md), run leafly replay {run}, then the same crawl "
     "command again.",

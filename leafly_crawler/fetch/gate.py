@@ -99,7 +99,7 @@ class Gate:
             if is_refusal:
                 host.last_refused = _now()
         if sum(host.recent_refusals) >= MAX_REFUSALS:
-            return self._close(host, f"{host.name} keeps refusing requests (HTTP {answer.status})")
+            return self._close(host, f"{host.name} keeps refusing requests (HTTP {answer.status}); try a lower --rate")
         if pause := max(wait, host.caution if is_refusal else 0):
             host.paused_until = max(host.paused_until, _now() + pause)
             if host.is_site:

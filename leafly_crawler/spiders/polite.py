@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import logging
 import math
 import resource
 import signal
@@ -13,6 +14,7 @@ import scrapy
 from scrapy.crawler import AsyncCrawlerProcess
 from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError, IgnoreRequest
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
+from twisted.logger import globalLogBeginner
 from twisted.web.client import HTTPConnectionPool
 
 from leafly_crawler import settings as project_settings
@@ -33,6 +35,10 @@ FIXED = SETTINGS_PRIORITIES["cmdline"] + 1
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM)
 LOOPBACK_TIMEOUT = 10
 OPEN_FILES = 10_240  # connections to many shops need more than the usual 256 or 1,024
+UNTRUSTED = (
+    "the certificate is not trusted (check the address and this machine's clock; if your network inspects "
+    "traffic, put the path of its certificate in SSL_CERT_FILE)"
+)
 INTERRUPTED = Stop("interrupted", "The crawl was stopped.")
 
 S = TypeVar("S", bound="PoliteSpider")
@@ -130,6 +136,8 @@ def _failure(error: Exception, timeout: int) -> tuple[int, str]:
     if isinstance(error, DownloadTimeoutError):
         return NO_ANSWER, f"no answer within {timeout} s"
     cause = "; ".join(repr(r.value) for r in getattr(error.__cause__, "reasons", [])[:1]) or str(error)
+    if "certificate" in cause.lower() or "VerificationError" in cause:
+        return NO_ANSWER, UNTRUSTED
     return NO_ANSWER, f"no whole answer ({type(error).__name__}: {cause[:200]})"
 
 
@@ -144,6 +152,12 @@ def _allow_open_files() -> None:
             resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES if hard < 0 else min(hard, OPEN_FILES), hard))
 
 
+def _hush_certificate_tracebacks() -> None:
+    """The request fails with that reason anyway."""
+    globalLogBeginner.beginLoggingTo([], discardBuffer=True, redirectStandardIO=False)  # or Twisted prints them itself
+    logging.getLogger("twisted").addFilter(lambda record: "while verifying certificate" not in record.getMessage())
+
+
 def run_spider(spider_class: type[S], process: AsyncCrawlerProcess | None = None, **arguments: Any) -> S:
     """Run a spider to its end; see its `ending`. Twisted allows this once in a process."""
     if process is None:
@@ -151,6 +165,7 @@ def run_spider(spider_class: type[S], process: AsyncCrawlerProcess | None = None
         settings.setmodule(project_settings, "project")
         process = AsyncCrawlerProcess(settings)
     _allow_open_files()
+    _hush_certificate_tracebacks()
     HTTPConnectionPool.retryAutomatically = False  # its repeat of a dropped request would not pass the gate
     crawler = process.create_crawler(spider_class)
     process.crawl(crawler, **arguments)

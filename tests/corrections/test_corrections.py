@@ -127,6 +127,8 @@ def test_an_edited_export_corrects_only_what_was_edited(run, tmp_path):
         ("listing_id,form,thc_pc\nf0,vape,20", "thc_pct is"),
         ("listing_id,colour\nf0,red", "needs the columns"),
         ("name,net_g\nHaze,1", "no listing_id column"),
+        ("", "is empty"),
+        (",,\n\n", "is empty"),
     ],
 )
 def test_a_bad_file_is_named_before_anything_changes(run, tmp_path, text, words):

@@ -3,9 +3,12 @@
 import asyncio
 import os
 import socket
+import ssl
 import subprocess
 import sys
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from signal import SIGINT
 from types import SimpleNamespace
 
@@ -19,7 +22,7 @@ from leafly_crawler.fetch.request import Request
 from leafly_crawler.spiders import addresses
 from leafly_crawler.storage.archive import Tag
 from leafly_crawler.storage.run import Run
-from tests.crawl.harness import truth
+from tests.crawl.harness import Command, truth
 from tests.support import LEAFLY, ROOT
 
 
@@ -73,3 +76,20 @@ def test_a_reader_that_leaves_changes_neither_the_work_nor_the_exit_code(site, c
         finally:
             running.kill()
     assert is_interrupted or crawl.rows() == truth(site)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("is_shop", [False, True])
+def test_an_untrusted_certificate_is_named(tmp_path, is_shop):
+    files = tmp_path / "certificate.pem", tmp_path / "key.pem"
+    making = ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-subj", "/CN=localhost"]
+    subprocess.run([*making, "-out", files[0], "-keyout", files[1]], check=True, capture_output=True)
+    (context := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(*files)
+    with HTTPServer(("127.0.0.1", 0), BaseHTTPRequestHandler) as server:
+        server.socket = context.wrap_socket(server.socket, server_side=True)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        (tmp_path / "shops.txt").write_text(url := f"https://127.0.0.1:{server.server_port}")
+        place = ["--shops", tmp_path / "shops.txt"] if is_shop else ["--state", "NV", "--base-url", url]
+        said = Command("crawl", *place, "--contact", "a@b.example", "--rate", 99, "--out", tmp_path / "run").wait(4)
+        server.shutdown()
+    assert "certificate is not trusted" in said and "--rate" not in said

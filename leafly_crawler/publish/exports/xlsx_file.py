@@ -46,7 +46,10 @@ def write_xlsx(flat: FlatTable, path: Path) -> list[str]:
             bold_headers=True,
             column_width={"general": 19},
         )
-    except (RuntimeError, ValueError) as error:  # such as a full disk
+    except BaseException as error:
+        # A full disk comes as any of these. Rust's panic has no class to import.
+        if not (isinstance(error, RuntimeError | ValueError) or type(error).__name__ == "PanicException"):
+            raise
         raise LeaflyError(f"{path.name} could not be written: {error}") from None
     notes = []
     if sheet_count > 1:

@@ -78,8 +78,10 @@ def read_grids(path: Path, is_wanted: Callable[[str], bool], encoding: str | Non
     """Each sheet that has a listing_id column. A column that `is_wanted` may appear only once."""
     if path.is_file() and path.stat().st_size > MAX_BYTES:
         raise InputError(f"{path} is over {MAX_BYTES // 2**20} MB. Keep only the rows that were coded or corrected.")
-    grids = []
-    for title, rows in _sheets(path, encoding):
+    grids, sheets = [], list(_sheets(path, encoding))
+    if not any(cell.strip() for _, rows in sheets for _, cells in rows for cell in cells):
+        raise InputError(f"{path} is empty.")
+    for title, rows in sheets:
         at, _ = find_header([cells for _, cells in rows[:HEADER_SEARCH_ROWS]], _is_known)
         if rows and ID in (names := [_meaning(header) for header in rows[at][1]]):
             grids.append(Grid(path, title, rows[at][1], names, rows[at + 1 :]))

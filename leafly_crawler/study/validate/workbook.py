@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from io import BytesIO
 from math import ceil
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -58,7 +59,8 @@ def filled_columns(rows: Sequence[Mapping[str, str]]) -> list[str]:
 
 
 def write_workbook(path: Path, pages: Sequence[Page]) -> None:
-    with Workbook(path, {"in_memory": True}) as book:
+    content = BytesIO()  # XlsxWriter would turn a full disk into an error of its own
+    with Workbook(content, {"in_memory": True}) as book:
         book.set_properties({"created": datetime(2000, 1, 1)})  # so that the same sample gives the same bytes
         text = {"num_format": "@", "text_wrap": True, "valign": "top"}
         plain, heading = book.add_format(text), book.add_format(text | {"bold": True, "bottom": 1})
@@ -79,6 +81,7 @@ def write_workbook(path: Path, pages: Sequence[Page]) -> None:
                 sheet.set_row(number, min(409, 15 * max(map(_lines, cells, widths))))
             sheet.freeze_panes(1, page.frozen)
             sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
+    path.write_bytes(content.getvalue())
 
 
 def _prompt(name: str, blank: Blank) -> dict[str, Any]:
