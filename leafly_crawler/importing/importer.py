@@ -1,14 +1,16 @@
 """Users' own files into a run's raw/, as a crawl would have left it."""
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
-from leafly_crawler.errors import InputError
+from leafly_crawler.errors import InputError, LeaflyError
 from leafly_crawler.importing.files.contents import contents_of
 from leafly_crawler.importing.files.inputs import Input
 from leafly_crawler.importing.files.walk import walk
+from leafly_crawler.importing.full_disk import is_failed_write
 from leafly_crawler.importing.menus.collecting import Collector
 from leafly_crawler.importing.menus.joining import SavedMenus
 from leafly_crawler.importing.menus.store_lists import StoreLists
@@ -19,6 +21,7 @@ from leafly_crawler.importing.tables.reading import Tables
 from leafly_crawler.importing.tables.request import TableFile, TableOptions
 from leafly_crawler.importing.writing import write
 from leafly_crawler.schema.places import STATE_NAMES
+from leafly_crawler.sources.public_addresses import public_file_name
 from leafly_crawler.storage.clock import now
 from leafly_crawler.storage.run import Manifest, Run
 from leafly_crawler.storage.without_pandas import spare_pandas_import
@@ -49,6 +52,7 @@ def import_tables(
     _check_paths(files, run)
     stated, started_at = Stated.of(values or {}), now()
     options = TableOptions(columns, units or {}, encoding, sheet, decimal, frozenset(stated.values))
+    names = [public_file_name(str(file)) for file in files]
     with _draft(run) as draft:
         rejects, collected = Rejects(draft.raw_rejects), Collector(draft.path, encoding)
         inputs = [_offer(file, collected) for file in walk(files, draft.path)]
@@ -61,7 +65,7 @@ def import_tables(
         menus = SavedMenus(collected, lists, stated, every_capture)
         rows = write(tables, menus, stated, rejects, draft)
         if not rows["platforms"]:
-            raise InputError(_why_nothing(files, inputs, rejects))
+            raise InputError(_why_nothing(names, inputs, rejects))
         manifest = {
             "tool_version": version("leafly-crawler"),
             "kind": "import",
@@ -70,7 +74,7 @@ def import_tables(
             "synthetic": collected.is_synthetic or has_practice_data(inputs),
             "started_at": started_at,
             "finished_at": now(),
-            "options": {"files": list(map(str, files)), "encoding": encoding, "sheet": sheet, "decimal": decimal}
+            "options": {"files": names, "encoding": encoding, "sheet": sheet, "decimal": decimal}
             | {"columns": columns, "units": options.units, "set": values or {}},
             **rows,
             "warnings": [*_losses(inputs, rejects), *tables.notes, *menus.notes(), *_doubts(rows, stated)],
@@ -94,8 +98,14 @@ def _check_paths(files: Sequence[Path], run: Run) -> None:
 @contextmanager
 def _draft(run: Run) -> Iterator[Run]:
     """A hidden run inside the real one, so that nothing is touched until the import is whole."""
-    with run.undone_if_empty(), run.locked("process"), run.scratch() as folder:
-        yield Run(folder)
+    try:
+        with run.undone_if_empty(), run.locked("process"), run.scratch() as folder:
+            yield Run(folder)
+    except OSError as error:
+        if not is_failed_write(error):
+            raise
+        cause = os.strerror(error.errno or 0)
+        raise LeaflyError(f"Cannot write to {run.path}: {cause}. Make room there, or choose another --out.") from None
 
 
 def _offer(file: Input, collected: Collector) -> Input:
@@ -120,11 +130,13 @@ def _read_tables(files: list[Input], options: TableOptions, draft: Run, rejects:
     return tables
 
 
-def _why_nothing(files: Sequence[Path], inputs: list[Input], rejects: Rejects) -> str:
+def _why_nothing(names: list[str], inputs: list[Input], rejects: Rejects) -> str:
     plain = [file for file in inputs if file.outcome != "unpacked"]
+    if len(names) == 1 and inputs[0].outcome == "refused":
+        return inputs[0].explanation
     if len(plain) == 1 and plain[0].outcome in ("skipped", "refused"):
         return plain[0].explanation
-    lines = [f"There are no usable rows in {', '.join(map(str, files))}. {rejects.first}".strip()]
+    lines = [f"There are no usable rows in {', '.join(names)}. {rejects.first}".strip()]
     for file in sorted(plain, key=lambda file: file.outcome == "skipped")[:_FILES_NAMED]:
         is_read = file.outcome == "read"
         lines.append(f"{file.name} was read as {file.detail}, with no products." if is_read else file.explanation)

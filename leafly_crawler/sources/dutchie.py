@@ -80,7 +80,9 @@ def _plus_menu(found: Found, notes: set[str]) -> Menu:
     items = [item_of(entry, as_object(entry).get("id"), options) for entry in found.entries]
     filters = child(found.envelopes[0], "testprod_categories") if found.envelopes else {}
     total, page = found.count("products_count", "productsCount"), found.count("current_page")
-    return Menu(None, items, total, or_null(text, filters, "categories"), page, wrapping=found.wrapping)
+    others = [f"{key}=…" for key, value in filters.items() if value and key not in ("categories", "sort_order")]
+    selection = ", ".join(filter(None, [or_null(text, filters, "categories"), *others])) or None
+    return Menu(None, items, total, selection, page, wrapping=found.wrapping)
 
 
 def _plus_options(item: Json, notes: set[str]) -> Iterator[Listing]:

@@ -91,7 +91,9 @@ def load_json(source: bytes) -> Any:
     try:
         tolerated = json.loads(source.decode(errors="replace"), parse_constant=lambda _: None)
         return orjson.loads(json.dumps(tolerated, ensure_ascii=False).encode(errors="replace"))
-    except (ValueError, RecursionError) as error:
+    except RecursionError:
+        raise TooDeep("the JSON is nested too near to the limit of 1,024 levels, or beyond it") from None
+    except ValueError as error:
         raise Unreadable(f"the JSON is damaged: {error}") from None
 
 

@@ -18,6 +18,7 @@ class Reply:
     url: str | None = None  # a saved file has none
     fetched_at: datetime | None = None
     headers: dict[str, str] = field(default_factory=dict)  # of the response, with names in lower case
+    url_is_cut: bool = False  # `url` has lost a part of its query, which may have been a secret
 
     @cached_property
     def is_json(self) -> bool:

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Iterable
-from urllib.parse import parse_qsl, urlencode, urljoin, urlsplit
+from urllib.parse import parse_qsl, urljoin, urlsplit
 
 from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.sources.reply import host_of
@@ -38,11 +38,6 @@ def web_address(address: str | None, base: str | None = None) -> str | None:
 
 def query_of(url: str | None) -> dict[str, str]:
     return dict(parse_qsl((url or "").partition("#")[0].partition("?")[2]))
-
-
-def selection_in(url: str | None, filters: re.Pattern[str]) -> str | None:
-    """The part of a request's query that picks some of the shop's products."""
-    return urlencode(sorted((key, value) for key, value in query_of(url).items() if filters.match(key))) or None
 
 
 def page_number(url: str | None) -> int | None:

@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.schema.listings import LISTINGS, Listing
 from leafly_crawler.schema.rejects import Reject
+from leafly_crawler.sources.public_addresses import public_address, with_public_addresses
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.values import BadValue, Json, as_id, reject_record
 
@@ -103,10 +104,18 @@ def item_of(entry: Any, item_id: object, options: Callable[[Json], Iterable[List
             raise BadValue("the item", entry, "an object")
         if known_id is None:
             raise BadValue("the item's id")
-        item.listings = list(_distinct(options(entry), known_id))
+        item.listings = list(_distinct(map(without_secrets, options(entry)), known_id))
     except BadValue as error:
         item.rejects.append(Reject("import", "listing", str(error), None, None, None, reject_record(entry)))
     return item
+
+
+def without_secrets(listing: Listing) -> Listing:
+    listing.url, listing.image_url = public_address(listing.url), public_address(listing.image_url, is_picture=True)
+    for name in ("name", "brand", "category", "variant", "variant_id", "description"):
+        if text := getattr(listing, name):
+            setattr(listing, name, with_public_addresses(text))
+    return listing
 
 
 def _distinct(listings: Iterable[Listing], item_id: str) -> Iterator[Listing]:

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 import orjson
 
+from leafly_crawler.sources.public_addresses import public_address, with_public_addresses
+
 T = TypeVar("T")
 Json = dict[str, Any]
 
@@ -26,7 +28,7 @@ _SHOWN = frozenset(
 
 class BadValue(Exception):
     def __init__(self, key: str, value: object = None, expected: str = "") -> None:
-        shown = f"a {type(value).__name__}" if isinstance(value, dict | list) else reprlib.repr(value)
+        shown = f"a {type(value).__name__}" if isinstance(value, dict | list) else reprlib.repr(_shown(value, 0))
         super().__init__(f"{key} is {shown}, not {expected}" if expected else f"{key} is missing")
         self.note = f"unreadable {key}"
 
@@ -135,4 +137,6 @@ def _shown(value: object, depth: int) -> object:
         return {key: _shown(inner, depth - 1) for key, inner in value.items() if key in _SHOWN} if depth else None
     if isinstance(value, list):
         return [_shown(inner, depth - 1) for inner in value] if depth else None
+    if isinstance(value, str):
+        return public_address(value) if re.fullmatch(r"/\S+", value) else with_public_addresses(value)
     return value

@@ -17,7 +17,6 @@ from leafly_crawler.sources.shop_values import (
     page_number,
     plain,
     query_of,
-    selection_in,
     shops_at,
     web_address,
 )
@@ -41,9 +40,6 @@ PLATFORM = "woocommerce"
 PAGE_SIZE = 100  # the most that a page holds
 
 _PRODUCT = Shape((b'"currency_minor_unit"',), lambda entry: "currency_minor_unit" in child(entry, "prices"))
-_FILTERS = re.compile(
-    r"search|slug|sku|category|tag|brand|attributes|include|exclude|featured|on_sale|stock_status|m.._price"
-)
 _ATTRIBUTE_NAME = re.compile(r"(?:^|, )[^,:]{1,80}: ")
 
 
@@ -75,7 +71,7 @@ def read(reply: Reply) -> Reading:
         are_variations = query_of(reply.url).get("type") == "variation" or any(item.is_supplement for item in items)
         paging = (None, None) if are_variations else (stated_total(reply), page_number(reply.url))
         for menu in menus_of(zip(map(host_of, links), items, strict=True), *paging):
-            menu.store_id, menu.selection = menu.store_id or reply.host, selection_in(reply.url, _FILTERS)
+            menu.store_id = menu.store_id or reply.host
             reading.menus.append(menu)
         addresses += links
     reading.stores = shops_at(addresses)

@@ -126,8 +126,8 @@ def stata_records(path: Path, name: str) -> Iterator[dict[str, Any]]:
 
 
 def _json_records(lines: Iterator[str], name: str) -> list[dict[str, Any]]:
-    def refuse(number: int, _: str) -> None:
-        raise InputError(f"{name}, line {number}: this is not a JSON object.")
+    def refuse(number: int, _: str, reason: str) -> None:
+        raise InputError(f"{name}, line {number}: {reason}.")
 
     values = [value for _, value in read_values(lines, name, refuse)]
     if len(values) == 1 and isinstance(values[0], dict):  # a list that is wrapped in an object

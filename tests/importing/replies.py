@@ -20,9 +20,10 @@ def weedmaps(ids, total, store=7, page=1, price=30, category=None):
     return {"meta": {"page": page, "per_page": 100, "total": total}, "data": items}
 
 
-def dutchie(ids, total, category="Flower", store="7"):
+def dutchie(ids, total, category=None, store="7"):
     items = [
-        {"id": n, "DispensaryID": store, "Name": f"Product {n}", "type": category, "Options": ["1g"], "recPrices": [9]}
+        {"id": n, "DispensaryID": store, "Name": f"Product {n}", "Options": ["1g"], "recPrices": [9]}
+        | {"type": category or ("Flower", "Vaporizers")[n % 2]}
         for n in ids
     ]
     return {"data": {"filteredProducts": {"products": items, "queryInfo": {"totalCount": total}}}}

@@ -26,9 +26,9 @@ STORE = {"id": 7, "wmid": 1, "slug": "mesa", "name": "Mesa", "state": "New Mexic
         ([weedmaps(range(10), 15), weedmaps(range(10, 15), 0)["data"]], ("complete", 15, 15)),
         ([weedmaps(range(10), 15)["data"]], ("imported", 10, None)),
         ([dutchie(range(10), 25), dutchie(range(10, 18), 25), dutchie(range(18, 25), 25)], ("complete", 25, 25)),
-        ([dutchie(range(10), 10), dutchie(range(10, 14), 4, "Edible")], ("complete", 14, 14)),
-        ([dutchie(range(10), 10), dutchie(range(10, 14), 9, "Edible")], ("incomplete", 14, 19)),
-        ([dutchie(range(10), 20), dutchie(range(10, 20), 19, "Edible")], ("incomplete", 20, 39)),
+        ([dutchie(range(10), 10, "Flower"), dutchie(range(10, 14), 4, "Edible")], ("incomplete", 14, None)),
+        ([dutchie(range(10), 10, "Flower"), dutchie(range(10, 14), 9, "Edible")], ("incomplete", 14, 19)),
+        ([dutchie(range(10), 20, "Flower"), dutchie(range(10, 20), 19, "Edible")], ("incomplete", 20, 39)),
         ([dutchie(range(10), 10), dutchie(range(2), 4)], ("complete", 10, 10)),
         ([weedmaps(range(10), 12), weedmaps(range(2, 12), 12)], ("incomplete", 12, 12)),
         ([weedmaps(range(10), 10), weedmaps(range(10), 10, price=35)], ("incomplete", 10, 10)),
@@ -111,7 +111,7 @@ def test_a_reply_that_names_no_store_belongs_to_its_file_or_folder(load_folder):
         "sweed:ohio/main": ("complete", 3, 3),
         "sweed:utah/main": ("complete", 1, 1),
         "sweed:side": ("incomplete", 1, 5),
-        "weedmaps:closed": ("complete", 0, 0),
+        "weedmaps:closed": ("no_menu", 0, 0),
     }
 
 

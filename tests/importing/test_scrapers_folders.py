@@ -9,7 +9,6 @@ import pyarrow as pa
 import pytest
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.importing.files.captures import public_url
 from tests.importing.replies import as_bytes, dutchie, menus, outcomes, sweed, weedmaps
 from tests.importing.test_inputs import entry, har
 
@@ -94,11 +93,6 @@ def test_a_body_is_read_whether_or_not_it_was_saved_compressed(load, codec, head
     fields = b"WARC-Type: response\r\nWARC-Target-URI: https://shop.test/\r\nContent-Length: %d" % len(http)
     for capture in har(saved), gzip.compress(b"WARC/1.0\r\n%s\r\n\r\n%s\r\n\r\n" % (fields, http)):
         assert menus(load(capture, suffix=".dat")) == {"weedmaps:7": ("complete", 2, 2)}
-
-
-def test_a_key_in_a_path_is_dropped_and_a_products_name_is_kept():
-    assert public_url(f"https://shop.test/s/{'a1' * 16}/menu") == "https://shop.test/s/-/menu"
-    assert public_url(page := "https://shop.test/products/blue-raspberry-ice-nic-salt-10ml") == page
 
 
 def test_a_list_of_stores_gives_names_places_and_currencies_by_an_id_that_is_not_in_doubt(load_folder):

@@ -14,7 +14,8 @@ from typing import Any
 from uuid import uuid4
 
 from leafly_crawler.importing.files.inputs import Input, Refused
-from leafly_crawler.importing.files.limits import DEEPEST_ARCHIVE, Allowance, Metered
+from leafly_crawler.importing.files.limits import DEEPEST_ARCHIVE, Allowance, Metered, OverAllowance
+from leafly_crawler.importing.full_disk import is_failed_write
 from leafly_crawler.storage.folder import HIDDEN
 
 # What the standard library raises for a damaged archive, a password, or a method of packing that it lacks.
@@ -45,8 +46,12 @@ def unpacked(file: Input, scratch: Path, allowance: Allowance | None = None, dep
                 _copy(opener, member, allowance)
             yield from [member] if member.outcome else unpacked(member, scratch, allowance, depth + 1)
     except Refused as error:
+        if depth and isinstance(error, OverAllowance):
+            raise
         file.settle("refused", str(error))
     except DAMAGE as error:
+        if is_failed_write(error):
+            raise
         file.settle("refused", _cause(error))
     finally:
         file.discard()
@@ -71,8 +76,8 @@ def _copy(opener: Callable[[], Any], member: Input, allowance: Allowance) -> Non
             with opener() as packed:
                 shutil.copyfileobj(Metered(packed, allowance), copy)
         except DAMAGE as error:
-            if getattr(error, "errno", None):  # a full disk, and no fault of the archive's
-                raise Refused(f"it could not be unpacked: {error}") from None
+            if is_failed_write(error):
+                raise
             member.settle("refused", _cause(error))
 
 

@@ -2,36 +2,38 @@
 
 import base64
 import gzip
+import logging
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from contextlib import redirect_stderr
+from dataclasses import dataclass, replace
 from datetime import datetime
-from io import BufferedReader
+from io import BufferedReader, StringIO
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
-from urllib.parse import parse_qsl, unquote, urlencode, urlsplit, urlunsplit
+from urllib.parse import unquote
 
 import pyarrow as pa
 
 from leafly_crawler.importing.files.archives import DAMAGE
+from leafly_crawler.importing.files.filters import selection_in
 from leafly_crawler.importing.files.inputs import Refused
-from leafly_crawler.importing.files.limits import LARGEST_REPLY, Allowance, Metered
+from leafly_crawler.importing.files.limits import LARGEST_REPLY, Allowance, Metered, json_events
+from leafly_crawler.sources.public_addresses import public_address
 from leafly_crawler.sources.reply import Reply, host_of
+from leafly_crawler.sources.shop_values import query_of
 from leafly_crawler.sources.values import Json, child, children, moment, or_null, text
 
 if TYPE_CHECKING:
     from _typeshed import SupportsRead
 
 _KEPT_HEADERS = ("content-type", "x-wp-total", "x-wp-totalpages")
-_KEPT_QUERY = re.compile(
-    r"(?:page|per_page|limit|parent|variant|skip|take)=[0-9]{1,18}|(?:type|category|tag|brand|on_sale)=[a-z0-9-]{1,40}"
-)
 _STORE_IN_REQUEST = re.compile(
     r"""\b(?:x-)?(?:store|retailer|dispensary)[-_]?id[\\"']*\s*[:=][\s\\"']*([\w-]{1,40})""", re.I
 )
 _PACKED = {b"\x1f\x8b": "gzip", b"\x28\xb5\x2f\xfd": "zstd"}
 _PLAIN = re.compile(rb"(?:\xef\xbb\xbf)?(?:[\t-\r -~]{8}|[\t-\r -~]*\Z|\s*[<{\[][\t-\r -~]{2})")
-_KEY_IN_PATH = re.compile(r"/(?:eyJ[^/]*|(?=[^/]*[0-9])[0-9A-Za-z=]{24,})(?![^/])")
 _COULD_BE_A_MENU = re.compile("json|html|text/plain|^$")
 
 
@@ -40,13 +42,16 @@ class Saved:
     reply: Reply | None  # None for a reply that was not saved whole
     place: str = ""  # in its file, such as "line 3"
     store_id: str | None = None  # as the request named it
+    has_request: bool = False
+    selection: str | None = None  # the request's filters
+    loss: str = "its content was not saved"  # why there is no reply
 
 
 def har_replies(file: "SupportsRead[bytes]") -> Iterator[Saved]:
     import ijson
 
     try:
-        for number, entry in enumerate(ijson.items(file, "log.entries.item", use_float=True), 1):
+        for number, entry in enumerate(ijson.items(json_events(file), "log.entries.item"), 1):
             if isinstance(entry, dict):
                 yield from _har_reply(entry, f"entry {number}")
     except (ijson.JSONError, UnicodeError):  # its message would quote the file
@@ -72,22 +77,71 @@ def _har_reply(entry: Json, place: str) -> Iterator[Saved]:
     url = str(request.get("url") or "")
     asked = [f"{name}: {value}" for name, value in _pairs(request) if _STORE_IN_REQUEST.fullmatch(f"{name}: 1")]
     asked += [unquote(url), str(child(request, "postData").get("text"))]
-    reply = Reply(body, public_url(url), or_null(moment, entry, "startedDateTime"), headers)
-    yield Saved(reply, place, _store_id(asked))
+    posted = child(request, "postData")
+    form = [{str(field.get("name")): field.get("value")} for field in children(posted, "params")]
+    reply = _reply(body, url, or_null(moment, entry, "startedDateTime"), headers)
+    yield Saved(reply, place, _store_id(asked), True, selection_in(url, posted.get("text") or form))
+
+
+@dataclass
+class _Record:
+    """Of a WARC file: a request, or a response with the replies that it gives."""
+
+    url: str
+    sent: str | None = None  # a request's body
+    replies: tuple[Saved, ...] = ()
 
 
 def warc_replies(path: Path, is_packed: bool) -> Iterator[Saved]:
+    """A request is a record of its own, which some crawlers write before its response and some after."""
+    held = _Record("")
+    try:
+        for record in _warc_records(path, is_packed):
+            if record.url == held.url and (record.sent is None) != (held.sent is None):
+                selection = selection_in(record.url, record.sent, held.sent)
+                for saved in held.replies + record.replies:
+                    yield replace(saved, has_request=True, selection=selection)
+                held = _Record("")
+            else:
+                yield from held.replies
+                held = record
+    except Refused:
+        yield from held.replies
+        raise
+    yield from held.replies
+
+
+def _warc_records(path: Path, is_packed: bool) -> Iterator[_Record]:
     from warcio.archiveiterator import ArchiveIterator
     from warcio.exceptions import ArchiveLoadFailed
+    from warcio.statusandheaders import StatusAndHeadersParserException
 
+    logging.getLogger("warcio.recordloader").disabled = True  # it quotes an address that has a space, and mends it
     with gzip.open(path) if is_packed else path.open("rb") as file:
         try:
-            stream = BufferedReader(Metered(file, Allowance.of(path.stat().st_size)))
-            for number, record in enumerate(ArchiveIterator(_EndsLoudly(stream)), 1):
-                if record.rec_type in ("response", "resource"):
-                    yield from _warc_reply(record, f"record {number}")
-        except (ArchiveLoadFailed, AttributeError, *DAMAGE):  # AttributeError is for a record without its address
+            records = ArchiveIterator(_EndsLoudly(BufferedReader(Metered(file, Allowance.of(path.stat().st_size)))))
+            for number in count(1):
+                # warcio reports damage only by printing it, with the line at fault, which may be a cookie.
+                with redirect_stderr(StringIO()) as complaints:
+                    if (record := next(records, None)) is None:
+                        return
+                    read = _warc_record(record, f"record {number}")
+                    records.read_to_end()
+                if complaints.tell() or record.length is None or getattr(record.raw_stream, "limit", 0):
+                    yield _Record("", replies=(Saved(None, f"record {number}", loss="it is damaged or cut short"),))
+                elif read:
+                    yield read
+        # AttributeError is for a record without its address.
+        except (ArchiveLoadFailed, StatusAndHeadersParserException, AttributeError, *DAMAGE):
             raise Refused("this WARC file is damaged or cut short") from None
+
+
+def _warc_record(record: Any, place: str) -> _Record | None:
+    url = record.rec_headers.get_header("WARC-Target-URI") or ""
+    if record.rec_type == "request":
+        return _Record(url, sent=record.content_stream().read(LARGEST_REPLY).decode(errors="replace"))
+    is_response = record.rec_type in ("response", "resource")
+    return _Record(url, replies=tuple(_warc_reply(record, url, place))) if is_response else None
 
 
 @dataclass
@@ -103,14 +157,14 @@ class _EndsLoudly:
             raise OSError from None
 
 
-def _warc_reply(record: Any, place: str) -> Iterator[Saved]:
+def _warc_reply(record: Any, url: str, place: str) -> Iterator[Saved]:
     http, fields = record.http_headers, record.rec_headers
     headers = _kept(http.headers) if http else {"content-type": record.content_type or ""}
     if (http and http.get_statuscode() != "200") or not _COULD_BE_A_MENU.search(
         headers.get("content-type", "").lower()
     ):
         return
-    body, url = record.content_stream().read(LARGEST_REPLY + 1), fields.get_header("WARC-Target-URI") or ""
+    body = record.content_stream().read(LARGEST_REPLY + 1)
     if not body:
         return
     body = _decompressed(body, http.get_header("Content-Encoding") if http else None)
@@ -118,7 +172,7 @@ def _warc_reply(record: Any, place: str) -> Iterator[Saved]:
         yield Saved(None, place)
         return
     time: datetime | None = or_null(moment, {"date": fields.get_header("WARC-Date")}, "date")
-    yield Saved(Reply(body, public_url(url), time, headers), place, _store_id([unquote(url)]))
+    yield Saved(_reply(body, url, time, headers), place, _store_id([unquote(url)]), selection=selection_in(url))
 
 
 def _decompressed(body: bytes, encoding: str | None) -> bytes:
@@ -132,14 +186,9 @@ def _decompressed(body: bytes, encoding: str | None) -> bytes:
         return b""
 
 
-def public_url(url: str) -> str | None:
-    """The address without a password, a key in its path, a fragment, or any query but its page and category."""
-    if (host := host_of(url)) is None:
-        return None
-    parts = urlsplit(url)
-    query = [(key, value) for key, value in parse_qsl(parts.query) if _KEPT_QUERY.fullmatch(f"{key}={value}")]
-    path = _KEY_IN_PATH.sub("/-", parts.path.partition(";")[0])
-    return urlunsplit((parts.scheme, host, path, urlencode(query), ""))
+def _reply(body: bytes, url: str, time: datetime | None, headers: dict[str, str]) -> Reply:
+    address = public_address(url) if host_of(url) else None
+    return Reply(body, address, time, headers, url_is_cut=query_of(address) != query_of(url))
 
 
 def _pairs(message: Json) -> list[tuple[str, str]]:

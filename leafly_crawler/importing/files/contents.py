@@ -15,7 +15,7 @@ import orjson
 
 from leafly_crawler.importing.files.captures import Saved, har_replies, warc_replies
 from leafly_crawler.importing.files.inputs import Refused
-from leafly_crawler.importing.files.limits import LARGEST_REPLY, too_large
+from leafly_crawler.importing.files.limits import LARGEST_REPLY, json_events, too_large
 from leafly_crawler.sources.pages import Unreadable, load_json
 from leafly_crawler.sources.reply import Reply
 
@@ -118,7 +118,7 @@ def _long_list(file: "_AsUtf8") -> Iterator[Saved]:
     import ijson
 
     try:
-        events = ijson.parse(file, use_float=True)
+        events = json_events(file)
         if (first := next(events))[1] != "start_array":
             raise too_large()
         items = ijson.items(chain([first], events), "item")

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+from leafly_crawler.sources.public_addresses import public_file_name
+
 # `skipped` holds no listings. `refused` may hold some that could not be read, and `partly_read` lost some.
 Outcome = Literal["read", "partly_read", "unpacked", "skipped", "refused"]
 
@@ -27,7 +29,8 @@ class Input:
     rows: int = 0
 
     def __post_init__(self) -> None:
-        self.name, self.folder = (text.encode(errors="replace").decode() for text in (self.name, self.folder))
+        names = (text.encode(errors="replace").decode() for text in (self.name, self.folder))
+        self.name, self.folder = map(public_file_name, names)
 
     def measure(self) -> None:
         with self.path.open("rb") as file:

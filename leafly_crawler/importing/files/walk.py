@@ -6,6 +6,7 @@ from pathlib import Path
 
 from leafly_crawler.importing.files.archives import IS_A_RUN, is_hidden, unpacked
 from leafly_crawler.importing.files.inputs import Input
+from leafly_crawler.importing.full_disk import is_failed_write
 from leafly_crawler.storage.folder import HIDDEN
 from leafly_crawler.storage.run import Run
 
@@ -35,4 +36,6 @@ def walk(paths: Sequence[Path], scratch: Path) -> Iterator[Input]:
                 seen.add(real)
                 pending += [(inner, False) for inner in sorted(path.iterdir(), reverse=True)]
         except (OSError, RuntimeError) as error:  # RuntimeError is for a loop of links
+            if is_failed_write(error):
+                raise
             yield found.settle("refused", f"it cannot be opened: {getattr(error, 'strerror', None) or error}")

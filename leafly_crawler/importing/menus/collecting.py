@@ -16,6 +16,7 @@ from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.schema.listings import LISTINGS, RANGES
 from leafly_crawler.schema.rejects import REJECTS, Reject
 from leafly_crawler.sources.pages import Drift, Unreadable, is_challenge, is_synthetic
+from leafly_crawler.sources.public_addresses import public_address
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.source import NotAMenu, Reading
 from leafly_crawler.sources.values import BadValue
@@ -76,7 +77,7 @@ class Collector:
         for number, saved in enumerate(contents.replies(), 1):
             try:
                 if saved.reply is None:
-                    raise Unreadable("its content was not saved")
+                    raise Unreadable(saved.loss)
                 if source := source_of(saved.reply):
                     reply = _in_utf8(saved.reply, self._encoding)
                     self._keep(file, source.PLATFORM, source.read(reply), saved, reply, tally)
@@ -111,7 +112,8 @@ class Collector:
             if store_id and len(ids_under[wrapper.store_id]) == 1 and (described := wrapper.store(store_id)):
                 self._describe(platform, described)
             store_path = (*filter(None, [reply.host]), *store_in(path))
-            stated = menu.total, menu.selection, menu.page
+            asked = saved.selection if platform != "web_page" else None  # a product's page is no list to filter
+            stated = menu.total, menu.selection or asked or wrapper.selection, menu.page, saved.has_request
             page = Page(file.name, platform, store_id, menu.store_slug, store_path, time, day_in(path), *stated)
             if not self.pages or not self.pages[-1].is_continued_by(page):
                 self.pages.append(page)
@@ -126,6 +128,7 @@ class Collector:
 
     def _describe(self, platform: str, store: Dispensary) -> None:
         """What was said of the store first stands."""
+        store.url, store.website = public_address(store.url), public_address(store.website)
         known = self.stores.setdefault((platform, store.dispensary_id), store)
         if known is not store and known != store:
             stated = {name: value for name, value in asdict(known).items() if value not in (None, "")}

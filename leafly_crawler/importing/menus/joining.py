@@ -37,7 +37,7 @@ class SavedMenus:
         self._collected = collected
         self._dates_from_names = "fetched_at" not in stated.values
         self._every_capture = every_capture
-        self._stores = list(stores_of(collected.pages, collected.stores, lists, stated.store, every_capture))
+        self._stores = list(stores_of(collected.pages, collected.stores, lists, stated, every_capture))
         earlier = {page for store in self._stores for page in store.earlier}
         given: dict[Page, dict[str, str | datetime | None]] = {}
         for store in self._stores:
@@ -71,11 +71,6 @@ class SavedMenus:
                 f"{several[0].row.dispensary_id} from {days[0]} to {days[-1]}. Each keeps its newest capture, and the "
                 "older rows are in the rejects table. To follow stores over time, give the same files to "
                 "`leafly panel` with --by day, week or month."
-            )
-        if narrow := [s.row for s in self._stores if s.row.menu_status == "complete" and s.row.menu_status_reason]:
-            notes.append(
-                f"Menus that reach their total and may still be one category of a larger menu: {len(narrow):,}, "
-                f"such as {narrow[0].dispensary_id}: {narrow[0].menu_status_reason}."
             )
         if apart := [store.row.dispensary_id for store in self._stores if re.search(r"~\d+$", store.row.dispensary_id)]:
             notes.append(

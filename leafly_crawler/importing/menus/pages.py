@@ -23,6 +23,7 @@ class Page:
     total: int | None = None
     selection: str | None = None
     number: int | None = None
+    has_request: bool = False  # so that no selection means that none was asked for
     # Items are held as hashes, at 8 bytes each.
     items: "array[int]" = field(default_factory=lambda: array("q"))
     prices: "array[int]" = field(default_factory=lambda: array("q"))
@@ -54,7 +55,7 @@ class Page:
 
     def is_continued_by(self, other: "Page") -> bool:
         """Lines of bare items are one page, so that a long file of them costs no more memory than its replies would."""
-        same = ("file", "platform", "store_id", "store_slug", "store_path")
+        same = ("file", "platform", "store_id", "store_slug", "store_path", "selection")
         if (
             self.total is not None
             or other.total is not None

@@ -11,6 +11,7 @@ from leafly_crawler.importing.menus.places import currency_in
 from leafly_crawler.importing.menus.store_lists import StoreLists
 from leafly_crawler.importing.menus.unnamed import store_names
 from leafly_crawler.importing.menus.wholeness import judge
+from leafly_crawler.importing.stated import Stated
 from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.sources.source import dispensary_id
 
@@ -36,15 +37,15 @@ def stores_of(
     pages: list[Page],
     described: dict[Key, Dispensary],
     lists: StoreLists,
-    stated_store: str | None,
+    stated: Stated,
     every_capture: bool,
 ) -> Iterator[Store]:
-    """`stated_store` is the user's name for the store of every reply that names none.
+    """`stated.store` is the user's name for the store of every reply that names none.
 
     With `every_capture`, a store comes once for each of its captures, and not only for the newest.
     """
     by_store: dict[Key, list[Page]] = {key: [] for key in described}
-    for page, store_id in _identified(pages, described, stated_store):
+    for page, store_id in _identified(pages, described, stated.store):
         by_store.setdefault((page.platform, store_id), []).append(page)
     platforms = Counter(store_id for _, store_id in by_store)
     for (platform, store_id), own in sorted(by_store.items()):
@@ -59,7 +60,7 @@ def stores_of(
         wanted = list(islice(captures(own), None if every_capture else 1))
         earlier = list(set(own).difference(*wanted))
         for kept in wanted:
-            verdict, row = judge(kept), replace(row)
+            verdict, row = judge(kept, stated.values.get("menu_status") == "complete"), replace(row)
             row.menu_status, row.menu_status_reason = verdict.status, verdict.reason
             row.items_expected, row.items_found = verdict.expected, verdict.found
             row.fetched_at = max((page.time for page in kept if page.time), default=None)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from leafly_crawler.importing.menus.pages import Page
 
 _QUERIES_TRIED = 50
+_FEWEST_ALIKE = 5  # fewer products may be of one category by chance
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class _Query:
     total: int
     items: set[int] = field(default_factory=set)
     numbers: set[int | None] = field(default_factory=set)
+    categories: set[str | None] = field(default_factory=set)
 
     def takes(self, page: Page, total: int) -> bool:
         drift = max(2, self.total // 20)  # stock changes between one page and the next
@@ -39,7 +41,8 @@ class _Query:
         return not (is_other_category and self.first.category) and not is_full
 
 
-def judge(pages: list[Page]) -> Verdict:
+def judge(pages: list[Page], filters_cover_menu: bool = False) -> Verdict:
+    """`filters_cover_menu` is the user's word that the categories or searches that were saved are all there is."""
     items = set[int]().union(*(page.items for page in pages))
     withheld = len(set[int]().union(*(page.stubs for page in pages)) - items)
     queries, found = _queries(pages), len(items)
@@ -52,11 +55,13 @@ def judge(pages: list[Page]) -> Verdict:
     if withheld:
         expected = max(expected or 0, found + withheld)
         return Verdict("incomplete", found, expected, f"the replies give only an id for {withheld:,} of its products")
-    if expected is None:
-        return Verdict("imported", found)
-    if found < expected:
+    if expected is not None and found < expected:
         return Verdict("incomplete", found, expected, f"the saved pages hold {found:,} of {expected:,} products")
-    return Verdict("complete", found, expected, _scope(pages, queries))
+    if not filters_cover_menu and (part := _part_asked_for(pages, queries, found)):
+        return Verdict("incomplete", found, None, f"only a part of the menu was saved ({part})")
+    if all(page.is_empty for page in pages):
+        return Verdict("no_menu", 0, expected, "its saved reply has no products")
+    return Verdict("imported" if expected is None else "complete", found, expected)
 
 
 def _queries(pages: list[Page]) -> list[_Query]:
@@ -70,6 +75,7 @@ def _queries(pages: list[Page]) -> list[_Query]:
         query.total = max(query.total, total)
         query.items.update(page.items)
         query.numbers.add(page.number)
+        query.categories |= page.categories
     return queries
 
 
@@ -109,10 +115,19 @@ def _differ_by_a_few(one: int | None, other: int | None) -> bool:
     return one is not None and other is not None and 0 < abs(one - other) <= max(2, one // 20)
 
 
-def _scope(pages: list[Page], queries: list[_Query]) -> str | None:
-    """A total counts what was asked for, which may have been less than the menu."""
-    selections = {query.first.selection for query in queries}
-    kinds = set[str | None]().union(*(page.categories for page in pages))
-    if named := selections if None not in selections else kinds if len(kinds) == 1 and None not in kinds else None:
-        return f"it holds only {', '.join(sorted(map(str, named)))}, so the store may sell more"
-    return None
+def _part_asked_for(pages: list[Page], queries: list[_Query], found: int) -> str | None:
+    """A total counts what was asked for. None if some reply was to a request for the whole menu."""
+    if queries:
+        # An empty reply beside full ones is of a category that the store lacks.
+        asked = [query for query in queries if query.total] or queries
+        parts = {
+            query.first.selection or (_sole_category(query) if found >= _FEWEST_ALIKE else None) for query in asked
+        }
+    else:
+        parts = {page.selection for page in [page for page in pages if page.items] or pages}
+    return None if None in parts else "; ".join(sorted(map(str, parts))[:10])
+
+
+def _sole_category(query: _Query) -> str | None:
+    """Where the request is not known, products that are all of one category show the filter."""
+    return next(iter(query.categories)) if len(query.categories) == 1 and not query.first.has_request else None

@@ -4,10 +4,11 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from leafly_crawler.importing.files.filters import selection_in
 from leafly_crawler.importing.menus.places import region_code
 from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.sources.source import Menu
-from leafly_crawler.sources.values import as_id
+from leafly_crawler.sources.values import Json, as_id, child, or_null, text
 from leafly_crawler.storage.delimited import header_key
 
 _STORE = "(?:store|dispensary|shop|retailer)"
@@ -18,12 +19,14 @@ _KEYS = {
     **{fact: re.compile(f"{_STORE}?{fact}") for fact in ("address", "city", "state", "zip", "currency")},
 }
 _ANY_KEY = re.compile("|".join(f"(?P<{fact}>{key.pattern})" for fact, key in _KEYS.items()))
+_SENT = ("params", "variables", "payload", "query")  # Next.js repeats a page's query under the last of these
 _MOST_KEYS = 60  # an object with more is a collection, and no wrapper
 
 
 class Wrapper:
     def __init__(self, menu: Menu) -> None:
         self._facts: dict[str | None, str] = {}
+        self.selection = next(filter(None, map(_selection, menu.wrapping.objects)), None)
         for each in reversed(menu.wrapping.objects):
             for key, value in each.items() if len(each) <= _MOST_KEYS else ():
                 if isinstance(value, dict) and re.fullmatch(_STORE, key.lower()):
@@ -62,6 +65,13 @@ class Wrapper:
         state = region_code(self._facts.get("state", ""))
         store = Dispensary(store_id, name=name or "", address=address, city=city, state=state, zip=postcode)
         return store if name or state else None
+
+
+def _selection(wrapper: Json) -> str | None:
+    """The filters of a request that was saved beside its reply."""
+    url = or_null(text, wrapper, "request_url") or or_null(text, wrapper, "url") or ""
+    sent = [child(wrapper, key) | {"slug": None} for key in _SENT if child(wrapper, key)]  # the slug is the store's
+    return selection_in(url, *sent, {key: or_null(text, wrapper, key) for key in ("category", "search")})
 
 
 def own_keys(menus: list[Menu]) -> list[str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from leafly_crawler.errors import InputError
+from leafly_crawler.importing.full_disk import is_failed_write
 from leafly_crawler.importing.tables.choices import Choices, listed
 from leafly_crawler.importing.tables.columns import STORE_COLUMNS, Field
 from leafly_crawler.importing.tables.conversion import Conversion
@@ -48,6 +49,8 @@ class FileReading:
                 self._read_tables()
             self.kept = self._kept()
         except (InputError, pa.ArrowException, OSError) as error:
+            if is_failed_write(error):
+                raise
             fault = error if isinstance(error, InputError) else InputError(f"Cannot read {file.name}: {error}")
             self.kept = Part(fault=fault)
 

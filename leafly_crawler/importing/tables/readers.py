@@ -82,8 +82,8 @@ class Reader:
             yield Grid(name, kind, header, batches, sheet, separator, layout.sections)
 
     def _json(self, reject: Reject) -> Iterator[tuple[int, Any]]:
-        def bad_line(number: int, line: str) -> None:
-            reject(self.file.name, number, "the line is not a JSON object", line)
+        def bad_line(number: int, line: str, reason: str) -> None:
+            reject(self.file.name, number, reason, line)
 
         header = None
         for number, value in read_values(self._lines(), self.file.name, bad_line):

@@ -9,7 +9,7 @@ from leafly_crawler.sources.leafly.menu import read_item
 from leafly_crawler.sources.leafly.store_pages import read_store
 from leafly_crawler.sources.leafly.urls import LEAFLY_URL, store_slug
 from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.source import Item, Menu, Reading
+from leafly_crawler.sources.source import Item, Menu, Reading, without_secrets
 from leafly_crawler.sources.values import BadValue, Json, as_id, child, reject_record
 
 PLATFORM = "leafly"
@@ -82,4 +82,5 @@ def _item(entry: Json, reply: Reply, notes: set[str]) -> Item:
         notes.add("some products lack their menuItemId, so their first option's id stands in for it")
         entry = entry | {"menuItemId": entry["id"]}
     item = read_item(entry, {"dispensary_id": None, "url": None, "fetched_at": reply.fetched_at}, notes)
-    return Item(item.key, item.listings, [replace(reject, stage="import", listing_id=None) for reject in item.rejects])
+    rejects = [replace(reject, stage="import", listing_id=None) for reject in item.rejects]
+    return Item(item.key, list(map(without_secrets, item.listings)), rejects)

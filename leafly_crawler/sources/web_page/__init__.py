@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from leafly_crawler.schema.listings import Listing
 from leafly_crawler.schema.rejects import Reject
+from leafly_crawler.sources.public_addresses import public_address
 from leafly_crawler.sources.reply import Reply, host_of
 from leafly_crawler.sources.shop_values import shops_at, web_address
 from leafly_crawler.sources.source import Item, Menu, NotAMenu, Reading, item_of
@@ -40,7 +41,7 @@ def read(reply: Reply) -> Reading:
     if (product := subject_of(page, markup)) is None:
         if not markup.is_damaged:
             raise NotAMenu(_NO_PRODUCT)
-        reject = Reject("import", "listing", "the page's product markup is damaged", None, None, page.url, None)
+        reject = Reject("import", "listing", "the page's product markup is damaged", source=public_address(page.url))
         item = Item(page.key or page.heading or "?", rejects=[reject], is_stub=True)
     else:
         item = item_of(product, item_id(page, markup, product), lambda node: _listings(page, markup, node))

@@ -4,6 +4,7 @@ import math
 import re
 from dataclasses import dataclass
 
+from leafly_crawler.sources.public_addresses import public_address
 from leafly_crawler.sources.shop_values import currency_code, list_and_sale, query_of
 from leafly_crawler.sources.web_page.markup import Markup, Node, terms, values, word
 
@@ -82,7 +83,7 @@ def _option(markup: Markup, offer: Node) -> Option:
         paid = None
     price, sale_price = list_and_sale(paid, _only(former or usual))
     offered = next(iter(markup.nodes(offer, "itemOffered")), {})
-    query, stock = query_of(word(offer, "url")), terms(offer, "availability")
+    query, stock = query_of(public_address(word(offer, "url"))), terms(offer, "availability")
     taxed = set().union(*(terms(node, "valueAddedTaxIncluded") for node in usable if paid in _amounts([node], "price")))
     in_stock = True if stock & _IN_STOCK else False if stock & _NOT_IN_STOCK else None
     return Option(

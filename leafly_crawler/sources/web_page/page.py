@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import unquote, urlencode, urlsplit
 
+from leafly_crawler.sources.public_addresses import MASK, NAMES_A_PRODUCT, is_public, public_address
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.shop_values import currency_code, plain, query_of, web_address
 
@@ -15,6 +16,7 @@ _OTHER_PRODUCTS = re.compile(
 )
 # These choose an option or trace a click. Any other key may be what names the product, as in index.php?id=7.
 _SAME_PAGE = re.compile(r"variant|variation_id|attribute_|sku$|size$|colou?r$|utm_|_|srsltid|\w*clid$|ref$|currency$")
+_OF_PRODUCTS = re.compile(r"/(?:products?|p|item)\Z")
 
 
 class Page:
@@ -28,10 +30,11 @@ class Page:
         stated = [*self.root.xpath("//link[@rel='canonical']/@href"), self.meta("og:url")]
         addresses = [*filter(None, (web_address(address, reply.url) for address in stated)), reply.url]
         # Some shops name their home page as every page's canonical address.
-        own = [address for address in addresses if address and page_key(address) != "/"]
+        own = [address for address in addresses if address and _whole_key(address) != "/"]
         self.url = next(iter(own), reply.url)
         self.key = page_key(self.url) if self.url else None
-        self._keys = {page_key(address).lower() for address in own or filter(None, addresses)}
+        self._cut_url = reply.url if reply.url_is_cut else None
+        self._keys = {_whole_key(address).lower() for address in own or filter(None, addresses)}
 
     def meta(self, name: str) -> str | None:
         return plain(self._metas.get(name))
@@ -39,7 +42,21 @@ class Page:
     def is_at(self, address: str | None) -> bool | None:
         """Whether an address is this page's; None where that cannot be told."""
         whole = web_address(address, self.url)
-        return page_key(whole).lower() in self._keys if whole and self._keys else None
+        if not whole or not self._keys:
+            return None
+        return _whole_key(whole).lower() in self._keys or (self.url == self._cut_url and page_key(whole) == self.key)
+
+    def id_at(self, address: str, name: str) -> str:
+        """A product's id. Where cleaning may have taken what told it from other products, its name does so."""
+        key, query = page_key(address), query_of(address)
+        folder, _, last = key.partition("?")[0].rpartition("/")
+        is_cut = address == self._cut_url or any(not (_SAME_PAGE.match(k) or is_public(k, query[k])) for k in query)
+        words = set(re.findall(r"[^\W_]+", name.lower()))
+        shared = words.intersection(re.findall(r"[^\W_]+", last.lower()))
+        is_slug = "." not in last and (_OF_PRODUCTS.search(folder) or last.count("-") > 1)
+        is_named = is_slug or len(shared) * 2 > len(words) or any(map(NAMES_A_PRODUCT.fullmatch, query_of(key)))
+        is_in_doubt = last == MASK or ((is_cut or f"/{MASK}/" in key) and not is_named)
+        return f"{key}#{name}" if is_in_doubt and name else key
 
     @cached_property
     def currency(self) -> str | None:
@@ -71,6 +88,11 @@ class Page:
 
 def page_key(address: str) -> str:
     """What tells a page from the shop's others: its path, and any query that names it."""
+    return _whole_key(public_address(address) or "")
+
+
+def _whole_key(address: str) -> str:
+    """Only for comparing, as it may hold a secret."""
     query = urlencode(sorted((key, value) for key, value in query_of(address).items() if not _SAME_PAGE.match(key)))
     path = re.sub(r"/collections/[^/]+(?=/products/)", "", unquote(urlsplit(address).path))
     return (path.rstrip("/") or "/") + f"?{query}" * bool(query)

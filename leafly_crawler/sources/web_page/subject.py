@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from leafly_crawler.sources.public_addresses import with_public_addresses
 from leafly_crawler.sources.shop_values import plain, web_address
 from leafly_crawler.sources.web_page.markup import Markup, Node, is_product, terms, values, word
 from leafly_crawler.sources.web_page.offers import offers_of
@@ -28,7 +29,8 @@ def item_id(page: Page, markup: Markup, product: Node) -> str | None:
     if page.key in pages and len({key.partition("?")[0] for key in pages}) > 1:
         return min(pages)  # each option's page gives them all, and they count once
     own = web_address(word(product, "url"), page.url)
-    keys = (own and page_key(own), page.key, word(product, "sku"), word(product, "name"))
+    name = with_public_addresses(word(product, "name") or page.heading or "")
+    keys = (*(page.id_at(address, name) for address in (own, page.url) if address), word(product, "sku"), name)
     return next((key for key in keys if key and key != "/"), None)
 
 

@@ -22,10 +22,9 @@ def test_case(case):
     check_case(case, woocommerce)
 
 
-def test_the_total_counts_products_and_says_of_what():
-    whole, part = menu_of("products", "?per_page=100&page=2"), menu_of("products", "?category=9")
-    assert (whole.total, whole.selection, whole.page) == (40, None, 2)
-    assert (part.total, part.selection) == (40, "category=9")
+def test_the_total_counts_products():
+    whole = menu_of("products", "?per_page=100&page=2")
+    assert (whole.total, whole.page) == (40, 2)
 
 
 def test_variations_are_supplements_and_state_no_total():
