@@ -181,7 +181,7 @@ def test_a_deep_line_is_set_aside_with_the_limit(load):
 
 
 def test_archives_that_multiply_are_refused_with_the_limit(load):
-    content = b""
+    content = "name,price\nHaze,10\n"
     for _ in range(3):
         content = zipped({f"{n}.zip": content for n in range(12)})
     with pytest.raises(InputError, match=r"\Amenu\d.zip: it holds over 1,000 files, which is the limit"):

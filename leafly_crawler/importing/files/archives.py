@@ -37,6 +37,7 @@ def unpacked(file: Input, scratch: Path, allowance: Allowance | None = None, dep
     if kind is None:
         return
     allowance = allowance or Allowance.of(file.size or 0)
+    held: list[Input] = []
     try:
         if depth >= DEEPEST_ARCHIVE:
             raise Refused(f"it lies inside {DEEPEST_ARCHIVE} other archives. Unpack the outer ones first")
@@ -44,10 +45,16 @@ def unpacked(file: Input, scratch: Path, allowance: Allowance | None = None, dep
             member.path, member.is_unpacked = scratch / uuid4().hex, True
             if member.outcome is None:
                 _copy(opener, member, allowance)
-            yield from [member] if member.outcome else unpacked(member, scratch, allowance, depth + 1)
-    except Refused as error:
-        if depth and isinstance(error, OverAllowance):
+            for each in [member] if member.outcome else unpacked(member, scratch, allowance, depth + 1):
+                held.append(each)
+                yield each
+    except OverAllowance as error:
+        if depth:
             raise
+        file.settle("refused", str(error))
+        for each in (each for each in held if each.outcome is None):  # tables, which are read after the walk
+            each.settle("refused", "its archive is over a limit").discard()
+    except Refused as error:
         file.settle("refused", str(error))
     except DAMAGE as error:
         if is_failed_write(error):
