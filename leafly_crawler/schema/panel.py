@@ -15,7 +15,7 @@ def _like(table: Table, names: str) -> tuple[Column, ...]:
 
 # The reasons are the program's own, but one repeats a table's menu_status, whatever that says.
 _OWN_REASON = re.compile(
-    r"(?!.*menu_status is ).*|the store's menu_status is (?:incomplete|no_menu|gone|failed|pending) in .*"
+    r"(?!.*menu_status is ).*|the store's menu_status is (?:incomplete|no_menu|gone|failed|pending) in this wave"
 )
 
 _UNIT = Column("unit_id", COUNT, "One listing, followed through the waves; numbered from 1 within this panel.")
