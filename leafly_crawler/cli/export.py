@@ -18,7 +18,7 @@ def command(
     kind: Annotated[Format, typer.Option("--format", case_sensitive=False, help="CSV, Excel or Stata.")] = Format.csv,
     shareable: Annotated[
         bool,
-        typer.Option("--shareable", help="Leave out the stores' text: product names, descriptions and quotations."),
+        typer.Option("--shareable", help="Keep figures, brands and stores, and leave out or code the stores' text."),
     ] = False,
 ) -> None:
     """Write the tables to RUN/exports as CSV, Excel or Stata files, with a codebook."""

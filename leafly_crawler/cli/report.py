@@ -7,7 +7,7 @@ import typer
 def command(
     folder: Annotated[Path, typer.Argument(metavar="RUN", help="A processed run's folder, or a panel's.")],
     shareable: Annotated[
-        bool, typer.Option("--shareable", help="Leave the listings' names and descriptions out of the page.")
+        bool, typer.Option("--shareable", help="Leave the stores' text and the names of files out of the page.")
     ] = False,
 ) -> None:
     """Write RUN/report.html: one page of findings that opens offline."""

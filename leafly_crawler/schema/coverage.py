@@ -18,7 +18,7 @@ LICENCE_MATCHES = Table(
     "licence_matches",
     "One row a store with its licence, and one for each store and each active store licence that has no partner.",
     (
-        Column("dispensary_id", TEXT, "The store; null for a licence with no store.", shared=sharing.STORE_ID),
+        Column("dispensary_id", TEXT, "The store; null for a licence with no store.", shared=sharing.STORE),
         Column("licence_row", COUNT, "The list's row, from 0 below the header, empty rows aside; null for no licence."),
         Column(
             "outcome",
@@ -38,7 +38,7 @@ LICENCE_MATCHES = Table(
         ),
         Column("distance_m", NUMBER, "From the store to the licence's position.", "m"),
         Column("name_similarity", NUMBER, "Of the two names' distinctive words.", "0 to 100"),
-        Column("store_name", TEXT, "The store's name.", shared=sharing.AS_IS),
+        Column("store_name", TEXT, "The store's name.", shared=sharing.STORE),
         Column("store_address", TEXT, "The store's street address.", shared=sharing.AS_IS),
         Column("store_city", TEXT, "The store's city.", shared=sharing.AS_IS),
         Column("has_listings", YES_NO, "The run holds listings of the store."),

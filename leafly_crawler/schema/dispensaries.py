@@ -10,10 +10,10 @@ from leafly_crawler.schema.columns import Table, column, columns_of
 @dataclass(slots=True)
 class Dispensary:
     dispensary_id: str = column(
-        "The store's id: Leafly's own, or else PLATFORM:ID, or a table's.", required=True, shared=sharing.STORE_ID
+        "The store's id: Leafly's own, or else PLATFORM:ID, or a table's.", required=True, shared=sharing.STORE
     )
     slug: str | None = column("The store's name in its URL.", shared=sharing.AS_IS)
-    name: str = column("The store's name.", required=True, shared=sharing.AS_IS)
+    name: str = column("The store's name.", required=True, shared=sharing.STORE)
     address: str | None = column("Street address.", shared=sharing.AS_IS)
     city: str | None = column("City.", shared=sharing.AS_IS)
     state: str | None = column("Two-letter state code.", shared=sharing.AS_IS)

@@ -14,16 +14,16 @@ class Listing:
         required=True,
         shared=sharing.ID,
     )
-    dispensary_id: str | None = column("The store's id; joins to dispensaries.", shared=sharing.STORE_ID)
+    dispensary_id: str | None = column("The store's id; joins to dispensaries.", shared=sharing.STORE)
     menu_item_id: str | None = column("The product at this store; shared by its price options.", shared=sharing.ID)
     variant_id: str | None = column("The price option.", shared=sharing.ID)
     source_product_id: str | None = column("The source's catalogue id, which stores may share.", shared=sharing.ID)
     platform: str | None = column(
         "leafly, weedmaps, dutchie, jane, sweed, dispense, joint, shopify, woocommerce, web_page or table.",
-        shared=sharing.made_of("leafly weedmaps dutchie jane sweed dispense joint shopify woocommerce web page table"),
+        shared=sharing.PLATFORM,
     )
     source_file: str | None = column("The file that the row was read from; null for a crawl.")
-    dispensary_name: str | None = column("The store's name.", shared=sharing.AS_IS)
+    dispensary_name: str | None = column("The store's name.", shared=sharing.STORE)
     city: str | None = column("The store's city.", shared=sharing.AS_IS)
     state: str | None = column("The store's state.", shared=sharing.AS_IS)
     name: str | None = column("The product's name on the menu.")

@@ -11,7 +11,7 @@ class Reject:
     stage: str = column("crawl, import or clean: where the record was set aside.", required=True, shared=sharing.AS_IS)
     kind: str = column("listing or dispensary.", required=True, shared=sharing.AS_IS)
     reason: str = column("What was wrong.", required=True, shared=sharing.REASON)
-    dispensary_id: str | None = column("The store's id, where known.", shared=sharing.STORE_ID)
+    dispensary_id: str | None = column("The store's id, where known.", shared=sharing.STORE)
     listing_id: str | None = column("The row's id, where known.", shared=sharing.ID)
     source: str | None = column("The page, or the file and row, that it came from.")
     record: str | None = column("The record, as JSON.")

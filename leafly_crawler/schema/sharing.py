@@ -16,11 +16,12 @@ AS_IS = re.compile(".*", re.DOTALL)
 ID = re.compile("[0-9-]+")
 
 _HOST = r"(?:[a-z0-9-]+\.)+[a-z0-9-]+(?::[0-9]+)?"
-# It names the store. But a shop whose saved page gives no host is named after the file, and so after a product.
-STORE_ID = re.compile(rf"(?!(?:shopify|woocommerce|web_page):).*|\w+:{_HOST}", re.DOTALL)
+# A store's id or name. A shop whose saved page gives no host is named after the file, and so after a product.
+STORE = re.compile(rf"(?!(?:shopify|woocommerce|web_page):).*|\w+:{_HOST}", re.DOTALL)
 SITE = re.compile(rf"(?:https?://)?{_HOST}/?", re.IGNORECASE)
 
-CURRENCY = re.compile("[A-Z]{3}|unknown|all")
+PLATFORM = made_of("leafly weedmaps dutchie jane sweed dispense joint shopify woocommerce web page table")
+CURRENCY = re.compile("[A-Za-z]{3}|unknown")
 TAX_BASIS = made_of("included excluded unknown all")
 MENU_STATUS = made_of("complete incomplete no menu gone failed pending imported")
 ORIGIN = made_of("menu product strain page json ld catalogue brand blurb file browser")
@@ -32,7 +33,9 @@ CATEGORY = made_of(
     "flowers? pre rolls? prerolls? infused vapes? vaporizers? cartridges? carts? concentrates? extracts? edibles? "
     "gummies chocolates? beverages? drinks? tinctures? capsules? topicals? seeds? clones? plants? accessory "
     "accessories gear apparel disposables? e liquids? juices? nic nicotine salts? prefilled pods? devices? kits? mods? "
-    "tanks? coils? pouch pouches oral tobacco cbd and other"
+    "tanks? coils? pouch pouches oral tobacco cbd thc and other pens? whole small buds? shake ground live cured resin "
+    "rosin distillate shatter wax budder badder sauce crumble sugar diamonds hash kief rso oils? candy candies chews? "
+    "soft baked goods troches? sublingual ingestible inhalable rolling papers? batteries battery indica sativa hybrid"
 )
 # The program's own commonest reasons. Others may quote a cell, a category or an address.
 REASON = re.compile(

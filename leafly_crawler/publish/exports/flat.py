@@ -43,7 +43,7 @@ class FlatTable:
         return replace(self, table=replace(self.table, columns=tuple(c for c in self.table.columns if c.name in kept)))
 
     def batches(self, start: int = 0, stop: int | None = None) -> Iterator[list[pa.Array]]:
-        makers = [self.derived.get(name, (name, _flat_values)) for name in self.table.names]
+        makers = [self.derived.get(name, (name, flat_values)) for name in self.table.names]
         stop, position = self.rows if stop is None else stop, 0
         for batch in self.file.iter_batches(BATCH_ROWS, columns=list(dict(makers))):
             wanted = batch[max(0, start - position) : max(0, stop - position)]
@@ -56,11 +56,17 @@ class FlatTable:
 
 def open_flat(path: Path, table: Table) -> FlatTable:
     file = pq.ParquetFile(path, pre_buffer=False)
-    # The file decides the type: in a run of an earlier format, a user's column may bear a name that is ours now.
-    declared = {(column.name, column.type): column for column in table.columns}
-    columns = [declared.get((each.name, each.type)) or _carried(each) for each in file.schema_arrow]
-    users_columns = frozenset(column.name for column in columns if column not in declared.values())
+    columns = declared_columns(file.schema_arrow, table)
+    users_columns = frozenset(column.name for column in columns if column not in table.columns)
     return FlatTable(replace(table, columns=tuple(map(_flat_column, columns))), file, users_columns)
+
+
+def declared_columns(schema: pa.Schema, table: Table) -> list[Column]:
+    """The file decides the type: in a run of an earlier format, a user's column may bear a name that is ours now."""
+    types = dict(zip(schema.names, schema.types, strict=True))
+    # Compared and not looked up, as a list's type has another hash once it is read from Parquet.
+    declared = {column.name: column for column in table.columns if types.get(column.name) == column.type}
+    return [declared.get(each.name) or _carried(each) for each in schema]
 
 
 def codebook(tables: list[Table]) -> FlatTable:
@@ -96,7 +102,7 @@ def _flat_column(column: Column) -> Column:
     return replace(column, type=TEXT, meaning=f"{column.meaning} Several are joined by semicolons.")
 
 
-def _flat_values(values: pa.Array) -> pa.Array:
+def flat_values(values: pa.Array) -> pa.Array:
     if pa.types.is_list(values.type):
         return pc.binary_join(values.cast(WORDS), ";")
     if pa.types.is_floating(values.type):

@@ -20,7 +20,8 @@ _MEDIA_TYPES = {
 }
 
 
-def resource(table: Table, path: Path, manifest: Manifest, is_shareable: bool) -> Resource:
+def resource(table: Table, path: Path, manifest: Manifest, key_id: str | None) -> Resource:
+    """A shareable file has a `key_id`, which is the same in files whose codes agree."""
     kind = path.suffix[1:]
     described: Resource = {
         "name": table.name if kind == "csv" else f"{table.name}-{kind}",
@@ -31,7 +32,8 @@ def resource(table: Table, path: Path, manifest: Manifest, is_shareable: bool) -
         "bytes": path.stat().st_size,
         "hash": f"sha256:{checksum(path)}",
         "processed_at": (manifest.get("process") or manifest).get("finished_at"),
-        "shareable": is_shareable,
+        "shareable": key_id is not None,
+        "key_id": key_id,
     }
     if kind != "csv":  # the codebook describes these; the standard's readers take neither Stata nor further sheets
         return described | {"profile": "data-resource"}

@@ -1,25 +1,28 @@
 """A table without the stores' own words, which a researcher may have no right to pass on."""
 
 from dataclasses import replace
+from functools import partial
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from leafly_crawler.publish.exports.flat import FlatTable, type_name
+from leafly_crawler.publish.codes import PREFIX, Codes
+from leafly_crawler.publish.exports.flat import FlatTable, flat_values
+from leafly_crawler.schema.sharing import AS_IS, Shown
 
-# Brands and the stores' names and addresses are facts, and stay.
-STORES_WORDS = {"name", "variant", "description", "strain_description", "deal_title", "matched", "record"}
-TABLES_OF_PLACES = {"dispensaries", "areas"}
-
-
-def without_stores_text(flat: FlatTable) -> FlatTable:
-    """A user's own columns of text go too, since nothing says whose words they hold."""
-    hidden = {c.name for c in flat.table.columns if c.name in flat.users_columns and type_name(c.type) == "string"}
-    if flat.table.name not in TABLES_OF_PLACES:
-        hidden |= STORES_WORDS
-    unquoted = {name: (name, _before_any_quotation) for name in ("reason", "menu_status_reason")}
-    return replace(flat, derived=flat.derived | unquoted).only(set(flat.table.names) - hidden)
+_CODED = f"A value that begins with {PREFIX} stands for text that is not shared."
 
 
-def _before_any_quotation(reasons: pa.Array) -> pa.Array:
-    return pc.replace_substring_regex(reasons, r"""(?s)(^|\s)['"\[{].*""", " ...")
+def without_stores_text(flat: FlatTable, codes: Codes) -> FlatTable:
+    """A user's own columns of text have no declaration, and so they go too."""
+    columns, derived = [], dict(flat.derived)
+    for column in flat.table.columns:
+        if column.shared and column.shared != AS_IS:
+            derived[column.name] = (column.name, partial(_coded, codes, column.shared))
+            columns.append(replace(column, meaning=f"{column.meaning} {_CODED}"))
+        elif column.is_shared:
+            columns.append(column)
+    return replace(flat, table=replace(flat.table, columns=tuple(columns)), derived=derived)
+
+
+def _coded(codes: Codes, shown: Shown, values: pa.Array) -> pa.Array:
+    return codes.unless(shown, flat_values(values))

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leafly_crawler.publish.exports.shareable import STORES_WORDS
+from leafly_crawler.publish.codes import PREFIX
 from leafly_crawler.publish.report import numbers
 from leafly_crawler.publish.report.parts import Behind
 from leafly_crawler.publish.report.reading import batches
@@ -17,6 +17,7 @@ from leafly_crawler.publish.report.wording import in_words, label, plain
 from leafly_crawler.schema.evidence import EVIDENCE
 from leafly_crawler.storage.run import Run
 from mapreduce_jobs.stats.tables import UNKNOWN
+from mapreduce_jobs.steps.products import PRODUCTS
 
 Record = dict[str, Any]
 
@@ -27,10 +28,10 @@ _AROUND, _LONGEST, _PASSAGES = 80, 300, 3
 
 def cards_for(run: Run, table: str, behinds: list[Behind], shareable: bool) -> tuple[list[Record], list[Record]]:
     """What each of `behinds` opens, and the cards that they share."""
-    hidden = STORES_WORDS if shareable else set()
+    hidden = {column.name for column in PRODUCTS.columns if shareable and not column.is_shared}
     wanted = sorted({row for behind in behinds for group in behind.groups for row in group.rows})
     listings = _listings(run, table, wanted, [name for name in _SHOWN if name not in hidden])
-    evidence = _evidence(run, listings.values(), {name for behind in behinds for name in behind.columns}, hidden)
+    evidence = _evidence(run, listings.values(), {name for behind in behinds for name in behind.columns})
     places: dict[tuple[int, tuple[int, ...]], int] = {}
     cards: list[Record] = []
 
@@ -71,12 +72,12 @@ def _listings(run: Run, table: str, wanted: list[int], columns: list[str]) -> di
     return dict(zip(wanted, found, strict=True))
 
 
-def _evidence(run: Run, listings: Iterable[Record], columns: set[str], hidden: set[str]) -> dict[str, list[Record]]:
+def _evidence(run: Run, listings: Iterable[Record], columns: set[str]) -> dict[str, list[Record]]:
     found: dict[str, list[Record]] = defaultdict(list)
     if not columns or not run.has_table(EVIDENCE.name):
         return found
     ids, names = pa.array([listing["listing_id"] for listing in listings], pa.string()), pa.array(sorted(columns))
-    for rows in batches(run, [name for name in EVIDENCE.names if name not in {"rule", *hidden}], EVIDENCE.name):
+    for rows in batches(run, [name for name in EVIDENCE.names if name != "rule"], EVIDENCE.name):
         rows = rows.filter(pc.is_in(rows["listing_id"], ids))
         for each in rows.filter(pc.is_in(rows["column"], names)).to_pylist():
             found[each["listing_id"]].append(each)
@@ -147,4 +148,4 @@ def _facts(listing: Record) -> str:
     price = "no price" if listing["price"] is None else f"list price {show(listing['price'])}"
     sale = listing["sale_price"] and f"on sale at {show(listing['sale_price'])}"
     facts = [listing["brand"], listing["dispensary_name"], listing["size"], price, sale]
-    return " · ".join(fact[:_AROUND] for fact in facts if fact)
+    return " · ".join(fact[:_AROUND] for fact in facts if fact and not fact.startswith(PREFIX))

@@ -1,10 +1,9 @@
 """What became of a run's stores and rows, how full its listings are, and what was flagged."""
 
-import re
-
 import numpy as np
 import pyarrow as pa
 
+from leafly_crawler.publish.codes import PREFIX
 from leafly_crawler.publish.report.directory import MENU_STATUSES
 from leafly_crawler.publish.report.facts import CUT_BY_SUBSET, Facts
 from leafly_crawler.publish.report.measures import words_for
@@ -135,7 +134,7 @@ def unfinished(facts: Facts) -> Figure | None:
                 "Menu": MENU_STATUSES[store["menu_status"]],
                 "Products read": "" if store["items_found"] is None else count(store["items_found"]),
                 "Products stated": "" if store["items_expected"] is None else count(store["items_expected"]),
-                "Reason": capital(_unquoted(reason) if facts.shareable else reason),
+                "Reason": "" if reason.startswith(PREFIX) else capital(reason),
             }
         )
         for store in facts.stores
@@ -152,7 +151,3 @@ def notes(facts: Facts) -> list[str]:
     if facts.shareable and found:
         return [f"Notes that are left out of this copy, because they may quote a store: {len(found):,}."]
     return list(map(in_words, found))
-
-
-def _unquoted(reason: str) -> str:
-    return re.sub(r"""(?s)(^|\s)['"\[{].*""", " ...", reason)

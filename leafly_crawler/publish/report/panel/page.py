@@ -16,8 +16,7 @@ from leafly_crawler.publish.report.places import store_map
 from leafly_crawler.publish.report.reading import STRAYS
 from leafly_crawler.publish.report.run_page import LISTING
 from leafly_crawler.publish.report.wording import in_words, subject_of
-from leafly_crawler.storage.run import Manifest
-from leafly_crawler.study.panel.folder import Panel
+from leafly_crawler.storage.run import Manifest, Run
 from mapreduce_jobs.sectors.known import DEFAULT
 
 Record = dict[str, Any]
@@ -26,7 +25,7 @@ _WAVE = {"wave": "one collection of the menus, or one period of a dated table."}
 _PLACE = ["dispensary_id", "city", "state", "latitude", "longitude", "listed"]
 
 
-def panel_page(panel: Panel, shareable: bool) -> Page:
+def panel_page(panel: Run, shareable: bool) -> Page:
     manifest = panel.read_manifest()
     waves, index = (pq.read_table(panel.table(name)).to_pylist() for name in ("waves", "price_index"))
     units, stores, changes = pq.read_table(panel.table("units"), columns=COLUMNS), _stores(panel), Changes(panel)
@@ -55,7 +54,7 @@ def panel_page(panel: Panel, shareable: bool) -> Page:
     )
 
 
-def _stores(panel: Panel) -> list[Record]:
+def _stores(panel: Run) -> list[Record]:
     """Each as it was last described."""
     menus = pq.read_table(panel.table("menus"), columns=_PLACE).group_by("dispensary_id", use_threads=False)
     stores = menus.aggregate([*((name, "last") for name in _PLACE[1:-1]), ("listed", "max")]).to_pylist()

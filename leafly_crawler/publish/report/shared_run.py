@@ -1,0 +1,97 @@
+"""A run or a panel as a shareable report reads it, so that no part of the page can quote what is not shared."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from leafly_crawler.publish.codes import Codes
+from leafly_crawler.publish.exports.flat import declared_columns, flat_values
+from leafly_crawler.publish.report.numbers import counted
+from leafly_crawler.publish.results import RUN_TABLES, Results
+from leafly_crawler.schema import sharing
+from leafly_crawler.schema.columns import Column
+from leafly_crawler.schema.panel import MENUS
+from leafly_crawler.schema.places import STATE_NAMES
+from leafly_crawler.storage.run import Manifest, Run
+from mapreduce_jobs.sectors.known import SECTORS
+from mapreduce_jobs.steps.products import FLAGS, PRODUCTS
+
+# The figures are counted from these, and only the cards could show them.
+_COUNTED_FROM = ("name", "description", "url")
+
+_SQL = "and or not is null in like ilike between true false list_contains contains len lower store"
+_KNOWN_WORDS = {
+    *_SQL.split(),
+    *map(str.lower, STATE_NAMES),
+    *FLAGS,
+    *(sector.name for sector in SECTORS),
+    *(form for sector in SECTORS for measure in sector.measures.unit_prices for form in measure.forms),
+    *(prefix + name for table in RUN_TABLES.values() for name in table.names for prefix in ("", "store_")),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class SharedRun(Run):
+    results: Results
+    codes: Codes
+    copies: Path  # a scratch folder
+
+    def has_table(self, name: str) -> bool:
+        return self.results.folder.has_table(name)
+
+    def table(self, name: str) -> Path:
+        if not (copy := self.copies / f"{name}.parquet").exists():
+            with pq.ParquetFile(self.results.folder.table(name)) as file:
+                columns = declared_columns(file.schema_arrow, self.results.tables[name])
+                schema = self._shared(name, columns, file.schema_arrow.empty_table()).schema
+                with pq.ParquetWriter(copy, schema) as writer:
+                    for batch in file.iter_batches():
+                        writer.write_table(self._shared(name, columns, pa.Table.from_batches([batch])))
+        return copy
+
+    def read_manifest(self) -> Manifest:
+        return self._manifest
+
+    def _shared(self, table: str, columns: list[Column], rows: pa.Table) -> pa.Table:
+        def values(column: Column) -> pa.Array | pa.ChunkedArray:
+            if column.shared and column.shared != sharing.AS_IS:
+                return self.codes.unless(column.shared, flat_values(rows[column.name]))
+            is_kept = column.is_shared or (table == PRODUCTS.name and column.name in _COUNTED_FROM)
+            return rows[column.name] if is_kept else pa.nulls(len(rows), column.type)
+
+        return pa.table({column.name: values(column) for column in columns})
+
+    @cached_property
+    def _manifest(self) -> Manifest:
+        """A saved page's file is named after its product, and a condition may quote one."""
+        manifest = self.results.folder.read_manifest()
+        inputs = manifest.get("inputs") or []
+        manifest["inputs"] = [file | {"file": f"file {number}"} for number, file in enumerate(inputs, 1)]
+        if files := manifest.get("options", {}).get("files"):
+            manifest["options"]["files"] = [counted(len(inputs or files), "file")]
+        for step in (manifest.get("subset") or {}).get("steps", ()):
+            step["condition"] = re.sub(r"[^\W\d]\w*", _if_known, step["condition"])
+        for wave in manifest.get("waves", ()):
+            if wave["collected_from"].rpartition(", ")[2] not in STATE_NAMES.values():
+                wave["collected_from"] = "the researcher's sources"
+        for record in (*manifest.get("waves", ()), manifest.get("import") or {}):
+            platforms = record.get("platforms") or ()
+            record["platforms"] = [name if sharing.PLATFORM.fullmatch(name) else "table" for name in platforms]
+        if self.has_table(MENUS.name):
+            manifest["cautions"] = list(map(self._with_stores_coded, manifest["cautions"]))
+        return manifest
+
+    def _with_stores_coded(self, caution: str) -> str:
+        menus = pq.read_table(self.results.folder.table(MENUS.name), columns=["dispensary_id"])
+        for store in sorted(menus["dispensary_id"].drop_null().unique().to_pylist(), key=len, reverse=True):
+            if not sharing.STORE.fullmatch(store):
+                caution = caution.replace(store, self.codes.of(store))
+        return caution
+
+
+def _if_known(word: re.Match[str]) -> str:
+    return word[0] if word[0].lower() in _KNOWN_WORDS else "…"
