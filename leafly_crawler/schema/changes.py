@@ -33,7 +33,7 @@ CHANGES = Table(
 
 PRICE_INDEX = Table(
     "price_index",
-    "One row a form: the geometric mean of new over old price (a Jevons index) for listings in both runs.",
+    "One row a country and form: the geometric mean of new over old price (a Jevons index) for listings in both runs.",
     (
         Column("form", TEXT, "Product form, as in the summary tables, or all. Accessories are left out."),
         Column("n", COUNT, "Listings in both runs with like-for-like prices, changed or not."),
@@ -42,6 +42,9 @@ PRICE_INDEX = Table(
         Column("n_down", COUNT, "Those whose list price fell."),
         Column("price_index", NUMBER, "Index of list prices.", "old = 100"),
         Column("sale_price_index", NUMBER, "The same, with the sale price wherever there is one.", "old = 100"),
+        Column(
+            "country", TEXT, "The country that the stores show, or unknown; all where none shows one other than the US."
+        ),
     ),
-    ("form",),
+    ("country", "form"),
 )

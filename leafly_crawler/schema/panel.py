@@ -132,7 +132,7 @@ _BASE = "first wave = 100"
 
 PANEL_PRICE_INDEX = Table(
     "price_index",
-    "One row a form and wave: a GEKS-Jevons index of like-for-like prices, with a 95% interval from resampling stores.",
+    "One row a country, form and wave: a GEKS-Jevons index of like-for-like prices, with a 95% interval.",
     (
         _WAVE,
         _DATE,
@@ -150,8 +150,14 @@ PANEL_PRICE_INDEX = Table(
         Column("sale_price_index", NUMBER, "The same index, with the sale price wherever there is one.", _BASE),
         Column("sale_price_index_low", NUMBER, "Lower end of its interval.", _BASE),
         Column("sale_price_index_high", NUMBER, "Upper end of its interval.", _BASE),
+        Column(
+            "country",
+            TEXT,
+            "The country that the stores show, or unknown; all where none shows one other than the US.",
+            shared=sharing.AS_IS,
+        ),
     ),
-    ("form", "wave"),
+    ("country", "form", "wave"),
 )
 
 PANEL_TABLES = {table.name: table for table in (OBSERVATIONS, UNITS, MENUS, WAVES, PANEL_PRICE_INDEX)}

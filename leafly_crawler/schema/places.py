@@ -1,4 +1,4 @@
-"""States by name or code, and names as the site's URLs spell them."""
+"""States and provinces by name or code, and names as the site's URLs spell them."""
 
 import re
 
@@ -15,6 +15,10 @@ RI Rhode Island, SC South Carolina, SD South Dakota, TN Tennessee, TX Texas, UT 
 VI Virgin Islands, WA Washington, WV West Virginia, WI Wisconsin, WY Wyoming
 """
 STATE_NAMES = {entry[:2]: entry[3:] for entry in map(str.strip, _STATES.split(","))}
+_PROVINCES = """
+AB Alberta, BC British Columbia, MB Manitoba, NB New Brunswick, NL Newfoundland and Labrador, NS Nova Scotia,
+NT Northwest Territories, NU Nunavut, ON Ontario, PE Prince Edward Island, QC Quebec, SK Saskatchewan, YT Yukon
+"""
 
 
 def slugify(name: str) -> str:
@@ -29,10 +33,19 @@ def _letters(name: str) -> str:
 
 _CODES = {_letters(spelling): code for code, name in STATE_NAMES.items() for spelling in (code, name)}
 _CODES["washingtondc"] = "DC"
+_PROVINCE_CODES = {
+    _letters(spelling): entry[:2]
+    for entry in map(str.strip, _PROVINCES.split(","))
+    for spelling in (entry[:2], entry[3:])
+}
 
 
 def state_code(name_or_code: str) -> str | None:
     return _CODES.get(_letters(name_or_code))
+
+
+def province_code(name_or_code: str) -> str | None:
+    return _PROVINCE_CODES.get(_letters(name_or_code))
 
 
 def require_state(name_or_code: str) -> str:

@@ -12,6 +12,7 @@ TERMS_OF_SALE = (
     Column("tax_basis", TEXT, "included, excluded or unknown: whether prices hold tax; all for potency."),
     Column("market", TEXT, "recreational, medical or unknown; all for potency."),
     Column("currency", TEXT, "The prices' currency, such as USD, or unknown where none is stated; all for potency."),
+    Column("country", TEXT, "For prices with no currency: the country shown, or unknown; all if none is kept apart."),
 )
 STATISTICS = (
     Column("mean", NUMBER, "Mean."),

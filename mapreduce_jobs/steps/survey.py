@@ -1,31 +1,39 @@
-"""What no task can tell from its own rows. It is read from three columns while planning, and sent to every task."""
+"""What no task can tell from its own rows. It is read from a few columns while planning, and sent to every task."""
 
 import json
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.listings import LISTINGS
+from mapreduce_jobs.sectors.common.countries import COUNTRY_SIGNS, Countries
 from mapreduce_jobs.sectors.common.measures import Attached
 
-COLUMNS = ["brand", "dispensary_id", "dispensary_name"]
+COLUMNS = ["brand", *COUNTRY_SIGNS]
 _SURVEYED = Table("surveyed", "", tuple(column for column in LISTINGS.columns if column.name in COLUMNS))
 BRANDS = "survey/brands.json"  # the number of listings with each spelling
 _STORES = "survey/has_stores"
+_COUNTRIES = "survey/countries.json"
 
 
 def survey(batches: Iterable[pa.Table]) -> dict[str, bytes]:
     """Files to attach to the plan, from all the listings of a job."""
     brands: Counter[str] = Counter()
     files = {}
-    for rows in map(_SURVEYED.conform, batches):
-        brands.update(brand_counts(rows))
-        if any(rows[name].null_count < len(rows) for name in ("dispensary_id", "dispensary_name")):
-            files[_STORES] = b""
-    return files | {BRANDS: json.dumps(brands).encode()}
+
+    def counted() -> Iterator[pa.Table]:
+        for rows in map(_SURVEYED.conform, batches):
+            brands.update(brand_counts(rows))
+            if any(rows[name].null_count < len(rows) for name in ("dispensary_id", "dispensary_name")):
+                files[_STORES] = b""
+            yield rows
+
+    countries = Countries.among(counted())
+    return files | {BRANDS: json.dumps(brands).encode(), _COUNTRIES: json.dumps(asdict(countries)).encode()}
 
 
 def brand_counts(rows: pa.Table) -> dict[str, int]:
@@ -35,3 +43,8 @@ def brand_counts(rows: pa.Table) -> dict[str, int]:
 
 def has_stores(attached: Attached) -> bool:
     return attached(_STORES) is not None
+
+
+def surveyed_countries(attached: Attached) -> Countries:
+    path = attached(_COUNTRIES)
+    return Countries(**json.loads(path.read_bytes())) if path else Countries()

@@ -98,7 +98,12 @@ def test_prices_on_other_terms_are_never_compared(tmp_path, name, before, after)
     pairs = pd.DataFrame(
         {"series": [1, 1, 3, 3, 2, 2, 2, 2], "wave": [0, 1, 2, 3] * 2, "price": [10, 10, 30, 33] + [10] * 4}
     )
-    assert read(panel, "price_index").price_index.tolist()[:4] == pytest.approx(textbook(pairs))
+    index = read(panel, "price_index").query("form == 'all'")
+    if name == "currency":  # each is another country's, and nothing links the later prices to the first wave
+        levels = index.fillna(0).groupby("country").price_index.agg(list).to_dict()
+        assert levels == {"CA": [0] * 4, "US": [100, 100, 0, 0], "unknown": [100] * 4}
+    else:
+        assert index.price_index.tolist() == pytest.approx(textbook(pairs))
 
 
 def test_placeholder_prices_are_left_out(tmp_path):

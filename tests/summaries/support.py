@@ -34,7 +34,7 @@ def random_products(items, stores=6, brands=5, seed=1, currencies=(None,)):
             "dispensary_id": f"s{store}",
             "dispensary_name": f"Store {store}",
             "city": f"City {store // 2 % 200}",
-            "state": ["WA", "ZZ"][store // 2 % 2],
+            "state": ["WA", "OK"][store // 2 % 2],
             "tax_basis": ["included", "excluded", None][store % 3],
             "currency": currencies[store // 6 % len(currencies)],
             "menu_item_id": str(item),

@@ -134,13 +134,17 @@ def test_dose_limits(tables, rows, per, column, limit):
         n_well_above=lambda mg: (mg > limit + limit // 10).sum(),
         share_well_above=lambda mg: (mg.dropna() > limit + limit // 10).mean(),
     )
+    # A drink of unknown market may be medical, and the table has no limit for those.
+    expected = expected.astype(float)
+    expected.loc[("unknown", "beverage"), "n_above":] = np.nan
     assert_same(tables["above_dose_limits"].query("state == 'WA' and market != 'medical' and per == @per"), expected)
 
 
 def test_catalogue_tables_are_what_those_rows_give_alone(tables):
     alone = summaries(CATALOGUE)
     for name, twin in CATALOGUE_TWINS.items():
-        pd.testing.assert_frame_equal(tables[twin.name], alone[name])
+        # Only beside the stores' other currencies is the catalogue's country named.
+        pd.testing.assert_frame_equal(tables[twin.name].replace({"country": {"US": "all"}}), alone[name])
         assert alone[twin.name].empty
 
 

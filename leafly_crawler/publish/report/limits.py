@@ -54,4 +54,5 @@ def _of_rows(facts: Facts) -> Iterator[str]:
         yield f"Prices are in {listed(stated)}, which are never converted or pooled."
     if unstated := products.currencies[None]:
         which = f"{unstated:,} of {products.currencies.total():,} prices have" if stated else "The prices have"
-        yield f"{which} no stated currency. They are shown without a sign, and taken to share one."
+        pooled = "kept apart by the stores' country" if products.countries.are_apart else "taken to share one"
+        yield f"{which} no stated currency. They are shown without a sign, and {pooled}."

@@ -13,6 +13,7 @@ from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.storage.migration import with_added_columns
 from leafly_crawler.storage.run import Run
 from mapreduce_jobs.sectors.common.columns import ACCESSORY
+from mapreduce_jobs.sectors.common.countries import COUNTRY_SIGNS, Countries
 from mapreduce_jobs.sectors.common.sector import Sector
 from mapreduce_jobs.steps.by_sector import split_by_sector
 from mapreduce_jobs.steps.products import PRODUCTS
@@ -45,6 +46,7 @@ class Products:
     sectors: list[Sector] = field(default_factory=list)
     platforms: Counter[str] = field(default_factory=Counter)
     currencies: Counter[str | None] = field(default_factory=Counter)  # of the rows that have a price
+    countries: Countries = field(default_factory=Countries)
     states: set[str] = field(default_factory=set)
     listings_at: Counter[str | None] = field(default_factory=Counter)
     flagged: pa.Table | None = None  # a row for each flag of a listing
@@ -61,7 +63,7 @@ class Products:
 
 
 def read_products(run: Run) -> Products:
-    found, flagged = Products(), []
+    found, flagged = Products(countries=Countries.among(batches(run, COUNTRY_SIGNS))), []
     parts: dict[Sector, list[pa.Table]] = defaultdict(list)
     for rows in batches(run, _USED.names):
         rows = _USED.conform(rows).append_column("row", pa.array(np.arange(len(rows)) + found.rows))
@@ -75,7 +77,7 @@ def read_products(run: Run) -> Products:
             pa.table({"row": rows["row"].take(pc.list_parent_indices(flags)), "flag": pc.list_flatten(flags)})
         )
         for sector, own in split_by_sector(rows):
-            parts[sector].append(_observed(own, sector))
+            parts[sector].append(_observed(own, sector, found.countries))
     has_stores = any(store is not None for store in found.listings_at)
     for sector in sorted(parts, key=lambda sector: -sum(map(len, parts[sector]))):
         rows = pa.concat_tables(parts[sector]).combine_chunks()
@@ -100,11 +102,12 @@ def batches(run: Run, columns: list[str], table: str = PRODUCTS.name) -> Iterato
             yield with_added_columns(rows, kind) if is_old else rows
 
 
-def _observed(products: pa.Table, sector: Sector) -> pa.Table:
+def _observed(products: pa.Table, sector: Sector, countries: Countries) -> pa.Table:
     kept = products.select(["row", "flags"]).filter(pc.not_equal(sector.measures.form(products), ACCESSORY))
     flags = pc.binary_join(kept["flags"], " ")
     added = {"row": kept["row"], "flags": pc.if_else(pc.equal(flags, ""), None, flags)}
-    return with_columns(observe(products, sector.measures).drop_columns(["name", "dispensary_name", "city"]), added)
+    observed = observe(products, sector.measures, countries)
+    return with_columns(observed.drop_columns(["name", "dispensary_name", "city"]), added)
 
 
 def _tally(values: pa.ChunkedArray) -> dict[str, int]:

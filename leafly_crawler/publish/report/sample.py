@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from leafly_crawler.publish.report.intervals import NO_STORE
 from leafly_crawler.publish.report.picks import Picker
+from mapreduce_jobs.sectors.common.countries import TOGETHER, in_country
 from mapreduce_jobs.sectors.common.sector import Sector
 from mapreduce_jobs.stats.describing import Measure
 from mapreduce_jobs.stats.groups import Floats, Groups, Integers, Mask, floats, is_given, is_one_of
@@ -26,6 +27,7 @@ class Terms(NamedTuple):
     tax_basis: str = "all"
     market: str = "all"
     currency: str = "all"
+    country: str = TOGETHER
     words: str = ""  # empty where no listing states any
 
 
@@ -174,6 +176,7 @@ def _terms_of_sale(rows: pa.Table) -> tuple[list[Terms], Integers]:
             "market not stated" if market == UNKNOWN else market,
             "currency not stated" if currency == UNKNOWN else currency,
         )
-        return terms._replace(words=", ".join(parts[part] for part in (2, 0, 1) if stated[part]))
+        words = ", ".join(parts[part] for part in (2, 0, 1) if stated[part]) + in_country(terms.country)
+        return terms._replace(words=words.removeprefix(", "))
 
     return [worded(found[place]) for place in order], np.argsort(order).astype(np.int64)[groups.ids]

@@ -25,7 +25,7 @@ from leafly_crawler.study.compare.keys import (
 )
 from leafly_crawler.study.compare.menus import Menus
 from leafly_crawler.study.compare.pairing import AMBIGUOUS, pair
-from leafly_crawler.study.compare.wave import Listings, Wave, are_reversed
+from leafly_crawler.study.compare.wave import Listings, Wave, are_reversed, countries_of
 from mapreduce_jobs.steps.summaries.observations import analysis_form
 
 _DESCRIBING = "dispensary_id menu_item_id variant_id dispensary_name name variant brand size product_id".split()
@@ -47,12 +47,13 @@ def compare(old: Wave, new: Wave) -> Comparison:
             f"{old.label} was {old.collected}, after {new.label}, which was {new.collected}. Give the earlier run "
             f"first: leafly compare {quoted(new.run.path)} {quoted(old.run.path)}"
         )
-    suspects = first_pages([old, new])
-    sides = {"old": old.listings(), "new": new.listings()}
+    suspects, countries = first_pages([old, new]), countries_of([old, new])
+    sides = {"old": old.listings(), "new": new.listings(countries)}
     menus = {"old": Menus(old, suspects[0]), "new": Menus(new, suspects[1])}
     found = pair(sides["old"].keys, sides["new"].keys)
     (kept,) = np.nonzero(found.old_of_new >= 0)
     paired = _paired(sides, found.old_of_new[kept], kept)
+    paired["country"] = np.array(countries.names)[sides["new"].keys["country"][kept]]
     rows = pd.concat(
         [
             paired,
@@ -120,7 +121,7 @@ def _frame(sides: dict[str, Listings], rows: dict[str, Rows], **columns: pa.Arra
 def _price_index(matched: pd.DataFrame) -> pd.DataFrame:
     matched = matched[matched["form"] != "accessory"]
     paid = {side: matched[f"{side}_sale_price"].fillna(matched[f"{side}_price"]) for side in ("old", "new")}
-    relatives = matched[["form", "dispensary_id"]].assign(
+    relatives = matched[["country", "form", "dispensary_id"]].assign(
         up=matched["new_price"] > matched["old_price"],
         down=matched["new_price"] < matched["old_price"],
         listed=np.log(matched["new_price"] / matched["old_price"]),
@@ -128,7 +129,7 @@ def _price_index(matched: pd.DataFrame) -> pd.DataFrame:
     )
     index = (
         pd.concat([relatives.assign(form="all"), relatives])
-        .groupby("form", as_index=False)
+        .groupby(["country", "form"], as_index=False)
         .agg(
             n=("listed", "size"),
             stores=("dispensary_id", "nunique"),

@@ -7,6 +7,7 @@ from leafly_crawler.study.compare.cautions import comparability
 from leafly_crawler.study.compare.changes import Comparison
 from leafly_crawler.study.compare.menus import HOW_TO_STATE_WHOLE, MAY_BE_FIRST_PAGES
 from leafly_crawler.study.compare.wave import Wave
+from mapreduce_jobs.sectors.common.countries import in_country
 
 
 def summary_lines(old: Wave, new: Wave, comparison: Comparison) -> Iterator[str]:
@@ -34,10 +35,11 @@ def summary_lines(old: Wave, new: Wave, comparison: Comparison) -> Iterator[str]
     if comparison.price_index.empty:
         yield "\nThere is no price index: no listing has a like-for-like price in both runs."
         return
-    yield "\nPrice index of matched listings (old = 100)"
-    yield f"  {'form':<16}{'listings':>9}{'stores':>8}{'up':>8}{'down':>8}{'list price':>12}{'with sales':>12}"
-    for row in comparison.price_index.itertuples():
-        yield (
-            f"  {row.form!s:<16}{row.n:>9,}{row.stores:>8,}{row.n_up:>8,}{row.n_down:>8,}"
-            f"{row.price_index:>12.1f}{row.sale_price_index:>12.1f}"
-        )
+    for country, index in comparison.price_index.groupby("country"):
+        yield f"\nPrice index of matched listings{in_country(str(country))} (old = 100)"
+        yield f"  {'form':<16}{'listings':>9}{'stores':>8}{'up':>8}{'down':>8}{'list price':>12}{'with sales':>12}"
+        for row in index.itertuples():
+            yield (
+                f"  {row.form!s:<16}{row.n:>9,}{row.stores:>8,}{row.n_up:>8,}{row.n_down:>8,}"
+                f"{row.price_index:>12.1f}{row.sale_price_index:>12.1f}"
+            )

@@ -15,6 +15,7 @@ from leafly_crawler.errors import InputError, quoted
 from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.storage.run import Manifest, Run
 from leafly_crawler.study.compare.keys import Keys, keys_of, latest_sightings, taken
+from mapreduce_jobs.sectors.common.countries import COUNTRY_SIGNS, Countries
 from mapreduce_jobs.sectors.known import DEFAULT
 from mapreduce_jobs.steps.products import PRODUCTS
 
@@ -96,7 +97,7 @@ class Wave:
             absent = [field for field in declared if field.name in names and field.name not in held]
             return with_columns(rows, {field.name: pa.nulls(file.metadata.num_rows, field.type) for field in absent})
 
-    def listings(self) -> Listings:
+    def listings(self, countries: Countries | None = None) -> Listings:
         """Each listing once: a table may hold it as it was on several days."""
         rows = self.read([name for name in (*PRODUCTS.names, *self.schema.names) if name not in _UNREAD])
         stand_in = pa.nulls(len(rows), pa.string())
@@ -104,6 +105,10 @@ class Wave:
             stand_in = pc.if_else(rows["name"].is_null(), self.read(["description"])["description"], None)
         rows = with_columns(rows, {"description": stand_in} | self._implied(rows))
         keys = keys_of(rows)
+        if countries:
+            keys["country"] = countries.codes(self.read(COUNTRY_SIGNS) if countries.are_apart else rows).astype(
+                np.int16
+            )
         is_latest = latest_sightings(keys, rows["fetched_at"])
         if is_latest.all():
             return Listings(rows, keys, 0)
@@ -124,6 +129,10 @@ def open_wave(path: Path) -> Wave:
     if wave.manifest.get("kind") == "panel":
         raise InputError(f"{path} is a panel, and a run's folder is needed.")
     return wave
+
+
+def countries_of(waves: list[Wave]) -> Countries:
+    return Countries.among(wave.read(COUNTRY_SIGNS) for wave in waves)
 
 
 def are_reversed(earlier: Wave, later: Wave) -> bool:

@@ -18,7 +18,7 @@ from leafly_crawler.storage.run import Manifest
 from leafly_crawler.study.compare.first_pages import first_pages
 from leafly_crawler.study.compare.keys import taken
 from leafly_crawler.study.compare.menus import Menus
-from leafly_crawler.study.compare.wave import HOW_TO_DATE, Wave, are_reversed
+from leafly_crawler.study.compare.wave import HOW_TO_DATE, Wave, are_reversed, countries_of
 from leafly_crawler.study.panel import geks, tables
 from leafly_crawler.study.panel.cautions import Doubts, panel_cautions
 from leafly_crawler.study.panel.folder import Panel
@@ -61,7 +61,7 @@ def in_order(waves: list[Wave]) -> list[Wave]:
 def build_panel(waves: list[Wave], panel: Panel, drafts: Path, origin: Origin = OF_RUNS) -> None:
     """`drafts` is a scratch folder of the panel."""
     started_at = now()
-    prices = PriceLog(drafts)
+    prices = PriceLog(drafts, countries_of(waves))
     summaries, doubts = _follow(waves, prices, drafts)
     index = [row | {"wave_date": summaries[row["wave"] - 1]["wave_date"]} for row in prices.index()]
     for table, rows in (WAVES, summaries), (PANEL_PRICE_INDEX, index):
@@ -93,7 +93,7 @@ def _follow(waves: list[Wave], prices: PriceLog, drafts: Path) -> tuple[list[dic
     suspects, doubts = first_pages(waves), Doubts()
     with _writer(drafts, OBSERVATIONS, schema) as observations, _writer(drafts, MENUS) as menu_rows:
         for number, wave in enumerate(waves, 1):
-            listings, menus = wave.listings(), Menus(wave, suspects[number - 1])
+            listings, menus = wave.listings(prices.countries), Menus(wave, suspects[number - 1])
             step = history.add(listings.keys | {"spelling": spellings.places(listings)}, menus)
             stamp: dict[str, object] = {"wave": number, "wave_date": wave.date}
             for rows in tables.observations(schema, stamp, step, listings.rows, history.units["spelling"], spellings):

@@ -1,4 +1,4 @@
-"""Gather each wave's prices, and make the index for all forms and for each."""
+"""Gather each wave's prices, and make each country's index for all forms and for each."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,39 +11,56 @@ import pyarrow.compute as pc
 from leafly_crawler.study.compare.keys import Keys, Rows
 from leafly_crawler.study.panel.geks import Prices, geks
 from leafly_crawler.study.panel.spellings import Spellings
+from mapreduce_jobs.sectors.common.countries import TOGETHER, Countries
 
 ALL = "all"
 LEFT_OUT = "accessory"
 _KINDS = ("price_index", "sale_price_index")
 
 
+def by_country(index: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
+    """The rows of a panel's index. One that has no such column takes all its stores together."""
+    countries: dict[str, list[dict[str, Any]]] = {}
+    for row in index:
+        countries.setdefault(row.get("country", TOGETHER), []).append(row)
+    return countries
+
+
 class PriceLog:
     """The prices wait on disk until the waves have been gone through."""
 
-    def __init__(self, scratch: Path) -> None:
+    def __init__(self, scratch: Path, countries: Countries) -> None:
+        self.countries = countries
         self._scratch = scratch
         self._files: list[Path] = []
         self._forms: list[str] = []
-        self._form, self._store, self._waves = (np.empty(0, np.int32) for _ in range(3))  # of each series
+        # Of each series.
+        self._form, self._store, self._country, self._waves = (np.empty(0, np.int32) for _ in range(4))
 
     def add(self, listed: Keys, store: Rows, series: int, spellings: Spellings) -> None:
-        """A series stays in the form that it had when it was first priced."""
+        """A series stays in the form and country that it had when it was first priced."""
         priced = {name: listed[name][listed["is_priced"]] for name in ("series", "spelling", "price", "sale_price")}
-        self._form, self._store, self._waves = (
-            np.pad(values, (0, series - len(values))) for values in (self._form, self._store, self._waves)
+        self._form, self._store, self._country, self._waves = (
+            np.pad(values, (0, series - len(values)))
+            for values in (self._form, self._store, self._country, self._waves)
         )
         is_new = self._waves[priced["series"]] == 0
         forms = spellings.forms(priced["spelling"][is_new])
         self._forms += sorted(set(forms.dictionary.to_pylist()) - set(self._forms))
         self._form[priced["series"][is_new]] = pc.index_in(forms, pa.array(self._forms, pa.string())).to_numpy()
         self._store[priced["series"]] = store[listed["is_priced"]]
+        self._country[priced["series"][is_new]] = listed["country"][listed["is_priced"]][is_new]
         self._waves[priced["series"]] += 1
         paid = np.where(priced["sale_price"] > 0, priced["sale_price"], priced["price"])
         self._files.append(self._scratch / f"prices-{len(self._files)}.npz")
         np.savez(self._files[-1], series=priced["series"], logs=np.log([priced["price"], paid]))
 
     def index(self) -> Iterator[dict[str, Any]]:
-        forms = {form: self._form == number for number, form in enumerate(self._forms) if form != LEFT_OUT}
+        for code in np.unique(self._country[self._waves > 0]).tolist() or [0]:
+            yield from (row | {"country": self.countries.names[code]} for row in self._index(self._country == code))
+
+    def _index(self, is_among: np.ndarray) -> Iterator[dict[str, Any]]:
+        forms = {form: is_among & (self._form == n) for n, form in enumerate(self._forms) if form != LEFT_OUT}
         groups = {ALL: sum(forms.values(), np.zeros(len(self._form), bool))} | dict(sorted(forms.items()))
         with np.load(self._files[0]) as first_wave:
             first = first_wave["series"]

@@ -1,12 +1,14 @@
 """A panel in words, for the terminal."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
 import pyarrow.parquet as pq
 
 from leafly_crawler.study.panel.folder import Panel
 from leafly_crawler.study.panel.geks import FEWEST_STORES
-from leafly_crawler.study.panel.price_index import ALL
+from leafly_crawler.study.panel.price_index import ALL, by_country
+from mapreduce_jobs.sectors.common.countries import in_country
 
 _COUNTS = {
     "stores": "stores",
@@ -22,21 +24,28 @@ _COUNTS = {
 
 def summary_lines(panel: Panel) -> Iterator[str]:
     waves, index = (pq.read_table(panel.table(name)).to_pylist() for name in ("waves", "price_index"))
-    overall = {row["wave"]: row for row in index if row["form"] == ALL}
+    countries = by_country(index)
+    overall: dict[int, str] = defaultdict(str)
+    for country, own in countries.items():
+        for row in own:
+            if row["form"] == ALL:
+                overall[row["wave"]] += _level(row) + f" {country}" * (len(countries) > 1)
     width = max(len("source"), *(len(wave["source"]) for wave in waves))
     headings = "".join(f"   {heading}" for heading in _COUNTS.values())
     yield f"wave  {'date':<10}  {'source':<{width}}{headings}  price index"
     for wave in waves:
         date = f"{wave['wave_date']:%Y-%m-%d}" if wave["wave_date"] else "unknown"
         counts = "".join(f"{wave[name]:>{len(heading) + 3},}" for name, heading in _COUNTS.items())
-        yield f"{wave['wave']:>4}  {date:<10}  {wave['source']:<{width}}{counts}  {_level(overall[wave['wave']])}"
+        yield f"{wave['wave']:>4}  {date:<10}  {wave['source']:<{width}}{counts}  {overall[wave['wave']]}"
 
     if len(waves) > 1:
-        yield f"\nList prices in wave {len(waves)} (GEKS-Jevons, wave 1 = 100, with 95% intervals)"
-        yield f"  {'form':<16}{'listings':>9}{'stores':>8}  price index"
-        for row in index:
-            if row["wave"] == len(waves):
-                yield f"  {row['form']:<16}{row['n']:>9,}{row['stores']:>8,}  {_level(row)}"
+        for country, own in countries.items():
+            heading = f"List prices in wave {len(waves)}{in_country(country)}"
+            yield f"\n{heading} (GEKS-Jevons, wave 1 = 100, with 95% intervals)"
+            yield f"  {'form':<16}{'listings':>9}{'stores':>8}  price index"
+            for row in own:
+                if row["wave"] == len(waves):
+                    yield f"  {row['form']:<16}{row['n']:>9,}{row['stores']:>8,}  {_level(row)}"
         if any(row["price_index"] is None for row in index):
             yield "There is no index where no like-for-like price links a wave to the first."
         if any(row["price_index"] and row["price_index_low"] is None for row in index):

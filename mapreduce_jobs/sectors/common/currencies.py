@@ -5,6 +5,8 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from leafly_crawler.schema.arrays import distinct
+from mapreduce_jobs.sectors.common.countries import countries_shown
+from mapreduce_jobs.stats.tables import UNKNOWN
 
 # About how many units buy a US dollar. A factor of two either way does no harm.
 _PER_DOLLAR = {
@@ -23,9 +25,20 @@ _PER_DOLLAR = {
     20_000: "IDR VND",
 }
 _OF_CODE = {code: float(units) for units, codes in _PER_DOLLAR.items() for code in codes.split()}
+# Where a price is near enough to dollars, whether it is in those or in the country's own currency.
+_DOLLAR_SIZED = {
+    None,
+    UNKNOWN,
+    *"US CA AU NZ SG GB CH EU AT BE CY DE EE ES FI FR GR HR IE IT LT LU LV MT NL PT SI SK".split(),
+}
 
 
 def per_dollar(rows: pa.Table) -> NDArray[np.float64]:
-    """For each row: 1 where no currency is stated, and NaN, which fails every comparison, for an unknown one."""
+    """For each row. It is NaN, which fails every comparison, where the size of its currency is not known."""
     codes, positions = distinct(rows["currency"])
-    return np.array([_OF_CODE.get((code or "USD").upper(), np.nan) for code in codes.to_pylist()])[positions]
+    stated = np.array([_OF_CODE.get((code or "").upper(), np.nan) for code in codes.to_pylist()])[positions]
+    if not rows["currency"].null_count:
+        return stated
+    shown, positions = countries_shown(rows)
+    unstated = np.array([1 if country in _DOLLAR_SIZED else np.nan for _, country in shown])[positions]
+    return np.where(rows["currency"].is_null(), unstated, stated)

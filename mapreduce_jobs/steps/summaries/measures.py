@@ -17,7 +17,7 @@ PRICE = Measure("price", "currency")
 ON_SALE = Measure("on_sale", "share")
 DISCOUNT = Measure("discount_percent", "% off")
 
-TERMS_OF_SALE = ("tax_basis", "market", "currency")
+TERMS_OF_SALE = ("tax_basis", "market", "currency", "country")
 
 
 def measured_columns(measures: Measures) -> list[str]:

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from leafly_crawler.schema.arrays import filtered, whole
 from mapreduce_jobs.sectors.common.columns import ACCESSORY
+from mapreduce_jobs.sectors.common.countries import TOGETHER, Countries
 from mapreduce_jobs.sectors.common.measures import Measures
 from mapreduce_jobs.stats.groups import flagged, has_term
 from mapreduce_jobs.stats.tables import UNKNOWN
@@ -18,7 +19,7 @@ from mapreduce_jobs.steps.products import PRODUCTS
 _COPIED = ("dispensary_name", "state", "city", "name", "product_id")
 
 
-def observe(products: pa.Table, measures: Measures) -> pa.Table:
+def observe(products: pa.Table, measures: Measures, countries: Countries) -> pa.Table:
     """One row a listing of one sector that is not an accessory, with only values that are fit for a mean."""
     products = PRODUCTS.conform(products)
     priced, impossible = has_real_price(products), _has_impossible_figure(products)
@@ -42,6 +43,7 @@ def observe(products: pa.Table, measures: Measures) -> pa.Table:
             "tax_basis": products["tax_basis"].fill_null(UNKNOWN),
             "market": pc.if_else(products["is_medical"], "medical", "recreational").fill_null(UNKNOWN),
             "currency": products["currency"].fill_null(UNKNOWN),
+            "country": pc.if_else(products["currency"].is_valid(), TOGETHER, countries.of(products)),
             "price": price,
             "discount_percent": pc.if_else(
                 on_sale, pc.divide(pc.multiply(pc.subtract(price, products["sale_price"]), 100), price), None

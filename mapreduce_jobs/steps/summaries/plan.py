@@ -17,7 +17,7 @@ from mapreduce_jobs.steps.summaries.measures import describe, measured_columns
 from mapreduce_jobs.steps.summaries.observations import folded, observe
 from mapreduce_jobs.steps.summaries.prevalence import added_up, counts_in_stores, counts_in_texts
 from mapreduce_jobs.steps.summaries.spread import price_spread
-from mapreduce_jobs.steps.survey import has_stores
+from mapreduce_jobs.steps.survey import has_stores, surveyed_countries
 
 Slices = Iterator[tuple[str, pa.Array, pa.Table]]
 
@@ -28,8 +28,9 @@ _IN_COUNTS = (tables.PREVALENCE.name, tables.CATALOGUE_TWINS[tables.PREVALENCE.n
 
 def slices(products: pa.Table, attached: Attached = lambda name: None) -> Slices:
     """Each slice's name, a key for each of its rows, and the rows. Rows with one key must meet in one reducer."""
+    countries = surveyed_countries(attached)
     for sector, own in split_by_sector(products):
-        rows = observe(own, sector.measures)
+        rows = observe(own, sector.measures, countries)
         samples = {_MENUS: rows}
         if rows["store"].null_count and has_stores(attached):
             samples = {_MENUS: rows.filter(rows["store"].is_valid()), _CATALOGUE: rows.filter(rows["store"].is_null())}

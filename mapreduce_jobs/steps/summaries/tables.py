@@ -75,7 +75,7 @@ PRICE_SPREAD = summary_table(
         *STATISTICS,
         Column("max_over_min", NUMBER, "The highest price as a multiple of the lowest."),
     ),
-    ("product_id", "form", "tax_basis", "market", "currency"),
+    ("product_id", "form", "tax_basis", "market", "currency", "country"),
 )
 
 PREVALENCE = summary_table(

@@ -99,7 +99,7 @@ def estimates_of(sample: Sample, measure: Measure) -> list[Estimate]:
 
 
 def terms_of(terms: Terms) -> dict[str, Cell]:
-    named = {"Currency": terms.currency, "Tax": terms.tax_basis, "Market": terms.market}
+    named = {"Currency": terms.currency, "Tax": terms.tax_basis, "Market": terms.market, "Country": terms.country}
     return {} if terms == Terms() else dict(named)
 
 

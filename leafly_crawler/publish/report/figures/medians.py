@@ -95,10 +95,10 @@ def lead_of(filled: list[Estimate]) -> Estimate:
 
 
 def drawn_terms(commonest_first: Iterable[Terms]) -> list[Terms]:
-    """The commonest terms of each currency."""
-    firsts: dict[str, Terms] = {}
+    """The commonest terms of each currency, and of each country that states none."""
+    firsts: dict[tuple[str, str], Terms] = {}
     for terms in commonest_first:
-        firsts.setdefault(terms.currency, terms)
+        firsts.setdefault((terms.currency, terms.country), terms)
     return list(firsts.values())[:CURRENCIES_DRAWN]
 
 

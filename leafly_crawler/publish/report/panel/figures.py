@@ -10,7 +10,8 @@ from leafly_crawler.publish.report.numbers import count, counted, span
 from leafly_crawler.publish.report.panel.changes import Changes
 from leafly_crawler.publish.report.parts import Behind, Cell, Figure, Headline, Row
 from leafly_crawler.publish.report.wording import label, plain
-from leafly_crawler.study.panel.price_index import ALL
+from leafly_crawler.study.panel.price_index import ALL, by_country
+from mapreduce_jobs.sectors.common.countries import TOGETHER, in_country
 
 Record = dict[str, Any]
 
@@ -45,6 +46,14 @@ def wave_name(wave: Record) -> str:
 
 
 def index_figures(waves: list[Record], index: list[Record], changes: Changes) -> list[Figure]:
+    return [
+        figure
+        for country, own in by_country(index).items()
+        for figure in _of_country(waves, own, changes, in_country(country))
+    ]
+
+
+def _of_country(waves: list[Record], index: list[Record], changes: Changes, where: str) -> list[Figure]:
     forms: dict[str, list[Record]] = defaultdict(list)
     for record in sorted(index, key=lambda record: record["wave"]):
         forms[record["form"]].append(record)
@@ -67,9 +76,12 @@ def index_figures(waves: list[Record], index: list[Record], changes: Changes) ->
     interval = span(last["price_index_low"], last["price_index_high"], _level)
     detail = "; ".join(filter(None, [interval and f"95% interval {interval}", "first wave = 100"]))
     headline = Headline(
-        _level(last["price_index"]), f"price index in wave {last['wave']}", detail, rows[overall.index(last)].behind
+        _level(last["price_index"]),
+        f"price index in wave {last['wave']}{where}",
+        detail,
+        rows[overall.index(last)].behind,
     )
-    figures = [Figure("Price index", note, n, rows, Series({"All forms": lines}, names, _AXIS, 100), headline)]
+    figures = [Figure(f"Price index{where}", note, n, rows, Series({"All forms": lines}, names, _AXIS, 100), headline)]
     if linked:
         largest = sorted(linked, key=lambda form: -max(record["n"] for record in linked[form]))
         panels = {label(form): [_line("", linked[form], waves)] for form in largest[:FORMS_DRAWN]}
@@ -80,7 +92,7 @@ def index_figures(waves: list[Record], index: list[Record], changes: Changes) ->
             f"Each panel has its own scale. The table has wave {last['wave']}; the download has every wave.",
             f"The chart draws the {FORMS_DRAWN} largest forms." * (len(linked) > FORMS_DRAWN),
         )
-        figures.append(Figure("Index of list prices by form", note, n, rows, Series(panels, names, _AXIS, 100)))
+        figures.append(Figure(f"Index of list prices by form{where}", note, n, rows, Series(panels, names, _AXIS, 100)))
     return figures
 
 
@@ -144,6 +156,7 @@ def _row(record: Record, changes: Changes) -> Row:
     summary = (
         f"{counted(record['n'], 'listing')} have a like-for-like price in another wave. Changes are from the last."
     )
+    summary += " The examples are from all countries." * (record.get("country", TOGETHER) != TOGETHER)
     behind = Behind(f"Prices in wave {wave}: {plain(form)}", summary, changes.of_prices(wave, form))
     numbers = {**names, **_when(record), **{heading: record[name] for name, heading in _INDEX.items()}}
     return Row(cells, numbers, behind, None if form == ALL else form)
