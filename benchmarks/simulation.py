@@ -11,7 +11,6 @@ from benchmarks.simulated.safeguards import SAFEGUARDS, first_seed_to_miss
 from benchmarks.simulated.trial import FAULTS, UNSEEN_SWAP, Trial
 
 SEEDS_TO_NOTICE = 1000
-SEEDS_A_SHOP_SEED = 10  # a crawl of shops costs more
 
 
 def _outcome(seed: int) -> tuple[set[str], Counter[str], float]:
@@ -20,17 +19,25 @@ def _outcome(seed: int) -> tuple[set[str], Counter[str], float]:
     return trial.findings, trial.endings, time.process_time() - began
 
 
+def _shop_outcome(seed: int) -> tuple[set[str], float]:
+    began = time.process_time()
+    return shops.findings_of(seed), time.process_time() - began
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=10_000, help="how many crawls; default: 10,000")
+    parser.add_argument(
+        "--seeds", type=int, default=10_000, help="crawls of Leafly, and as many of shops; default: 10,000"
+    )
     seeds = parser.parse_args().seeds
     with ProcessPoolExecutor() as pool:
         outcomes = list(pool.map(_outcome, range(seeds), chunksize=50))
         noticed = list(pool.map(first_seed_to_miss, SAFEGUARDS, [SEEDS_TO_NOTICE] * len(SAFEGUARDS)))
-        of_shops = list(pool.map(shops.findings_of, range(seeds // SEEDS_A_SHOP_SEED), chunksize=10))
+        of_shops, shop_seconds = zip(*pool.map(_shop_outcome, range(seeds), chunksize=10), strict=True)
     endings = sum((endings for _, endings, _ in outcomes), Counter[str]())
     seconds = sum(seconds for _, _, seconds in outcomes)
-    print(f"{seeds:,} seeds, {1000 * seconds / seeds:.0f} ms of CPU each.")
+    print(f"{seeds:,} seeds of Leafly, {1000 * seconds / seeds:.0f} ms of CPU each.")
+    print(f"{seeds:,} seeds of shops, {1000 * sum(shop_seconds) / seeds:.0f} ms of CPU each.")
     print(f"Stops: {', '.join(f'{number:,} {status}' for status, number in endings.most_common())}.\n")
     print("| finding | seeds | the first |\n|---|---|---|")
     for finding in (*FAULTS, UNSEEN_SWAP):
@@ -38,7 +45,7 @@ def main() -> None:
         print(f"| {finding} | {len(found):,} | {', '.join(map(str, found[:5]))} |")
     for finding in shops.FAULTS:
         found = [seed for seed, findings in enumerate(of_shops) if finding in findings]
-        print(f"| {finding} (of {len(of_shops):,} with shops) | {len(found):,} | {', '.join(map(str, found[:5]))} |")
+        print(f"| {finding} (shops) | {len(found):,} | {', '.join(map(str, found[:5]))} |")
     print("\n| safeguard switched off | then found | at seed |\n|---|---|---|")
     for (name, (_, expected)), seed in zip(SAFEGUARDS.items(), noticed, strict=True):
         print(f"| {name} | {expected} | {'never' if seed is None else seed} |")

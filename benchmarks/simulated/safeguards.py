@@ -1,17 +1,23 @@
 """Ways to switch off one safeguard each, to show that the simulation notices its absence."""
 
+import re
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from functools import partial
 from unittest.mock import AsyncMock, patch
 
-from benchmarks.simulated import trial
+from benchmarks.simulated import shops, trial
 from leafly_crawler.crawl import committing, verdict
 from leafly_crawler.crawl.entries import StoreEntry
 from leafly_crawler.crawl.leafly import store_reader
 from leafly_crawler.crawl.leafly.found_stores import FoundStores
 from leafly_crawler.crawl.paging import Pass
+from leafly_crawler.crawl.shops import evidence, product_pages, woocommerce
+from leafly_crawler.crawl.shops.catalogue import Catalogue
+from leafly_crawler.crawl.shops.page_outcomes import Outcome
+from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
 from leafly_crawler.fetch.fetching import Fetcher
+from leafly_crawler.sources import shop_addresses, sitemaps
 from leafly_crawler.sources.leafly.menu import parse_menu
 
 Switch = Callable[[], AbstractContextManager[object]]
@@ -20,6 +26,25 @@ Switch = Callable[[], AbstractContextManager[object]]
 def _replacing(owner: object, name: str, by: object) -> Switch:
     return lambda: patch.object(owner, name, by)
 
+
+def _excusing(*kinds: str) -> Switch:
+    is_loss = product_pages._Reading._is_loss
+
+    def excusing(reading: product_pages._Reading, url: str, outcome: Outcome) -> bool:
+        return outcome.kind not in kinds and is_loss(reading, url, outcome)
+
+    return _replacing(product_pages._Reading, "_is_loss", excusing)
+
+
+def _confirming(found: Catalogue, *_: object) -> None:
+    found.confirmed_by = "total"
+
+
+def _holds_any(address: str, known: frozenset[str]) -> bool:
+    return any(word in address.rpartition("/")[2] for word in known)
+
+
+_NOTHING = re.compile("()(?!)")
 
 # Each with what the simulation should then find.
 SAFEGUARDS: dict[str, tuple[Switch, str]] = {
@@ -45,8 +70,29 @@ SAFEGUARDS: dict[str, tuple[Switch, str]] = {
     "failing when nothing was read": (_replacing(verdict, "_nothing_read", lambda *_: None), trial.FALSE_PARTIAL),
 }
 
+# Without any of these, a shop is wrongly whole.
+_OF_WHOLE_SHOPS = {
+    "needing a total or a sitemap": _replacing(Catalogue, "why_not_whole", property(lambda found: found.shortfall)),
+    "comparing a list with the total": _replacing(evidence, "by_total", _confirming),
+    "comparing a list with the sitemap": _replacing(evidence, "by_sitemap", _confirming),
+    "reading a list twice": _replacing(Pass, "is_whole", property(lambda seen: not seen.failure)),
+    "missing a variation": _replacing(woocommerce, "_add_variations", lambda *_: 0),
+    "missing an unread sitemap": _replacing(Sitemaps, "_note_unread", lambda *_: None),
+    "doubting a guess in a sitemap of products": _replacing(Sitemaps, "_doubt_guess", lambda *_: None),
+    "judging a sitemap's name by whole words": _replacing(shop_addresses, "_says_only", _holds_any),
+    "telling cartridges from the cart": _replacing(sitemaps, "_SHELF_OF_CARTRIDGES", _NOTHING),
+    "knowing the languages": _replacing(shop_addresses, "_LANGUAGE", re.compile(r"^(\w+://[^/]+)/[a-z]{2}(?=/.)")),
+    "missing a page that redirects": _excusing("redirected"),
+    "missing a page without markup": _excusing("no_product"),
+    "missing a page that failed": _excusing("failed", "refused"),
+    "doubting that most pages are gone": _replacing(product_pages._Reading, "_is_mostly_gone", lambda _: False),
+}
+SAFEGUARDS |= {name: (switch, shops.FALSE_WHOLE) for name, switch in _OF_WHOLE_SHOPS.items()}
+SAFEGUARDS["keeping out of the cart"] = (_replacing(sitemaps, "_CUSTOMERS_OWN", _NOTHING), shops.CART)
+
 
 def first_seed_to_miss(safeguard: str, seeds: int) -> int | None:
     switch_off, expected = SAFEGUARDS[safeguard]
+    findings_of = shops.findings_of if expected in shops.FAULTS else lambda seed: trial.Trial(seed).findings
     with switch_off():
-        return next((seed for seed in range(seeds) if expected in trial.Trial(seed).findings), None)
+        return next((seed for seed in range(seeds) if expected in findings_of(seed)), None)

@@ -9,6 +9,7 @@ from typing import Any
 
 from benchmarks.simulated.clock import InstantLoop
 from benchmarks.simulated.crawler import Crawler
+from benchmarks.simulated.shop_traps import PAGE, TRAPS, with_small_pages
 from leafly_crawler.crawl.entries import StoreEntry
 from leafly_crawler.crawl.scope import Scope
 from leafly_crawler.crawl.shops.plan import ShopsPlan
@@ -28,7 +29,7 @@ FAULTS = (FALSE_WHOLE, DOUBLED, CART, NEVER_WHOLE, REPLAY_DIFFERS)
 
 _PASSING = (faults.drop, faults.answer(500), faults.answer(503), faults.answer(403), faults.retry_after(20))
 _PRESETS = sorted(faults.PRESETS.keys() - {"dead-pages", "empty", "never-settles"})  # these change what is true
-_SIZES = {"shopify": (3, 30, 260), "woocommerce": (3, 30, 101), "web_page": (1, 6, 12)}
+_SIZES = (1, PAGE, PAGE + 2, 2 * PAGE + 1)
 
 
 class ShopCrawl:
@@ -75,7 +76,9 @@ def counted(rows: list[dict[str, Any]]) -> Counter[tuple[Any, ...]]:
 
 def findings_of(seed: int) -> set[str]:
     rng, findings = Random(seed), set()
-    shops = [_faulty_shop(rng, number) for number in (1, 2)]
+    shops = [_usual_shop(rng, 1), rng.choice(list(TRAPS.values()))(2)]
+    for shop in shops:
+        _add_passing_faults(rng, shop)
     with closing(ShopCrawl(shops, seed=seed)) as crawl:
         settled: set[str] = set()  # a shop may change after it was read whole
         for _ in range(rng.randint(1, 3)):
@@ -95,17 +98,18 @@ def findings_of(seed: int) -> set[str]:
     return findings
 
 
-def _faulty_shop(rng: Random, number: int) -> Shop:
-    platform = rng.choice(PLATFORMS)
+def _usual_shop(rng: Random, number: int) -> Shop:
+    shop = with_small_pages(number, rng.choice(PLATFORMS), rng.choice(_SIZES))
     preset = rng.choice([None, *_PRESETS])
-    goes_page_by_page = preset in ("robots-no-feed", "robots-no-paging", "no-feed")
-    shop = Shop(platform, rng.choice(_SIZES["web_page" if goes_page_by_page else platform]), number=number)
     if preset:
         faults.PRESETS[preset](shop)
-    for _ in range(rng.randrange(3)):
-        kind = rng.choice((None, "sitemap", "variations", "product"))
-        shop.inject(rng.choice(_PASSING), kind=kind, after=rng.randrange(8), times=rng.choice((1, 2, 6)))
     return shop
+
+
+def _add_passing_faults(rng: Random, shop: Shop) -> None:
+    for _ in range(rng.randrange(3)):
+        kind = rng.choice((None, "sitemap", "total", "variations", "product"))
+        shop.inject(rng.choice(_PASSING), kind=kind, after=rng.randrange(8), times=rng.choice((1, 2, 6)))
 
 
 def _judge(crawl: ShopCrawl, shops: list[Shop], settled: set[str]) -> set[str]:

@@ -9,6 +9,7 @@ from leafly_crawler.crawl.details.images import Images
 from leafly_crawler.crawl.details.stage import in_order, plan_stage, read_detail
 from leafly_crawler.crawl.entries import ASKINGS, UNCONFIRMED, StoreEntry
 from leafly_crawler.crawl.folder import close_out
+from leafly_crawler.crawl.items import StoreItem
 from leafly_crawler.crawl.ledger import Ledger, open_ledger
 from leafly_crawler.crawl.plan import Plan
 from leafly_crawler.crawl.plans import plan_of
@@ -21,6 +22,8 @@ from leafly_crawler.fetch.failures import Stop
 from leafly_crawler.fetch.fetching import Pages
 from leafly_crawler.storage.archive import Archive, Tag
 from leafly_crawler.storage.run import Manifest, Run
+
+NEVER_CONFIRMED = "an earlier release took the shop for whole, but its archive has no total or sitemap to confirm that"
 
 
 def replay(run: Run) -> Manifest:
@@ -73,9 +76,11 @@ async def replay_stores(plan: Plan, ledger: Ledger, pages: Pages, manifest: Mani
     has_ended = manifest["finished_at"] is not None
     stop = await _list_stores(plan, ledger, pages, has_ended and manifest["listing_complete"])
     open_questions = {problem["slug"] for problem in manifest["problems"]}
+    whole_shops = [shop for shop in manifest.get("shops", []) if shop["menu_status"] == "complete"]
+    on_trust = {shop["url"] for shop in whole_shops if not shop.get("confirmed_by")}
     for entry in ledger.stores():
         askings = 1 if has_ended and entry.slug not in open_questions else ASKINGS
-        await _read_store(plan, ledger, pages, replace(entry, is_mine=True), askings)
+        await _read_store(plan, ledger, pages, replace(entry, is_mine=True), askings, entry.store.url in on_trust)
     return stop
 
 
@@ -99,7 +104,9 @@ async def _list_stores(plan: Plan, ledger: Ledger, pages: Pages, was_believed: b
     return None if ledger.directory() else stop
 
 
-async def _read_store(plan: Plan, ledger: Ledger, pages: Pages, listed: StoreEntry, askings: int) -> None:
+async def _read_store(
+    plan: Plan, ledger: Ledger, pages: Pages, listed: StoreEntry, askings: int, on_trust: bool
+) -> None:
     """A surprise that the crawl asked about again was not believed then, and is not now."""
     # A shop has no page of its own, so only the reading of its menu shows that it was visited.
     readings = ledger.readings(task := store_task(listed.slug)) or ledger.readings(menu_task(listed.slug))[:1]
@@ -110,5 +117,14 @@ async def _read_store(plan: Plan, ledger: Ledger, pages: Pages, listed: StoreEnt
     if entry and entry.page_read:
         for reading in readings:
             item = await plan.read_menu(pages, replace(entry, reading=reading), Tag(task, reading))
+            if on_trust and reading == readings[-1]:
+                _keep_whole(item)
             item = validated(without_alias(ledger, item))
             keep_store(ledger, item, askings if reading == readings[-1] else math.inf)
+
+
+def _keep_whole(item: StoreItem) -> None:
+    """Were it made incomplete, the next crawl would put today's catalogue in place of the one that the run holds."""
+    if item.entry.about.get("lacks_only_evidence"):
+        item.entry.store.menu_status, item.entry.store.menu_status_reason = "complete", None
+        item.entry.notes.append(NEVER_CONFIRMED)

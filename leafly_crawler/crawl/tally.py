@@ -77,6 +77,7 @@ def _shop(entry: StoreEntry) -> dict[str, Any]:
         "platform": store.dispensary_id.partition(":")[0],
         "menu_status": store.menu_status,
         "reason": store.menu_status_reason,
+        "confirmed_by": entry.about.get("confirmed_by"),
         "products": store.items_found or 0,
         "rows": entry.rows,
         "currencies": entry.about.get("currencies", []),

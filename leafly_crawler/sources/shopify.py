@@ -1,4 +1,4 @@
-"""Shopify's products.json. It states no total, no currency and no shop."""
+"""Shopify's products.json. It states no currency and no shop, and its total is in another file."""
 
 import re
 from collections.abc import Iterator
@@ -32,6 +32,7 @@ from leafly_crawler.sources.values import (
 )
 
 PLATFORM = "shopify"
+TOTAL_PATH = "/meta.json"
 PAGE_SIZE = 250  # the most that a page holds
 
 _PRODUCT = Shape(
@@ -46,6 +47,12 @@ _PART_OF_SHOP = re.compile(r"/((?:collections|products)/[^/?#]+?)(?:/products)?\
 def page_path(page: int) -> str:
     """Pages count from 1. The first is asked for without `page`, which some shops' robots.txt disallows."""
     return f"/products.json?limit={PAGE_SIZE}" + f"&page={page}" * (page > 1)
+
+
+def stated_total(reply: Reply) -> int | None:
+    """From the reply at TOTAL_PATH."""
+    total = str(as_object(reply.json).get("published_products_count"))
+    return int(total) if re.fullmatch("[0-9]{1,15}", total) else None
 
 
 def recognises(reply: Reply) -> bool:

@@ -5,7 +5,7 @@ import re
 import zlib
 from dataclasses import dataclass, field
 from io import BytesIO
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from lxml import etree
 
@@ -17,10 +17,19 @@ MAX_BYTES = 64 << 20
 MAX_ENTRIES = 200_000
 
 _BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[[^<]*?\]\]>)|&(?!#?\w{1,10};)")
-_OF_PRODUCTS = re.compile(r"product(?!s?[-_]?(?:cat|tag|brand|attr|image|review|shipping|type))", re.IGNORECASE)
+_ABOUT_PRODUCTS = re.compile(
+    r"\bproducts? (?:cats?|categor(?:y|ies)|tags?|brands?|attr(?:ibute)?s?|images?|reviews?|shipping|types?)\b"
+)
 _CUSTOMERS_OWN = re.compile(
     r"(?<!/product)(?<!/products)"
     r"/(?:cart|basket|checkouts?|(?:my-?)?account|login|logout|wp-login|wp-admin|admin|wishlist)(?:\.\w+)?(?:/|$)",
+    re.IGNORECASE,
+)
+# Vape shops call a cartridge a cart, so /shop/cart/mango is a product's page. /shop/cart/add and /en/cart/x are not.
+_SHELF_OF_CARTRIDGES = re.compile(
+    r"(/[\w-]{3,}(?<!/[a-z]{2}[-_][a-z]{2}))/cart"
+    r"(?!/(?:add|update|change|edit|remove|delete|clear|empty|view|show|index)"
+    r"(?:[-_]?(?:to|cart|item|product|all|json))*(?:[/.]|$))(?=/[\w%-]*[a-z])",
     re.IGNORECASE,
 )
 
@@ -52,16 +61,23 @@ def read_sitemap(body: bytes, url: str | None = None) -> Sitemap:
     return Sitemap(distinct if is_index else [], [] if is_index else distinct, addresses.count(None))
 
 
+def words_in(address: str) -> list[str]:
+    """Of its path and query. The number of a page says nothing of what is on it."""
+    parts = urlsplit(address)
+    query = re.sub(r"\bpage=\d+", "", parts.query)
+    return re.findall(r"[^\W\d_]+", unquote(f"{parts.path} {query}").lower())
+
+
 def is_of_products(sitemap_url: str) -> bool:
-    """Whether a sitemap's name says that it lists products. Where some of an index's do, the rest need no reading."""
-    parts = urlsplit(sitemap_url)
-    return _OF_PRODUCTS.search(f"{parts.path}?{parts.query}") is not None
+    """Whether a sitemap's name says that it lists products, and not their categories or the like."""
+    words = words_in(sitemap_url)
+    return bool({"product", "products"} & {*words}) and not _ABOUT_PRODUCTS.search(" ".join(words))
 
 
 def is_off_limits(url: str) -> bool:
     """A cart, a checkout or an account: never asked for, whatever the sitemap and robots.txt say."""
     query = query_of(url)
-    places = [urlsplit(url).path, "/" + query.get("route", "")]
+    places = [_SHELF_OF_CARTRIDGES.sub(r"\1", urlsplit(url).path), "/" + query.get("route", "")]
     return "add-to-cart" in query or "add_to_cart" in query or any(map(_CUSTOMERS_OWN.search, places))
 
 

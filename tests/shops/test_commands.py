@@ -5,11 +5,16 @@ import json
 import socket
 import subprocess
 import sys
+import tarfile
+from contextlib import ExitStack
+from pathlib import Path
 from signal import SIGKILL
+from unittest.mock import patch
 
 import pyarrow.parquet as pq
 import pytest
 
+from benchmarks.simulated.shop_traps import WITHHOLDING
 from benchmarks.simulated.shops import counted
 from leafly_crawler.demo.shops import Shop, faults, practice_shops, serve_shops
 from leafly_crawler.fetch.failures import Disallowed
@@ -56,6 +61,37 @@ def test_a_killed_crawl_resumes_where_it_was_and_replays(shops, tmp_path):
     assert {(shop["url"], shop["platform"]) for shop in manifest["shops"]} == {(s.url, s.platform) for s in shops}
     Command("replay", run).wait()
     assert (rows(run), sum(len(shop.log) for shop in shops)) == (truth(shops), requests)
+
+
+@pytest.mark.slow
+def test_what_a_shop_withheld_is_not_counted_as_removed(tmp_path):
+    names = "the second sitemap answers 404", "the list stops on a short page", "the last pages redirect home"
+    with serve_shops([WITHHOLDING[name](number) for number, name in enumerate(names)]) as shops:
+        (tmp_path / "shops.txt").write_text("\n".join(shop.url for shop in shops))
+        with ExitStack() as healthy:
+            for shop in shops:
+                healthy.enter_context(patch.object(shop, "_injections", []))
+            start(tmp_path, out="whole").wait()
+        assert "0 whole" in start(tmp_path, out="cut").wait(3)
+    for run in ("whole", "cut"):
+        Command("process", tmp_path / run).wait(0, 3)
+    Command("compare", tmp_path / "whole", tmp_path / "cut", "--out", tmp_path / "changes").wait()
+    changes = pq.read_table(tmp_path / "changes" / "changes.parquet")["change"].to_pylist()
+    missing = rows(tmp_path / "whole") - rows(tmp_path / "cut")
+    assert missing and changes == ["unobserved"] * missing.total()
+
+
+def test_a_run_from_before_totals_were_asked_for_replays_as_it_was(tmp_path):
+    with tarfile.open(Path(__file__).with_name("format_2_shops.tar.xz")) as packed:
+        packed.extractall(tmp_path, filter="data")
+    before = rows(run := tmp_path / "run")
+    for _ in range(2):
+        Command("replay", run).wait()
+        manifest = json.loads((run / "manifest.json").read_text())
+        assert (manifest["status"], rows(run)) == ("complete", before)
+        witnesses = {shop["platform"]: shop["confirmed_by"] for shop in manifest["shops"]}
+        assert witnesses == {"shopify": None, "woocommerce": "total", "web_page": "sitemap"}
+        assert "At 1 of 3 stores: an earlier release took the shop for whole" in " ".join(manifest["warnings"])
 
 
 def test_the_rate_and_retry_after_hold_for_each_host(shops, tmp_path):

@@ -8,10 +8,10 @@ from leafly_crawler.demo.shops import Shop, faults
 NO_MORE = faults.answer(200, b'{"products": []}')
 
 
-def test_six_hundred_shopify_products_take_ten_requests_and_get_the_shops_currency(crawled):
+def test_six_hundred_shopify_products_take_eleven_requests_and_get_the_shops_currency(crawled):
     shop = Shop("shopify", 600, currency="NZD")
     crawl = crawled(shop)
-    assert (crawl.status, len(shop.log)) == ("complete", 10) and crawl.has_truth(shop)
+    assert (crawl.status, len(shop.log)) == ("complete", 11) and crawl.has_truth(shop)
     assert {row["currency"] for row in crawl.rows(shop)} == {"NZD"}
 
 
@@ -49,11 +49,11 @@ def test_a_catalogue_may_end_on_a_full_page(crawled, has_sitemap):
     assert crawled(shop).status == "complete"
 
 
-def test_an_ignored_page_is_not_whole_without_a_sitemap_to_say_so(crawled):
+def test_an_ignored_page_is_not_whole_without_a_total_or_a_sitemap_to_say_so(crawled):
     shop = Shop("shopify", 30)
     shop.inject(faults.ignore_page, path="page=")
-    shop.inject(faults.answer(404), kind="sitemap")
-    assert "gives nothing new after page 1" in crawled(shop).store.menu_status_reason
+    shop.inject(faults.answer(404), path="sitemap|meta.json")
+    assert "no total or sitemap confirms" in crawled(shop).store.menu_status_reason
 
 
 @pytest.mark.parametrize("rule", ["/*?page=*", "/*&page="])
@@ -91,7 +91,7 @@ def test_without_its_variations_a_shop_is_not_whole_and_no_price_is_guessed(craw
 
 
 @pytest.mark.parametrize("products", [100, 110])
-def test_without_its_totals_woocommerce_needs_two_passes(crawled, products):
+def test_without_its_totals_woocommerce_is_confirmed_by_its_sitemap(crawled, products):
     shop = Shop("woocommerce", products)
     shop.inject(lambda shop, target, sent: sent.headers.pop("X-WP-Total", None))
     crawl = crawled(shop)

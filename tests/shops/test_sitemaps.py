@@ -108,6 +108,8 @@ def test_a_shop_without_markup_is_left_early(crawled):
         ("post-sitemap page-sitemap product-sitemap product_cat-sitemap", "product-sitemap"),
         ("sitemap_products_1 fr/sitemap_products_1 sitemap_blogs_1 clearance", "sitemap_products_1 clearance"),
         ("sitemap-page-1 sitemap-page-2 blog-sitemap", "sitemap-page-1 sitemap-page-2"),
+        ("products-catalog news newstock vintage-mods tags", "products-catalog newstock vintage-mods"),
+        ("wp-sitemap-posts-post-1 wp-sitemap-posts-product-1 wp-sitemap-users-1", "wp-sitemap-posts-product-1"),
     ],
 )
 def test_which_sitemaps_are_read(names, read):
@@ -123,6 +125,13 @@ def test_which_sitemaps_are_read(names, read):
 )
 def test_what_an_address_says_of_its_page(path, verdict):
     assert is_product_page(f"https://shop.invalid{path}", False) is verdict
+
+
+def test_a_shelf_of_cartridges_is_open_and_the_cart_beside_it_is_not():
+    closed = ["/shop/cart", "/shop/cart/", "/shop/cart/update_json", "/shop/cart/add/5", "/shop/cart/123:1"]
+    closed += ["/cart/mango", "/en/cart/mango", "/en-gb/cart/mango", "/checkout/cart/mango", "/shop/cart/add-to-cart"]
+    paths = [*closed, "/shop/cart/mango/", "/shop/cart/empty-510-tank", "/en/vapes/cart/1g-mango"]
+    assert [path for path in paths if is_product_page(f"https://shop.invalid{path}", True) is False] == closed
 
 
 def test_a_sitemap_on_a_file_server_does_not_move_the_shop(crawled):

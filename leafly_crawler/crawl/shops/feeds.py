@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from leafly_crawler.crawl.paging import Page, Pass, read_until_whole
+from leafly_crawler.crawl.paging import Page, read_until_whole
+from leafly_crawler.crawl.shops import evidence
 from leafly_crawler.crawl.shops.catalogue import Catalogue, items_of
 from leafly_crawler.crawl.shops.site import Site, breathe, is_barred, refuse_if_gated
 from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
+from leafly_crawler.fetch.failures import Forbidden, PageFailed
 from leafly_crawler.fetch.request import SharedRate
 from leafly_crawler.sources.envelopes import as_object
 from leafly_crawler.sources.pages import Drift
@@ -17,7 +20,6 @@ from leafly_crawler.sources.source import Item, Source, item_of
 T = TypeVar("T")
 
 WAVE = 4  # pages asked for together, so that few follow a refusal
-VERY_LARGE = 5_000  # products. From here on, a list that ends on a full page is taken for capped unless shown not to be
 _JSON = {"Accept": "application/json"}
 
 
@@ -33,9 +35,10 @@ class Leaf(NamedTuple):
 class Feed:
     source: Source
     path: Callable[[int], str]
-    page_size: int
+    address_field: str  # of an entry; it ends as the address of the product's page does
     entries: Callable[[Reply], list[Any] | None]  # None for a reply of another kind
-    total: Callable[[Reply], int | None] = lambda _: None
+    total: Callable[[Reply], int | None]
+    total_path: str | None = None  # where the total is, if the list's own pages do not have it
     shared_rate: SharedRate | None = None
 
     async def first_page(self, site: Site) -> Page[Leaf]:
@@ -65,12 +68,21 @@ class Feed:
         seen = await read_until_whole(read_page, WAVE)
         found = Catalogue(self.source.PLATFORM, failure=seen.failure, total=seen.total)
         may_not_page = seen.total is None and is_barred(seen.failure) and len(seen.pages) == 1
-        if may_not_page and 0 < await sitemaps.product_count() <= len(seen.keys):
-            found.failure = None  # the one page holds them all
-        elif not seen.is_whole:
+        if not (seen.is_whole or may_not_page):
             found.shortfall = seen.shortfall("products")
-        elif seen.total is None and seen.keys and (doubt := await self._doubt_of_end(seen, sitemaps)):
-            found.shortfall = f"read {len(seen.keys)} products; {doubt}"
+        elif seen.keys:
+            try:
+                found.total = await self._total_at(site, self.total_path) if self.total_path else seen.total
+            except Forbidden as refusal:
+                found.failure = refusal
+                found.doubt = f"read {len(seen.keys)} products, but their total was withheld: {refusal}"
+            else:
+                addresses = partial(gathered, site, seen.pages, self._addresses)
+                await evidence.confirm(found, len(seen.keys), addresses, sitemaps)
+        if may_not_page and found.confirmed_by:
+            found.failure = None  # the one page holds them all
+        elif may_not_page:
+            found.shortfall = seen.shortfall("products")
         return found, seen.pages
 
     async def items(self, site: Site, leaves: list[Leaf], notes: set[str]) -> list[Item]:
@@ -87,22 +99,26 @@ class Feed:
         if (entries := self.entries(reply)) is None:
             return None
         keys = [item_of(entry, as_object(entry).get("id"), lambda _: ()).key for entry in entries]
-        return Page(Leaf(reply.url or "", pass_number, len(keys)), self.total(reply), keys)
+        total = None if self.total_path else self.total(reply)
+        return Page(Leaf(reply.url or "", pass_number, len(keys)), total, keys)
 
-    async def _doubt_of_end(self, seen: Pass[Leaf], sitemaps: Sitemaps) -> str | None:
-        """Two passes also agree at a shop that stops paging early. Its sitemap then lists more."""
-        sizes = [leaf.size for leaf in seen.pages[: seen.barren[0] - 1]]
-        ends_on_empty_page = seen.pages[-1].size == 0
-        is_full = sizes[-1] >= (sizes[0] if len(sizes) > 1 else self.page_size)
-        if not is_full and (ends_on_empty_page or len(sizes) > 1):
+    async def _total_at(self, site: Site, path: str) -> int | None:
+        """A refusal is raised, as it ends the reading."""
+
+        def parse(reply: Reply) -> int | None:
+            if (total := self.total(reply)) is None:
+                refuse_if_gated(reply)
+            return total
+
+        try:
+            return await site.get(site.home + path, parse, headers=_JSON)
+        except Forbidden:
+            raise
+        except PageFailed:
             return None
-        listed = await sitemaps.product_count()
-        cause = "may be capped" if ends_on_empty_page else f"gives nothing new after page {len(sizes)}"
-        if listed > len(seen.keys):
-            return f"the shop's paging {cause}, and its sitemap lists {listed}"
-        if listed or (ends_on_empty_page and len(seen.keys) < VERY_LARGE):
-            return None
-        return f"the shop's paging {cause}, and no sitemap shows that there are no more"
+
+    def _addresses(self, reply: Reply) -> list[str]:
+        return [str(as_object(entry).get(self.address_field)) for entry in self.entries(reply) or []]
 
 
 async def gathered(site: Site, leaves: list[Leaf], parse: Callable[[Reply], list[T]]) -> list[T]:

@@ -12,7 +12,7 @@ from leafly_crawler.sources.web_page.page import Page
 
 
 class Outcome(NamedTuple):
-    kind: str  # product, no_product, unmarked, gone, barred, gated, refused or failed
+    kind: str  # product, no_product, unmarked, gone, redirected, barred, gated, refused or failed
     item: Item | None = None
     failure: PageFailed | None = None
     shop_name: str | None = None
@@ -27,8 +27,10 @@ async def visit(site: Site, url: str) -> Outcome:
             refuse_if_gated(reply)
             if reply.is_html and Page(reply).meta("og:type") == "product":
                 return Outcome("unmarked")
-            # Shops send the address of a withdrawn product on to its category.
-            return Outcome("no_product" if (reply.url or "").rstrip("/") == url.rstrip("/") else "gone")
+            if (reply.url or "").rstrip("/") == url.rstrip("/"):
+                return Outcome("no_product")
+            # A withdrawn product may lead to its category, but one on sale may lead to a notice of maintenance.
+            return Outcome("redirected")
         name = next((store.name for store in reading.stores if store.name != store.dispensary_id), None)
         return Outcome("product", items_of(reading, reply)[0], None, name, frozenset(reading.notes))
 
@@ -36,8 +38,10 @@ async def visit(site: Site, url: str) -> Outcome:
         if not site.owns(url):
             raise Disallowed(f"{url} is not at the shop's host, so it was refused")
         return await site.get(url, parse)
-    except (Missing, SentHome):
+    except Missing:
         return Outcome("gone")
+    except SentHome:
+        return Outcome("redirected")
     except PageFailed as failure:
         refusal = "gated" if isinstance(failure, Gated) else "refused" if isinstance(failure, Forbidden) else None
         # A copy, as the traceback of the original would keep the page in memory.

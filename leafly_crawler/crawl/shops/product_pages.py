@@ -15,7 +15,7 @@ from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
 from leafly_crawler.fetch.failures import Blocked, PageFailed
 from leafly_crawler.schema.rejects import Reject
 from leafly_crawler.sources import web_page
-from leafly_crawler.sources.shop_addresses import folder_of, is_product_page
+from leafly_crawler.sources.shop_addresses import section_of
 from leafly_crawler.sources.source import Item
 from leafly_crawler.sources.web_page.page import page_key
 
@@ -26,6 +26,7 @@ MAX_BARREN = {True: 50, False: 1_000}  # pages read without any product, by whet
 _LOSSES = {
     "no_product": "the page has no product markup",
     "unmarked": "the page has no product markup",
+    "redirected": "the page redirects to one without a product",
     "barred": "the page may not be asked for",
     "gated": "the page is behind a login or an age check",
     "refused": "the shop refused the page",
@@ -54,8 +55,7 @@ class _Reading:
         self.done = self.trouble = 0
         self._kinds = Counter[str]()
         self._others: list[tuple[str, Outcome]] = []
-        self._folders: set[str] = set()  # in which products were found
-        self._are_all_named = True  # whether every product's address says that it is one
+        self._sections: set[str] = set()  # in which products were found
         self._packer, self._packed = zlib.compressobj(1), bytearray()  # a hundred shops' rows wait here for hours
 
     def add(self, url: str, outcome: Outcome) -> None:
@@ -64,8 +64,7 @@ class _Reading:
         self._kinds[outcome.kind] += 1
         if outcome.item:
             self._packed += self._packer.compress(pickle.dumps((url, outcome.item)))
-            self._folders.add(folder_of(url))
-            self._are_all_named &= bool(is_product_page(url, False))
+            self._sections.add(section_of(url))
             found.name, found.notes = found.name or outcome.shop_name, found.notes | outcome.notes
         else:
             self._others.append((url, outcome))
@@ -74,7 +73,7 @@ class _Reading:
         is_refusal = outcome.kind == "refused" or (outcome.kind == "gated" and seemed_product)
         if isinstance(outcome.failure, Blocked) or self.trouble >= (MAX_REFUSED if is_refusal else MAX_FAILED):
             found.failure = found.failure or outcome.failure
-        elif not self._folders and self._kinds["no_product"] + self._kinds["unmarked"] >= MAX_BARREN[seemed_product]:
+        elif not self._sections and self._kinds["no_product"] + self._kinds["unmarked"] >= MAX_BARREN[seemed_product]:
             found.failure = found.failure or PageFailed(f"none of the first {self.done:,} pages has product markup")
 
     def concluded(self) -> Catalogue:
@@ -84,28 +83,31 @@ class _Reading:
         for url, outcome in lost:
             record = orjson.dumps(str(outcome.failure or url)).decode()
             found.lost_pages.append(Reject("crawl", "listing", _LOSSES[outcome.kind], source=url, record=record))
-        found.pages = dict(self._kinds + Counter(skipped=sitemaps.skipped, left=len(sitemaps.pages) - self.done))
+        unasked = Counter(skipped=sitemaps.skipped, left=len(sitemaps.pages) - self.done)
+        found.pages = dict(self._kinds + unasked + Counter(skipped_sitemaps=sitemaps.skipped_sitemaps))
         gaps = [str(found.failure)] if found.failure else []
         gaps += sitemaps.gaps[:1]
         if lost and not found.failure:
             url, first = lost[0]
-            gaps.append(f"pages not read: {len(lost):,} (the first: {first.failure or f'no product markup at {url}'})")
+            cause = first.failure or f"{_LOSSES[first.kind]}, at {url}"
+            gaps.append(f"pages not read: {len(lost):,} (the first: {cause})")
             found.failure = None if found.items else first.failure
         if damaged := sum(item.is_stub for item in found.items):
             gaps.append(f"pages whose product markup is damaged: {damaged:,}")
-        if self._kinds["gone"] > self._kinds["product"] + self._kinds["no_product"]:
+        if self._is_mostly_gone():
             gaps.append(f"most of the sitemap's pages are gone ({self._kinds['gone']:,})")
         found.shortfall = "; ".join(dict.fromkeys(gaps)) or None
+        if not gaps:
+            found.confirmed_by = "sitemap"
         return found
+
+    def _is_mostly_gone(self) -> bool:
+        return self._kinds["gone"] > self._kinds["product"]
 
     def _is_loss(self, url: str, outcome: Outcome) -> bool:
         """A sitemap also lists categories, terms and the like, which may be as bare as a gate, or disallowed."""
-        seemed_product, is_among_products = self._sitemaps.pages[url], folder_of(url) in self._folders
-        if outcome.kind == "no_product":
-            return bool(is_product_page(url, seemed_product and not (self._folders and self._are_all_named)))
-        if outcome.kind in ("barred", "gated"):
-            is_the_rule = not self._folders and self._kinds[outcome.kind] > max(1, self._kinds["no_product"])
-            return seemed_product or is_among_products or is_the_rule
+        if outcome.kind in ("no_product", "redirected", "barred", "gated"):
+            return self._sitemaps.may_be_product(url) or section_of(url) in self._sections
         return outcome.kind != "gone"
 
     def _items(self) -> list[Item]:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from leafly_crawler.crawl.entries import StoreEntry
 from leafly_crawler.crawl.items import StoreItem
-from leafly_crawler.crawl.shops import product_pages, shopify, woocommerce
+from leafly_crawler.crawl.shops import evidence, product_pages, shopify, woocommerce
 from leafly_crawler.crawl.shops.catalogue import Catalogue
 from leafly_crawler.crawl.shops.hosts import shop_key
 from leafly_crawler.crawl.shops.site import ListedTwice, NotOffered, Site, is_barred
@@ -38,8 +38,12 @@ async def _catalogue(site: Site) -> Catalogue:
     paged = await product_pages.read(site, sitemaps)
     if listed and (len(paged.items), not paged.shortfall) <= (len(listed.items), not listed.items):
         return listed
-    if not paged.items and not paged.shortfall:
-        lack = f"no sitemap ({sitemaps.absence})" if sitemaps.absence else "no page of its sitemap has product markup"
+    if listed and listed.total and not paged.shortfall:
+        paged.total = listed.total
+        evidence.by_total(paged, len(paged.items))
+    if not (paged.items or paged.failure or paged.lost_pages):
+        lack = f"no sitemap ({sitemaps.absence})" if sitemaps.absence else paged.shortfall
+        lack = lack or "no page of its sitemap has product markup"
         paged.shortfall = f"no product was found: the shop has no list of products that may be read, and {lack}"
     return paged
 
@@ -52,7 +56,9 @@ def _with_rows(site: Site, entry: StoreEntry, found: Catalogue) -> StoreItem:
     rejects = [reject for item in found.items for reject in item.rejects]
     rejects += [replace(reject, dispensary_id=store_id) for reject in found.lost_pages]
     if listings:
-        entry = entry.with_status("incomplete" if found.shortfall else "complete", found.shortfall, found.failure)
+        entry = entry.with_status(
+            "incomplete" if found.why_not_whole else "complete", found.why_not_whole, found.failure
+        )
     else:
         unreadable = f"no product could be read: {rejects[0].reason}" if rejects else "no product was found"
         entry = entry.with_status("failed", found.shortfall or unreadable, found.failure)
@@ -63,6 +69,8 @@ def _with_rows(site: Site, entry: StoreEntry, found: Catalogue) -> StoreItem:
     currencies = {row.currency for row in listings}
     entry.notes = sorted(found.notes | ({NO_CURRENCY} if currencies == {None} else set()))
     entry.about = {"currencies": sorted(filter(None, currencies)), "pages": found.pages}
+    entry.about["confirmed_by"] = None if found.shortfall else found.confirmed_by
+    entry.about["lacks_only_evidence"] = bool(listings) and not (found.shortfall or found.confirmed_by)
     entry.about["is_down"] = isinstance(found.failure, Transient)
     if listings and shop_key(site.home) != shop_key(site.listed):
         entry.about["identity"] = f"moved to {shop_key(site.home)}"

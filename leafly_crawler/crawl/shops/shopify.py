@@ -1,4 +1,4 @@
-"""A Shopify shop: its products.json, and one product's page for the currency."""
+"""A Shopify shop: its products.json, its total, and one product's page for the currency."""
 
 from typing import Any
 from urllib.parse import quote
@@ -23,13 +23,21 @@ def _entries(reply: Reply) -> list[Any] | None:
     return products if isinstance(products, list) and shopify.recognises(reply) else None
 
 
-FEED = Feed(shopify, shopify.page_path, shopify.PAGE_SIZE, _entries, shared_rate=SharedRate("shopify", SHARED_RATE))
+FEED = Feed(
+    shopify,
+    shopify.page_path,
+    "handle",
+    _entries,
+    shopify.stated_total,
+    shopify.TOTAL_PATH,
+    SharedRate("shopify", SHARED_RATE),
+)
 
 
 async def read(site: Site, sitemaps: Sitemaps) -> Catalogue:
     found, leaves = await FEED.read(site, sitemaps)
     currency = None
-    if not isinstance(found.failure, Forbidden) and not sitemaps.refusal:
+    if not isinstance(found.failure, Forbidden):
         currency, found.name = await _ask_for_currency(site, await gathered(site, leaves[:1], _first_handles))
     async with site.unpacking:
         found.items = await FEED.items(site, leaves, found.notes)

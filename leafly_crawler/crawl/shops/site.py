@@ -102,7 +102,7 @@ class Site:
                 return await self.try_path(path, parse, **fields)
             if not is_barred(failure):
                 self.home, self._is_found = moves[-1], True
-            raise NotOffered(str(failure)) from None
+            raise NotOffered(str(failure), failure.status) from None
         self.home, self._is_found = moves[-1], True
         if found is None:
             raise NotOffered(f"something else is at {url}")

@@ -2,10 +2,11 @@
 
 from collections import deque
 from dataclasses import dataclass, field
+from http import HTTPStatus
 
 from leafly_crawler.crawl.paging import MAX_TOTAL
-from leafly_crawler.crawl.shops.site import NotOffered, Site, is_barred, refuse_if_gated
-from leafly_crawler.fetch.failures import Drifted, Forbidden, Missing, PageFailed, SentHome
+from leafly_crawler.crawl.shops.site import NotOffered, Site, refuse_if_gated
+from leafly_crawler.fetch.failures import Disallowed, Forbidden, PageFailed
 from leafly_crawler.fetch.robots import sitemaps_in
 from leafly_crawler.sources import shop_addresses
 from leafly_crawler.sources.pages import Drift
@@ -21,18 +22,18 @@ class Sitemaps:
     site: Site
     limit: int = MAX_SITEMAPS
     pages: dict[str, bool] = field(default_factory=dict)  # whether each is named or placed as a product's
-    skipped: int = 0  # pages that are plainly no product's, or another language's copy
+    skipped: int = 0  # pages that seem to be no product's, or another language's copy
+    skipped_sitemaps: int = 0
     gaps: list[str] = field(default_factory=list)  # why pages may be missing
     absence: str | None = None  # why there is no sitemap at all
     refusal: Forbidden | None = None
     _asked: set[str] = field(default_factory=set)
     _waiting: deque[str] = field(default_factory=deque)
+    _of_products: set[str] = field(default_factory=set)  # the pages that a sitemap of products lists
     _is_read: bool = False
 
-    async def product_count(self) -> int:
-        """0 where the sitemaps do not tell."""
-        await self.read()
-        return 0 if self.gaps else sum(self.pages.values())
+    def may_be_product(self, url: str) -> bool:
+        return self.pages[url] or not shop_addresses.is_ordinary_page(url)
 
     async def read(self) -> None:
         if self._is_read:
@@ -41,8 +42,7 @@ class Sitemaps:
         try:
             await self._read_roots()
             while self._waiting and len(self._asked) < self.limit and len(self.pages) <= MAX_TOTAL:
-                if failure := await self._read_one(self._waiting.popleft()):
-                    self.gaps.append(f"a sitemap could not be read: {failure}")
+                await self._read_one(self._waiting.popleft())
         except PageFailed as failure:
             self.refusal = failure if isinstance(failure, Forbidden) else None
             self.gaps.insert(0, str(failure))
@@ -50,23 +50,24 @@ class Sitemaps:
             self.gaps.append(f"the limit is {self.limit:,} sitemaps and {MAX_TOTAL:,} pages")
         kept = sorted(shop_addresses.in_one_language(self.pages), key=lambda url: not self.pages[url])[:MAX_TOTAL]
         self.skipped += len(self.pages) - len(kept)
+        self._doubt_guess(self._of_products.difference(kept), "pages that a sitemap of products lists")
         self.pages = {url: self.pages[url] for url in kept}
 
     async def _read_roots(self) -> None:
         """Those that robots.txt names, or else the first of the usual addresses that has one."""
         try:
             named = await self.site.try_path("/robots.txt", lambda reply: sitemaps_in(reply.text, reply.url or ""))
-        except NotOffered:
+        except NotOffered as failure:
             named = []
+            if (failure.status or 0) >= HTTPStatus.INTERNAL_SERVER_ERROR:
+                self._note_unread(failure)
         has_root, reasons = False, []
-        for url in shop_addresses.worth_reading(named)[: self.limit]:
-            failure = await self._read_one(url)
-            has_root |= failure is None
-            is_stale = isinstance(failure, Missing | SentHome | Drifted) or (is_barred(failure) and not has_root)
-            if failure and is_stale and not is_of_products(url):
-                reasons.append(str(failure))
-            elif failure:
-                self.gaps.append(f"a sitemap could not be read: {failure}")
+        for url in (roots := self._chosen(named))[: self.limit]:
+            if unread := await self._read_one(url):
+                reasons.append(str(unread))
+            else:
+                has_root = True
+        self._waiting += roots[self.limit :]
         for path in USUAL_PATHS:
             if not has_root and self.site.home + path not in self._asked:
                 self._asked.add(self.site.home + path)
@@ -79,30 +80,52 @@ class Sitemaps:
 
     async def _read_one(self, url: str) -> PageFailed | None:
         """A refusal is raised, as it ends the reading."""
-        if (url := self.site.at_home(url)) in self._asked or is_off_limits(url):
+        if (url := self.site.at_home(url)) in self._asked:
             return None
         self._asked.add(url)
         try:
+            if is_off_limits(url):
+                raise Disallowed(f"{url} seems to be a cart, checkout or account")
             sitemap = await self.site.get(url, _sitemap, may_leave=True)
         except Forbidden:
             raise
         except PageFailed as failure:
+            self._note_unread(failure)
             return failure
         self._take(url, sitemap)
         return None
 
     def _take(self, url: str, sitemap: Sitemap) -> None:
-        self._waiting += shop_addresses.worth_reading(sitemap.sitemaps)
+        self._waiting += self._chosen(sitemap.sitemaps)
         if len(self._waiting) > MAX_TOTAL:
             raise PageFailed(f"its sitemaps name more than {MAX_TOTAL:,} others")
         of_products = is_of_products(url)
-        if sitemap.unusable and of_products:
-            self.gaps.append(f"{sitemap.unusable:,} entries of {url} are not web addresses")
+        if not shop_addresses.is_of_other_things(url):
+            if sitemap.unusable:
+                self.gaps.append(f"{sitemap.unusable:,} entries of {url} are not web addresses")
+            elif not (sitemap.pages or sitemap.sitemaps):
+                self._note_unread(PageFailed(f"{url} is empty"))
         for page in map(self.site.at_home, sitemap.pages):
+            if of_products and not shop_addresses.is_front(page) and len(self._of_products) <= MAX_TOTAL:
+                self._of_products.add(page)
             if (is_product := shop_addresses.is_product_page(page, of_products)) is False:
                 self.skipped += 1
             elif len(self.pages) <= MAX_TOTAL:
                 self.pages[page] = bool(is_product or self.pages.get(page))
+
+    def _chosen(self, sitemaps: list[str]) -> list[str]:
+        chosen = shop_addresses.worth_reading(sitemaps)
+        left_out = set(sitemaps).difference(chosen)
+        self.skipped_sitemaps += len(left_out)
+        self._doubt_guess(set(filter(is_of_products, left_out)), "sitemaps of products")
+        return chosen
+
+    def _note_unread(self, failure: PageFailed) -> None:
+        self.gaps.append(f"a sitemap could not be read: {failure}")
+
+    def _doubt_guess(self, left_out: set[str], noun: str) -> None:
+        if left_out:
+            self.gaps.append(f"{noun} were left out for their addresses: {len(left_out):,} (such as {min(left_out)})")
 
 
 def _sitemap_if_any(reply: Reply) -> Sitemap | None:

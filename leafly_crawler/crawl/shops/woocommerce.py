@@ -13,7 +13,7 @@ from leafly_crawler.fetch.failures import Forbidden, PageFailed
 from leafly_crawler.sources import woocommerce
 from leafly_crawler.sources.envelopes import as_object
 from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.source import supplemented
+from leafly_crawler.sources.source import Item, supplemented
 from leafly_crawler.sources.values import as_id
 
 MAX_FRUITLESS_IN_A_ROW = 3
@@ -24,29 +24,34 @@ def _entries(reply: Reply) -> list[Any] | None:
     return reply.json if is_list else None
 
 
-FEED = Feed(woocommerce, woocommerce.page_path, woocommerce.PAGE_SIZE, _entries, woocommerce.stated_total)
+FEED = Feed(woocommerce, woocommerce.page_path, "permalink", _entries, woocommerce.stated_total)
 
 
 async def read(site: Site, sitemaps: Sitemaps) -> Catalogue:
     found, leaves = await FEED.read(site, sitemaps)
     variations = _Variations(site)
-    if not (isinstance(found.failure, Forbidden) or is_barred(found.failure) or sitemaps.refusal):
+    if not (isinstance(found.failure, Forbidden) or is_barred(found.failure)):
         await variations.read(leaves)
     async with site.unpacking:
         found.items = await FEED.items(site, leaves, found.notes)
         supplements = await FEED.items(site, variations.leaves, found.notes)
-    by_option = {(row.menu_item_id, row.variant_id): row for item in supplements for row in item.listings}
+    if (unread := _add_variations(found.items, supplements)) and not found.shortfall:
+        found.failure = found.failure or variations.failure
+        found.shortfall = f"{unread} variations were not read; {found.failure or 'the shop did not give them'}"
+    return found
+
+
+def _add_variations(items: list[Item], variations: list[Item]) -> int:
+    """Returns how many options are left without theirs."""
+    by_option = {(row.menu_item_id, row.variant_id): row for item in variations for row in item.listings}
     unread = 0
-    for item in found.items:
+    for item in items:
         for place, listing in enumerate(item.listings):
             if listing.variant_id and (own := by_option.get((listing.menu_item_id, listing.variant_id))):
                 item.listings[place] = supplemented(listing, own)
             elif listing.variant_id:
                 unread += 1
-    if unread and not found.shortfall:
-        found.failure = variations.failure
-        found.shortfall = f"{unread} variations were not read; {variations.failure or 'the shop did not give them'}"
-    return found
+    return unread
 
 
 class _Variations:

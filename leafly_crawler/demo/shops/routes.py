@@ -19,7 +19,7 @@ _HTML, _JSON, _XML = "text/html; charset=utf-8", "application/json; charset=utf-
 
 @dataclass
 class Answer:
-    kind: str  # robots, home, catalogue, variations, sitemap, product, page, cart or missing
+    kind: str  # robots, home, catalogue, total, variations, sitemap, product, page, cart or missing
     body: bytes
     headers: dict[str, str] = field(default_factory=lambda: {"Content-Type": _HTML})
     status: int = 200
@@ -36,6 +36,9 @@ class Routes:
         query = dict(parse_qsl(asked))
         if self.platform == "shopify" and path == "/products.json":
             return self._shopify(url, query)
+        if self.platform == "shopify" and path == "/meta.json":
+            total = {**feeds.SYNTHETIC, "published_products_count": len(self.catalogue.numbers)}
+            return Answer("total", orjson.dumps(total), {"Content-Type": _JSON})
         if self.platform == "woocommerce" and path.rstrip("/") == "/wp-json/wc/store/v1/products":
             return self._woocommerce(url, query)
         if path.startswith("/sitemap") and (sitemap := self._sitemap(url, path, query)):
