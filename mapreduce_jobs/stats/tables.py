@@ -2,17 +2,35 @@
 
 from collections.abc import Iterable
 
+from leafly_crawler.schema import sharing
 from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, Column, Table
 
 UNKNOWN = "unknown"  # the group of rows that do not say
 
-SECTOR = Column("sector", TEXT, "The sector of the products summarised.")
-FORM = Column("form", TEXT, "Product form; infused flower and infused preroll are forms of their own.")
+SECTOR = Column("sector", TEXT, "The sector of the products summarised.", shared=sharing.AS_IS)
+FORM = Column(
+    "form", TEXT, "Product form; infused flower and infused preroll are forms of their own.", shared=sharing.AS_IS
+)
 TERMS_OF_SALE = (
-    Column("tax_basis", TEXT, "included, excluded or unknown: whether prices hold tax; all for potency."),
-    Column("market", TEXT, "recreational, medical or unknown; all for potency."),
-    Column("currency", TEXT, "The prices' currency, such as USD, or unknown where none is stated; all for potency."),
-    Column("country", TEXT, "For prices with no currency: the country shown, or unknown; all if none is kept apart."),
+    Column(
+        "tax_basis",
+        TEXT,
+        "included, excluded or unknown: whether prices hold tax; all for potency.",
+        shared=sharing.TAX_BASIS,
+    ),
+    Column("market", TEXT, "recreational, medical or unknown; all for potency.", shared=sharing.AS_IS),
+    Column(
+        "currency",
+        TEXT,
+        "The prices' currency, such as USD, or unknown where none is stated; all for potency.",
+        shared=sharing.CURRENCY,
+    ),
+    Column(
+        "country",
+        TEXT,
+        "For prices with no currency: the country shown, or unknown; all if none is kept apart.",
+        shared=sharing.AS_IS,
+    ),
 )
 STATISTICS = (
     Column("mean", NUMBER, "Mean."),
@@ -37,9 +55,11 @@ def groups_of(table: Table) -> tuple[str, ...]:
 
 def measures_table(name: str, meaning: str, groups: tuple[Column, ...], measures: Iterable[str]) -> Table:
     """One row a group, a measure and its terms of sale."""
-    key = (*groups, Column("measure", TEXT, f"{one_of(measures)}."), *TERMS_OF_SALE)
+    key = (*groups, Column("measure", TEXT, f"{one_of(measures)}.", shared=sharing.AS_IS), *TERMS_OF_SALE)
     counts = (
-        Column("unit", TEXT, "Unit of the statistics; currency stands for the one in that column."),
+        Column(
+            "unit", TEXT, "Unit of the statistics; currency stands for the one in that column.", shared=sharing.AS_IS
+        ),
         Column(
             "n", COUNT, "Values: one a listing for prices; otherwise one a product, or one for each that it offers."
         ),

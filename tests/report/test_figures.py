@@ -67,6 +67,7 @@ def record_for(figure, row, **others):
     wanted = {"Form": label(row["form"])} | others
     if row.get("currency", "all") != "all":
         wanted |= {"Currency": row["currency"], "Tax": row["tax_basis"], "Market": row["market"]}
+        wanted |= {"Country": row["country"]}
     (found,) = [record for record in figure.records if wanted.items() <= record.items()]
     return found
 

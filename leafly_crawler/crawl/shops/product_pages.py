@@ -117,7 +117,9 @@ class _Reading:
             url, item = pickle.load(stream)
             names = {row.variant_id: row.name for row in items.setdefault(item.key, item).listings}
             if any(names.get(row.variant_id, row.name) != row.name for row in item.listings):
-                item.key = page_key(url) if page_key(url) not in items else url  # two products claim one address
+                item.key = page_key(url)  # two products claim one address
+                if item.key in items:
+                    item.key += f"#{item.listings[0].name}"
                 for row in item.listings:
                     row.menu_item_id = item.key
                 items[item.key] = item

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from leafly_crawler.schema import sharing
 from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, Column
 from mapreduce_jobs.sectors.cannabis.limits import LIMITED_FORMS, Limit, Limits, limit_for
 from mapreduce_jobs.stats.groups import Groups, Integers, Mask, encoded, floats, labelled, of_forms, share
@@ -13,10 +14,15 @@ ABOVE_DOSE_LIMITS = summary_table(
     "above_dose_limits",
     "Edibles and drinks whose advertised THC is apparently above a dose limit. This is no finding about legality.",
     (
-        Column("state", TEXT, "The store's state, or unknown."),
-        Column("market", TEXT, "recreational, medical or unknown."),
+        Column("state", TEXT, "The store's state, or unknown.", shared=sharing.AS_IS),
+        Column("market", TEXT, "recreational, medical or unknown.", shared=sharing.AS_IS),
         FORM,
-        Column("per", TEXT, "serving or package. Only a serving that the listing states counts as one."),
+        Column(
+            "per",
+            TEXT,
+            "serving or package. Only a serving that the listing states counts as one.",
+            shared=sharing.AS_IS,
+        ),
         Column("limit_mg", NUMBER, "The limit applied; null where the table of limits has none.", "mg"),
         Column("n", COUNT, "Products with a dose; each gives its highest."),
         Column("n_missing", COUNT, "Products without one."),
@@ -25,10 +31,15 @@ ABOVE_DOSE_LIMITS = summary_table(
         Column("share_above", NUMBER, "n_above / n.", "0 to 1"),
         Column("n_well_above", COUNT, "Those above it by more than 10%, which a batch's lab result hardly explains."),
         Column("share_well_above", NUMBER, "n_well_above / n.", "0 to 1"),
-        Column("as_of", TEXT, "The limit's date."),
-        Column("source", TEXT, "Where the limit comes from."),
-        Column("remarks", TEXT, "The limit's exceptions, and what is unsure about it."),
-        Column("limit_markets", TEXT, "The markets whose limits were used; of two, the more lenient applies."),
+        Column("as_of", TEXT, "The limit's date.", shared=sharing.AS_IS),
+        Column("source", TEXT, "Where the limit comes from.", shared=sharing.AS_IS),
+        Column("remarks", TEXT, "The limit's exceptions, and what is unsure about it.", shared=sharing.AS_IS),
+        Column(
+            "limit_markets",
+            TEXT,
+            "The markets whose limits were used; of two, the more lenient applies.",
+            shared=sharing.AS_IS,
+        ),
     ),
     ("state", "market", "form", "per"),
 )

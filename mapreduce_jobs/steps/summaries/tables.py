@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from leafly_crawler.schema import sharing
 from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, Column, Table
 from mapreduce_jobs.sectors.known import SECTORS
 from mapreduce_jobs.stats.tables import FORM, STATISTICS, TERMS_OF_SALE, measures_table, one_of, summary_table
@@ -15,9 +16,9 @@ _MEASURES = [
 ]
 _KINDS = dict.fromkeys(kind for sector in SECTORS for kind in sector.measures.prevalence)
 
-_STATE = Column("state", TEXT, "The store's state.")
-_CITY = Column("city", TEXT, "The store's city, in its commonest spelling.")
-_BRAND = Column("brand", TEXT, "Brand, in its commonest spelling.")
+_STATE = Column("state", TEXT, "The store's state.", shared=sharing.AS_IS)
+_CITY = Column("city", TEXT, "The store's city, in its commonest spelling.", shared=sharing.AS_IS)
+_BRAND = Column("brand", TEXT, "Brand, in its commonest spelling.", shared=sharing.AS_IS)
 
 
 def _summary(name: str, meaning: str, *groups: Column) -> Table:
@@ -42,8 +43,8 @@ BY_CITY = _summary("summary_by_city", "As summary_by_form, for each city.", _STA
 BY_STORE = _summary(
     "summary_by_store",
     "As summary_by_form, for each store.",
-    Column("dispensary_id", TEXT, "The store's id; joins to dispensaries."),
-    Column("dispensary_name", TEXT, "The store's name."),
+    Column("dispensary_id", TEXT, "The store's id; joins to dispensaries.", shared=sharing.STORE),
+    Column("dispensary_name", TEXT, "The store's name.", shared=sharing.STORE),
     _STATE,
     _CITY,
     FORM,
@@ -66,7 +67,7 @@ PRICE_SPREAD = summary_table(
     "price_spread",
     "List prices of each product that two or more stores sell on the same terms.",
     (
-        Column("product_id", TEXT, "The same product across stores; joins to products."),
+        Column("product_id", TEXT, "The same product across stores; joins to products.", shared=sharing.ID),
         FORM,
         *TERMS_OF_SALE,
         Column("name", TEXT, "The product's commonest name."),
@@ -82,9 +83,14 @@ PREVALENCE = summary_table(
     "prevalence",
     "How common each flavor, health claim and youth-appeal class is, by form and for all forms.",
     (
-        Column("kind", TEXT, f"{one_of(_KINDS)}: what is counted."),
-        Column("form", TEXT, "Product form, or all."),
-        Column("term", TEXT, "The class; any for at least one class, or for yes where the kind has no classes."),
+        Column("kind", TEXT, f"{one_of(_KINDS)}: what is counted.", shared=sharing.AS_IS),
+        Column("form", TEXT, "Product form, or all.", shared=sharing.AS_IS),
+        Column(
+            "term",
+            TEXT,
+            "The class; any for at least one class, or for yes where the kind has no classes.",
+            shared=sharing.AS_IS,
+        ),
         *_share("described_listings", "Listings of this form that have a description."),
         *_share("described_products", "Products of this form that have a description. Quote this share first."),
         *_share("described_stores", "Stores that list this form with a description.", "in such a listing"),

@@ -1,7 +1,6 @@
 """Edibles and drinks whose advertised dose is apparently above their state's limit."""
 
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from leafly_crawler.publish.report.sample import Sample, Values
 from leafly_crawler.publish.report.wording import label, plain, state_name
 from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.storage.run import Run
+from mapreduce_jobs.runtime.launch.kept_files import kept_table
 from mapreduce_jobs.sectors.cannabis.dose_summary import ABOVE_DOSE_LIMITS, above_dose_limits, is_excepted
 from mapreduce_jobs.sectors.cannabis.limits import LIMITED_FORMS, Limit, Limits, limit_for, load_limits
 from mapreduce_jobs.stats.groups import Groups, floats
@@ -40,8 +40,7 @@ class Doses(NamedTuple):
 
 def read_doses(run: Run, rows: pa.Table) -> Doses:
     try:
-        own = run.read_manifest()["process"].get("dose_limits")
-        limits = load_limits(Path(own) if own else None)
+        limits = load_limits(kept_table(run, "dose_limits"))
     except (InputError, OSError):
         limits = {}
     if not run.has_table(ABOVE_DOSE_LIMITS.name):
