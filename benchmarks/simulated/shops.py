@@ -29,7 +29,7 @@ FAULTS = (FALSE_WHOLE, DOUBLED, CART, NEVER_WHOLE, REPLAY_DIFFERS)
 
 _PASSING = (faults.drop, faults.answer(500), faults.answer(503), faults.answer(403), faults.retry_after(20))
 _PRESETS = sorted(faults.PRESETS.keys() - {"dead-pages", "empty", "never-settles"})  # these change what is true
-_SIZES = (1, PAGE, PAGE + 2, 2 * PAGE + 1)
+_SIZES = (2, PAGE, PAGE + 2, 2 * PAGE + 1)  # one product may sell out, and a shop with none is never complete
 
 
 class ShopCrawl:

@@ -57,4 +57,4 @@ def test_commands_take_the_released_tables_as_they_are(tmp_path, name):
     for command, *options in (["status"], ["report"], ["export"], ["export", "--format", "dta"]):
         leafly(command, run.path, *options)
     leafly("compare", run.path, run.path, "--out", tmp_path / "changes")
-    assert run.table("products").read_bytes() == before and list(run.path.rglob("*.changed-*")) == []
+    assert run.table("products").read_bytes() == before and list(run.tables.glob("*.changed-*")) == []

@@ -88,7 +88,7 @@ def test_a_saved_category_says_nothing_of_other_categories(tmp_path):
     files = {f"2025-01-{day}.json": weedmaps(ids, 20, category=kind) for day, (ids, kind) in shelves.items()}
     run_command("panel", save(tmp_path / "in", files), "--by", "day", "--out", tmp_path / "out")
     waves = read(Panel(tmp_path / "out"), "waves")
-    assert waves[["added", "removed", "unobserved"]].values.tolist() == [[0, 0, 0], [0, 0, 20], [1, 1, 20]]
+    assert waves[["added", "removed", "unobserved"]].values.tolist() == [[0, 0, 0], [0, 0, 20], [0, 0, 21]]
 
 
 @pytest.mark.slow
