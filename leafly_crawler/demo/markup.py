@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 
 from leafly_crawler.demo import vocabulary
-from leafly_crawler.sources.pages import SYNTHETIC_MARK
+from leafly_crawler.sources.reply import SYNTHETIC_MARK
 
 SCRIPTS = 70
 # In bytes. The directory's and the missing page's are as captured; the rest are estimates.

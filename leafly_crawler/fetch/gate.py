@@ -2,22 +2,55 @@
 
 import asyncio
 import math
+import re
+import time
 from collections import deque
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field, replace
+from datetime import UTC
+from email.utils import parsedate_to_datetime
 
-from leafly_crawler.fetch.addresses import is_loopback, origin
-from leafly_crawler.fetch.answers import retry_after, shows_challenge
 from leafly_crawler.fetch.failures import Blocked, Disallowed, PageFailed
-from leafly_crawler.fetch.pace import Pace, Peers, backoff
-from leafly_crawler.fetch.request import ROBOTS, Request, SharedRate
+from leafly_crawler.fetch.request import ROBOTS, Request, SharedRate, backoff, is_loopback, origin, shows_challenge
 from leafly_crawler.fetch.robots import Rules
-from leafly_crawler.storage.archive import NO_ANSWER, Answer
+from leafly_crawler.storage.archive import HOST_CLOSED, NO_ANSWER, NOT_SENT, Answer
+
+MAX_LIVE_RATE = 2.0
+SHARED_RATE = 4.0  # requests a second to all the sites that share servers
+RATE_MARGIN = 1.01  # so that jitter on the way does not lift the rate that the host sees
 
 LONGEST_WAIT = 300  # seconds; a host that asks for more is left, to be resumed later
 REFUSALS = (401, 403, 429)
 MAX_REFUSALS, RECENT_ANSWERS = 5, 12
 MAX_ERRORS_IN_A_ROW = 30
+
+
+@dataclass(frozen=True)
+class Pace:
+    rate: float  # requests a second to each host
+    concurrency: int  # requests on their way to each host
+    sharers: int = 1  # crawlers that divide the rate among them without being able to talk
+
+    def rate_at(self, host: str) -> float:
+        return self.rate if is_loopback(host) else min(self.rate, MAX_LIVE_RATE)
+
+    def shared(self, rate: float) -> float:
+        """The total for sites that share servers. It grows with a rate above 1, as on loopback."""
+        return rate * max(1.0, self.rate)
+
+    def interval(self, rate: float, crawl_delay: float = 0.0) -> float:
+        return max(1 / rate, crawl_delay) * self.sharers * RATE_MARGIN
+
+
+class Peers:
+    """Crawlers that keep one rate together. Here there is no other."""
+
+    def take_turn(self, host: str, interval: float) -> float:
+        """Take the next request to a host and return 0, or return the seconds until it is free."""
+        return 0.0
+
+    def pause(self, host: str, seconds: float) -> None:
+        """Hold back the others' requests to a host."""
 
 
 @dataclass
@@ -59,22 +92,10 @@ class Gate:
         if (left := host.paused_until - _now()) > LONGEST_WAIT:
             self._close(host, f"{host.name} asked for a wait (Retry-After), of which {left:,.0f} seconds are left")
         if not is_robots:
-            async with host.reading_rules:
-                if not host.closed and (host.rules is None or host.rules.is_stale):
-                    await self._learn_rules(host, request)
-                if host.rules and not all(map(host.rules.allow, filter(None, [request.url, request.other_spelling]))):
-                    raise Disallowed(f"robots.txt disallows {request.url}")
+            await self._obey_rules(host, request)
         async with host.turn:
             await self._wait_for(host)
-            while (limits := [*filter(None, [request.shared_rate, network])]) and not host.closed:
-                for limit in limits:
-                    servers = self._shared.setdefault(limit, Host(limit.name, self.pace.shared(limit.rate), True))
-                    async with servers.turn:
-                        await self._wait_for(servers)
-                        servers.last_sent = _now()
-                if host.paused_until <= _now():
-                    break
-                await self._wait_for(host)
+            await self._wait_for_shared(host, [limit for limit in (request.shared_rate, network) if limit])
             if host.closed:
                 raise Blocked(host.closed)
             host.last_sent = _now()
@@ -128,6 +149,26 @@ class Gate:
                 return
             await asyncio.sleep(wait)
 
+    async def _wait_for_shared(self, host: Host, limits: list[SharedRate]) -> None:
+        """Take a turn at each of the servers that the host shares, and again if it was paused meanwhile."""
+        while limits and not host.closed:
+            for limit in limits:
+                servers = self._shared.setdefault(limit, Host(limit.name, self.pace.shared(limit.rate), is_site=True))
+                async with servers.turn:
+                    await self._wait_for(servers)
+                    servers.last_sent = _now()
+            if host.paused_until <= _now():
+                return
+            await self._wait_for(host)
+
+    async def _obey_rules(self, host: Host, request: Request) -> None:
+        async with host.reading_rules:
+            if not host.closed and (host.rules is None or host.rules.is_stale):
+                await self._learn_rules(host, request)
+            spellings = filter(None, [request.url, request.other_spelling])
+            if host.rules and not all(map(host.rules.allow, spellings)):
+                raise Disallowed(f"robots.txt disallows {request.url}")
+
     async def _learn_rules(self, host: Host, cause: Request) -> None:
         request = Request(f"{host.name}/robots.txt", ROBOTS, cause.site, not host.is_site)
         request = replace(request, shared_rate=cause.shared_rate, shows_challenge=cause.shows_challenge)
@@ -145,6 +186,30 @@ class Gate:
             host.closed = reason
             if host.is_site:
                 self.on_block(f"{reason}.")
+
+
+def unsent(url: str, refusal: Disallowed) -> Answer:
+    """What stands in the archive for a request that the gate held back."""
+    return Answer(url, HOST_CLOSED if isinstance(refusal, Blocked) else NOT_SENT, str(refusal).encode(errors="replace"))
+
+
+def retry_after(answer: Answer) -> float:
+    """Seconds. A date is counted from the host's own clock where that can be read, as ours may differ."""
+    value = answer.headers.get("retry-after", "").strip()
+    if re.fullmatch(r"[0-9]+(\.[0-9]*)?", value):
+        return float(value)
+    until = _timestamp(value) if value else None
+    if until is None:
+        return 0.0
+    return max(0.0, until - (_timestamp(answer.headers.get("date", "")) or time.time()))
+
+
+def _timestamp(http_date: str) -> float | None:
+    try:
+        moment = parsedate_to_datetime(http_date)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    except (ValueError, OverflowError):
+        return None
 
 
 def _now() -> float:

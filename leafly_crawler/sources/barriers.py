@@ -4,8 +4,7 @@ import re
 from typing import Literal
 
 from leafly_crawler.sources import web_page
-from leafly_crawler.sources.pages import is_challenge
-from leafly_crawler.sources.reply import Reply
+from leafly_crawler.sources.reply import Reply, is_challenge
 
 Barrier = Literal["challenge", "password", "age_check"]
 
@@ -37,7 +36,9 @@ def barrier(reply: Reply, status: int = 200) -> Barrier | None:
 def barrier_at(url: str) -> Barrier | None:
     """What an address is named for, so that a redirect to it need not be followed."""
     path = re.sub(r"^\w+://[^/]*|[?#].*", "", url)
-    return "age_check" if _AGE_PATH.search(path) else "password" if _LOGIN_PATH.search(path) else None
+    if _AGE_PATH.search(path):
+        return "age_check"
+    return "password" if _LOGIN_PATH.search(path) else None
 
 
 def _in_page(reply: Reply, status: int) -> Barrier | None:

@@ -5,12 +5,13 @@ from functools import partial
 
 from leafly_crawler.schema.listings import Listing, RangedListing
 from leafly_crawler.sources import fields
-from leafly_crawler.sources.envelopes import Shape, as_object
+from leafly_crawler.sources.envelopes import Shape
+from leafly_crawler.sources.menus import Reading, Traits
 from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.source import Reading, item_of
 from leafly_crawler.sources.values import Json, as_id, child, children, number, or_null, required_text, text
 
 PLATFORM = "dispense"
+TRAITS = Traits("Dispense")
 
 _ITEM = Shape(
     (b'"venue"',),
@@ -26,11 +27,7 @@ def read(reply: Reply) -> Reading:
     reading = Reading()
     options = partial(_options, notes=reading.notes)
     for found in _ITEM.find(reply):
-        items = (
-            (as_id(as_object(entry).get("venue")), item_of(entry, _id(as_object(entry)), options))
-            for entry in found.entries
-        )
-        reading.menus += found.menus(items, found.greater_total())
+        reading.menus += found.menus(found.items(options, _id), lambda item: item.get("venue"), found.greater_total())
     return reading
 
 

@@ -5,13 +5,14 @@ from functools import partial
 
 from leafly_crawler.schema.listings import Listing, RangedListing
 from leafly_crawler.sources import fields
-from leafly_crawler.sources.envelopes import Found, Shape, as_object
+from leafly_crawler.sources.envelopes import Found, Shape
 from leafly_crawler.sources.fields import Columns
+from leafly_crawler.sources.menus import Menu, Reading, Traits
 from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.source import Menu, Reading, item_of
 from leafly_crawler.sources.values import BadValue, Json, as_id, child, children, number, or_null, required_text, text
 
 PLATFORM = "dutchie"
+TRAITS = Traits("Dutchie")
 
 _ITEM = Shape(
     (b'"Options"', b'"queryInfo"'),
@@ -32,12 +33,8 @@ def read(reply: Reply) -> Reading:
     reading = Reading()
     options = partial(_options, notes=reading.notes)
     for found in _ITEM.find(reply):
-        items = (
-            (as_id(item.get("DispensaryID")), item_of(entry, item.get("id", item.get("_id")), options))
-            for entry in found.entries
-            for item in [as_object(entry)]
-        )
-        reading.menus += found.menus(items, found.count("queryInfo.totalCount"))
+        items = found.items(options, lambda item: item.get("id", item.get("_id")))
+        reading.menus += found.menus(items, lambda item: item.get("DispensaryID"), found.count("queryInfo.totalCount"))
     reading.menus += [_plus_menu(found, reading.notes) for found in _PLUS_ITEM.find(reply)]
     return reading
 
@@ -51,13 +48,13 @@ def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
         **fields.thca(item, "cannabinoidsV2", notes),
     }
     # Stock is listed for sizes that are not on offer too, so it is looked up by the option's label.
-    stock = {str(entry.get("option")): entry.get("inventory") for entry in children(item, "manualInventory")} | {
-        str(entry.get("option")): entry.get("quantityAvailable")
-        for entry in children(child(item, "POSMetaData"), "children")
-    }
+    stock = {str(entry.get("option")): entry.get("inventory") for entry in children(item, "manualInventory")}
+    for entry in children(child(item, "POSMetaData"), "children"):
+        stock[str(entry.get("option"))] = entry.get("quantityAvailable")
     labels = item["Options"] if isinstance(item.get("Options"), list) and item["Options"] else [None]
     recreational, medical = (_parallel_prices(item, market, len(labels)) for market in ("rec", "medical"))
-    for at, label in enumerate(text({"an option": label}, "an option") for label in labels):
+    for at, given in enumerate(labels):
+        label = text({"an option": given}, "an option")
         option = product | _option(label, label, product, or_null(number, stock, str(label), notes))
         yield from _for_each_market(
             option, None if item.get("medicalOnly") else recreational[at], None if item.get("recOnly") else medical[at]
@@ -76,8 +73,7 @@ def _parallel_prices(item: Json, market: str, options: int) -> list[Columns]:
 
 
 def _plus_menu(found: Found, notes: set[str]) -> Menu:
-    options = partial(_plus_options, notes=notes)
-    items = [item_of(entry, as_object(entry).get("id"), options) for entry in found.entries]
+    items = found.items(partial(_plus_options, notes=notes))
     filters = child(found.envelopes[0], "testprod_categories") if found.envelopes else {}
     total, page = found.count("products_count", "productsCount"), found.count("current_page")
     others = [f"{key}=…" for key, value in filters.items() if value and key not in ("categories", "sort_order")]
@@ -95,7 +91,8 @@ def _plus_options(item: Json, notes: set[str]) -> Iterator[Listing]:
     }
     markets = item["menuTypes"] if isinstance(item.get("menuTypes"), list) else []
     for variant in children(item, "variants") or [{}]:
-        label, quantity = text(variant, "option"), or_null(number, variant, "quantity", notes)
+        label = text(variant, "option")
+        quantity = or_null(number, variant, "quantity", notes)
         recreational, medical = (
             fields.prices(number(variant, f"price{market}"), number(variant, f"specialPrice{market}"))
             for market in ("Rec", "Med")
@@ -118,9 +115,10 @@ def _product(item: Json, notes: set[str]) -> Columns:
 
 
 def _potencies(thc: Json, cbd: Json, notes: set[str]) -> Columns:
-    return fields.potency("thc", thc.get("range"), thc.get("unit"), notes) | fields.potency(
-        "cbd", cbd.get("range"), cbd.get("unit"), notes
-    )
+    return {
+        **fields.potency("thc", thc.get("range"), thc.get("unit"), notes),
+        **fields.potency("cbd", cbd.get("range"), cbd.get("unit"), notes),
+    }
 
 
 def _option(variant_id: str | None, label: str | None, product: Columns, quantity: float | None) -> Columns:

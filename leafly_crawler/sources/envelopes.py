@@ -5,10 +5,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from leafly_crawler.sources.pages import Unreadable, load_json
-from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.source import Item, Menu, Wrapping
-from leafly_crawler.sources.values import Json, child, count, or_null
+from leafly_crawler.schema.dispensaries import Dispensary
+from leafly_crawler.schema.listings import Listing
+from leafly_crawler.schema.rejects import Reject
+from leafly_crawler.sources.menus import Item, Menu, Reading, Wrapping, item_of
+from leafly_crawler.sources.reply import Reply, Unreadable, load_json
+from leafly_crawler.sources.values import BadValue, Json, as_id, child, count, or_null, reject_record
+from leafly_crawler.sources.values import as_object as as_object
 
 DEEPEST_WRAPPING = 10
 
@@ -17,6 +20,10 @@ _TOTALS = ("total", "total.value", "totalCount", "total_count", "nbHits")
 _STORE_TAGS = ("store", "store_name", "store_id", "dispensary", "dispensary_name", "shop", "retailer")
 _TIME_TAGS = ("scraped_at", "fetched_at", "collected_at", "captured_at", "retrieved_at", "scrape_date")
 _SAVED_AS_TEXT = ("body", "text", "content", "response", "reply", "raw")
+
+
+def _id(entry: Json) -> object:
+    return entry.get("id")
 
 
 @dataclass(frozen=True)
@@ -47,8 +54,16 @@ class Found:
     def wrapping(self) -> Wrapping:
         return Wrapping((self.tags, *self.envelopes), self.keys)
 
-    def menus(self, items: Iterable[tuple[str | None, Item]], total: int | None, page: int | None = None) -> list[Menu]:
-        return [replace(menu, wrapping=self.wrapping) for menu in menus_of(items, total, page)]
+    def items(self, options: Callable[[Json], Iterable[Listing]], id_of: Callable[[Json], object] = _id) -> list[Item]:
+        return [item_of(entry, id_of(as_object(entry)), options) for entry in self.entries]
+
+    def menus(
+        self, items: list[Item], store_of: Callable[[Json], object], total: int | None, page: int | None = None
+    ) -> list[Menu]:
+        """The entries' items as a menu for each store. `store_of` gives the id of an entry's store."""
+        stores = [as_id(store_of(as_object(entry))) for entry in self.entries]
+        menus = menus_of(zip(stores, items, strict=True), total, page)
+        return [replace(menu, wrapping=self.wrapping) for menu in menus]
 
 
 @dataclass(frozen=True)
@@ -67,21 +82,31 @@ class Shape:
         if any(mark[:-1] in reply.body for mark in self.marks):
             yield from self._within(reply.data, (), (), DEEPEST_WRAPPING)
 
+    def add_stores(self, reply: Reply, read: Callable[[Json], Dispensary], reading: Reading) -> None:
+        """Add each entry to the reading: as a store, or as a reject if it cannot be read."""
+        for found in self.find(reply):
+            for entry in found.entries:
+                try:
+                    reading.stores.append(read(as_object(entry)))
+                except BadValue as error:
+                    reading.rejects.append(Reject("import", "dispensary", str(error), record=reject_record(entry)))
+
     def _within(self, value: Any, envelopes: tuple[Json, ...], keys: tuple[str, ...], depth: int) -> Iterator[Found]:
         if isinstance(value, dict):
             if self.is_entry(value):
                 yield from _by_tags([value], envelopes, keys)
             elif self.is_empty_page(value):
                 yield Found([], (value, *envelopes), keys)
-            else:
-                for key, inner in value.items() if depth else ():
-                    if isinstance(inner := _parsed(inner) if key in _SAVED_AS_TEXT else inner, dict | list):
+            elif depth:
+                for key, held in value.items():
+                    inner = _parsed(held) if key in _SAVED_AS_TEXT else held
+                    if isinstance(inner, dict | list):
                         yield from self._within(inner, (value, *envelopes), (*keys, key), depth - 1)
         elif isinstance(value, list):
             if any(isinstance(entry, dict) and self.is_entry(entry) for entry in value):
                 yield from _by_tags(value, envelopes, keys)
-            else:
-                for inner in value if depth else ():
+            elif depth:
+                for inner in value:
                     yield from self._within(inner, envelopes, keys, depth - 1)
 
 
@@ -93,11 +118,18 @@ def _by_tags(entries: list[Any], envelopes: tuple[Json, ...], keys: tuple[str, .
     mark: tuple[str, ...] = ()
     for entry in entries:
         if names and as_object(entry).get(names[0]) is not None:  # one without tags goes with the one before it
-            mark = tuple(str(entry.get(name))[: 10 if name in _TIME_TAGS else None] for name in names)
+            mark = tuple(_tag(entry, name) for name in names)
         groups.setdefault(mark, []).append(entry)
-    is_one_store = len({mark[: len({*names} - {*_TIME_TAGS})] for mark in groups}) == 1
+    store_tags = sum(name in _STORE_TAGS for name in names)
+    is_one_store = len({mark[:store_tags] for mark in groups}) == 1
     for own in groups.values():
         yield Found(own, envelopes if is_one_store else (), keys, {name: own[0].get(name) for name in names})
+
+
+def _tag(entry: Json, name: str) -> str:
+    """Of a time, only the day."""
+    tag = str(entry.get(name))
+    return tag[:10] if name in _TIME_TAGS else tag
 
 
 def _parsed(value: Any) -> Any:
@@ -105,10 +137,6 @@ def _parsed(value: Any) -> Any:
         with suppress(Unreadable):
             return load_json(value.encode(errors="replace"))
     return value
-
-
-def as_object(entry: Any) -> Json:
-    return entry if isinstance(entry, dict) else {}
 
 
 def menus_of(items: Iterable[tuple[str | None, Item]], total: int | None = None, page: int | None = None) -> list[Menu]:

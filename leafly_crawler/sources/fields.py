@@ -1,14 +1,21 @@
-"""Fields that the dispensary platforms spell in like ways, as the columns of a listing."""
+"""Fields that several platforms spell in like ways, as the columns of a listing."""
 
+import html
 import re
+from collections.abc import Iterable
 from typing import Any
 
+from leafly_crawler.schema.dispensaries import Dispensary
+from leafly_crawler.sources.reply import host_of
 from leafly_crawler.sources.values import BadValue, Json, child, children, number, or_null, text
 
 Columns = dict[str, Any]
 
+STRAIN_TYPES = ("indica", "sativa", "hybrid")
 _UNITS = {"%": "percent", "percentage": "percent", "milligrams": "mg", "milligrams_per_gram": "mg/g"}
 _DOSED = re.compile("edible|drink|beverage|capsule|oral|tincture", re.IGNORECASE)
+
+_ENTITY = re.compile(r"&#?\w{1,30};")
 
 
 def prices(price: float | None, reduced: float | None = None) -> Columns:
@@ -25,6 +32,12 @@ def stock(quantity: float | None) -> Columns:
 
 def description(words: str | None) -> Columns:
     return {"description": words, "description_origin": "menu" if words else None}
+
+
+def first_picture(addresses: object) -> str | None:
+    if not isinstance(addresses, list):
+        return None
+    return next((address for address in addresses if isinstance(address, str)), None)
 
 
 def potency(name: str, figures: object, unit: object, notes: set[str]) -> Columns:
@@ -49,14 +62,18 @@ def thca(item: Json, key: str, notes: set[str]) -> Columns:
 def strain_type(label: object) -> str | None:
     """A cross that leans one way is a hybrid. Labels such as "High CBD" are no strain type."""
     words = set(re.findall("[a-z]+", label.lower())) if isinstance(label, str) else set()
-    kinds = words & {"indica", "sativa", "hybrid"}
-    return None if not kinds else kinds.pop() if len(kinds) == 1 and "dominant" not in words else "hybrid"
+    kinds = words.intersection(STRAIN_TYPES)
+    if not kinds:
+        return None
+    return kinds.pop() if len(kinds) == 1 and "dominant" not in words else "hybrid"
 
 
 def is_medical(*markets: object) -> bool | None:
     """None where the option is sold to both markets, or the label is not known."""
     labels = {market.lower() for market in markets if isinstance(market, str)}
-    return True if labels == {"medical"} else False if labels == {"recreational"} else None
+    if labels in ({"medical"}, {"recreational"}):
+        return "medical" in labels
+    return None
 
 
 def is_dosed(category: str | None) -> bool:
@@ -71,3 +88,25 @@ def option_size(option: str | None, category: str | None) -> str | None:
         return option
     weight = float(grams[1])
     return f"{weight * 1000:g}mg" if weight < 1 and is_dosed(category) else f"{weight:g}g"
+
+
+def list_and_sale(paid: float | None, former: float | None) -> tuple[float | None, float | None]:
+    """The list and sale prices. Shops leave a former price at zero, equal or even lower when there is no sale."""
+    return (former, paid) if paid is not None and former is not None and former > paid else (paid, None)
+
+
+def currency_code(value: object) -> str | None:
+    """A sign such as $ is many currencies', so it gives None."""
+    code = value.strip().upper() if isinstance(value, str) else ""
+    return code if re.fullmatch("[A-Z]{3}", code) else None
+
+
+def plain(text: str | None) -> str | None:
+    """A name as a visitor reads it."""
+    return " ".join(_ENTITY.sub(lambda entity: html.unescape(entity[0]), text or "").split()) or None
+
+
+def shops_at(addresses: Iterable[str | None], name: str | None = None) -> list[Dispensary]:
+    """A shop is known by its host."""
+    homes = {host: f"{url.partition(':')[0]}://{host}" for url in addresses if url and (host := host_of(url))}
+    return [Dispensary(dispensary_id=host, name=name or host, website=home, url=home) for host, home in homes.items()]

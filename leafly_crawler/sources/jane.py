@@ -7,13 +7,14 @@ from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.schema.listings import Listing, RangedListing
 from leafly_crawler.schema.rejects import Reject
 from leafly_crawler.sources import fields
-from leafly_crawler.sources.envelopes import Shape, as_object
+from leafly_crawler.sources.envelopes import Shape
 from leafly_crawler.sources.fields import Columns
+from leafly_crawler.sources.menus import Item, Reading, Traits, item_of
 from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.source import Item, Reading, item_of
 from leafly_crawler.sources.values import (
     Json,
     as_id,
+    as_object,
     child,
     children,
     count,
@@ -25,6 +26,7 @@ from leafly_crawler.sources.values import (
 )
 
 PLATFORM = "jane"
+TRAITS = Traits("Jane")
 
 _SIZES = {
     "each": None,
@@ -63,11 +65,15 @@ def read(reply: Reply) -> Reading:
     reading = Reading()
     for found in _RECORD.find(reply):
         records = list(map(as_object, found.entries))
-        ids = [as_id(_attributes(record).get("store_id")) for record in records]
-        items = (_item(record, reading.notes) for record in records)
-        reading.menus += found.menus(zip(ids, items, strict=True), found.greater_total())
-        reading.stores += [_store(key, record) for key, record in dict(zip(ids, records, strict=True)).items() if key]
+        items = [_item(record, reading.notes) for record in records]
+        reading.menus += found.menus(items, _store_id, found.greater_total())
+        by_store = {_store_id(record): record for record in records}
+        reading.stores += [_store(store_id, record) for store_id, record in by_store.items() if store_id]
     return reading
+
+
+def _store_id(record: Json) -> str | None:
+    return as_id(_attributes(record).get("store_id"))
 
 
 def _store(store_id: str, record: Json) -> Dispensary:
@@ -90,7 +96,7 @@ def _item(record: Json, notes: set[str]) -> Item:
 
 
 def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
-    markets, pictures = item.get("store_types"), item.get("image_urls")
+    markets = item.get("store_types")
     product = {
         "name": required_text(item, "name"),
         "source_product_id": as_id(item.get("product_id")),
@@ -101,7 +107,7 @@ def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
         "is_medical": fields.is_medical(*markets) if isinstance(markets, list) else None,
         "rating": or_null(number, item, "aggregate_rating", notes) or None,
         "review_count": or_null(count, item, "review_count", notes),
-        "image_url": next((url for url in pictures if isinstance(url, str)), None) if type(pictures) is list else None,
+        "image_url": fields.first_picture(item.get("image_urls")),
         **fields.description(or_null(text, item, "description", notes)),
     }
     listed = item.get("available_weights")

@@ -5,12 +5,13 @@ from functools import partial
 
 from leafly_crawler.schema.listings import Listing, RangedListing
 from leafly_crawler.sources import fields
-from leafly_crawler.sources.envelopes import Shape, as_object
+from leafly_crawler.sources.envelopes import Shape
+from leafly_crawler.sources.menus import Reading, Traits
 from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.source import Reading, item_of
 from leafly_crawler.sources.values import Json, as_id, children, number, or_null, required_text, text, yes_no
 
 PLATFORM = "joint"
+TRAITS = Traits("Joint")
 
 _ITEM = Shape((b'"jointId"',), lambda entry: {"jointId", "businessId", "variants"} <= entry.keys())
 
@@ -23,16 +24,14 @@ def read(reply: Reply) -> Reading:
     reading = Reading()
     options = partial(_options, notes=reading.notes)
     for found in _ITEM.find(reply):
-        items = (
-            (as_id(as_object(entry).get("businessId")), item_of(entry, as_object(entry).get("jointId"), options))
-            for entry in found.entries
-        )
-        reading.menus += found.menus(items, found.greater_total())
+        items = found.items(options, lambda item: item.get("jointId"))
+        reading.menus += found.menus(items, lambda item: item.get("businessId"), found.greater_total())
     return reading
 
 
 def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
-    category, subcategory = or_null(text, item, "category", notes), or_null(text, item, "subCategory", notes)
+    category = or_null(text, item, "category", notes)
+    subcategory = or_null(text, item, "subCategory", notes)
     product = {
         "name": required_text(item, "name"),
         "source_product_id": as_id(item.get("globalProductId")),

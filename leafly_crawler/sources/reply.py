@@ -1,15 +1,53 @@
-"""A reply as data, wherever it came from: a crawl, a saved file, a HAR or a WARC."""
+"""A reply as data, wherever it came from: what kind of page it is, and the JSON or HTML that it holds."""
 
+import json
+import re
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 from urllib.parse import urlsplit
 
-from leafly_crawler.sources.pages import embedded_json, has_embedded_json, load_json
+import orjson
+from w3lib.encoding import html_to_unicode
 
 if TYPE_CHECKING:
     from parsel import Selector
+
+T = TypeVar("T")
+
+SYNTHETIC_MARK = b'<meta name="leafly-crawler" content="synthetic">'
+_SYNTHETIC_JSON = b'"leafly-crawler":"synthetic"'
+
+_JSON_LD = re.compile(rb"<script[^<>]*application/ld\+json[^<>]*>", re.IGNORECASE)
+# Not /cdn-cgi/challenge-platform/, which Cloudflare adds to ordinary pages too.
+_CHALLENGE = re.compile(
+    rb"(?:\A|<(?:title|h1|h2|body)[^<>]{0,200}>)\s{0,200}"
+    rb"(?:just a moment\s?(?:\.\.\.|\xe2\x80\xa6|&hellip;|<|\Z)|attention required!|checking your browser"
+    rb"|(?:please )?verify(?:ing)? (?:that )?you are (?:a )?human|sorry, you have been blocked)"
+    rb"|_cf_chl_opt|cf-browser-verification|id=.(?:challenge-form|cf-challenge-running|challenge-error-text)"
+    # These only in HTML, as a script may carry them as a template.
+    rb"|\A\s{0,200}<(?s:.*?)(?:enable javascript and cookies to continue"
+    rb"|<div[^<>]{0,200}=.(?:cf-turnstile|g-recaptcha|h-captcha|px-captcha))",
+    re.IGNORECASE,
+)
+
+
+class Drift(Exception):
+    """The page arrived whole, but is not built as the parsers expect. Asking again will not help."""
+
+    def __init__(self, path: str, problem: str = "is missing") -> None:
+        super().__init__(f"{path} {problem}")
+        self.path = path
+
+
+class Unreadable(Exception):
+    """The body is cut short or damaged. That says nothing of the site's structure, and a retry may do better."""
+
+
+class TooDeep(Unreadable):
+    """The JSON is nested beyond the limit, as it would be on a retry."""
 
 
 @dataclass
@@ -36,17 +74,17 @@ class Reply:
     @cached_property
     def data(self) -> Any:
         """The JSON, or that which a Next.js page embeds; None if there is neither."""
-        return embedded_json(self.body) if self.is_html and has_embedded_json(self.body) else self.json
+        if self.is_html and _data_start(self.body) is not None:
+            return embedded_json(self.body)
+        return self.json
 
     @cached_property
     def text(self) -> str:
-        from w3lib.encoding import html_to_unicode
-
         return html_to_unicode(self.headers.get("content-type"), self.body)[1]
 
     @cached_property
     def html(self) -> "Selector":
-        from parsel import Selector
+        from parsel import Selector  # slow to load, and only a shop's pages need it
 
         return Selector(text=self.text, type="html")
 
@@ -65,3 +103,84 @@ def host_of(url: str | None) -> str | None:
         return urlsplit(url or "").netloc.rpartition("@")[2].lower() or None
     except ValueError:
         return None
+
+
+def is_challenge(body: bytes, cf_mitigated: bytes | None = None) -> bool:
+    """Whether this is a bot check. A page with the site's own data is none, whatever its products are called."""
+    if cf_mitigated and cf_mitigated.lower() == b"challenge":
+        return True
+    if _data_start(body) is not None or body.lstrip()[:1] in (b"{", b"[") or _JSON_LD.search(body):
+        return False
+    return _CHALLENGE.search(body) is not None
+
+
+def is_synthetic(body: bytes) -> bool:
+    return SYNTHETIC_MARK in body[:1024] or _SYNTHETIC_JSON in body[:1024]
+
+
+def embedded_json(body: bytes) -> Any:
+    start = _data_start(body)
+    if start is None:
+        if b"</html>" in body.lower():
+            raise Drift('<script id="__NEXT_DATA__">')
+        raise Unreadable("the page ends before its data begins")
+    end = body.find(b"</script", start)
+    if end < 0:
+        raise Unreadable("the page ends in the middle of its data")
+    return load_json(body[start:end])
+
+
+def json_ld(body: bytes) -> list[Any]:
+    """Every JSON-LD block that can be read."""
+    blocks, position = [], 0
+    while opening := _JSON_LD.search(body, position):
+        position = body.find(b"</script", opening.end())
+        if position < 0:
+            break
+        with suppress(Unreadable):
+            blocks.append(load_json(body[opening.end() : position]))
+    return blocks
+
+
+def load_json(source: bytes) -> Any:
+    try:
+        return orjson.loads(source)
+    except orjson.JSONDecodeError as error:
+        if "depth" in error.msg:
+            raise TooDeep("the JSON is nested more than 1,024 levels deep") from None
+    # JavaScript writes half an emoji where a text was cut, and orjson would refuse the whole page for it.
+    try:
+        tolerated = json.loads(source.decode(errors="replace"), parse_constant=lambda _: None)
+        return orjson.loads(json.dumps(tolerated, ensure_ascii=False).encode(errors="replace"))
+    except RecursionError:
+        raise TooDeep("the JSON is nested too near to the limit of 1,024 levels, or beyond it") from None
+    except ValueError as error:
+        raise Unreadable(f"the JSON is damaged: {error}") from None
+
+
+def require(data: Any, path: str, kind: type[T]) -> T:
+    """The container at a dotted path. Its absence is drift, never an empty result."""
+    keys = path.split(".")
+    for depth, key in enumerate(keys, 1):
+        data = data.get(key) if isinstance(data, dict) else None
+        if data is None:
+            raise Drift(path, "is missing" if depth == len(keys) else f"is missing: there is no {key}")
+    if not isinstance(data, kind):
+        raise Drift(path, f"is a {type(data).__name__} where a {kind.__name__} was expected")
+    return data
+
+
+def require_total(data: Any, path: str) -> int:
+    total = str(require(data, path, object)).removesuffix(".0")
+    if not re.fullmatch("[0-9]{1,15}", total):
+        raise Drift(path, "is not a count")
+    return int(total)
+
+
+def _data_start(body: bytes) -> int | None:
+    position = 0
+    while (found := body.find(b"__NEXT_DATA__", position)) >= 0:
+        position = found + 1
+        if re.search(rb"<script[^<>]*\sid=[\"']?\Z", body[max(0, found - 300) : found]):
+            return body.find(b">", found) + 1 or len(body)
+    return None

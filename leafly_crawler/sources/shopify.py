@@ -6,22 +6,16 @@ from functools import partial
 from urllib.parse import quote
 
 from leafly_crawler.schema.listings import Listing
-from leafly_crawler.sources.envelopes import Shape, as_object
-from leafly_crawler.sources.pages import Drift
-from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.shop_values import (
-    currency_code,
-    list_and_sale,
-    page_number,
-    plain,
-    shops_at,
-    web_address,
-)
-from leafly_crawler.sources.source import Menu, Reading, item_of
+from leafly_crawler.sources.addresses import page_number, web_address
+from leafly_crawler.sources.envelopes import Shape
+from leafly_crawler.sources.fields import currency_code, list_and_sale, plain, shops_at
+from leafly_crawler.sources.menus import Menu, Reading, Traits
+from leafly_crawler.sources.reply import Drift, Reply
 from leafly_crawler.sources.values import (
     BadValue,
     Json,
     as_id,
+    as_object,
     child,
     children,
     number,
@@ -32,6 +26,7 @@ from leafly_crawler.sources.values import (
 )
 
 PLATFORM = "shopify"
+TRAITS = Traits("Shopify")
 TOTAL_PATH = "/meta.json"
 PAGE_SIZE = 250  # the most that a page holds
 
@@ -46,7 +41,8 @@ _PART_OF_SHOP = re.compile(r"/((?:collections|products)/[^/?#]+?)(?:/products)?\
 
 def page_path(page: int) -> str:
     """Pages count from 1. The first is asked for without `page`, which some shops' robots.txt disallows."""
-    return f"/products.json?limit={PAGE_SIZE}" + f"&page={page}" * (page > 1)
+    first = f"/products.json?limit={PAGE_SIZE}"
+    return f"{first}&page={page}" if page > 1 else first
 
 
 def stated_total(reply: Reply) -> int | None:
@@ -66,7 +62,7 @@ def read(reply: Reply) -> Reading:
     options = partial(_options, base=reply.url, notes=reading.notes)
     part = _PART_OF_SHOP.search(reply.url or "")
     for found in _PRODUCT.find(reply):
-        items = [item_of(entry, as_object(entry).get("id"), options) for entry in found.entries]
+        items = found.items(options)
         reading.menus.append(Menu(reply.host, items, selection=part[1] if part else None, page=page_number(reply.url)))
     return reading
 

@@ -5,13 +5,14 @@ from functools import partial
 
 from leafly_crawler.schema.listings import Listing, RangedListing
 from leafly_crawler.sources import fields
-from leafly_crawler.sources.envelopes import Found, Shape, as_object
+from leafly_crawler.sources.envelopes import Found, Shape
 from leafly_crawler.sources.fields import Columns
+from leafly_crawler.sources.menus import Menu, Reading, Traits
 from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.source import Menu, Reading, item_of
 from leafly_crawler.sources.values import Json, as_id, child, children, number, or_null, required_text, text
 
 PLATFORM = "sweed"
+TRAITS = Traits("Sweed")
 
 _ITEM = Shape(
     (b'"availableQty"', b'"promoPrice"', b'"pageSize"'),
@@ -28,7 +29,7 @@ def read(reply: Reply) -> Reading:
     reading = Reading()
     options = partial(_options, notes=reading.notes)
     for found in _ITEM.find(reply):
-        items = [item_of(entry, as_object(entry).get("id"), options) for entry in found.entries]
+        items = found.items(options)
         total, page = found.count("total"), found.count("page")
         reading.menus.append(Menu(None, items, total, _selection(found), page, wrapping=found.wrapping))
     return reading
@@ -41,13 +42,13 @@ def _selection(found: Found) -> str | None:
 
 
 def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
-    strain, pictures = child(item, "strain"), item.get("images")
+    strain = child(item, "strain")
     product = {
         "name": required_text(item, "name"),
         **{key: or_null(text, child(item, key), "name", notes) for key in ("brand", "category", "subcategory")},
         "strain_name": or_null(text, strain, "name", notes),
         "strain_type": fields.strain_type(child(strain, "prevalence").get("name")),
-        "image_url": next((url for url in pictures if isinstance(url, str)), None) if type(pictures) is list else None,
+        "image_url": fields.first_picture(item.get("images")),
         **fields.description(or_null(text, item, "description", notes)),
     }
     for variant in children(item, "variants") or [{}]:

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import orjson
 
-from leafly_crawler.sources.public_addresses import public_address, with_public_addresses
+from leafly_crawler.sources.addresses import public_address, with_public_addresses
 
 T = TypeVar("T")
 Json = dict[str, Any]
@@ -91,7 +91,7 @@ def as_id(value: object) -> str | None:
     """One spelling for an id served as 123, 123.0 or "123"."""
     if type(value) is int or (type(value) is float and value.is_integer() and abs(value) < _LARGEST_EXACT):
         return str(int(value))
-    return value.strip() or None if isinstance(value, str) else None
+    return (value.strip() or None) if isinstance(value, str) else None
 
 
 def required_id(source: Json, key: str) -> str:
@@ -107,10 +107,13 @@ def required_text(source: Json, key: str) -> str:
     return value
 
 
+def as_object(entry: Any) -> Json:
+    return entry if isinstance(entry, dict) else {}
+
+
 def child(source: Json, key: str) -> Json:
     """An optional object; empty where there is none."""
-    value = source.get(key)
-    return value if isinstance(value, dict) else {}
+    return as_object(source.get(key))
 
 
 def children(source: Json, key: str) -> list[Json]:

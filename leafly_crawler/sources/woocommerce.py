@@ -8,23 +8,16 @@ from typing import Any
 from urllib.parse import unquote
 
 from leafly_crawler.schema.listings import Listing
-from leafly_crawler.sources.envelopes import Shape, as_object, menus_of
-from leafly_crawler.sources.pages import Drift
-from leafly_crawler.sources.reply import Reply, host_of
-from leafly_crawler.sources.shop_values import (
-    currency_code,
-    list_and_sale,
-    page_number,
-    plain,
-    query_of,
-    shops_at,
-    web_address,
-)
-from leafly_crawler.sources.source import Item, Reading, item_of
+from leafly_crawler.sources.addresses import page_number, query_of, web_address
+from leafly_crawler.sources.envelopes import Shape, menus_of
+from leafly_crawler.sources.fields import currency_code, list_and_sale, plain, shops_at
+from leafly_crawler.sources.menus import Item, Reading, Traits, item_of
+from leafly_crawler.sources.reply import Drift, Reply, host_of
 from leafly_crawler.sources.values import (
     BadValue,
     Json,
     as_id,
+    as_object,
     child,
     children,
     count,
@@ -37,6 +30,7 @@ from leafly_crawler.sources.values import (
 )
 
 PLATFORM = "woocommerce"
+TRAITS = Traits("WooCommerce")
 PAGE_SIZE = 100  # the most that a page holds
 
 _PRODUCT = Shape((b'"currency_minor_unit"',), lambda entry: "currency_minor_unit" in child(entry, "prices"))
@@ -45,8 +39,10 @@ _ATTRIBUTE_NAME = re.compile(r"(?:^|, )[^,:]{1,80}: ")
 
 def page_path(page: int, variations: bool = False) -> str:
     """Pages count from 1. The first is asked for without `page`, which some shops' robots.txt disallows."""
-    query = f"per_page={PAGE_SIZE}" + "&type=variation" * variations + f"&page={page}" * (page > 1)
-    return f"/wp-json/wc/store/v1/products?{query}"
+    path = f"/wp-json/wc/store/v1/products?per_page={PAGE_SIZE}"
+    if variations:
+        path += "&type=variation"
+    return f"{path}&page={page}" if page > 1 else path
 
 
 def stated_total(reply: Reply) -> int | None:
@@ -89,7 +85,8 @@ def _item(entry: Any, notes: set[str]) -> Item:
 def _options(product: Json, notes: set[str]) -> Iterator[Listing]:
     texts = dict.fromkeys(filter(None, (or_null(text, product, key) for key in ("short_description", "description"))))
     listing = _listing(product, notes)
-    listing.description, listing.description_origin = ("\n".join(texts), "menu") if texts else (None, None)
+    if texts:
+        listing.description, listing.description_origin = "\n".join(texts), "menu"
     listing.category = ", ".join(_names(product, "categories")) or None
     listing.brand = next(_brands(product), None)
     variations = children(product, "variations")
@@ -167,7 +164,6 @@ def _names(entry: Json, key: str) -> Iterator[str]:
 def _brands(product: Json) -> Iterator[str]:
     yield from _names(product, "brands")
     for attribute in children(product, "attributes"):
-        if str(attribute.get("name")).lower() in ("brand", "brands", "manufacturer") and not attribute.get(
-            "has_variations"
-        ):
+        is_brand = str(attribute.get("name")).lower() in ("brand", "brands", "manufacturer")
+        if is_brand and not attribute.get("has_variations"):
             yield from _names(attribute, "terms")

@@ -10,11 +10,10 @@ from leafly_crawler.demo.shops import Shop, faults, practice_shops, serve_shops
 from leafly_crawler.errors import InputError
 from leafly_crawler.sources import shopify, web_page, woocommerce
 from leafly_crawler.sources.barriers import barrier
-from leafly_crawler.sources.known import source_of
-from leafly_crawler.sources.pages import is_synthetic
-from leafly_crawler.sources.reply import Reply
+from leafly_crawler.sources.known import dispensary_id, source_of
+from leafly_crawler.sources.menus import place, supplemented
+from leafly_crawler.sources.reply import Reply, is_synthetic
 from leafly_crawler.sources.sitemaps import is_of_products, read_sitemap
-from leafly_crawler.sources.source import dispensary_id, place, supplemented
 from tests.support import leafly
 
 PLATFORMS = ["shopify", "woocommerce", "web_page"]

@@ -10,7 +10,7 @@ from leafly_crawler.sources.leafly import urls
 from leafly_crawler.sources.leafly.menu import parse_menu
 from leafly_crawler.sources.leafly.product import Wanted, parse_product
 from leafly_crawler.sources.leafly.store_pages import parse_directory, parse_store
-from leafly_crawler.sources.pages import Unreadable, is_challenge, is_synthetic
+from leafly_crawler.sources.reply import Unreadable, is_challenge, is_synthetic
 from tests.sources.leafly.pages import NOW
 from tests.support import LEAFLY, SHARED, leafly, needs_shared
 

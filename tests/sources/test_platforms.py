@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 from leafly_crawler.sources.known import source_of
+from leafly_crawler.sources.menus import NotAMenu
 from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.source import NotAMenu
 from tests.support import SHARED, needs_shared
 
 PLATFORMS = ("leafly", "weedmaps", "dutchie", "jane", "sweed", "dispense", "joint")

@@ -7,7 +7,7 @@ import orjson
 
 from leafly_crawler.demo.shops.catalogue import Catalogue, Option, Product, decimal, slug
 from leafly_crawler.demo.shops.feeds import Json, image
-from leafly_crawler.sources.pages import SYNTHETIC_MARK
+from leafly_crawler.sources.reply import SYNTHETIC_MARK
 
 Style = Literal["offers", "group", "microdata", "form", "aggregate"]
 

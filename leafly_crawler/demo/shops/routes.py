@@ -11,7 +11,7 @@ import orjson
 
 from leafly_crawler.demo.shops import feeds, pages
 from leafly_crawler.demo.shops.catalogue import FIRST_ID, IDS_A_PRODUCT, Catalogue
-from leafly_crawler.sources.pages import SYNTHETIC_MARK
+from leafly_crawler.sources.reply import SYNTHETIC_MARK
 
 PRODUCTS_A_SITEMAP = 500
 _HTML, _JSON, _XML = "text/html; charset=utf-8", "application/json; charset=utf-8", "application/xml"

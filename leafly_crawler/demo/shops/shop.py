@@ -11,7 +11,7 @@ from leafly_crawler.demo.shops.catalogue import Catalogue
 from leafly_crawler.demo.shops.pages import style_of
 from leafly_crawler.demo.shops.routes import Answer, Routes
 from leafly_crawler.demo.site import Visit
-from leafly_crawler.sources.pages import SYNTHETIC_MARK
+from leafly_crawler.sources.reply import SYNTHETIC_MARK
 
 PLATFORMS = ("shopify", "woocommerce", "web_page")
 DEFAULT_PRODUCTS = 60

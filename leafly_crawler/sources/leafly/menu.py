@@ -8,15 +8,17 @@ from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.schema.listings import Listing
 from leafly_crawler.schema.places import STATE_NAMES
 from leafly_crawler.schema.rejects import Reject
-from leafly_crawler.sources.leafly.deals import deal_details
-from leafly_crawler.sources.leafly.strain import Details, item_strain
-from leafly_crawler.sources.pages import embedded_json, require, require_total
+from leafly_crawler.sources.fields import Columns
+from leafly_crawler.sources.leafly.product import item_strain
+from leafly_crawler.sources.menus import Item
+from leafly_crawler.sources.reply import embedded_json, require, require_total
 from leafly_crawler.sources.values import (
     BadValue,
     Json,
     as_id,
     child,
     count,
+    moment,
     number,
     or_null,
     reject_record,
@@ -25,6 +27,8 @@ from leafly_crawler.sources.values import (
     text,
     yes_no,
 )
+
+PLATFORM = "leafly"
 
 CATEGORIES = ("Flower", "PreRoll", "Cartridge", "Concentrate", "Edible", "Topical", "Accessory", "Seeds", "Clone")
 KNOWN_VALUES = {
@@ -38,18 +42,14 @@ KNOWN_VALUES = {
 # An item repeats these for its first variant. Its price is left out: a variant's price is its own, or unknown.
 _OPTION_KEYS = ("quantity", "unit", "displayQuantity", "medical", "deal")
 
-
-@dataclass(slots=True)
-class MenuItem:
-    key: str  # menuItemId, or a stand-in where it is missing, so that every item counts towards the total
-    listings: list[Listing] = field(default_factory=list)
-    rejects: list[Reject] = field(default_factory=list)
+# A deal with any of these is not simply the price of one unit to whoever comes.
+_DEAL_CONDITIONS = ("promoCode", "windowStartTime", "windowEndTime", "getQuantity", "dealTiers", "dealSegments")
 
 
 @dataclass(slots=True)
 class MenuPage:
     total: int
-    items: list[MenuItem]
+    items: list[Item]
     notes: set[str]  # quiet drift, such as "unknown category 'Beverage'"
     store_ids: set[str] = field(default_factory=set)  # whose menu the page and its items say that it is
     updated_at: str | None = None  # the store's lastMenuUpdate, as the site writes it
@@ -65,7 +65,7 @@ def parse_menu(body: bytes, store: Dispensary, url: str, fetched_at: datetime) -
     page.updated_at = or_null(text, child(props, "dispensary") | props["menuData"], "lastMenuUpdate", page.notes)
     context = {
         "dispensary_id": store.dispensary_id,
-        "platform": "leafly",
+        "platform": PLATFORM,
         "currency": "USD" if store.state in STATE_NAMES else None,
         "dispensary_name": store.name,
         "city": store.city,
@@ -79,7 +79,7 @@ def parse_menu(body: bytes, store: Dispensary, url: str, fetched_at: datetime) -
             page.items.append(read_item(entry, context, page.notes))
         else:
             reject = _reject("the item is not an object", entry, context, None)
-            page.items.append(MenuItem(f"{url}#{position}", rejects=[reject]))
+            page.items.append(Item(f"{url}#{position}", rejects=[reject]))
     return page
 
 
@@ -87,13 +87,15 @@ def _store_id(item: Json) -> str | None:
     return as_id(item.get("dispensaryId")) or as_id(child(item, "dispensary").get("id"))
 
 
-def read_item(item: Json, context: Details, notes: set[str]) -> MenuItem:
+def read_item(item: Json, context: Columns, notes: set[str]) -> Item:
     item_id = as_id(item.get("menuItemId"))
-    parsed = MenuItem(item_id or hashlib.sha256(reject_record(item).encode()).hexdigest())
-    product: Details = {}
+    parsed = Item(item_id or hashlib.sha256(reject_record(item).encode()).hexdigest())
+    product: Columns = {}
     seen = set()
     variants = item.get("variants") or [item]
-    for variant in variants if isinstance(variants, list) else [None]:
+    if not isinstance(variants, list):
+        variants = [None]  # which is rejected below
+    for variant in variants:
         listing_id = None
         try:
             if not isinstance(variant, dict):
@@ -102,7 +104,7 @@ def read_item(item: Json, context: Details, notes: set[str]) -> MenuItem:
             listing_id = f"{context['dispensary_id']}-{required_id(item, 'menuItemId')}-{variant_id}"
             if variant_id in seen:
                 raise BadValue("id", variant_id, "distinct within its item")
-            product = product or context | _product(item, notes)
+            product = product or (context | _product(item, notes))
             if variant_id == as_id(item.get("id")):
                 variant = {key: item.get(key) for key in _OPTION_KEYS} | variant
             option = _option(variant, context.get("fetched_at"), notes)
@@ -119,10 +121,13 @@ def read_item(item: Json, context: Details, notes: set[str]) -> MenuItem:
     return parsed
 
 
-def _product(item: Json, notes: set[str]) -> Details:
+def _product(item: Json, notes: set[str]) -> Columns:
     """What an item's price options share."""
     catalogue = child(item, "product")
-    own_text, catalogue_text = text(item, "description"), or_null(text, catalogue, "description", notes)
+    own_text = text(item, "description")
+    catalogue_text = or_null(text, catalogue, "description", notes)
+    description = own_text or catalogue_text
+    origin = "menu" if own_text else "catalogue"
     stock = or_null(number, item, "stockQuantity", notes)
     details = {
         "source_product_id": as_id(catalogue.get("id")),
@@ -130,8 +135,8 @@ def _product(item: Json, notes: set[str]) -> Details:
         "brand": text(item, "brandName") or or_null(text, child(item, "brand"), "name", notes),
         "category": text(item, "productCategory"),
         "subcategory": or_null(text, catalogue, "subcategoryName", notes),
-        "description": own_text or catalogue_text,
-        "description_origin": "menu" if own_text else "catalogue" if catalogue_text else None,
+        "description": description,
+        "description_origin": origin if description else None,
         "thc": number(item, "thcContent"),
         "thc_unit": _potency_unit(item, "thc"),
         "cbd": number(item, "cbdContent"),
@@ -154,10 +159,12 @@ def _potency_unit(item: Json, cannabinoid: str) -> str | None:
     if unit := text(item, f"{cannabinoid}Unit"):
         return unit
     label = or_null(text, item, f"{cannabinoid}ContentLabel") or ""
-    return "percent" if label.endswith("%") else "mg" if label.endswith("mg") else None
+    if label.endswith("%"):
+        return "percent"
+    return "mg" if label.endswith("mg") else None
 
 
-def _option(variant: Json, fetched_at: datetime | None, notes: set[str]) -> Details:
+def _option(variant: Json, fetched_at: datetime | None, notes: set[str]) -> Columns:
     price, is_medical = number(variant, "price"), yes_no(variant, "medical")
     if price is not None and price < 0:
         raise BadValue("price", price, "zero or more")
@@ -168,10 +175,60 @@ def _option(variant: Json, fetched_at: datetime | None, notes: set[str]) -> Deta
         "size": text(variant, "displayQuantity"),
         "quantity": number(variant, "quantity"),
         "quantity_unit": text(variant, "unit"),
-    } | deal_details(child(variant, "deal"), price, is_medical, fetched_at, notes)
+    } | _deal(child(variant, "deal"), price, is_medical, fetched_at, notes)
 
 
-def _reject(reason: str, record: object, context: Details, listing_id: str | None) -> Reject:
+def _reject(reason: str, record: object, context: Columns, listing_id: str | None) -> Reject:
     return Reject(
         "crawl", "listing", reason, context["dispensary_id"], listing_id, context["url"], reject_record(record)
     )
+
+
+def _deal(
+    deal: Json, price: float | None, is_medical: bool | None, fetched_at: datetime | None, notes: set[str]
+) -> Columns:
+    if not deal:
+        return {}
+    kind, days = or_null(text, deal, "kind", notes), deal.get("daysOfWeek")
+    if kind is None:
+        notes.add("a deal without a kind")
+    is_sale = kind == "sale" and _is_unconditional(deal, is_medical, fetched_at, notes)
+    return {
+        "sale_price": _sale_price(deal, price, notes) if is_sale else None,
+        "deal_title": or_null(text, deal, "title", notes),
+        "deal_kind": kind,
+        "deal_discount_type": or_null(text, deal, "discountType", notes),
+        "deal_discount_amount": or_null(number, deal, "discountAmount", notes),
+        "deal_is_active": or_null(yes_no, deal, "active", notes),
+        "deal_starts_at": or_null(moment, deal, "startsAt", notes),
+        "deal_ends_at": or_null(moment, deal, "endsAt", notes),
+        "deal_days": [str(day) for day in days if isinstance(day, str | int)] if isinstance(days, list) else None,
+    }
+
+
+def _is_unconditional(deal: Json, is_medical: bool | None, fetched_at: datetime | None, notes: set[str]) -> bool:
+    """A condition that cannot be read is taken to be unmet."""
+    buyers = {True: ["isMedical"], False: ["isRecreational"], None: ["isMedical", "isRecreational"]}[is_medical]
+    try:
+        starts, ends = moment(deal, "startsAt"), moment(deal, "endsAt")
+        return not (
+            any(yes_no(deal, key) is False for key in ("active", *buyers))
+            or any(deal.get(key) not in (None, "", [], {}, 0) for key in _DEAL_CONDITIONS)
+            or (number(deal, "buyQuantity") or 1) > 1
+            or (fetched_at and ((starts and fetched_at < starts) or (ends and fetched_at >= ends)))
+        )
+    except BadValue as error:
+        notes.add(error.note)
+        return False
+
+
+def _sale_price(deal: Json, price: float | None, notes: set[str]) -> float | None:
+    """The price that the site shows, in dollars. It is never worked out from the discount."""
+    cents = or_null(number, deal, "discountedPrice", notes)
+    if cents is None or cents < 0:
+        notes.add("a sale without a discountedPrice")
+        return None
+    if price is not None and cents / 100 >= price:
+        notes.add("a sale whose discountedPrice is not below the price")
+        return None
+    return cents / 100

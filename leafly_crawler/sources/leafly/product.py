@@ -1,13 +1,16 @@
-"""A product's page and the JSON that it requests. No capture exists, so the item is searched for by its id."""
+"""A product's page, the JSON that it requests, and its strain.
+
+No capture of such a page exists, so the item is searched for by its id.
+"""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from leafly_crawler.sources.leafly.strain import STRAIN_TYPES, Details, item_strain, strain_details
-from leafly_crawler.sources.pages import Drift, embedded_json, json_ld, load_json
-from leafly_crawler.sources.values import Json, as_id, child, or_null, text
+from leafly_crawler.sources.fields import STRAIN_TYPES, Columns
+from leafly_crawler.sources.reply import Drift, embedded_json, json_ld, load_json, require
+from leafly_crawler.sources.values import Json, as_id, child, number, or_null, text
 
 # Objects under such keys are numbered apart from menu items, so that an equal id is a coincidence.
 _OTHER_THINGS = re.compile("strain|brand|dispensar|store|review|user|author|deal|offer|categor|image", re.IGNORECASE)
@@ -43,7 +46,7 @@ class Wanted:
         return isinstance(value, str) and value.casefold().split() == self.name.casefold().split()
 
 
-def parse_product(body: bytes, wanted: Wanted) -> Details:
+def parse_product(body: bytes, wanted: Wanted) -> Columns:
     """The item's description and strain, each with its origin; empty if the page has neither."""
     try:
         items = list(_own_objects(embedded_json(body), wanted))
@@ -61,7 +64,7 @@ def parse_product(body: bytes, wanted: Wanted) -> Details:
     return details
 
 
-def parse_ajax_strain(body: bytes, wanted: Wanted) -> Details:
+def parse_ajax_strain(body: bytes, wanted: Wanted) -> Columns:
     """The strain in an answer that holds this item, or that is itself one strain. A list of strains names none."""
     data = load_json(body)
     for item in _own_objects(data, wanted):
@@ -70,7 +73,7 @@ def parse_ajax_strain(body: bytes, wanted: Wanted) -> Details:
     key = ""
     while isinstance(data, dict) and as_id(data.get("menuItemId")) in (None, wanted.menu_item_id):
         if "strain" not in data and (key.startswith("strain") or _looks_like_strain(data)):
-            return strain_details(data, "browser")
+            return _strain_details(data, "browser")
         if key in ("menuItem", "item") and data.get("id") is not None and not wanted.has_id(data["id"]):
             break
         if "strain" in data and not wanted.has_name(data.get("name", wanted.name)):
@@ -126,3 +129,49 @@ def _own_json_ld(blocks: list[Any], wanted: Wanted) -> list[Json]:
             elif wanted.has_name(block.get("name")) and not any(map(str.isdigit, ids)):
                 by_name.append(block)
     return by_id or (by_name if len(by_name) == 1 else [])
+
+
+def parse_strain_page(body: bytes) -> Columns:
+    return _strain_details(require(embedded_json(body), "props.pageProps.strain", dict), "strain_page")
+
+
+def item_strain(item: Json, origin: str, notes: set[str] | None = None) -> Columns:
+    """The strain that a menu item embeds, or failing that only names."""
+    strain = child(item, "strain") or child(child(item, "product"), "strain")
+    return _strain_details(strain if strain.get("name") else strain | {"name": item.get("strainName")}, origin, notes)
+
+
+def _strain_details(strain: Json, origin: str, notes: set[str] | None = None) -> Columns:
+    category = (or_null(text, strain, "category", notes) or "").strip().lower()
+    details = {
+        "strain_name": or_null(text, strain, "name", notes),
+        "strain_slug": or_null(text, strain, "slug", notes),
+        "strain_type": category if category in STRAIN_TYPES else None,
+        "strain_effects": _ranked(strain.get("effects")),
+        "strain_terpenes": _ranked(strain.get("terps")),
+        "strain_flavors": _ranked(strain.get("flavors")),
+        "strain_rating": or_null(number, strain, "averageRating", notes),
+        "strain_description": or_null(text, strain, "descriptionPlain", notes) or or_null(text, strain, "description"),
+    }
+    found = {name: value for name, value in details.items() if value}
+    return found | {"strain_origin": origin} if found else {}
+
+
+def _ranked(entries: object) -> list[str]:
+    """Names by votes, else by score. The site lists terpenes that a strain lacks too, with a score of 0."""
+    if isinstance(entries, dict):
+        weighed = [_weighed(key, entry) for key, entry in entries.items()]
+    elif isinstance(entries, list):
+        weighed = [_weighed(entry, entry) for entry in entries]
+    else:
+        return []
+    weighed.sort(key=lambda pair: -pair[1])
+    return [name for name, weight in weighed if isinstance(name, str) and weight > 0]
+
+
+def _weighed(name: object, entry: object) -> tuple[object, float]:
+    weight = entry
+    if isinstance(entry, dict):
+        name = entry.get("name", name)
+        weight = entry.get("score") if entry.get("votes") is None else entry["votes"]
+    return name, weight if isinstance(weight, int | float) else 1

@@ -2,17 +2,19 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 
-from leafly_crawler.schema.rejects import Reject
-from leafly_crawler.sources.envelopes import Found, Shape, as_object
-from leafly_crawler.sources.leafly.menu import read_item
+from leafly_crawler.schema.dispensaries import Dispensary
+from leafly_crawler.sources.envelopes import Found, Shape
+from leafly_crawler.sources.leafly import menu
 from leafly_crawler.sources.leafly.store_pages import read_store
 from leafly_crawler.sources.leafly.urls import LEAFLY_URL, store_slug
+from leafly_crawler.sources.menus import Item, Menu, Reading, Traits, without_secrets
 from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.source import Item, Menu, Reading, without_secrets
-from leafly_crawler.sources.values import BadValue, Json, as_id, child, reject_record
+from leafly_crawler.sources.values import BadValue, Json, as_id, as_object, child
 
-PLATFORM = "leafly"
+PLATFORM = menu.PLATFORM
+TRAITS = Traits("Leafly", has_bare_ids=True)  # so that a saved page and a crawl name a store alike
 
 _ITEM = Shape(
     (b'"productCategory"', b'"menuItems"'),
@@ -31,11 +33,7 @@ def recognises(reply: Reply) -> bool:
 
 def read(reply: Reply) -> Reading:
     reading = Reading()
-    for entry in (entry for found in _STORE.find(reply) for entry in found.entries):
-        try:
-            _add_store(as_object(entry), reply, reading)
-        except BadValue as error:
-            reading.rejects.append(Reject("import", "dispensary", str(error), record=reject_record(entry)))
+    _STORE.add_stores(reply, partial(_store, reply=reply, notes=reading.notes), reading)
     for found in _ITEM.find(reply):
         if not _is_sample(found):
             reading.menus += _menus(found, reply, reading)
@@ -48,26 +46,31 @@ def _is_sample(found: Found) -> bool:
     return page is not None and found.envelopes[0] is not as_object(page).get("menuData")
 
 
-def _add_store(entry: Json, reply: Reply, reading: Reading) -> None:
-    store = read_store(entry, LEAFLY_URL, reply.fetched_at, reading.notes)
-    reading.stores.append(replace(store, menu_status="no_menu" if store.menu_status == "no_menu" else None))
+def _store(entry: Json, reply: Reply, notes: set[str]) -> Dispensary:
+    store = read_store(entry, LEAFLY_URL, reply.fetched_at, notes)
+    return replace(store, menu_status="no_menu" if store.menu_status == "no_menu" else None)
 
 
 def _menus(found: Found, reply: Reply, reading: Reading) -> list[Menu]:
     entries = list(map(as_object, found.entries))
     own_store = next(filter(None, (child(envelope, "dispensary") for envelope in found.envelopes)), {})
-    stores = [_store_of(entry) or own_store for entry in entries]
-    for store in {as_id(store.get("id")): store for store in [*stores, own_store]}.values():
+
+    def store_of(entry: Json) -> Json:
+        return _store_named_by(entry) or own_store
+
+    for store in {as_id(store.get("id")): store for store in [*map(store_of, entries), own_store]}.values():
         with suppress(BadValue):  # an item says little of its store, and often too little for a row of its own
-            _add_store(store, reply, reading)
-    ids, items = (as_id(store.get("id")) for store in stores), (_item(entry, reply, reading.notes) for entry in entries)
-    menus = found.menus(zip(ids, items, strict=True), found.count("totalItems", "metadata.totalCount"))
-    for menu in menus:
-        menu.store_id, menu.store_slug = menu.store_id or as_id(own_store.get("id")), _slug(reply)
+            reading.stores.append(_store(store, reply, reading.notes))
+    items = [_item(entry, reply, reading.notes) for entry in entries]
+    total = found.count("totalItems", "metadata.totalCount")
+    menus = found.menus(items, lambda entry: store_of(entry).get("id"), total)
+    for each in menus:
+        each.store_id = each.store_id or as_id(own_store.get("id"))
+        each.store_slug = _slug(reply)
     return menus
 
 
-def _store_of(item: Json) -> Json:
+def _store_named_by(item: Json) -> Json:
     stated = {key.lower(): item.get(f"dispensary{key}") for key in ("Id", "Name", "Slug")}
     return child(item, "dispensary") | {key: value for key, value in stated.items() if value is not None}
 
@@ -81,6 +84,6 @@ def _item(entry: Json, reply: Reply, notes: set[str]) -> Item:
     if entry.get("menuItemId") is None and entry.get("id") is not None:
         notes.add("some products lack their menuItemId, so their first option's id stands in for it")
         entry = entry | {"menuItemId": entry["id"]}
-    item = read_item(entry, {"dispensary_id": None, "url": None, "fetched_at": reply.fetched_at}, notes)
+    item = menu.read_item(entry, {"dispensary_id": None, "url": None, "fetched_at": reply.fetched_at}, notes)
     rejects = [replace(reject, stage="import", listing_id=None) for reject in item.rejects]
     return Item(item.key, list(map(without_secrets, item.listings)), rejects)

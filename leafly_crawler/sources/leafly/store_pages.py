@@ -8,11 +8,12 @@ from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.schema.places import state_code
 from leafly_crawler.schema.rejects import Reject
 from leafly_crawler.sources.leafly.urls import store_slug, store_url
-from leafly_crawler.sources.pages import Drift, Unreadable, embedded_json, require, require_total
+from leafly_crawler.sources.reply import Drift, Unreadable, embedded_json, require, require_total
 from leafly_crawler.sources.values import (
     BadValue,
     Json,
     as_id,
+    as_object,
     child,
     children,
     count,
@@ -56,7 +57,7 @@ def parse_directory(body: bytes, base_url: str, url: str, fetched_at: datetime) 
             store = read_store(entry, base_url, fetched_at, page.notes)
             page.stores.append(dataclasses.replace(store, is_sponsored=is_sponsored))
         except BadValue as error:
-            known, record = entry if isinstance(entry, dict) else {}, reject_record(entry)
+            known, record = as_object(entry), reject_record(entry)
             page.rejects.append(Reject("crawl", "dispensary", str(error), as_id(known.get("id")), None, url, record))
             address = known | child(known, "address")
             page.places_of_rejects[record] = _state(address), or_null(text, address, "city")
@@ -135,4 +136,6 @@ def _state(place: Json) -> str | None:
 
 def _license_type(tag: str | None) -> str | None:
     medical, recreational = (word in (tag or "").upper() for word in ("MED", "REC"))
-    return "both" if medical and recreational else "medical" if medical else "recreational" if recreational else None
+    if medical:
+        return "both" if recreational else "medical"
+    return "recreational" if recreational else None

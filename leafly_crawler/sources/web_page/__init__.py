@@ -7,18 +7,19 @@ from dataclasses import replace
 
 from leafly_crawler.schema.listings import Listing
 from leafly_crawler.schema.rejects import Reject
-from leafly_crawler.sources.public_addresses import public_address
+from leafly_crawler.sources.addresses import public_address, web_address
+from leafly_crawler.sources.fields import shops_at
+from leafly_crawler.sources.menus import Item, Menu, NotAMenu, Reading, Traits, item_of
 from leafly_crawler.sources.reply import Reply, host_of
-from leafly_crawler.sources.shop_values import shops_at, web_address
-from leafly_crawler.sources.source import Item, Menu, NotAMenu, Reading, item_of
 from leafly_crawler.sources.values import BadValue
-from leafly_crawler.sources.web_page import details
-from leafly_crawler.sources.web_page.markup import Markup, Node, word
+from leafly_crawler.sources.web_page.markup import Markup, Node, terms, text_of, word
+from leafly_crawler.sources.web_page.offers import amount
 from leafly_crawler.sources.web_page.options import options_of
-from leafly_crawler.sources.web_page.page import Page
+from leafly_crawler.sources.web_page.page import WebPage
 from leafly_crawler.sources.web_page.subject import item_id, subject_of
 
 PLATFORM = "web_page"
+TRAITS = Traits("the stores' own web pages", is_one_product=True)
 
 _NO_PRODUCT = "a web page that is about no one product"
 _PRODUCT_TYPE = r"(?:Product(?:Group|Model)?|IndividualProduct)\b"
@@ -26,6 +27,8 @@ _MARKUP = re.compile(
     rf"schema\.org\\?/(?:{_PRODUCT_TYPE}|Offer\b)|@type[^:]{{1,8}}:[^:{{}}]{{0,80}}?\b{_PRODUCT_TYPE}".encode(),
     re.IGNORECASE,
 )
+
+_NO_CATEGORY = {"home", "shop", "store", "products", "all products", "all", "shop all", "catalog", "collections"}
 
 
 def recognises(reply: Reply) -> bool:
@@ -36,7 +39,7 @@ def read(reply: Reply) -> Reading:
     """One item: the product that the page is about. A page about none, such as a category's, is NotAMenu."""
     if not recognises(reply):
         raise NotAMenu(_NO_PRODUCT)
-    page = Page(reply)
+    page = WebPage(reply)
     markup = Markup(page)
     if (product := subject_of(page, markup)) is None:
         if not markup.is_damaged:
@@ -55,26 +58,26 @@ def currency_of(reply: Reply) -> str | None:
         for listing in read(reply).menus[0].items[0].listings:
             if listing.currency:
                 return listing.currency
-    return Page(reply).currency if reply.is_html else None
+    return WebPage(reply).currency if reply.is_html else None
 
 
-def _listings(page: Page, markup: Markup, product: Node) -> Iterator[Listing]:
+def _listings(page: WebPage, markup: Markup, product: Node) -> Iterator[Listing]:
     if not (name := word(product, "name") or page.heading):
         raise BadValue("name")
-    description, origin = details.description(page, markup, product)
-    rating, review_count = details.rating(markup, product)
+    description, origin = _description(page, markup, product)
+    rating, review_count = _rating(markup, product)
     shared = Listing(
         listing_id="",
         name=name,
-        brand=details.brand(page, markup, product),
-        category=details.category(page, markup, product, name),
+        brand=_brand(page, markup, product),
+        category=_category(page, markup, product, name),
         description=description,
         description_origin=origin,
         rating=rating,
         review_count=review_count,
         url=page.url or web_address(word(product, "url")),
     )
-    image = details.image(page, markup, product) or web_address(page.meta("og:image"), page.url)
+    image = markup.image(product) or web_address(page.meta("og:image"), page.url)
     for option in options_of(page, markup, product, name):
         if option.price is None:
             page.notes.add("a product's page gives no price for an option")
@@ -89,3 +92,54 @@ def _listings(page: Page, markup: Markup, product: Node) -> Iterator[Listing]:
             in_stock=option.in_stock,
             image_url=option.image_url or image,
         )
+
+
+def _brand(page: WebPage, markup: Markup, product: Node) -> str | None:
+    named = (
+        name
+        for node in _holders(markup, product)
+        for key in ("brand", "manufacturer")
+        for name in markup.words(node, key)
+    )
+    return next(named, None) or page.meta("product:brand")
+
+
+def _description(page: WebPage, markup: Markup, product: Node) -> tuple[str | None, str | None]:
+    """The text, and its description_origin. A page's own summary is used only where it is marked as a product's."""
+    texts = [text_of(node, "description") for node in _holders(markup, product)]
+    texts.append(page.meta("og:description") if page.meta("og:type") == "product" else None)
+    return next(((text, "product_page") for text in texts if text), (None, None))
+
+
+def _category(page: WebPage, markup: Markup, product: Node, name: str) -> str | None:
+    """The one that the product states, else the last step of the trail that leads to the page."""
+    if stated := ", ".join(markup.words(product, "category")):
+        return stated
+    trails = [node for node in markup.json_ld if "breadcrumblist" in terms(node, "@type")]
+    if not trails and (marked := page.root.xpath("//*[@itemscope][contains(@itemtype, '/BreadcrumbList')]")):
+        trails = markup.microdata_in(marked[0])
+    steps = markup.nodes(trails[0], "itemListElement") if trails else []
+    steps.sort(key=lambda step: amount(step.get("position")) or 0)
+    for step in reversed(steps[1:]):  # the first is the home page
+        target = next(iter(markup.nodes(step, "item")), {})
+        label = word(step, "name") or word(target, "name")
+        is_this_page = page.is_at(word(step, "item") or word(target, "@id")) or label in (name, *page.titles)
+        if label and not is_this_page and label.lower() not in _NO_CATEGORY:
+            return label
+    return None
+
+
+def _rating(markup: Markup, product: Node) -> tuple[float | None, int | None]:
+    """The mean rating, where it is out of five, and the number of reviews."""
+    stated = next(iter(markup.nodes(product, "aggregateRating")), {})
+    stars = amount(stated.get("ratingValue"))
+    reviews = amount(stated.get("reviewCount") or stated.get("ratingCount"))
+    if not reviews or not reviews.is_integer() or reviews > 1e9:
+        return None, None
+    is_out_of_five = stars and stars <= 5 and amount(stated.get("bestRating", 5)) == 5
+    return (stars if is_out_of_five else None), int(reviews)
+
+
+def _holders(markup: Markup, product: Node) -> list[Node]:
+    """A group may leave what its options share to each of them."""
+    return [product, *markup.nodes(product, "hasVariant")[:1]]

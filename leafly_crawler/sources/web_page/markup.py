@@ -1,29 +1,47 @@
-"""A page's JSON-LD and microdata, as nodes of one shape. extruct is slow to load, so it is loaded at first need."""
+"""A page's JSON-LD and microdata, as nodes of one shape."""
 
 import html
+import json
 import re
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
+from urllib.parse import urljoin
 
-from leafly_crawler.sources.shop_values import plain
-from leafly_crawler.sources.web_page.page import Page
+import html_text
+
+from leafly_crawler.sources.addresses import web_address
+from leafly_crawler.sources.fields import plain
+from leafly_crawler.sources.values import as_object
+from leafly_crawler.sources.web_page.page import WebPage
 
 Node = dict[str, Any]
 
 PRODUCT_TYPES = frozenset({"product", "productgroup", "productmodel", "individualproduct"})
 _WRAPPING = re.compile(r"(?://|/\*)? ?(?:<!\[CDATA\[|\]\]>)(?: ?\*/)?|\A<!--|-->\Z|;\Z")
+_CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
+# What themes write into JSON as if it were a script. Strings are matched too, so that what is inside them stays.
+_STRING = r'("(?:[^"\\]|\\.)*+"?)'
+_COMMENT = re.compile(rf"{_STRING}|//[^\n]*|/\*.*?(?:\*/|\Z)|<!--.*?(?:-->|\Z)", re.DOTALL)
+_LAST_COMMA = re.compile(rf"{_STRING}|,(?=\s*[\]}}])", re.DOTALL)
+# The attribute that holds a microdata property's value, for the elements whose text does not.
+_LINKS = {
+    **dict.fromkeys(["a", "area", "link"], "href"),
+    **dict.fromkeys(["audio", "embed", "iframe", "img", "source", "track", "video"], "src"),
+    "object": "data",
+}
+_VALUES = {"meta": "content", "data": "value", "meter": "value", "time": "datetime"}
 
 
 class Markup:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: WebPage) -> None:
         self._page = page
         self.is_damaged = False  # a block that speaks of a product could not be read
         self.json_ld = [node for script in page.root.iter("script") for node in self._json_ld(script)]
         self._by_id: dict[str, Node] = {}
         for node in _nested(self.json_ld):
-            if isinstance(known_as := node.get("@id"), str):
-                self._by_id.setdefault(known_as, {}).update(node)
+            if isinstance(node.get("@id"), str):
+                self._by_id.setdefault(node["@id"], {}).update(node)
 
     def nodes(self, node: Node, key: str) -> list[Node]:
         """A property's objects, with those that it only refers to looked up."""
@@ -41,16 +59,21 @@ class Markup:
             if found := word(named, "name") or word(named, "@value"):
                 yield found
 
+    def image(self, product: Node) -> str | None:
+        for value in values(product, "image"):
+            picture = self.whole(value) if isinstance(value, dict) else {"url": value}
+            if address := web_address(word(picture, "contentUrl") or word(picture, "url"), self._page.url):
+                return address
+        return None
+
     @cached_property
     def microdata(self) -> list[Node]:
         has_any = self._page.root.xpath("boolean(//*[@itemscope])")
         return self.microdata_in(self._page.own_part) if has_any else []
 
     def microdata_in(self, element: Any) -> list[Node]:
-        from extruct.w3cmicrodata import MicrodataExtractor
-
         try:
-            return [_from_microdata(item) for item in MicrodataExtractor().extract_items(element, self._page.url or "")]
+            return _Microdata(self._page.url or "").items_in(element)
         except (ValueError, RecursionError):
             self.is_damaged = True
             return []
@@ -58,28 +81,54 @@ class Markup:
     def _json_ld(self, script: Any) -> Iterator[Node]:
         if "ld+json" not in script.get("type", "").lower():
             return
-        from extruct.jsonld import JsonLdExtractor
-
         source = _WRAPPING.sub("", (script.text or "").strip()).strip()
-        block = script.makeelement("script", type="application/ld+json")
         try:
-            is_escaped = re.match(r"[\[{\s]*&quot;", source)
-            block.text = re.sub(r"[\x00-\x08\x0b\x0c\x0e-\x1f]", " ", html.unescape(source) if is_escaped else source)
-            found = JsonLdExtractor().extract_items(block)
+            block = _loose_json(source)
         except (ValueError, RecursionError):
             self.is_damaged |= "Product" in source
             return
-        for node in found:
-            if isinstance(node, dict):
-                yield from (inner for inner in [node, *values(node, "@graph")] if isinstance(inner, dict))
+        for node in _listed(block):
+            for inner in [node, *values(as_object(node), "@graph")]:
+                if inner and isinstance(inner, dict):
+                    yield inner
+
+
+class _Microdata:
+    """Reads items as the HTML standard describes. Each is read once, so references cannot go round in a circle."""
+
+    def __init__(self, base_url: str) -> None:
+        self._base_url = base_url
+        self._read: set[Any] = set()
+
+    def items_in(self, element: Any) -> list[Node]:
+        """Those that are no other item's property."""
+        return [item for scope in element.xpath("descendant-or-self::*[@itemscope]") if (item := self._item(scope))]
+
+    def _item(self, scope: Any) -> Node | None:
+        if scope in self._read:
+            return None
+        self._read.add(scope)
+        referred = [found for name in scope.get("itemref", "").split() for found in scope.xpath("id($id)", id=name)]
+        properties: dict[str, list[Any]] = {}
+        for element in _property_elements([*scope, *referred]):
+            value = self._value(element) if element.get("itemscope") is None else self._item(element)
+            for name in element.get("itemprop").split():
+                properties.setdefault(name, []).append(value)
+        properties = properties or {"name": [self._value(scope)]}
+        properties = {"@type": scope.get("itemtype", "").split(), **properties}
+        return {name: found[0] if len(found) == 1 else found for name, found in properties.items()}
+
+    def _value(self, element: Any) -> Any:
+        if element.tag in _LINKS:
+            return urljoin(self._base_url, element.get(_LINKS[element.tag], "").strip())
+        if element.tag in _VALUES:
+            return element.get(_VALUES[element.tag], "")
+        return element.get("content") or html_text.extract_text(element)  # schema.org allows `content` anywhere
 
 
 def values(node: Node, key: str) -> list[Any]:
     """Any property may hold one value or several."""
-    found = node.get(key)
-    listed = found if isinstance(found, list) else [found]
-    flat = (inner for value in listed for inner in (value if isinstance(value, list) else [value]))
-    return [value for value in flat if value not in (None, "")]
+    return [value for listed in _listed(node.get(key)) for value in _listed(listed) if value not in (None, "")]
 
 
 def text_of(node: Node, key: str) -> str | None:
@@ -115,10 +164,26 @@ def _nested(nodes: list[Node]) -> Iterator[Node]:
             waiting.extend(value)
 
 
-def _from_microdata(value: Any) -> Any:
-    if isinstance(value, list):
-        return [_from_microdata(entry) for entry in value]
-    if not isinstance(value, dict):
-        return value
-    properties = value.get("properties") or {"name": value.get("value")}
-    return {"@type": value.get("type"), **{key: _from_microdata(inner) for key, inner in properties.items()}}
+def _property_elements(elements: list[Any]) -> Iterator[Any]:
+    """Among the elements and within them, in the page's order. What is within another item is that item's."""
+    waiting = elements[::-1]
+    while waiting:
+        element = waiting.pop()
+        if element.get("itemprop") is not None:
+            yield element
+        if element.get("itemscope") is None:
+            waiting.extend(reversed(element))
+
+
+def _loose_json(source: str) -> Any:
+    if re.match(r"[\[{\s]*&quot;", source):
+        source = html.unescape(source)
+    source = _CONTROLS.sub(" ", source)
+    try:
+        return json.loads(source, strict=False)
+    except ValueError:
+        return json.loads(_LAST_COMMA.sub(r"\1", _COMMENT.sub(r"\1", source)), strict=False)
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]

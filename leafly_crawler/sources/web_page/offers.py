@@ -4,8 +4,8 @@ import math
 import re
 from dataclasses import dataclass
 
-from leafly_crawler.sources.public_addresses import public_address
-from leafly_crawler.sources.shop_values import currency_code, list_and_sale, query_of
+from leafly_crawler.sources.addresses import public_address, query_of
+from leafly_crawler.sources.fields import currency_code, list_and_sale
 from leafly_crawler.sources.web_page.markup import Markup, Node, terms, values, word
 
 _AMOUNT = re.compile(r"(?:[A-Z]{0,3}[$€£¥₹]|[A-Z]{3})? ?(\d[\d.,' ]{0,24}?|\.\d+) ?([$€£¥₹]|[A-Z]{3}|kr\.?|zł|Kč)?")
@@ -15,6 +15,7 @@ _SPELLINGS = [  # each with its decimal mark
 ]
 _IN_STOCK = {"instock", "limitedavailability", "onlineonly", "instoreonly"}
 _NOT_IN_STOCK = {"outofstock", "soldout", "discontinued", "backorder", "preorder", "presale"}
+_ENDS_OF_RANGE = ("lowPrice", "highPrice", "minPrice", "maxPrice")
 _FORMER = {"listprice", "strikethroughprice", "regularprice"}
 _CONDITIONS = (
     "validForMemberTier",
@@ -64,37 +65,55 @@ def amount(value: object) -> float | None:
 
 def _option(markup: Markup, offer: Node) -> Option:
     stated = markup.nodes(offer, "priceSpecification")
-    currency = next(filter(None, (currency_code(word(node, "priceCurrency")) for node in [offer, *stated])), None)
-    usable = [
-        node
-        for node in stated
-        if currency_code(word(node, "priceCurrency")) in (None, currency) and not _is_conditional(markup, node)
-    ]
-    untyped = [node for node in usable if not terms(node, "priceType")]
-    usual = _amounts([offer], "price") or _amounts(untyped, "price")
-    reduced = _amounts([node for node in usable if "saleprice" in terms(node, "priceType")], "price")
-    former = _amounts([node for node in usable if terms(node, "priceType") & _FORMER], "price")
-    paid = _only(reduced or usual or former)
-    ends = set().union(*(_amounts([offer, *usable], key) for key in ("lowPrice", "highPrice", "minPrice", "maxPrice")))
-    if _is_aggregate(offer):
-        is_closed = values(offer, "lowPrice") and values(offer, "highPrice")
-        paid = _only(ends or usual) if is_closed or word(offer, "offerCount") == "1" else None
-    elif len(ends) > 1 or _is_conditional(markup, offer):
-        paid = None
-    price, sale_price = list_and_sale(paid, _only(former or usual))
+    currency = next(filter(None, map(_currency, [offer, *stated])), None)
+    usable = [node for node in stated if _currency(node) in (None, currency) and not _is_conditional(markup, node)]
+    paid, former = _paid_and_former(markup, offer, usable)
+    price, sale_price = list_and_sale(paid, former)
     offered = next(iter(markup.nodes(offer, "itemOffered")), {})
-    query, stock = query_of(public_address(word(offer, "url"))), terms(offer, "availability")
-    taxed = set().union(*(terms(node, "valueAddedTaxIncluded") for node in usable if paid in _amounts([node], "price")))
-    in_stock = True if stock & _IN_STOCK else False if stock & _NOT_IN_STOCK else None
+    query = query_of(public_address(word(offer, "url")))
     return Option(
         id=query.get("variant") or query.get("variation_id") or word(offer, "sku") or word(offered, "sku"),
         title=word(offer, "name") or word(offered, "name"),
         price=price,
         sale_price=sale_price,
         currency=currency,
-        tax_basis="included" if taxed == {"true"} else "excluded" if taxed == {"false"} else None,
-        in_stock=in_stock,
+        tax_basis=_tax_basis([node for node in usable if paid in _amounts([node], "price")]),
+        in_stock=_in_stock(offer),
     )
+
+
+def _paid_and_former(markup: Markup, offer: Node, specifications: list[Node]) -> tuple[float | None, float | None]:
+    untyped = [node for node in specifications if not terms(node, "priceType")]
+    usual = _amounts([offer], "price") or _amounts(untyped, "price")
+    reduced = _amounts([node for node in specifications if "saleprice" in terms(node, "priceType")], "price")
+    former = _amounts([node for node in specifications if terms(node, "priceType") & _FORMER], "price")
+    ends = {end for key in _ENDS_OF_RANGE for end in _amounts([offer, *specifications], key)}
+    if _is_aggregate(offer):
+        is_closed = values(offer, "lowPrice") and values(offer, "highPrice")
+        paid = _only(ends or usual) if is_closed or word(offer, "offerCount") == "1" else None
+    elif len(ends) > 1 or _is_conditional(markup, offer):
+        paid = None
+    else:
+        paid = _only(reduced or usual or former)
+    return paid, _only(former or usual)
+
+
+def _currency(node: Node) -> str | None:
+    return currency_code(word(node, "priceCurrency"))
+
+
+def _tax_basis(specifications: list[Node]) -> str | None:
+    taxed = {term for node in specifications for term in terms(node, "valueAddedTaxIncluded")}
+    if taxed == {"true"}:
+        return "included"
+    return "excluded" if taxed == {"false"} else None
+
+
+def _in_stock(offer: Node) -> bool | None:
+    stock = terms(offer, "availability")
+    if stock & _IN_STOCK:
+        return True
+    return False if stock & _NOT_IN_STOCK else None
 
 
 def _is_aggregate(offer: Node) -> bool:

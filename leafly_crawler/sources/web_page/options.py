@@ -1,4 +1,4 @@
-"""A product's options: from WooCommerce's form where the page has one, else from the markup."""
+"""A product's options: from the form of the shop's platform where the page has one, else from the markup."""
 
 import re
 from collections import Counter
@@ -7,24 +7,25 @@ from dataclasses import replace
 from typing import Any
 from urllib.parse import unquote
 
-from leafly_crawler.sources.pages import Unreadable, load_json
-from leafly_crawler.sources.shop_values import list_and_sale, plain, web_address
+from leafly_crawler.sources.addresses import web_address
+from leafly_crawler.sources.fields import list_and_sale, plain
+from leafly_crawler.sources.reply import Unreadable, load_json
 from leafly_crawler.sources.values import Json, as_id, child, or_null, text, yes_no
-from leafly_crawler.sources.web_page import details
 from leafly_crawler.sources.web_page.markup import Markup, Node, values, word
 from leafly_crawler.sources.web_page.offers import Option, amount, offers_of
-from leafly_crawler.sources.web_page.page import Page
+from leafly_crawler.sources.web_page.page import WebPage
 
 _AFTER_LABEL = re.compile(r" (?:[-–—] |\()\+?(?:[A-Z]{0,3}[$€£] ?\d|[\d.,]{1,12} ?[$€£]|sold out|out of stock).*", re.I)
 
 
-def options_of(page: Page, markup: Markup, product: Node, name: str) -> list[Option]:
+def options_of(page: WebPage, markup: Markup, product: Node, name: str) -> list[Option]:
     options = list(_variants(page, markup, product)) or offers_of(markup, product) or [Option()]
     # A shop that states each offer in several currencies has no more options for that.
     currencies = [option.currency for option in options if option.currency]
     currency = page.currency if page.currency in currencies else next(iter(currencies), None)
-    if in_form := _in_form(page):
-        return [replace(option, currency=currency) for option in in_form]
+    for read_form in _FORM_READERS:
+        if in_form := read_form(page):
+            return [replace(option, currency=currency) for option in in_form]
     options = [option for option in options if option.currency in (None, currency)]
     labels = _labels(page.root) if len(options) > 1 else {}
     uses = Counter(option.id for option in options)
@@ -37,7 +38,7 @@ def options_of(page: Page, markup: Markup, product: Node, name: str) -> list[Opt
     return options
 
 
-def _variants(page: Page, markup: Markup, group: Node) -> Iterator[Option]:
+def _variants(page: WebPage, markup: Markup, group: Node) -> Iterator[Option]:
     for variant in markup.nodes(group, "hasVariant"):
         if not values(variant, "offers") and (not word(variant, "name") or page.is_at(word(variant, "url")) is False):
             continue  # a pointer to an option that has a page of its own
@@ -46,7 +47,7 @@ def _variants(page: Page, markup: Markup, group: Node) -> Iterator[Option]:
         title = _without(word(group, "name") or "", word(variant, "name")) or " / ".join(traits)
         for option in offers_of(markup, variant) or [Option()]:
             option.id, option.title = option.id or word(variant, "sku"), title or option.title
-            option.image_url = details.image(page, markup, variant)
+            option.image_url = markup.image(variant)
             yield option
 
 
@@ -63,15 +64,16 @@ def _labels(within: Any) -> dict[tuple[str, str], str | None]:
     labels = {}
     for menu in within.iter("select"):
         for entry in menu.iter("option"):
-            value, label = entry.get("value", ""), _AFTER_LABEL.sub("", plain(entry.xpath("string()")) or "") or None
+            value = entry.get("value", "")
+            label = _AFTER_LABEL.sub("", plain(entry.xpath("string()")) or "") or None
             labels[menu.get("name") or "?", value] = label
             if len(value) > 4:
                 labels.setdefault(("", value), label)
     return labels
 
 
-def _in_form(page: Page) -> list[Option]:
-    if (form := _own_form(page)) is None:
+def _woocommerce_options(page: WebPage) -> list[Option]:
+    if (form := _woocommerce_form(page)) is None:
         return []
     try:
         variations = load_json(form.get("data-product_variations").encode())
@@ -81,10 +83,10 @@ def _in_form(page: Page) -> list[Option]:
     # It is `false` for a product with so many options that the page asks for each when it is chosen.
     entries = variations if isinstance(variations, list) else []
     labels = _labels(form)
-    return [_form_option(page, entry, labels) for entry in entries if isinstance(entry, dict)]
+    return [_woocommerce_option(page, entry, labels) for entry in entries if isinstance(entry, dict)]
 
 
-def _own_form(page: Page) -> Any:
+def _woocommerce_form(page: WebPage) -> Any:
     """Related products have such forms too. The page's own is the one with the id that its body states."""
     forms = page.root.xpath("//*[@data-product_variations]")
     if own_id := re.search(r"\bpostid-(\d+)", " ".join(page.root.xpath("//body/@class"))):
@@ -93,7 +95,7 @@ def _own_form(page: Page) -> Any:
     return forms[0] if len({form.get("data-product_id") for form in forms}) == 1 else None
 
 
-def _form_option(page: Page, variation: Json, labels: dict[tuple[str, str], str | None]) -> Option:
+def _woocommerce_option(page: WebPage, variation: Json, labels: dict[tuple[str, str], str | None]) -> Option:
     chosen = [(menu, str(slug)) for menu, slug in child(variation, "attributes").items() if slug]
     price, sale_price = list_and_sale(*(amount(variation.get(k)) for k in ("display_price", "display_regular_price")))
     return Option(
@@ -104,3 +106,7 @@ def _form_option(page: Page, variation: Json, labels: dict[tuple[str, str], str 
         in_stock=or_null(yes_no, variation, "is_in_stock", page.notes),
         image_url=web_address(or_null(text, child(variation, "image"), "url"), page.url),
     )
+
+
+# Each gives the options in its platform's form, or none for a page without one.
+_FORM_READERS = [_woocommerce_options]

@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import unquote, urlencode, urlsplit
 
-from leafly_crawler.sources.public_addresses import MASK, NAMES_A_PRODUCT, is_public, public_address
+from leafly_crawler.sources.addresses import MASK, NAMES_A_PRODUCT, is_public, public_address, query_of, web_address
+from leafly_crawler.sources.fields import currency_code, plain
 from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.shop_values import currency_code, plain, query_of, web_address
 
 _OTHER_PRODUCTS = re.compile(
     r"related|up-?sell|cross-?sell|recommend|recently[-_]?viewed|also[-_]?(?:like|bought|viewed)|bought[-_]?together",
@@ -19,7 +19,7 @@ _SAME_PAGE = re.compile(r"variant|variation_id|attribute_|sku$|size$|colou?r$|ut
 _OF_PRODUCTS = re.compile(r"/(?:products?|p|item)\Z")
 
 
-class Page:
+class WebPage:
     def __init__(self, reply: Reply) -> None:
         self.root: Any = reply.html.root
         self.notes: set[str] = set()
@@ -95,4 +95,8 @@ def _whole_key(address: str) -> str:
     """Only for comparing, as it may hold a secret."""
     query = urlencode(sorted((key, value) for key, value in query_of(address).items() if not _SAME_PAGE.match(key)))
     path = re.sub(r"/collections/[^/]+(?=/products/)", "", unquote(urlsplit(address).path))
-    return (path.rstrip("/") or "/") + f"?{query}" * bool(query)
+    path = path.rstrip("/") or "/"
+    return f"{path}?{query}" if query else path
+
+
+Page = WebPage

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Iterator
 
-from leafly_crawler.sources.public_addresses import with_public_addresses
-from leafly_crawler.sources.shop_values import plain, web_address
+from leafly_crawler.sources.addresses import web_address, with_public_addresses
+from leafly_crawler.sources.fields import plain
 from leafly_crawler.sources.web_page.markup import Markup, Node, is_product, terms, values, word
 from leafly_crawler.sources.web_page.offers import offers_of
-from leafly_crawler.sources.web_page.page import Page, page_key
+from leafly_crawler.sources.web_page.page import WebPage, page_key
 
 _PARTS_OF_TITLE = re.compile(r" [|–—»·:-] ")
 
 
-def subject_of(page: Page, markup: Markup) -> Node | None:
+def subject_of(page: WebPage, markup: Markup) -> Node | None:
     found = _chosen(page, markup, list(_products(markup, markup.json_ld)))
     if found and _prices(markup, found) and _evidence(page, markup, found) > (0, 0):
         return found
@@ -21,10 +21,10 @@ def subject_of(page: Page, markup: Markup) -> Node | None:
     return _chosen(page, markup, products + _loose_product(page, markup))
 
 
-def item_id(page: Page, markup: Markup, product: Node) -> str | None:
+def item_id(page: WebPage, markup: Markup, product: Node) -> str | None:
     """The product's path: SKUs are often blank or shared, or are those of whichever option is in stock."""
     priced = [variant for variant in markup.nodes(product, "hasVariant") if values(variant, "offers")]
-    addresses = (web_address(address_of(markup, variant), page.url) for variant in priced)
+    addresses = (web_address(_address_of(markup, variant), page.url) for variant in priced)
     pages = {page_key(address) for address in addresses if address}
     if page.key in pages and len({key.partition("?")[0] for key in pages}) > 1:
         return min(pages)  # each option's page gives them all, and they count once
@@ -34,7 +34,7 @@ def item_id(page: Page, markup: Markup, product: Node) -> str | None:
     return next((key for key in keys if key and key != "/"), None)
 
 
-def address_of(markup: Markup, product: Node) -> str | None:
+def _address_of(markup: Markup, product: Node) -> str | None:
     known_as = (word(product, "@id") or "").partition("#")[0]
     return (
         word(product, "url")
@@ -51,7 +51,7 @@ def _products(markup: Markup, nodes: list[Node]) -> Iterator[Node]:
             yield from (item | {"offers": node} for item in markup.nodes(node, "itemOffered") if is_product(item))
 
 
-def _loose_product(page: Page, markup: Markup) -> list[Node]:
+def _loose_product(page: WebPage, markup: Markup) -> list[Node]:
     """Some themes mark a name and an offer, and no product around them."""
     offers = [node for node in markup.microdata if terms(node, "@type") & {"offer", "aggregateoffer"}]
     if not offers or any(offer != offers[0] for offer in offers):
@@ -63,7 +63,7 @@ def _loose_product(page: Page, markup: Markup) -> list[Node]:
     return [{"@type": "Product", "name": name or page.heading, "offers": offers[0]}]
 
 
-def _chosen(page: Page, markup: Markup, products: list[Node]) -> Node | None:
+def _chosen(page: WebPage, markup: Markup, products: list[Node]) -> Node | None:
     ranked = [(_evidence(page, markup, product), product) for product in _grouped(page, markup, products)]
     best = max((evidence for evidence, _ in ranked), default=None)
     if best is None or (best[0] < 0 and best[1] < 2):
@@ -86,10 +86,10 @@ def _chosen(page: Page, markup: Markup, products: list[Node]) -> Node | None:
     return {key: value for product in reversed(accounts) for key, value in product.items() if values(product, key)}
 
 
-def _evidence(page: Page, markup: Markup, product: Node) -> tuple[int, int]:
+def _evidence(page: WebPage, markup: Markup, product: Node) -> tuple[int, int]:
     """Its address is the page's (1), unknown (0) or another (-1); its name is the title (2), in it (1) or not (0)."""
-    place = {True: 1, None: 0, False: -1}[page.is_at(address_of(markup, product))]
-    if place < 1 and any(page.is_at(address_of(markup, variant)) for variant in markup.nodes(product, "hasVariant")):
+    place = {True: 1, None: 0, False: -1}[page.is_at(_address_of(markup, product))]
+    if place < 1 and any(page.is_at(_address_of(markup, variant)) for variant in markup.nodes(product, "hasVariant")):
         place = 1
     name = _folded(word(product, "name"))
     titles = {_folded(part) for title in page.titles for part in (title, _PARTS_OF_TITLE.split(title)[0])}
@@ -98,7 +98,7 @@ def _evidence(page: Page, markup: Markup, product: Node) -> tuple[int, int]:
     return place, int(bool(name) and any(f" {name} " in f" {title} " for title in titles))
 
 
-def _grouped(page: Page, markup: Markup, products: list[Node]) -> list[Node]:
+def _grouped(page: WebPage, markup: Markup, products: list[Node]) -> list[Node]:
     """Options that stand beside their group in the markup go into it."""
     members: dict[str, list[Node]] = {}
     groups, inside = [], set()
@@ -120,16 +120,16 @@ def _grouped(page: Page, markup: Markup, products: list[Node]) -> list[Node]:
     return [group for group in groups if word(group, "@id") not in inside or values(group, "hasVariant")]
 
 
-def _as_options(page: Page, markup: Markup, products: list[Node]) -> Node | None:
+def _as_options(page: WebPage, markup: Markup, products: list[Node]) -> Node | None:
     """Products with one offer each, at this page with a query of their own, are its options."""
-    addresses = {address_of(markup, product) or "" for product in products}
+    addresses = {_address_of(markup, product) or "" for product in products}
     are_options = all("?" in address for address in addresses) and all(_prices(markup, p) == 1 for p in products)
     if len(addresses) < 2 or not are_options:
         return None
     return products[0] | {"name": _group_name(page, products[0]), "hasVariant": products}
 
 
-def _group_name(page: Page, option: Node) -> str:
+def _group_name(page: WebPage, option: Node) -> str:
     """The page's title, where the option's name begins with it."""
     name = word(option, "name") or ""
     return next((title for title in page.titles if name.startswith(title)), name)
@@ -140,7 +140,7 @@ def _prices(markup: Markup, product: Node) -> int:
     return sum(offer.price is not None for holder in holders for offer in offers_of(markup, holder))
 
 
-def _shares_a_word(page: Page, names: set[str]) -> bool:
+def _shares_a_word(page: WebPage, names: set[str]) -> bool:
     return not set(" ".join(names).split()).isdisjoint(_folded(" ".join(page.headings)).split())
 
 

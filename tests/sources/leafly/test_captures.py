@@ -2,7 +2,7 @@ import json
 from datetime import UTC, datetime
 
 from leafly_crawler.sources.leafly.store_pages import parse_directory, parse_store
-from leafly_crawler.sources.pages import is_challenge, is_synthetic
+from leafly_crawler.sources.reply import is_challenge, is_synthetic
 from tests.sources.leafly.pages import BASE, NOW, item, menu, page, row
 from tests.support import SHARED, needs_shared
 

@@ -1,7 +1,7 @@
 import pytest
 
 from leafly_crawler.sources.leafly.menu import parse_menu
-from leafly_crawler.sources.pages import Drift, TooDeep, Unreadable, embedded_json, is_challenge
+from leafly_crawler.sources.reply import Drift, TooDeep, Unreadable, embedded_json, is_challenge
 from tests.sources.leafly.pages import NOW, STORE, item, page, row
 
 

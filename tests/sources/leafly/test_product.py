@@ -2,9 +2,8 @@ import json
 
 import pytest
 
-from leafly_crawler.sources.leafly.product import Wanted, parse_ajax_strain, parse_product
-from leafly_crawler.sources.leafly.strain import parse_strain_page
-from leafly_crawler.sources.pages import Drift
+from leafly_crawler.sources.leafly.product import Wanted, parse_ajax_strain, parse_product, parse_strain_page
+from leafly_crawler.sources.reply import Drift
 from tests.sources.leafly.pages import page
 
 WANTED = Wanted("1", "Test Bud", ("11",))

@@ -5,7 +5,7 @@ from leafly_crawler.errors import InputError
 from leafly_crawler.schema.places import STATE_NAMES, require_state
 from leafly_crawler.sources.leafly import urls
 from leafly_crawler.sources.leafly.store_pages import parse_directory, parse_store
-from leafly_crawler.sources.pages import Drift
+from leafly_crawler.sources.reply import Drift
 from tests.sources.leafly.pages import BASE, NOW, page
 
 LISTED = {"id": 5, "slug": "a--b-", "name": "A", "address": {"state": "Maine", "zip": 4101}, "mainTag": "MED & REC"}

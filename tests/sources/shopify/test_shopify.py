@@ -4,8 +4,7 @@ import orjson
 import pytest
 
 from leafly_crawler.sources import shopify
-from leafly_crawler.sources.pages import Drift
-from leafly_crawler.sources.reply import Reply
+from leafly_crawler.sources.reply import Drift, Reply
 from tests.sources.shop_cases import capture, cases_beside, check_case, rows_of
 from tests.support import needs_shared
 

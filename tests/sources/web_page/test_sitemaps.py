@@ -3,7 +3,7 @@ import gzip
 import pytest
 
 from leafly_crawler.sources import sitemaps
-from leafly_crawler.sources.pages import Drift, Unreadable
+from leafly_crawler.sources.reply import Drift, Unreadable
 from leafly_crawler.sources.sitemaps import Sitemap, TooLarge, is_of_products, is_off_limits, read_sitemap
 
 PAGES = b"""

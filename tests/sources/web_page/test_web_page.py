@@ -4,8 +4,8 @@ import json
 import pytest
 
 from leafly_crawler.sources import web_page
+from leafly_crawler.sources.menus import NotAMenu
 from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.source import NotAMenu
 from leafly_crawler.sources.web_page.offers import amount
 from tests.sources.shop_cases import capture, cases_beside, check_case, rows_of
 from tests.support import needs_shared
@@ -82,6 +82,7 @@ def test_offers(offers, expected):
         [html.escape(json.dumps(product()))],
         [json.dumps(product("Arc Bar \ud83d")) + ";"],
         ["[" * 5000, product()],
+        [f"// the theme's\n{json.dumps(product(url=URL))[:-1]}, /* no more */ }}\n// end"],
     ],
 )
 def test_the_pages_own_product_is_found(blocks):
@@ -101,6 +102,23 @@ def test_the_pages_own_product_is_found(blocks):
 def test_a_page_that_only_shows_other_products_gives_none(blocks):
     with pytest.raises(NotAMenu):
         web_page.read(page(*blocks))
+
+
+def test_what_looks_like_a_comment_inside_a_text_stays():
+    name = 'Arc Bar "A, ]" /* 2 */ // B'
+    (row,) = rows_of(web_page.read(page(json.dumps(product(name, url=URL))[:-1] + ",}")))
+    assert row.name == name
+
+
+def test_microdata_is_gathered_by_reference_and_not_from_another_item():
+    body = b"""<html><div itemscope itemtype="https://schema.org/Product" itemref="offer text"><!-- the name: -->
+    <p itemprop="review" itemscope><b itemprop="name">Lovely</b></p><h1 itemprop="name">Arc Bar</h1>
+    <img itemprop="image" src="/arc.png"></div>
+    <div id="text"><div itemprop="description"><p>Sweet</p><script>x</script><p>50mg</p></div></div>
+    <p id="offer" itemprop="offers" itemscope itemref="offer"><b itemprop="price" content="5">five</b></p></html>"""
+    (row,) = rows_of(web_page.read(Reply(body, URL)))
+    assert (row.name, row.price, row.description) == ("Arc Bar", 5, "Sweet\n\n50mg")
+    assert row.image_url == "https://mist.example/arc.png"
 
 
 def test_a_product_without_a_price_takes_none_from_its_neighbour():
