@@ -21,7 +21,8 @@ _T_TERMS = (
 
 def t_quantile(degrees: Numbers) -> Numbers:
     """The 97.5th percentile of Student's t, by the Cornish-Fisher expansion: within 0.001 from 4 degrees of freedom."""
-    quantile: Numbers = Z + sum(term / degrees**power for power, term in enumerate(_T_TERMS, 1))
+    correction: Any = sum(term / degrees**power for power, term in enumerate(_T_TERMS, 1))
+    quantile: Numbers = Z + correction
     return quantile
 
 
