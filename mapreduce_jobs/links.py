@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from mrjob.protocol import TextProtocol
 
 from mapreduce_jobs.runtime.text_job import TextJob
-from mapreduce_jobs.steps.text.urls import domain, snippets, urls
+from mapreduce_jobs.steps.urls import domain, snippets, urls
 
 SNIPPETS_HELD = 500_000
 

@@ -66,7 +66,7 @@ HYPHEN = "-"
 OPEN = "("
 SLASH = "/"
 
-# Quantities. items.py puts one in the place of a number and its unit.
+# Quantities. quantities.py puts one in the place of a number and its unit.
 GRAMS = "g"
 MG = "m"
 PERCENT = "p"

@@ -3,10 +3,9 @@
 import re
 
 from mapreduce_jobs.grammar import alphabet as sym
-from mapreduce_jobs.grammar.english import VERBS
-from mapreduce_jobs.grammar.items import Item
-from mapreduce_jobs.grammar.lexicon import Lexicon
+from mapreduce_jobs.grammar.lexicon import VERBS, Lexicon
 from mapreduce_jobs.grammar.patterns import any_of, pattern, spell
+from mapreduce_jobs.grammar.quantities import Item
 from mapreduce_jobs.grammar.scopes import PIECE, SERVING, UNIT
 from mapreduce_jobs.grammar.tokens import number
 
@@ -71,12 +70,12 @@ _IN_A_NAME = any_of("NUMBER WORD | SPELLED WORD | NUMBER HYPHEN WORD")
 
 
 def bind_counts(items: list[Item], symbols: str, lexicon: Lexicon, *, in_prose: bool) -> None:
-    for match in _CHOICE.finditer(symbols) if in_prose and sym.COUNT in symbols else ():
-        items[match.end() - 1].symbol = sym.WORD
+    if in_prose and sym.COUNT in symbols:
+        for match in _CHOICE.finditer(symbols):
+            items[match.end() - 1].symbol = sym.WORD
     for match in _COUNT.finditer(symbols):
         kind, matched = match.lastgroup, items[match.start() : match.end()]
         count = next(item for item in matched if item.symbol in _NUMBERS)
-        nouns = [item for item in matched if item.symbol in _NOUNS] if not match[0].startswith(_NOUN_PER) else []
         value = count.value or number(count.word)
         is_plain = kind == "times" or (kind == "named" and not in_prose and _is_weighed(items, matched, value))
         if value % 1 or value < 1 or not (is_plain or _is_count(match, matched, value, lexicon, in_prose)):
@@ -85,14 +84,23 @@ def bind_counts(items: list[Item], symbols: str, lexicon: Lexicon, *, in_prose: 
             continue
         if kind == "named" and _counts_something_else(items[match.end() : match.end() + 2], value, in_prose):
             continue
-        count.symbol, count.value = sym.COUNT, value
-        count.label = GUESS if kind == "bare" else _LABEL_OF_NOUN.get(nouns[0].symbol, "") if nouns else ""
+        count.symbol, count.value, count.label = sym.COUNT, value, _what_is_counted(match)
         count.reach(matched[0])
         count.reach(matched[-1])
         for amount in matched:
             if amount.symbol in _AMOUNTS:
                 amount.scope = SERVING if count.label == SERVING else PIECE
                 amount.reach(count)
+
+
+def _what_is_counted(match: re.Match[str]) -> str:
+    """A count's label, which is empty for pieces."""
+    if match.lastgroup == "bare":
+        return GUESS
+    if match[0].startswith(_NOUN_PER):  # its noun is the package
+        return ""
+    noun = next((symbol for symbol in match[0] if symbol in _NOUNS), "")
+    return _LABEL_OF_NOUN.get(noun, "")
 
 
 def _mark_as_pieces(matched: list[Item]) -> None:
@@ -118,7 +126,8 @@ def _counts_something_else(following: list[Item], value: float, in_prose: bool) 
 
 
 def _is_count(match: re.Match[str], matched: list[Item], value: float, lexicon: Lexicon, in_prose: bool) -> bool:
-    symbols, (start, end), found = match.string, match.span(), match[0]
+    symbols, found = match.string, match[0]
+    start, end = match.span()
     if _ADVICE_BEFORE.search(symbols, max(start - 5, 0), start):
         return False
     if value == 1 and (in_prose or sym.SPELLED in found):

@@ -8,16 +8,22 @@ from typing import NamedTuple
 
 from mapreduce_jobs.grammar import alphabet as sym
 from mapreduce_jobs.grammar.counts import bind_counts
-from mapreduce_jobs.grammar.english import POUND_WORDS, VERBS
-from mapreduce_jobs.grammar.items import Item, find_items, ratio_parts
 from mapreduce_jobs.grammar.labels import bind_labels
-from mapreduce_jobs.grammar.lexicon import Lexicon
+from mapreduce_jobs.grammar.lexicon import POUND_WORDS, VERBS, Lexicon
 from mapreduce_jobs.grammar.patterns import any_of, pattern, spell
+from mapreduce_jobs.grammar.quantities import Item, find_items, ratio_parts
 from mapreduce_jobs.grammar.scopes import bind_scopes
-from mapreduce_jobs.grammar.tokens import number, token_source, tokenize
+from mapreduce_jobs.grammar.tokens import Tokens, number, token_source, tokenize
 
-UNITS = {sym.GRAMS: "g", sym.MG: "mg", sym.PERCENT: "%", sym.ML: "ml", sym.OZ: "oz", sym.FL_OZ: "fl oz"}
-UNITS |= {sym.COUNT: "count"}
+_UNITS = {
+    sym.GRAMS: "g",
+    sym.MG: "mg",
+    sym.PERCENT: "%",
+    sym.ML: "ml",
+    sym.OZ: "oz",
+    sym.FL_OZ: "fl oz",
+    sym.COUNT: "count",
+}
 
 
 class Figure(NamedTuple):
@@ -55,7 +61,7 @@ _TIME = re.compile(r"\d+:0\d|\d+:[0-5]\d:[0-5]\d")
 
 _READ_WORDS = {"for", *VERBS, *POUND_WORDS}
 _UNREAD = spell("WORD BREAK")
-_FIGURES = "".join(UNITS) + spell("OWN_AMOUNT SIZE_WORD RATIO NUMBER LABEL")
+_FIGURES = "".join(_UNITS) + spell("OWN_AMOUNT SIZE_WORD RATIO NUMBER LABEL")
 _PHRASE_AFTER, _PHRASE_BEFORE = any_of("WORD | AND | HYPHEN WORD"), spell("SIZE_WORD AND")
 _PERCENT_AND, _ADDED = spell("PERCENT AND"), any_of("EXTRACT | PERCENT")
 
@@ -63,16 +69,27 @@ _PERCENT_AND, _ADDED = spell("PERCENT AND"), any_of("EXTRACT | PERCENT")
 def read_figures(text: str, origin: str, lexicon: Lexicon, *, in_prose: bool) -> tuple[Figure, ...]:
     if text.isascii() and not _DIGIT.search(text) and _figure_words(lexicon).isdisjoint(_letter_runs(text)):
         return ()
-    symbols, words, parts = tokenize(text, lexicon)
-    if not _FIGURE_SYMBOL.search(symbols):
+    tokens = tokenize(text, lexicon)
+    if not _FIGURE_SYMBOL.search(tokens.symbols):
         return ()
-    # Texts differ mostly in words that the grammar never reads. With one for those at each end, most are not new.
-    first, last = len(symbols) - len(symbols.lstrip(_UNREAD)), len(symbols.rstrip(_UNREAD))
-    start, end = len("".join(parts[: 2 * first + 1])), len("".join(parts[: 2 * last]))
-    before = "word | " if symbols.endswith(sym.BREAK, 0, first) else "word " if first else ""
-    after = f" {words[last] if words[last] in _READ_WORDS else 'word'}" if symbols.startswith(sym.WORD, last) else ""
-    after += " $1" if after == " for" and words[last + 1 : last + 2] and words[last + 1][0] == "$" else ""
-    return _read(before + text[start:end] + after, origin, lexicon, in_prose)
+    return _read(_with_plain_ends(text, tokens), origin, lexicon, in_prose)
+
+
+def _with_plain_ends(text: str, tokens: Tokens) -> str:
+    """Texts differ mostly in words that the grammar never reads. With one for those at each end, most are not new."""
+    symbols, words, parts = tokens
+    first = len(symbols) - len(symbols.lstrip(_UNREAD))
+    last = len(symbols.rstrip(_UNREAD))
+    text = text[len("".join(parts[: 2 * first + 1])) : len("".join(parts[: 2 * last]))]
+    if symbols.endswith(sym.BREAK, 0, first):
+        text = f"word | {text}"
+    elif first:
+        text = f"word {text}"
+    if not symbols.startswith(sym.WORD, last):
+        return text
+    if words[last] == "for" and last + 1 < len(words) and words[last + 1].startswith("$"):
+        return f"{text} for $1"
+    return f"{text} {words[last] if words[last] in _READ_WORDS else 'word'}"
 
 
 def words_read(lexicon: Lexicon) -> set[str]:
@@ -139,7 +156,7 @@ def _figures(items: list[Item], symbols: str, at: int, text: str, origin: str, l
         at_most = _UPPER_BOUND.search(symbols, max(at - 3, 0), at)
         value, high = (0.0, item.high or item.value) if at_most else (item.value, item.high)
         for label in item.label.split("&"):
-            yield Figure(UNITS.get(item.symbol, item.word), value, text, origin, label, item.scope, high)
+            yield Figure(_UNITS.get(item.symbol, item.word), value, text, origin, label, item.scope, high)
 
 
 def _size_in_grams(items: list[Item], symbols: str, at: int, ounce_g: float) -> float | None:
@@ -151,7 +168,7 @@ def _size_in_grams(items: list[Item], symbols: str, at: int, ounce_g: float) -> 
         return None  # "Half Baked", "Half & Half", "Wizard of Oz Blend"
     if size.value in (0.125, 0.25, 0.5):
         return ounce_g * size.value
-    return 1.0 if size.word == "gram" else ounce_g if size.word in ("oz", "ounce") else None
+    return {"gram": 1.0, "oz": ounce_g, "ounce": ounce_g}.get(size.word)
 
 
 def _is_lower_bound(items: list[Item], symbols: str, at: int) -> bool:

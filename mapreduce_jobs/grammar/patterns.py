@@ -28,7 +28,9 @@ def pattern(source: str) -> re.Pattern[str]:
         if part["name"] in _CLASSES:
             members = re.escape(spell(_CLASSES[part["name"]]))
             return members if in_brackets else f"[{members}]"
-        return re.escape(SYMBOLS[part["name"]]) if part["name"] else part["kept"] or part["bracket"] or ""
+        if part["name"]:
+            return re.escape(SYMBOLS[part["name"]])
+        return part["kept"] or part["bracket"] or ""
 
     return re.compile(_PART.sub(translate, source))
 

@@ -3,9 +3,9 @@
 import re
 
 from mapreduce_jobs.grammar import alphabet as sym
-from mapreduce_jobs.grammar.items import REACH, Item
-from mapreduce_jobs.grammar.label_groups import OTHER
+from mapreduce_jobs.grammar.labels import OTHER
 from mapreduce_jobs.grammar.patterns import pattern, spell
+from mapreduce_jobs.grammar.quantities import REACH, Item
 
 PIECE, SERVING, PACKAGE, PER_ML, PER_G = "piece", "serving", "package", "per ml", "per g"
 UNIT = "unit"  # a can, a bottle or a bar: the package, or one piece of a multipack
@@ -17,8 +17,8 @@ _SCOPE_OF = {
     sym.SERVING: SERVING,
     sym.CONTAINER: UNIT,
     sym.ML_UNIT: PER_ML,
+    **dict.fromkeys(spell("PACKAGE PACK TOTAL DIVIDED"), PACKAGE),
 }
-_SCOPE_OF |= dict.fromkeys(spell("PACKAGE PACK TOTAL DIVIDED"), PACKAGE)
 
 _LABEL = """(?: (?: EACH? OF [WORD ADJECTIVE TOTAL EXTRACT HYPHEN]{0,6} | OPEN? [ADJECTIVE HYPHEN]{0,4})
                 [LABEL OTHER_LABEL] MG_UNIT? CLOSE? )?"""
@@ -83,7 +83,8 @@ def bind_scopes(items: list[Item], symbols: str) -> None:
             lists[0][0].scope = PIECE
         if not after and _is_of_plural(items, symbols, before, end):
             for amount in lists[0]:
-                amount.scope = PIECES if amount.symbol == sym.MG else amount.scope
+                if amount.symbol == sym.MG:
+                    amount.scope = PIECES
         if lists[-1][0].scope in (SERVING, PER_ML):
             _mark_serving_size(items, symbols, before.start() if before else end, used)
 
@@ -97,7 +98,9 @@ def _is_of_plural(items: list[Item], symbols: str, before: re.Match[str] | None,
 
 def _mark_serving_size(items: list[Item], symbols: str, start: int, end: int) -> None:
     """The volume in "5mg per 0.5ml dropper" or "5mg per serving (1ml)" is the serving's, not the bottle's."""
-    for item in items[start : end + 2 * symbols.startswith(sym.OPEN, end)]:
+    if symbols.startswith(sym.OPEN, end):
+        end += 2
+    for item in items[start:end]:
         if item.symbol in _VOLUMES:
             item.scope = SERVING
 
@@ -117,5 +120,7 @@ def _split_at_repeats(amounts: list[Item]) -> list[list[Item]]:
 def _scope(match: re.Match[str], items: list[Item]) -> str:
     item = items[match.start(match.lastgroup or 0)]
     if item.symbol == sym.ML:  # "10mg/1ml" is a strength, "5mg per 0.5ml" a serving, "300mg/30ml" the bottle
-        return PER_ML if item.value == 1 else SERVING if item.value <= 5 else PACKAGE
+        if item.value == 1:
+            return PER_ML
+        return SERVING if item.value <= 5 else PACKAGE
     return _SCOPE_OF.get(item.symbol, PER_G)

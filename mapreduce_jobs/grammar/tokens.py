@@ -8,8 +8,7 @@ from functools import cache, lru_cache
 from typing import NamedTuple
 
 from mapreduce_jobs.grammar import alphabet as sym
-from mapreduce_jobs.grammar.english import FRACTION_WORDS, NUMBER_WORDS
-from mapreduce_jobs.grammar.lexicon import Lexicon
+from mapreduce_jobs.grammar.lexicon import FRACTION_WORDS, NUMBER_WORDS, Lexicon
 
 _DECIMAL = r"(?:\d{1,6}(?:\.\d{1,6})?|\.\d{1,3})"
 _TOKEN = rf"""

@@ -23,9 +23,10 @@ def check_files(given: Given) -> None:
 def files_for_tasks(given: Given) -> dict[str, Path]:
     """Each file that tasks read, by its name among the job's attachments."""
     files = {name: path for name, path in given.items() if name != WORDS}
-    for lists in (sector.word_lists for sector in SECTORS if WORDS in given):
-        own = lists.own(given[WORDS])
-        files |= {Path(WORDS, lists.subfolder, f"{name}.txt").as_posix(): path for name, path in own.items()}
+    if WORDS in given:
+        for lists in (sector.word_lists for sector in SECTORS):
+            for name, path in lists.own(given[WORDS]).items():
+                files[Path(WORDS, lists.subfolder, f"{name}.txt").as_posix()] = path
     return files
 
 

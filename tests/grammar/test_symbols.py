@@ -1,9 +1,9 @@
 import pytest
 
 from mapreduce_jobs.grammar import alphabet as sym
-from mapreduce_jobs.grammar.items import find_items
 from mapreduce_jobs.grammar.lexicon import Lexicon
 from mapreduce_jobs.grammar.patterns import SYMBOLS, any_of, names_of, pattern, spell
+from mapreduce_jobs.grammar.quantities import find_items
 from mapreduce_jobs.grammar.tokens import number, tokenize
 from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON as CANNABIS
 from tests.grammar.support import TONICS

@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mapreduce_jobs.steps.cleaning.listings import clean_listings
-from mapreduce_jobs.steps.cleaning.screening import split_duplicates, split_unusable
-from mapreduce_jobs.steps.cleaning.text import plain_column, plain_text
+from mapreduce_jobs.steps.cleanup import clean_listings
+from mapreduce_jobs.steps.plain_text import plain_column, plain_text
 from mapreduce_jobs.steps.products import CLEAN_FLAGS
+from mapreduce_jobs.steps.rejects import split_duplicates, split_unusable
 from tests.jobs.support import listings
 
 BLURB = "Our family has grown with care on the same hillside for three generations, and it shows."

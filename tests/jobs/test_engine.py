@@ -6,10 +6,9 @@ from hypothesis import strategies as st
 
 from leafly_crawler.schema.arrays import distinct_rows
 from leafly_crawler.schema.listings import LISTINGS
-from mapreduce_jobs.runtime.engine import buckets, wire
-from mapreduce_jobs.runtime.engine.flow import Flow
+from mapreduce_jobs.runtime.engine import wire
+from mapreduce_jobs.runtime.engine.flow import Flow, Plan, by_hash, by_range, split
 from mapreduce_jobs.runtime.engine.inputs import read_batches
-from mapreduce_jobs.runtime.engine.plan import Plan
 from mapreduce_jobs.runtime.launch.planning import make_plan
 from tests.jobs.support import listings
 
@@ -28,12 +27,12 @@ def test_any_text_survives_the_shuffle_as_one_line(values):
 @given(texts, texts)
 def test_sorted_ranges_are_a_sorted_table(keys, boundaries):
     table = pa.table({"key": keys})
-    parts = buckets.split(table, buckets.by_range(table["key"], sorted(boundaries)))
+    parts = split(table, by_range(table["key"], sorted(boundaries)))
     assert [key for _, part in parts for key in sorted(part["key"].to_pylist())] == sorted(keys)
 
 
 def test_a_key_has_its_bucket_in_every_process():
-    assert buckets.by_hash(pa.array(["a", "b", None, "a"]), 1000).tolist() == [907, 681, 0, 907]
+    assert by_hash(pa.array(["a", "b", None, "a"]), 1000).tolist() == [907, 681, 0, 907]
 
 
 @given(st.lists(st.tuples(st.none() | st.integers(0, 3), st.none() | st.sampled_from("ab")), min_size=1))
@@ -73,9 +72,7 @@ def test_texts_that_all_start_alike_still_fill_the_buckets_evenly(tmp_path):
     table = LISTINGS.conform(pa.table({"listing_id": list(map(str, range(8000))), "description": texts}))
     pq.write_table(table, path := tmp_path / "part.parquet")
     plan, _ = make_plan([str(path)], 4, {})
-    sizes = [
-        len(part) for _, part in buckets.split(table, buckets.by_range(table["description"], plan.text_boundaries))
-    ]
+    sizes = [len(part) for _, part in split(table, by_range(table["description"], plan.text_boundaries))]
     assert len(sizes) == 4 and max(sizes) < 3000
 
 

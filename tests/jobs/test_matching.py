@@ -7,10 +7,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pytest
 
-from mapreduce_jobs.runtime.engine.plan import Plan
-from mapreduce_jobs.steps.cleaning.listings import clean_listings
+from mapreduce_jobs.runtime.engine.flow import Plan
+from mapreduce_jobs.steps.cleanup import clean_listings
 from mapreduce_jobs.steps.features import add_features
-from mapreduce_jobs.steps.matching import typos
+from mapreduce_jobs.steps.matching import vocabulary
 from mapreduce_jobs.steps.matching.blocks import block_keys
 from mapreduce_jobs.steps.matching.products import add_product_ids
 from mapreduce_jobs.steps.survey import survey
@@ -349,10 +349,10 @@ def test_tasks_that_each_have_some_blocks_give_the_ids_of_one_task():
 
 def test_a_huge_block_is_not_compared_pair_by_pair(monkeypatch):
     compared = []
-    monkeypatch.setattr(typos, "OSA", SimpleNamespace(distance=lambda *pair: compared.append(pair) or 1))
+    monkeypatch.setattr(vocabulary, "OSA", SimpleNamespace(distance=lambda *pair: compared.append(pair) or 1))
     generator = random.Random(0)
     words = ["aaaa" + "".join(generator.choices(string.ascii_lowercase, k=4)) + "zzzz" for _ in range(3000)]
-    assert typos.typos_among(pa.array(words), np.zeros(len(words), np.int64))
+    assert vocabulary.typos_among(pa.array(words), np.zeros(len(words), np.int64))
     assert len(compared) < 3000 * 2
 
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from mapreduce_jobs.steps.cleaning.screening import MAX_CHARACTERS, split_unusable
-from mapreduce_jobs.steps.cleaning.text import plain_text
+from mapreduce_jobs.steps.plain_text import plain_text
+from mapreduce_jobs.steps.rejects import MAX_CHARACTERS, split_unusable
 from tests.jobs.support import listings
 
 

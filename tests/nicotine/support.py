@@ -2,7 +2,7 @@ import csv
 from functools import cache
 from pathlib import Path
 
-from mapreduce_jobs.steps.cleaning.listings import clean_listings
+from mapreduce_jobs.steps.cleanup import clean_listings
 from mapreduce_jobs.steps.features import add_features
 from mapreduce_jobs.steps.user_files import load_words
 from tests.jobs.support import listings

@@ -7,7 +7,7 @@ from functools import cache
 
 import pytest
 
-from mapreduce_jobs.sectors.common.found import as_text
+from mapreduce_jobs.sectors.common.findings import as_text
 from tests.nicotine.support import extracted, read_cases
 
 CASES, KNOWN_FAILURES = read_cases("cases.csv"), read_cases("known_failures.csv")

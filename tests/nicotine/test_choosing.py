@@ -3,7 +3,7 @@ import pytest
 
 from mapreduce_jobs.process import process_run
 from mapreduce_jobs.runtime.launch.running import Launch
-from mapreduce_jobs.steps.choosing import ELSEWHERE, usual_sectors, with_sectors
+from mapreduce_jobs.steps.row_sectors import ELSEWHERE, usual_sectors, with_sectors
 from tests.jobs.support import listings, raw_run, table_bytes
 from tests.nicotine.support import read_cases
 from tests.support import leafly

@@ -2,11 +2,11 @@ import random
 
 import pytest
 
-from mapreduce_jobs.sectors.common.found import as_text
+from mapreduce_jobs.sectors.common.findings import as_text
 from mapreduce_jobs.sectors.nicotine.columns import FEATURE_COLUMNS, FORMS
 from mapreduce_jobs.sectors.nicotine.reasons import REASONS
-from mapreduce_jobs.steps.choosing import with_sectors
 from mapreduce_jobs.steps.products import FLAGS
+from mapreduce_jobs.steps.row_sectors import with_sectors
 from mapreduce_jobs.steps.user_files import load_words
 from tests.jobs.support import listings
 from tests.nicotine.support import extracted, read_cases

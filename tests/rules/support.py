@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from leafly_crawler.schema.columns import arrow_schema
 from leafly_crawler.schema.listings import LISTINGS, RANGES
-from mapreduce_jobs.steps.cleaning.listings import clean_listings
+from mapreduce_jobs.steps.cleanup import clean_listings
 from mapreduce_jobs.steps.features import add_features
 from mapreduce_jobs.steps.user_files import load_words
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from mapreduce_jobs.sectors.common.found import as_text
+from mapreduce_jobs.sectors.common.findings import as_text
 from tests.rules.support import extract, extract_all, read_cases
 
 CASES = read_cases()

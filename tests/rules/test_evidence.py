@@ -2,7 +2,7 @@ import pytest
 
 from leafly_crawler.schema.evidence import EVIDENCE
 from mapreduce_jobs.sectors.cannabis.columns import FEATURE_COLUMNS
-from mapreduce_jobs.sectors.common.found import as_text
+from mapreduce_jobs.sectors.common.findings import as_text
 from mapreduce_jobs.steps.features import add_features
 from tests.rules.support import WORDS, cleaned, extract_all, read_cases
 

@@ -1,7 +1,7 @@
 import pytest
 
 from leafly_crawler.errors import InputError
-from mapreduce_jobs.sectors.cannabis.word_lists import LISTS
+from mapreduce_jobs.sectors.cannabis.lexicon import LISTS
 from mapreduce_jobs.steps.user_files import copy_built_in, load_words, words_digest
 from tests.rules.support import WORDS, extract
 

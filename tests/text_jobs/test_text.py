@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mapreduce_jobs.runtime import text_pieces as pieces
-from mapreduce_jobs.steps.text.terms import terms_in
-from mapreduce_jobs.steps.text.urls import domain, snippets, urls
+from mapreduce_jobs.steps.urls import domain, snippets, urls
+from mapreduce_jobs.terms import terms_in
 
 COA = "https://lab.example/coa?id=7"
 WIKI = "http://wiki.example/Haze_(strain_(old))"

@@ -16,7 +16,7 @@ from mrjob.logs.step import _interpret_hadoop_jar_command_stderr
 from mrjob.parse import is_uri
 
 from leafly_crawler.errors import LeaflyError
-from mapreduce_jobs.runtime.cluster.shipping import ShippingRunner, failure, progress
+from mapreduce_jobs.runtime.cluster.runner import ShippingRunner, failure, progress
 
 Record = dict[str, Any]
 

@@ -18,7 +18,7 @@ from mrjob.spark.runner import SparkMRJobRunner
 
 from leafly_crawler.errors import InputError, LeaflyError
 from mapreduce_jobs.runtime.cluster.archives import CODE_ROOT
-from mapreduce_jobs.runtime.cluster.shipping import ShippingRunner, failure, progress
+from mapreduce_jobs.runtime.cluster.runner import ShippingRunner, failure, progress
 
 NEWS = re.compile(r"Connected to Spark cluster|Lost task|Initial job has not accepted|Failed to connect")
 JAVA_FRAME = re.compile(r"\n\t(at |\.\.\. ).*")
@@ -104,8 +104,10 @@ class SparkRunner(ShippingRunner, SparkMRJobRunner):  # type: ignore[misc]
 
     def _spark_cmdenv(self, step_num: int) -> dict[str, str]:
         """Whatever runs on this machine uses this Python; python_bin is for the nodes."""
-        here = ["PYSPARK_DRIVER_PYTHON"] + ([] if self._spark_executors_have_own_wd() else ["PYSPARK_PYTHON"])
-        return {**super()._spark_cmdenv(step_num), **dict.fromkeys(here, sys.executable)}
+        env = {**super()._spark_cmdenv(step_num), "PYSPARK_DRIVER_PYTHON": sys.executable}
+        if not self._spark_executors_have_own_wd():
+            env["PYSPARK_PYTHON"] = sys.executable
+        return env
 
     def _dest_in_wd_mirror(self, path: str, name: str) -> str | None:
         """Ship copies, since Spark would misread a comma or # in the name of the user's folder."""

@@ -1,20 +1,21 @@
 """What all the jobs share, whatever they compute."""
 
 import gc
+import glob
 import signal
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr
 from io import TextIOWrapper
 from pkgutil import resolve_name
 from typing import Any, ClassVar, Self
 
+from mrjob.fs.local import LocalFilesystem
 from mrjob.job import MRJob
 
 from leafly_crawler.errors import INTERRUPTED, LeaflyError
 from leafly_crawler.storage.without_pandas import spare_pandas_import
-from mapreduce_jobs.runtime.engine.literal_paths import LiteralPaths
 
 HEARTBEAT_SECONDS = 30
 SORT = "sort -t '\t' -k 1,1 -s -S 512M"  # unbounded, sort takes a large share of the machine's memory
@@ -33,7 +34,8 @@ class Job(MRJob):  # type: ignore[misc]
     @classmethod
     def run(cls) -> None:
         spare_pandas_import()
-        if (job := cls()).is_task():
+        job = cls()
+        if job.is_task():
             cls.for_tasks(sys.argv[1:]).execute()
             return
         signal.signal(signal.SIGTERM, signal.default_int_handler)
@@ -115,3 +117,20 @@ class Job(MRJob):  # type: ignore[misc]
             yield
         finally:
             finished.set()
+
+
+class LiteralPaths(LocalFilesystem):  # type: ignore[misc]
+    """mrjob takes every local path for a pattern, and so finds nothing in a folder named like "menus [old]"."""
+
+    def ls(self, path: str) -> Iterable[str]:
+        return list(super().ls(_escaped(path)))
+
+    def exists(self, path: str) -> bool:
+        return bool(super().exists(_escaped(path)))
+
+    def rm(self, path: str) -> None:
+        super().rm(glob.escape(path))
+
+
+def _escaped(path: str) -> str:
+    return glob.escape(path).replace("[*]", "*")  # mrjob itself uses a star, for the files of all tasks

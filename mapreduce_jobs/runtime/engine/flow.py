@@ -4,16 +4,23 @@ A key is "<stream>:<bucket>". The stream "step<N>" holds the rows for step N. Th
 or summarises it if it is a slice, and the steps before pass those on unread.
 """
 
+import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Self
+from zlib import crc32
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from leafly_crawler.schema.arrays import Codes
-from mapreduce_jobs.runtime.engine import buckets
-from mapreduce_jobs.runtime.engine.plan import Plan
-from mapreduce_jobs.steps.sorting import finished
+from leafly_crawler.schema.arrays import Codes, distinct, taken
 from mapreduce_jobs.steps.stages import ROWS, STAGES, SUMMARISE, text_key
+from mapreduce_jobs.steps.tables import finished
 
 Batches = Iterator[tuple[str, pa.Table]]
 
@@ -22,15 +29,53 @@ BUFFER_BYTES = 64 << 20
 SLICE = "slice."
 
 
+@dataclass
+class Plan:
+    """What every task of a job needs to know, shipped as one JSON file so that each runner can deliver it."""
+
+    buckets: int
+    boundaries: list[str]  # listing ids that cut the input into `buckets` ranges of like size
+    files: dict[str, str] = field(default_factory=dict)  # the user's own files, in hex, by path
+    usual_sectors: dict[str, str] = field(default_factory=dict)  # by store, for rows that do not show their own
+    ids_are_unique: bool = False
+    text_boundaries: list[str] = field(default_factory=list)  # as `boundaries`, for the texts that the rules read
+
+    def save(self, path: Path) -> None:
+        path.write_text(json.dumps(asdict(self)), encoding="utf-8")
+
+    @classmethod
+    def load(cls, path: Path) -> Self:
+        return cls(**json.loads(path.read_bytes()))
+
+    def attach(self, name: str, source: Path) -> None:
+        self.files[name] = source.read_bytes().hex()
+
+    def attached(self, name: str) -> Path | None:
+        """Where this task can read what was attached under `name`, if anything was."""
+        path = Path(self._unpacked.name, name)
+        return path if path.exists() else None
+
+    @cached_property
+    def _unpacked(self) -> TemporaryDirectory[str]:
+        folder = TemporaryDirectory()
+        for name, content in self.files.items():
+            path = Path(folder.name, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(bytes.fromhex(content))
+        return folder
+
+
 def shuffles(stages: Sequence[str], ids_are_unique: bool) -> list[list[str]]:
     """The stages of each step but the last."""
     steps: list[list[str]] = []
     for name in stages:
-        if name in STAGES:
-            # Screening brings equal ids together, and needs no shuffle of its own where there are none.
-            if not steps or (STAGES[name].key and not (ids_are_unique and steps[-1] == ["screen"])):
-                steps.append([])
-            steps[-1].append(name)
+        if name not in STAGES:
+            continue
+        # Screening brings equal ids together, and needs no shuffle of its own where there are none.
+        shares_screening = ids_are_unique and steps[-1:] == [["screen"]]
+        if not steps or (STAGES[name].key and not shares_screening):
+            steps.append([])
+        steps[-1].append(name)
     return steps
 
 
@@ -76,7 +121,7 @@ class Flow:
             rows = pa.concat_tables(tables, promote_options="default")
             tables.clear()
             for name, bucket_of_row, routed in self._routes(stream, rows):
-                for bucket, batch in buckets.split(routed, bucket_of_row):
+                for bucket, batch in split(routed, bucket_of_row):
                     yield f"{name}:{bucket:05}", batch
 
     def _stream_for(self, step: int) -> str:
@@ -96,16 +141,16 @@ class Flow:
             keys = (STAGES[name].key for name in reversed(self.steps[int(stream.removeprefix("step"))]))
             key = next(filter(None, keys), text_key)
             if key is text_key:  # texts that start alike share sentences and readings, which a task keeps
-                yield stream, buckets.by_range(key(rows, self.plan), self.plan.text_boundaries), rows
+                yield stream, by_range(key(rows, self.plan), self.plan.text_boundaries), rows
             else:
-                yield stream, buckets.by_hash(key(rows, self.plan), self.plan.buckets), rows
+                yield stream, by_hash(key(rows, self.plan), self.plan.buckets), rows
             return
-        yield stream, buckets.by_range(rows["listing_id"], self.plan.boundaries), rows
+        yield stream, by_range(rows["listing_id"], self.plan.boundaries), rows
         if stream == ROWS and self.summarises:
             from mapreduce_jobs.steps.summaries.plan import buckets_for, slices
 
             for name, groups, slim in slices(rows, self.plan.attached):
-                yield SLICE + name, buckets.by_hash(groups, buckets_for(name, self.plan.buckets)), slim
+                yield SLICE + name, by_hash(groups, buckets_for(name, self.plan.buckets)), slim
 
     def _finish(self, key: str, rows: pa.Table) -> Batches:
         stream = key.partition(":")[0]
@@ -116,3 +161,32 @@ class Flow:
 
         for name, summary in summarise(stream.removeprefix(SLICE), rows, self.plan.attached).items():
             yield f"{name}:00000", summary
+
+
+def by_hash(keys: pa.Array | pa.ChunkedArray, buckets: int) -> Codes:
+    """Equal keys meet in one bucket in every process, as they would not by hash(). Integers are hashes already."""
+    if keys.type == pa.int64():
+        return np.asarray(keys, np.int64) % buckets
+    values, positions = distinct(keys)
+    hashes = np.array([crc32(value or b"") for value in values.cast(pa.binary()).to_pylist()], np.int64)
+    return (hashes % buckets)[positions]
+
+
+def by_range(keys: pa.ChunkedArray, boundaries: list[str]) -> Codes:
+    """Buckets in key order, so that sorting each bucket sorts the whole table."""
+    values, positions = distinct(keys)
+    merged = pa.concat_arrays([pa.array(boundaries, pa.string()), values])
+    order = pc.sort_indices(merged).to_numpy()
+    passed = np.empty(len(merged), np.int64)
+    passed[order] = np.cumsum(order < len(boundaries))
+    return passed[len(boundaries) :][positions]
+
+
+def split(rows: pa.Table, buckets: Codes) -> Iterator[tuple[int, pa.Table]]:
+    """Each bucket that has rows, with its rows in their present order."""
+    rows = taken(rows, np.argsort(buckets.astype(np.uint16), kind="stable"))
+    start = 0
+    for bucket, size in enumerate(np.bincount(buckets).tolist()):
+        if size:
+            yield bucket, rows.slice(start, size)
+        start += size

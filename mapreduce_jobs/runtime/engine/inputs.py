@@ -71,7 +71,8 @@ def _pieces(name: str) -> Iterator[bytes]:
         yield Path(name).read_bytes()
         return
     for rows in read_batches(name):
-        pq.write_table(rows, piece := BytesIO(), compression="zstd")
+        piece = BytesIO()
+        pq.write_table(rows, piece, compression="zstd")
         yield piece.getvalue()
 
 

@@ -10,13 +10,12 @@ from mrjob.step import MRStep
 
 from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.storage.without_pandas import spare_pandas_import
-from mapreduce_jobs.runtime.engine import wire
 from mapreduce_jobs.runtime.engine.base import Job
-from mapreduce_jobs.runtime.engine.flow import Batches, Flow
+from mapreduce_jobs.runtime.engine.flow import Batches, Flow, Plan
 from mapreduce_jobs.runtime.engine.inputs import read_batches
-from mapreduce_jobs.runtime.engine.plan import Plan
-from mapreduce_jobs.steps.by_sector import SECTOR_NAMES
+from mapreduce_jobs.runtime.engine.wire import BatchProtocol, decode, encode
 from mapreduce_jobs.steps.features import load_usual_rules
+from mapreduce_jobs.steps.row_sectors import SECTOR_NAMES
 
 Lines = Iterator[tuple[str, bytes]]
 
@@ -27,9 +26,9 @@ BUCKETS_PER_REDUCER = 8  # a container takes longer to start than a bucket takes
 
 class StagedJob(Job):
     INPUT_PROTOCOL = TextValueProtocol
-    INTERNAL_PROTOCOL = OUTPUT_PROTOCOL = wire.BatchProtocol
+    INTERNAL_PROTOCOL = OUTPUT_PROTOCOL = BatchProtocol
 
-    RUNNERS: ClassVar = Job.RUNNERS | {"local": "mapreduce_jobs.runtime.engine.warm:WarmLocalRunner"}
+    RUNNERS: ClassVar = Job.RUNNERS | {"local": "mapreduce_jobs.runtime.engine.local:WarmLocalRunner"}
 
     LAST_STAGE: str
 
@@ -82,14 +81,14 @@ class StagedJob(Job):
         if not self.flow.reads(step, key):
             yield from ((key, payload) for payload in payloads)
             return
-        for name, table in self.flow.reduce(step, key, map(wire.decode, payloads)):
+        for name, table in self.flow.reduce(step, key, map(decode, payloads)):
             if step == len(self.flow.steps):
                 self.increment_counter(COUNTERS, name.partition(":")[0], len(table))
-            yield name, wire.encode(table)
+            yield name, encode(table)
 
     def flush(self) -> Lines:
         return _encoded(self.flow.flush())
 
 
 def _encoded(batches: Batches) -> Lines:
-    return ((key, wire.encode(table)) for key, table in batches)
+    return ((key, encode(table)) for key, table in batches)

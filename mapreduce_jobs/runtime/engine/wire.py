@@ -1,7 +1,10 @@
 """How a table travels through the shuffle: as a compressed Arrow stream, in base64 where it must be a line of text."""
 
 from binascii import a2b_base64, b2a_base64
+from collections.abc import Iterable
 from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 
@@ -27,8 +30,10 @@ def encode(table: pa.Table) -> bytes:
     """Columns that hold only nulls, as most do, travel as their names and types."""
     filled = table.select([n for n, column in enumerate(table.columns) if n == 0 or column.null_count < len(column)])
     filled = filled.replace_schema_metadata({_WHOLE_SCHEMA: table.schema.serialize().to_pybytes()})
-    _write(filled, measure := pa.MockOutputStream())  # a buffer that grew as it was filled would be copied often
-    _write(filled, pa.FixedSizeBufferWriter(stream := pa.allocate_buffer(measure.size())))
+    measure = pa.MockOutputStream()  # a buffer that grew as it was filled would be copied often
+    _write(filled, measure)
+    stream = pa.allocate_buffer(measure.size())
+    _write(filled, pa.FixedSizeBufferWriter(stream))
     return b"".join([len(stream).to_bytes(_SIZE_BYTES), _ZSTD.compress(stream)])
 
 
@@ -49,3 +54,26 @@ def _write(table: pa.Table, sink: pa.NativeFile) -> None:
 def _schema(serialized: bytes) -> tuple[pa.Schema, list[tuple[str, pa.DataType]]]:
     schema = pa.ipc.read_schema(pa.py_buffer(serialized))
     return schema, list(zip(schema.names, schema.types, strict=True))
+
+
+class Stored(NamedTuple):
+    """A batch on this machine's disk. The local shuffle sorts these notes, and the batches stay where they are."""
+
+    key: str
+    path: str
+    start: int
+    size: int
+
+    def read(self) -> bytes:
+        with Path(self.path).open("rb") as file:
+            file.seek(self.start)
+            return file.read(self.size)
+
+
+def store(pairs: Iterable[tuple[str, bytes]], path: Path) -> list[Stored]:
+    with path.open("wb") as file:
+        stored = []
+        for key, payload in pairs:
+            stored.append(Stored(key, str(path), file.tell(), len(payload)))
+            file.write(payload)
+        return stored

@@ -14,7 +14,7 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from leafly_crawler.errors import LeaflyError
-from mapreduce_jobs.runtime.engine.stored import Stored, store
+from mapreduce_jobs.runtime.engine.wire import Stored, store
 
 COLLECTION_SECONDS = 60
 
@@ -94,7 +94,8 @@ def serve() -> None:
 
 
 def _attempt(job: Any, task: Task) -> Done | Exception:
-    job.sandbox(stderr=(counters := BytesIO()))
+    counters = BytesIO()
+    job.sandbox(stderr=counters)
     try:
         return Done(_run(job, task), counters.getvalue())
     except (LeaflyError, MemoryError, OSError) as error:

@@ -9,6 +9,10 @@ DOSED = ("edible", "beverage", "tincture", "capsule", "topical")  # sold by mill
 FORMS = (*INHALED, *DOSED, "plant", common.ACCESSORY, common.OTHER_FORM)
 
 MEASURED_MINORS = {"cbn": "CBN", "cbg": "CBG", "cbc": "CBC", "thcv": "THCV"}
+MEASURED = ("thc", "cbd", *MEASURED_MINORS)  # the cannabinoids that have columns of milligrams
+
+THC_IN_THCA = 0.877  # by weight
+_DOMINANT = 5  # times as much of one cannabinoid as of the other
 
 FEATURE_COLUMNS = (
     common.FORM,
@@ -98,3 +102,9 @@ FEATURE_FLAGS: dict[str, str] = {
     "implausible_potency": "Flower or a preroll is above 70% THC, or THC and CBD pass 100%. It is in no statistic.",
     "probably_infused": "Flower or a preroll is above 40% THC, yet nothing says that it is infused.",
 }
+
+
+def thc_cbd_class(thc: float, cbd: float) -> str:
+    if thc >= _DOMINANT * cbd:
+        return "thc_dominant"
+    return "cbd_dominant" if cbd >= _DOMINANT * thc else "balanced"

@@ -1,4 +1,4 @@
-"""Read a description, sentence by sentence."""
+"""Read a description, sentence by sentence, and tell this product's figures from those of others."""
 
 import re
 from collections.abc import Iterator
@@ -6,13 +6,11 @@ from functools import lru_cache
 from itertools import chain
 
 from mapreduce_jobs.grammar.figures import Figure, read_figures
-from mapreduce_jobs.sectors.cannabis.asides import without_asides
-from mapreduce_jobs.sectors.cannabis.claims import claims_in
-from mapreduce_jobs.sectors.cannabis.flavors import flavors_in
-from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON
-from mapreduce_jobs.sectors.cannabis.reading import KEPT_CUES, NOTHING, Reading, Topic
-from mapreduce_jobs.sectors.cannabis.word_lists import LISTS
-from mapreduce_jobs.sectors.common.found import DESCRIPTION, Mention
+from mapreduce_jobs.sectors.cannabis.columns import INHALED
+from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON, LISTS
+from mapreduce_jobs.sectors.cannabis.listing import KEPT_CUES, NOTHING, Reading, Topic
+from mapreduce_jobs.sectors.cannabis.marketing import claims_in, flavors_in
+from mapreduce_jobs.sectors.common.findings import DESCRIPTION, Mention
 from mapreduce_jobs.sectors.common.sentences import Sentences
 from mapreduce_jobs.sectors.common.words import Term, Words
 
@@ -38,10 +36,10 @@ def title_of(description: str) -> str | None:
 
 
 def read_description(description: str, words: Words) -> Reading:
-    readings = [reading for sentence in sentences(description) if (reading := _read_sentence(sentence, words))]
+    readings = list(filter(None, [_read_sentence(sentence, words) for sentence in sentences(description)]))
     if len(readings) < 2:
         return readings[0] if readings else NOTHING
-    return Reading._make(map(tuple, map(chain.from_iterable, zip(*readings, strict=True))))
+    return Reading._make([tuple(chain(*same_field)) for same_field in zip(*readings, strict=True)])
 
 
 @lru_cache(maxsize=1 << 15)
@@ -56,7 +54,7 @@ def _read_sentence(sentence: str, words: Words) -> Reading | None:
         lists[term.list].append(term)
     forms, claims, flavors, youth, cues = lists.values()
     among_actives = any(figure.unit == "mention" for figure in figures)
-    figures = without_asides(sentence, figures, cues) if figures else ()
+    figures = _without_asides(sentence, figures, cues) if figures else ()
     kept = [cue for cue in cues if cue.kind.startswith(KEPT_CUES) and not cue.doubtful]
     return Reading(
         figures,
@@ -116,7 +114,9 @@ def _tells_of_infusion(sentence: str, term: Term, forms: list[Term]) -> bool:
     """A word of infusion is said of a concentrate or of this product, or flower is "blended with bubble hash"."""
     if term.kind.startswith("concentrate") and not term.doubtful:
         return _is_put_on_flower(sentence, term, forms, _WITH)
-    for other in forms if term.kind == "infused" else ():
+    if term.kind != "infused":
+        return False
+    for other in forms:
         if other.kind.startswith("concentrate") and other.start != term.start:
             if not other.doubtful or term.text.lower() == "infused":
                 return True
@@ -129,3 +129,71 @@ def _is_asserted(term: Term, cues: list[Term]) -> bool:
     """Not "can be infused", nor "never infused"."""
     usual = any(cue.kind == "usual" and not cue.doubtful for cue in cues)
     return not usual and not any(cue.kind == "denial" and 0 < term.start - cue.end < 20 for cue in cues)
+
+
+# Figures that are not this product's: other sizes, advice on dosing, a strain's usual level.
+
+# How far, in characters, a word such as "typically" bears on a percentage.
+_REACH_BEFORE = 60
+_AFTERTHOUGHT = re.compile(r"(?: \w+)? \(?")  # "22% THC on average"
+
+_CHOICE = re.compile(r"(?:[,&/]| and| or) (?:an? |in )?[\d.]|\d/\d| (?:and|or) (?:half|full)", re.IGNORECASE)
+_PROPORTION = re.compile(r"mg[ a-z]{0,12} for every \d", re.IGNORECASE)
+_STRAIN = re.compile(r"\bstrain\b")
+
+
+def _without_asides(sentence: str, figures: tuple[Figure, ...], cues: list[Term]) -> tuple[Figure, ...]:
+    if " for every " in sentence and _PROPORTION.search(sentence):  # "2mg of CBD for every 1mg of THC"
+        return tuple([figure for figure in figures if figure.unit != "mg"])
+    for cue in cues:
+        if cue.kind == "elsewhere" and (not cue.doubtful or _CHOICE.search(sentence, cue.end)):
+            figures = read_figures(sentence[: cue.start], DESCRIPTION, LEXICON, in_prose=True)
+            break
+    usual = [cue for cue in cues if cue.kind == "usual"]
+    is_weighed = any(figure.unit == "g" for figure in figures)  # so it tells of a product, and not of a strain
+    usual = [cue for cue in usual if not (is_weighed and cue.doubtful)]
+    return tuple([f for f in figures if f.unit != "%" or _is_measured(f, sentence, usual, is_weighed)])
+
+
+def _is_measured(percentage: Figure, sentence: str, usual: list[Term], is_weighed: bool) -> bool:
+    if ":" in percentage.text:  # set out as on a label, whatever else its line says
+        return True
+    if percentage.high is not None:
+        return all(cue.doubtful for cue in usual)
+    start, is_round = sentence.find(percentage.text), percentage.value % 1 == 0
+    if is_round and not is_weighed and sentence.endswith(" is ", 0, start) and _STRAIN.search(sentence):
+        return False  # a strain guide's "Harbor Haze is 21% THC, making this strain a fit for regular smokers"
+    end = start + len(percentage.text)
+    for cue in usual:
+        after = cue.start >= end and _AFTERTHOUGHT.fullmatch(sentence, end, cue.start) and cue.text.lower() != "can"
+        if (after or start - _REACH_BEFORE <= cue.end <= end) and (is_round or not cue.doubtful):
+            return False
+    return True
+
+
+# What a description says of the brand's other products.
+
+_LINES_OF_A_CATALOGUE = 3
+_SWEETS = {"gummy", "mint", "chocolate", "baked good"}  # a sentence about one of these is not about another
+
+
+def is_catalogue(description: Reading) -> bool:
+    """It takes up one line of products after another, as a brand's blurb does."""
+    return len({topic.kinds[0].partition(":")[0] for topic in description.topics}) >= _LINES_OF_A_CATALOGUE
+
+
+def own_figures(description: Reading, form: str, sub_form: str | None) -> tuple[Figure, ...]:
+    figures = list(description.figures)
+    for topic in description.topics:
+        if all(_is_another(kind, form, sub_form) for kind in topic.kinds):
+            for figure in topic.figures:
+                figures.remove(figure)
+    return tuple(figures)
+
+
+def _is_another(kind: str, form: str, sub_form: str | None) -> bool:
+    named, _, finer = kind.partition(":")
+    if named == form:
+        return finer != sub_form and {finer, sub_form} <= _SWEETS
+    # A tincture is added to drinks, and a preroll holds concentrates.
+    return named in ("preroll", "vape") or (form in INHALED and named not in INHALED)

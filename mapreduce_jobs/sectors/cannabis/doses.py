@@ -1,20 +1,67 @@
-"""Milligrams in an edible, a drink, a tincture, a capsule or a topical."""
+"""The doses of an edible, a drink, a tincture, a capsule or a topical: in a piece, a serving and the package."""
+
+import re
+from typing import NamedTuple
 
 from mapreduce_jobs.grammar.figures import Figure
-from mapreduce_jobs.grammar.label_groups import MIXED
-from mapreduce_jobs.grammar.scopes import PACKAGE, PIECE, SERVING
-from mapreduce_jobs.sectors.cannabis.dose_amounts import FROM_FIELD, labelled_amounts
-from mapreduce_jobs.sectors.cannabis.dose_arithmetic import LABORATORY_MARGIN, Dose, fit, whole
-from mapreduce_jobs.sectors.cannabis.dose_columns import put_dose, put_from_ratio, put_serving, put_zeros
-from mapreduce_jobs.sectors.cannabis.dose_labels import BARE, MEASURED, stated_thc_free
-from mapreduce_jobs.sectors.cannabis.listing import Listing, Potencies
+from mapreduce_jobs.grammar.labels import MIXED
+from mapreduce_jobs.grammar.scopes import PACKAGE, PIECE, SERVING, UNIT
+from mapreduce_jobs.sectors.cannabis.cannabinoids import parts_of, stated_thc_free
+from mapreduce_jobs.sectors.cannabis.columns import MEASURED
+from mapreduce_jobs.sectors.cannabis.listing import CannabisListing, Potencies
+from mapreduce_jobs.sectors.cannabis.milligrams import (
+    BARE,
+    FROM_FIELD,
+    LABORATORY_MARGIN,
+    STRONGEST_PIECE,
+    STRONGEST_SWEET,
+    USUAL_PIECE,
+    WEAKEST_PIECE,
+    labelled_amounts,
+)
 from mapreduce_jobs.sectors.cannabis.sizes import LARGEST_COUNT, put_count
-from mapreduce_jobs.sectors.cannabis.usual_doses import WEAKEST_PIECE, Pack
-from mapreduce_jobs.sectors.common.found import DERIVED, DESCRIPTION, FIELD, NAME, Found, near
+from mapreduce_jobs.sectors.common.findings import (
+    DERIVED,
+    DESCRIPTION,
+    FIELD,
+    NAME,
+    Derived,
+    Findings,
+    near,
+    whole_number,
+)
+
+_ROUNDING = 0.06
+
+
+class Dose(NamedTuple):
+    package: Figure | None = None
+    piece: Figure | None = None
+
+
+class Pack(NamedTuple):
+    form: str
+    stated: Figure | None  # the count
+    in_pieces: bool | None  # gummies or capsules, as against one bar or one bottle
+    named_by_piece: bool  # as medicines and CBD are: "50mg capsules" hold 50 mg each
+    largest: float  # of the amounts that stand together, as all are of a piece or all of the package
+
+    @property
+    def several(self) -> float | None:
+        return self.stated.value if self.stated and self.stated.value > 1 else None
+
+    @property
+    def of_servings(self) -> bool:
+        return self.stated is not None and self.stated.label == SERVING
 
 
 def find_doses(
-    listing: Listing, potencies: Potencies, form: str, count: Figure | None, ratio: Figure | None, found: Found
+    listing: CannabisListing,
+    potencies: Potencies,
+    form: str,
+    count: Figure | None,
+    ratio: Figure | None,
+    found: Findings,
 ) -> None:
     """Also settles pack_count, which may follow from the milligrams."""
     amounts = labelled_amounts(listing, potencies, form, count, ratio, found)
@@ -30,15 +77,16 @@ def find_doses(
         beside += _larger_by_ratio(own[0], ratio)
         pack = Pack(form, count, in_pieces, by_piece, max(beside, default=0))
         doses[label], count = _dose(own, pack, listing.fields.size_is_price_option, found)
-        count = count if count and count.value > 1 else _implied_count(doses[label]) or count
+        if not (count and count.value > 1):
+            count = _implied_count(doses[label]) or count
     put_count(count, found)
     for label, dose in doses.items():
-        put_dose(label, dose, count, found)
+        _put_dose(label, dose, count, found)
     if ratio and ratio.label:
-        put_from_ratio(ratio, found)
-    put_zeros(listing, labels, found)
+        _put_from_ratio(ratio, found)
+    _put_zeros(listing, labels, found)
     if "thc" in doses:
-        put_serving(amounts, count, found)
+        _put_serving(amounts, count, found)
         if any(doses["thc"]) and all(amount.rule == BARE for amount in doses["thc"] if amount):
             found.flags.add("thc_assumed")
     elif "thc_mg_package" not in found.values and (free := stated_thc_free(listing)):
@@ -49,19 +97,19 @@ def find_doses(
 
 def _larger_by_ratio(amount: Figure, ratio: Figure | None) -> list[float]:
     """Beside the "10mg THC" of a "20:1 CBD:THC" stand 200 mg, which no piece holds."""
-    parts = dict(zip(ratio.label.split(":"), ratio.parts, strict=True)) if ratio and ratio.label else {}
+    parts = parts_of(ratio)
     own = parts.get(amount.label)
     return [amount.value * max(parts.values()) / own] if own and max(parts.values()) >= 10 * own else []
 
 
-def _is_named_by_piece(listing: Listing, form: str, amounts: list[Figure]) -> bool:
+def _is_named_by_piece(listing: CannabisListing, form: str, amounts: list[Figure]) -> bool:
     if form in ("capsule", "topical") or any("troche" in word for word in listing.words_for(form)):
         return True
     is_hemp = all(amount.label == "cbd" for amount in amounts)
     return is_hemp or any(amount.value < WEAKEST_PIECE and amount.origin == DESCRIPTION for amount in amounts)
 
 
-def _is_in_pieces(listing: Listing, form: str, found: Found) -> bool | None:
+def _is_in_pieces(listing: CannabisListing, form: str, found: Findings) -> bool | None:
     """True for "Gummies" or "Brownies", False for a "Brownie" or a drink, None where the listing does not show it."""
     plural = listing.is_plural(form)
     if form == "capsule" or found.values.get("sub_form") in ("gummy", "mint"):
@@ -85,21 +133,22 @@ def _scoped_like_thc(own: list[Figure], amounts: list[Figure], thc: Dose) -> lis
     return [amount._replace(scope=amount.scope or shared.get(amount.origin, "")) for amount in own]
 
 
-def _dose(own: list[Figure], pack: Pack, size_leads: bool, found: Found) -> tuple[Dose, Figure | None]:
+def _dose(own: list[Figure], pack: Pack, size_leads: bool, found: Findings) -> tuple[Dose, Figure | None]:
     """The dose, and the count, which is dropped together with a description that contradicts the name."""
     text = [amount for amount in own if amount.origin != FIELD]
     named = [amount for amount in text if amount.origin == NAME]
-    dose = fit(text, pack)
+    dose = _fit(text, pack)
     if dose is None:
         found.flags.add("dose_conflict")
         if named and named != text and pack.stated and pack.stated.origin == DESCRIPTION:
             pack = pack._replace(stated=None)
-        dose = fit(named, pack) or Dose()
+        dose = _fit(named, pack) or Dose()
     for field in (amount for amount in own if amount.origin == FIELD):
         if _agrees(field, dose, pack):
             continue
         may_add = not dose.package or (pack.in_pieces and field.value > dose.package.value)
-        if text and may_add and any(together := fit([*text, field], pack) or Dose()):
+        together = _fit([*text, field], pack) if text and may_add else None
+        if together and any(together):
             dose = together
             continue
         if any(dose):
@@ -108,7 +157,7 @@ def _dose(own: list[Figure], pack: Pack, size_leads: bool, found: Found) -> tupl
         rival = dose.package or dose.piece
         outranked = named or (rival and (rival.scope or rival.origin == FIELD))
         if not outranked or (size_leads and field.rule != FROM_FIELD):
-            dose = fit([field], pack) or Dose()
+            dose = _fit([field], pack) or Dose()
     if not any(dose):
         found.flags.add("ambiguous_dose")
     return dose, pack.stated
@@ -116,14 +165,212 @@ def _dose(own: list[Figure], pack: Pack, size_leads: bool, found: Found) -> tupl
 
 def _agrees(field: Figure, dose: Dose, pack: Pack) -> bool:
     """Sources do not say whether a field is of a piece or of the package."""
-    count = pack.stated.value if pack.stated else 10 if dose.package and not dose.piece else 1
+    usual = 10 if dose.package and not dose.piece else 1
+    count = pack.stated.value if pack.stated else usual
     values = [amount.value for amount in dose if amount]
-    values += [dose.package.value / count] if dose.package else [value * count for value in values]
+    if dose.package:
+        values.append(dose.package.value / count)
+    elif dose.piece:
+        values.append(dose.piece.value * count)
     return any(near(field.value, value, LABORATORY_MARGIN) for value in values)
 
 
 def _implied_count(dose: Dose) -> Figure | None:
     package, piece = dose
-    if package and piece and (pieces := whole(package.value / piece.value)) and 1 < pieces <= LARGEST_COUNT:
-        return Figure("count", pieces, f"{package.text} / {piece.text}", DERIVED, SERVING, rule="count_from_doses")
-    return None
+    if not (package and piece):
+        return None
+    pieces = whole_number(package.value / piece.value)
+    if not pieces or not 1 < pieces <= LARGEST_COUNT:
+        return None
+    return Figure("count", pieces, f"{package.text} / {piece.text}", DERIVED, SERVING, rule="count_from_doses")
+
+
+# Fit one cannabinoid's milligrams to piece x count = package.
+
+
+def _fit(amounts: list[Figure], pack: Pack) -> Dose | None:
+    """None where the amounts contradict each other; an empty Dose where they have two readings."""
+    scoped = [[amount for amount in amounts if amount.scope == scope] for scope in (PACKAGE, PIECE, SERVING, UNIT)]
+    if any(not near(amount.value, same[0].value) for same in scoped for amount in same):
+        return None
+    package, piece, serving, unit = (same[0] if same else None for same in scoped)
+    loose = _first_of_each_value([amount for amount in amounts if not amount.scope])
+    if package and not unit and pack.form == "beverage" and package.value <= (pack.several or 0):
+        package, unit = None, package  # too little for them all: a tea's "5mg per bag"
+    if unit and _is_one_of_several(unit, Dose(package, piece), loose, pack):
+        piece = unit
+    else:
+        package = package or unit
+    if package and package.origin == DESCRIPTION:  # a name's 100 mg is the label of a measured 98.7 mg
+        labels = [a for a in loose if a.origin == NAME and near(a.value, package.value, LABORATORY_MARGIN)]
+        if labels and labels[0].value != package.value:
+            package = labels[0]._replace(scope=PACKAGE)
+    if not piece and serving and not _is_other_than_piece(serving, package, loose, pack):
+        piece = serving
+    placed = [amount.value for amount in (package, piece, serving) if amount]
+    unplaced = [amount for amount in loose if not any(near(amount.value, value) for value in placed)]
+    if not package and not piece:
+        package, piece = _from_loose(unplaced, pack)
+        if not package and not piece:
+            return Dose()
+    elif piece and not package:
+        package = next((amount for amount in unplaced if _holds(amount, piece, pack)), None)
+        if pack.in_pieces is False and not (pack.several or unplaced):
+            package = _if_single(piece, loose, pack)
+    elif package and not piece:
+        piece = next((amount for amount in unplaced if _is_piece_of(amount, package, pack)), None)
+    # Prose may mention any amount, but a name's must all be accounted for.
+    if any(amount.origin != DESCRIPTION and amount not in (package, piece) for amount in unplaced):
+        return None
+    if package and piece and (piece.value > package.value or (pack.several and not _holds(package, piece, pack))):
+        return None
+    return Dose(package, piece)
+
+
+def _if_single(piece: Figure, loose: list[Figure], pack: Pack) -> Figure | None:
+    """The package, where it is one can, one brownie or one patch."""
+    if pack.form == "topical" and piece.scope == PIECE:
+        return piece
+    named = [amount for amount in loose if amount.origin == NAME]
+    return named[0] if named and (pack.form == "beverage" or piece.scope == PIECE) else None
+
+
+def _first_of_each_value(amounts: list[Figure]) -> list[Figure]:
+    first: dict[float, Figure] = {}
+    for amount in amounts:
+        first.setdefault(amount.value, amount)
+    return list(first.values())
+
+
+def _holds(package: Figure, piece: Figure, pack: Pack) -> bool:
+    if pack.several:
+        return near(piece.value * pack.several, package.value, _ROUNDING)
+    return package.value >= 1.9 * piece.value
+
+
+def _is_piece_of(piece: Figure, package: Figure, pack: Pack) -> bool:
+    """For an amount that does not say so itself. With no count, "50mg" beside "100mg" could be anything."""
+    if pack.several:
+        return _holds(package, piece, pack)
+    pieces = whole_number(package.value / piece.value) or 0
+    if piece.origin == NAME and package.origin != NAME and not package.scope:
+        return pieces in (10, 20) and piece.value <= STRONGEST_SWEET
+    return pieces == 10 or (4 <= pieces <= 100 and piece.value <= STRONGEST_PIECE)
+
+
+def _is_one_of_several(unit: Figure, stated: Dose, loose: list[Figure], pack: Pack) -> bool:
+    """What is "per can" or "per bar" is the package, unless the package is several of them."""
+    if stated.piece and not near(stated.piece.value, unit.value):
+        return False
+    if stated.package:
+        return stated.package.value >= 1.9 * unit.value
+    if not (pack.stated and pack.several) or pack.of_servings:
+        return False
+    return pack.stated.label == UNIT or pack.form == "beverage" or any(_holds(amount, unit, pack) for amount in loose)
+
+
+def _is_other_than_piece(serving: Figure, package: Figure | None, loose: list[Figure], pack: Pack) -> bool:
+    """A serving may be two mints, or half a can."""
+    if pack.of_servings:
+        return False
+    totals = [package] if package else [amount for amount in loose if amount.value >= 1.9 * serving.value]
+    return bool(totals) and not any(_holds(total, serving, pack) for total in totals)
+
+
+def _from_loose(amounts: list[Figure], pack: Pack) -> Dose:
+    """Amounts that do not say whether they are of a piece or of the package. The first must be accounted for."""
+    if not amounts:
+        return Dose()
+    first, *others = amounts
+    for other in others:
+        for package, piece in ((first, other), (other, first)):
+            if _is_piece_of(piece, package, pack):
+                return Dose(package, piece)
+    if others and others[0].origin == first.origin:
+        return Dose()
+    scope = _likely_scope(first, pack)
+    return Dose(first if scope == PACKAGE else None, first if scope == PIECE else None)
+
+
+def _likely_scope(amount: Figure, pack: Pack) -> str | None:
+    """Whether a lone amount is of a piece or of the package, judged by what is sold. Where both are, it is neither."""
+    largest = max(pack.largest, amount.value)
+    if pack.several:
+        return _with_count(amount, largest, pack.several, pack)
+    if not pack.in_pieces or pack.stated:
+        return PACKAGE
+    strongest = USUAL_PIECE if amount.origin == NAME else STRONGEST_SWEET
+    if pack.named_by_piece:
+        strongest = STRONGEST_PIECE
+    return None if largest <= strongest else PACKAGE
+
+
+def _with_count(amount: Figure, largest: float, count: float, pack: Pack) -> str | None:
+    share = largest / count
+    if largest <= STRONGEST_PIECE and share < WEAKEST_PIECE:
+        # "10mg 6pk" of gummies is sold both ways, but "10mg 20pk" and a six-pack of drinks are not.
+        return PIECE if share <= 1 or largest > USUAL_PIECE or pack.form == "beverage" or pack.named_by_piece else None
+    if pack.of_servings:
+        return PACKAGE
+    if pack.form == "beverage" and (largest <= USUAL_PIECE or (largest <= STRONGEST_SWEET and (2 * share) % 1)):
+        return PIECE if count >= 4 else None
+    if (count, largest) == (2, USUAL_PIECE):  # two pieces of 10 mg are sold as "20mg"
+        return PACKAGE
+    if largest > STRONGEST_PIECE:
+        return None if pack.named_by_piece and largest <= 100 and (2 * share) % 1 else PACKAGE
+    is_sweet_or_less = largest <= STRONGEST_SWEET and (count >= 10 or amount.origin == DESCRIPTION)
+    is_microdose = share < USUAL_PIECE / 2 and largest in (STRONGEST_SWEET, STRONGEST_PIECE)
+    return None if pack.named_by_piece or largest <= USUAL_PIECE or is_sweet_or_less or is_microdose else PACKAGE
+
+
+# Write the doses that were found, and those that follow from them.
+
+_SAYS_SERVING = re.compile("serv|srv|dose|porci|portion", re.IGNORECASE)  # a dropper or a spray is no stated serving
+
+
+def _put_dose(label: str, dose: Dose, count: Figure | None, found: Findings) -> None:
+    package, piece = dose
+    if package:
+        found.put(f"{label}_mg_package", package.value, package, package.rule or "mg_labelled")
+    elif piece and count:
+        working = Derived(f"{piece.text} (x {count.value:g})")
+        found.put(f"{label}_mg_package", piece.value * count.value, working, "piece_times_count")
+    if label not in ("thc", "cbd"):
+        return
+    if piece:
+        found.put(f"{label}_mg_piece", piece.value, piece, piece.rule or "mg_labelled")
+    elif package and count:
+        working = Derived(f"{package.text} (/ {count.value:g})")
+        found.put(f"{label}_mg_piece", package.value / count.value, working, "package_over_count")
+
+
+def _put_zeros(listing: CannabisListing, measured: set[str], found: Findings) -> None:
+    """In a text, unlike a field, "0mg CBD" is a statement."""
+    for figure in listing.name.figures + listing.description.figures:
+        is_zero = figure.unit == "mg" and not (figure.value or figure.high) and figure.label in ("thc", "cbd")
+        if is_zero and figure.label not in measured and f"{figure.label}_mg_package" not in found.values:
+            found.put(f"{figure.label}_mg_package", 0.0, figure, "stated_free")
+
+
+def _put_from_ratio(ratio: Figure, found: Findings) -> None:
+    parts = parts_of(ratio)
+    for scope, labels in (("package", MEASURED), ("piece", ("thc", "cbd"))):
+        columns = {label: f"{label}_mg_{scope}" for label in labels if parts.get(label)}
+        if known := next((label for label, column in columns.items() if column in found.values), None):
+            amount = found.values[columns[known]]
+            working = Derived(f"{ratio.text}, with {amount:g} mg {known.upper()}")
+            for label, column in columns.items():
+                if column not in found.values:
+                    found.put(column, amount * parts[label] / parts[known], working, "mg_from_ratio")
+
+
+def _put_serving(amounts: list[Figure], count: Figure | None, found: Findings) -> None:
+    """Laws limit a serving, which is not a piece: only a listing that speaks of servings gives one."""
+    package = found.values.get("thc_mg_package")
+    stated = [a for a in amounts if a.label == "thc" and a.scope == SERVING and _SAYS_SERVING.search(a.text)]
+    if "dose_conflict" in found.flags:
+        return
+    if len({amount.value for amount in stated}) == 1:
+        found.put("thc_mg_serving", stated[0].value, stated[0], "serving_stated")
+    elif package and count and count.label == SERVING and count.origin != DERIVED and _SAYS_SERVING.search(count.text):
+        found.put("thc_mg_serving", package / count.value, Derived(f"{package:g} mg / {count.text}"), "serving_counted")

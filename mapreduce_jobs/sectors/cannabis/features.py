@@ -1,21 +1,36 @@
 """Add the cannabis features to a table of cleaned listings."""
 
+from functools import lru_cache
+from typing import NamedTuple
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from leafly_crawler.schema.arrays import Codes, distinct, distinct_rows, map_distinct, with_columns
 from leafly_crawler.schema.columns import NUMBER, TEXT, YES_NO
-from mapreduce_jobs.sectors.cannabis.columns import FEATURE_COLUMNS
-from mapreduce_jobs.sectors.cannabis.descriptions import read_description, title_of
-from mapreduce_jobs.sectors.cannabis.extract import extract
-from mapreduce_jobs.sectors.cannabis.listing import Fields, Listing, Potencies, read_option
-from mapreduce_jobs.sectors.cannabis.marketing import Setting
+from mapreduce_jobs.grammar.figures import Figure
+from mapreduce_jobs.sectors.cannabis.cannabinoids import find_class, find_minor_cannabinoids, find_ratio
+from mapreduce_jobs.sectors.cannabis.columns import DOSED, FEATURE_COLUMNS, INHALED
+from mapreduce_jobs.sectors.cannabis.descriptions import is_catalogue, own_figures, read_description, title_of
+from mapreduce_jobs.sectors.cannabis.doses import find_doses
+from mapreduce_jobs.sectors.cannabis.forms import FORM_UNKNOWN, find_form
+from mapreduce_jobs.sectors.cannabis.listing import (
+    NOTHING,
+    CannabisListing,
+    Fields,
+    Potencies,
+    Reading,
+    of_unit,
+    read_option,
+)
+from mapreduce_jobs.sectors.cannabis.marketing import Setting, find_marketing
 from mapreduce_jobs.sectors.cannabis.names import read_name, read_names
+from mapreduce_jobs.sectors.cannabis.potency import find_potency, form_it_suits
 from mapreduce_jobs.sectors.cannabis.prices import UNIT_PRICES, is_mispriced
-from mapreduce_jobs.sectors.cannabis.reading import NOTHING, Reading
-from mapreduce_jobs.sectors.common.found import FIELD, Found
-from mapreduce_jobs.sectors.common.spreading import read_distinct, spread
+from mapreduce_jobs.sectors.cannabis.sizes import find_count, find_volume, find_weight, put_count
+from mapreduce_jobs.sectors.common.features import has_blurb, read_distinct, spread
+from mapreduce_jobs.sectors.common.findings import DESCRIPTION, FIELD, NAME, Findings
 from mapreduce_jobs.sectors.common.words import Words
 
 RULES_VERSION = "2"  # raise it with any change that can alter a value
@@ -24,13 +39,16 @@ _TYPES = {column.name: column.type for column in FEATURE_COLUMNS} | {"strain_typ
 _ONLINE_SHOPS = pa.array(["shopify", "woocommerce", "web_page"])
 _FIXED_SIZES = pa.array(["weedmaps", "jane"])  # a store must put each price under one of the platform's sizes
 
-Row = tuple[Listing, Potencies, Setting]
+_MOST_KEPT = 8
+_NOT_THC = ("hemp", "not cannabis")
+
+Row = tuple[CannabisListing, Potencies, Setting]
 
 
 def add_features(listings: pa.Table, words: Words) -> tuple[pa.Table, pa.Table]:
     """The listings with their features, and the evidence for each value."""
     distinct_listings, rows = read_listings(listings, words)
-    results: list[Found] = [extract(*row) for row in distinct_listings]
+    results: list[Findings] = [_extract(*row) for row in distinct_listings]
     return spread(listings, results, rows, _TYPES, UNIT_PRICES, is_mispriced)
 
 
@@ -44,14 +62,14 @@ def read_listings(listings: pa.Table, words: Words) -> tuple[list[Row], Codes]:
     cells = keys.to_pydict()
     cells |= {name: [readings[code] for code in cells[name]] for name, (readings, _) in texts.items()}
     fields = map(Fields, *(cells[name] for name in Fields._fields))
-    own = map(Listing, fields, cells["name"], cells["description"], cells["category"], cells["variant"])
+    own = map(CannabisListing, fields, cells["name"], cells["description"], cells["category"], cells["variant"])
     potencies = map(Potencies, *(cells[name] for name in Potencies._fields))
     settings = map(Setting, *(cells[name] for name in Setting._fields))
     return list(zip(own, potencies, settings, strict=True)), rows
 
 
 def _marks(listings: pa.Table) -> dict[str, pa.Array]:
-    is_blurb = pc.fill_null(pc.equal(listings["description_origin"], "brand_blurb"), False)
+    is_blurb = has_blurb(listings)
     brands, positions = distinct(listings["brand"])
     hemp_brands = pc.match_substring_regex(brands, r"(?i)cbd|hemp").fill_null(False).take(positions)
     is_option = pc.or_(pc.is_valid(listings["variant_id"]), pc.is_valid(listings["variant"]))
@@ -104,5 +122,96 @@ def _brands_in_names(listings: pa.Table, words: Words) -> tuple[list[Reading], C
     readings, codes = read_distinct(listings["brand"], NOTHING, misleading)
     rows = np.flatnonzero(codes)
     names, brands = (pc.utf8_lower(listings[column].take(rows)).to_pylist() for column in ("name", "brand"))
-    codes[rows] *= np.array([brand in (name or "") for name, brand in zip(names, brands, strict=True)], bool)
+    is_absent = np.array([brand not in (name or "") for name, brand in zip(names, brands, strict=True)], bool)
+    codes[rows[is_absent]] = 0
     return readings, codes
+
+
+# All the features of one listing.
+
+
+class Sized(NamedTuple):
+    found: Findings
+    listing: CannabisListing  # without the figures of other products
+    measured: dict[Potencies, Findings]  # the results so far, for the few potency fields that it has been seen with
+    measure: str = ""  # the form whose measures apply, if any
+    pieces: Figure | None = None
+    ratio: Figure | None = None
+
+
+def _extract(listing: CannabisListing, potencies: Potencies, setting: Setting) -> Findings:
+    listing = without_blurb(listing)
+    size = sized(measurable(listing, potencies))
+    if potencies not in size.measured:
+        if len(size.measured) > _MOST_KEPT:
+            size.measured.clear()
+        size.measured[potencies] = _measured(size, potencies)
+    found = size.measured[potencies].copy()
+    find_marketing(listing, setting, found)
+    if listing.fields.is_untitled:
+        found.evidence = [line._replace(origin=DESCRIPTION) if line.origin == NAME else line for line in found.evidence]
+    return found
+
+
+def _measured(size: Sized, potencies: Potencies) -> Findings:
+    found = size.found.copy()
+    if size.measure in DOSED:
+        find_doses(size.listing, potencies, size.measure, size.pieces, size.ratio, found)
+    elif size.measure:
+        find_potency(size.listing, potencies, size.measure, found)
+    if size.measure:
+        find_class(size.ratio, found)
+    return found
+
+
+def without_blurb(listing: CannabisListing) -> CannabisListing:
+    """Of a brand's blurb only the claims are kept."""
+    if not (listing.fields.is_blurb or is_catalogue(listing.description)):
+        return listing
+    blurb = Reading(claims=listing.description.claims)
+    return listing._replace(fields=listing.fields._replace(is_blurb=True), description=blurb)
+
+
+def measurable(listing: CannabisListing, potencies: Potencies) -> CannabisListing:
+    """Only what bears on the form and the size, which is the same for a whole line of cultivars or flavors."""
+    fields, name, description, category, variant, _ = listing
+    cues = [cue for cue in name.cues if cue.kind in _NOT_THC]
+    name = Reading(name.figures, name.forms + variant.forms, cues=tuple(cues))
+    # A strain type is the last sign of a form, where there is no name.
+    cues = [cue for cue in description.cues if cue.kind in _NOT_THC or fields.is_untitled]
+    description = Reading(description.figures, description.forms, cues=tuple(cues), topics=description.topics)
+    return CannabisListing(
+        fields, name, description, category, Reading(variant.figures), form_it_suits(potencies.percent)
+    )
+
+
+@lru_cache(maxsize=1 << 14)
+def sized(listing: CannabisListing) -> Sized:
+    found = Findings()
+    form = find_form(listing, found)
+    if found.evidence[0].rule == FORM_UNKNOWN and _is_surely_inhaled(listing):
+        form = "concentrate" if listing.like == "concentrate" else "flower"
+    if form not in INHALED and form not in DOSED:
+        return Sized(found, listing, {})
+    if listing.description.topics:
+        own = own_figures(listing.description, form, found.values.get("sub_form"))
+        listing = listing._replace(description=listing.description._replace(figures=own))
+    if listing.fields.several_sizes:
+        found.flags.add("several_sizes")
+    figures = listing.name.figures + listing.variant.figures + listing.description.figures
+    count = find_count(listing, form, found)
+    ratio = find_ratio(figures, found)
+    find_volume(listing, form, count, found)
+    if form in INHALED:
+        put_count(count, found)
+        if "ambiguous_count" not in found.flags:
+            find_weight(listing, form, int(count.value) if count else None, found)
+    find_minor_cannabinoids(figures, found)
+    return Sized(found, listing, {}, form, count, ratio)
+
+
+def _is_surely_inhaled(listing: CannabisListing) -> bool:
+    """A weight and a THC percentage are true of "Harbor Haze 1g", whether it is flower, a preroll or a cartridge."""
+    figures = listing.name.figures + listing.size_figures + listing.description.figures
+    has_potency = listing.like or any(figure.label in ("thc", "total_thc", "") for figure in of_unit(figures, "%"))
+    return bool(has_potency and of_unit(figures, "g", "size word") and not of_unit(figures, "mg"))

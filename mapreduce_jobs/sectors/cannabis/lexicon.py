@@ -1,13 +1,16 @@
-"""The words of cannabis menus, for the grammar."""
+"""The words of cannabis menus: those for the grammar, the lists that users may edit, and the categories."""
 
 import re
+from pathlib import Path
 
 from mapreduce_jobs.grammar import alphabet as sym
 from mapreduce_jobs.grammar.lexicon import Lexicon, run_together
+from mapreduce_jobs.sectors.cannabis.columns import FORMS
+from mapreduce_jobs.sectors.common.words import WordLists
 
 TRADE_OUNCE_G = 28.0
 
-CANNABINOIDS = {
+_CANNABINOIDS = {
     **dict.fromkeys(["thc", "tch", "tetrahydrocannabinol", "delta9", "delta9thc"], "thc"),
     **dict.fromkeys(["cbd", "cdb", "cannabidiol"], "cbd"),
     **dict.fromkeys(["tac", "cannabinoid", "cannabinoids"], "total_cannabinoids"),
@@ -60,7 +63,7 @@ def _respell(word: str) -> str:
 
 
 LEXICON = Lexicon(
-    labels=CANNABINOIDS,
+    labels=_CANNABINOIDS,
     spellings=_SPELLINGS,
     tokens=_TOKENS,
     respell=_respell,
@@ -73,3 +76,37 @@ LEXICON = Lexicon(
     not_ratios=("4:20", "7:10"),
     ounce_g=TRADE_OUNCE_G,
 )
+
+LISTS = ("forms", "claims", "flavors", "youth_appeal", "cues")
+_CUES = (
+    *("taste", "not taste", "look", "lineage"),
+    *("relief", "denial", "cause", "warning", "disclaimer"),
+    *("elsewhere", "usual", "hemp", "not cannabis", "strain"),
+)
+_FORM_HINTS = ("infused", "not infused", "drink flavor", "multipack", "loose flower")
+
+WORD_LISTS = WordLists(
+    Path(__file__).parent / "wordlists",
+    LISTS,
+    subfolder="",
+    fixed_classes={"forms": (*FORMS, *_FORM_HINTS), "cues": _CUES},
+    beside=("dose_limits.csv",),
+)
+
+
+# One name for the categories that stores spell in several ways.
+
+CATEGORIES = {
+    "flower": "flower, flowers, bud, buds, dried flower, whole flower",
+    "preroll": "preroll, prerolls, pre roll, pre rolls, joint, joints",
+    "vape": "vape, vapes, vaporizer, vaporizers, vape pen, vape pens, cartridge, cartridges, cart, carts",
+    "concentrate": "concentrate, concentrates, extract, extracts",
+    "edible": "edible, edibles",
+    "beverage": "beverage, beverages, drink, drinks",
+    "tincture": "tincture, tinctures",
+    "capsule": "capsule, capsules",
+    "topical": "topical, topicals",
+    "plant": "seed, seeds, clone, clones, seeds clones, plants",
+    "accessory": "accessory, accessories, gear, merch, merchandise, apparel",
+    "other": "other, others, misc, miscellaneous",
+}

@@ -6,12 +6,35 @@ from typing import NamedTuple
 
 from mapreduce_jobs.grammar.figures import Figure, read_figures
 from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON, TRADE_OUNCE_G
-from mapreduce_jobs.sectors.cannabis.reading import NOTHING, Reading
-from mapreduce_jobs.sectors.common.found import FIELD, Found
+from mapreduce_jobs.sectors.common.findings import FIELD, Findings, Mention
+
+FLAVORED = "flavored"
+KEPT_CUES = ("strain", "hemp", "not cannabis")  # the others bear only on their own sentence
 
 _EACH_OF_PACK = re.compile(r"(?<=g) ?(?:ea|each)\.? ?\|", re.IGNORECASE)  # "0.5g ea | 2-Pack" is one size
 _POUNDS = re.compile(r"(?<![\d/.])1 ?(?:lb|pound)\b", re.IGNORECASE)  # in a name it would be a cultivar
 _AMOUNT_UNITS = {"g", "mg", "oz", "size word", "number"}
+
+
+class Topic(NamedTuple):
+    """A sentence that speaks of a line of products, such as "our pre-rolls"."""
+
+    kinds: tuple[str, ...]
+    figures: tuple[Figure, ...]
+
+
+class Reading(NamedTuple):
+    figures: tuple[Figure, ...] = ()
+    forms: tuple[Mention, ...] = ()
+    claims: tuple[Mention, ...] = ()
+    flavors: tuple[Mention, ...] = ()
+    youth_appeal: tuple[Mention, ...] = ()
+    cues: tuple[Mention, ...] = ()  # strain types, and words that sell the product as hemp or as flavored
+    markets: tuple[Mention, ...] = ()
+    topics: tuple[Topic, ...] = ()
+
+
+NOTHING = Reading()
 
 
 class Fields(NamedTuple):
@@ -49,27 +72,29 @@ class Potencies(NamedTuple):
     cbd_low: float | None
     cbd_high: float | None
 
-    def figure(self, label: str, found: Found) -> Figure | None:
+    def figure(self, label: str, found: Findings) -> Figure | None:
         """The thc, thca or cbd field, with its unit as given. Sources write 0 for "not measured"."""
-        value, high = getattr(self, label), None
-        if value is None and (high := getattr(self, f"{label}_high", None)):
-            value = getattr(self, f"{label}_low") or 0.0
-        elif not value:
-            if value == 0 and label == "thc":
-                found.flags.add("zero_as_missing")
-            return None
-        unit, span = getattr(self, f"{label}_unit") or "", f"-{high:.10g}" if high else ""
-        return Figure(unit, value, f"{label}: {value:.10g}{span} {unit}".strip(), FIELD, label, high=high or None)
+        value, unit = getattr(self, label), getattr(self, f"{label}_unit") or ""
+        if value:
+            return Figure(unit, value, f"{label}: {value:.10g} {unit}".strip(), FIELD, label)
+        high = getattr(self, f"{label}_high", None)
+        if value is None and high:
+            low = getattr(self, f"{label}_low") or 0.0
+            return Figure(unit, low, f"{label}: {low:.10g}-{high:.10g} {unit}".strip(), FIELD, label, high=high)
+        if value == 0 and label == "thc":
+            found.flags.add("zero_as_missing")
+        return None
 
     @property
     def percent(self) -> float:
         """The level of THC, where the fields may be giving a percentage; else 0."""
         level = max(self.thc or self.thc_high or 0, self.thca or 0)
-        level = level / 10 if self.thc_unit == "mg/g" else level
+        if self.thc_unit == "mg/g":
+            level /= 10
         return level if self.thc_unit != "mg" and level < 100 else 0
 
 
-class Listing(NamedTuple):
+class CannabisListing(NamedTuple):
     fields: Fields
     name: Reading
     description: Reading
@@ -84,13 +109,14 @@ class Listing(NamedTuple):
         figures = _size_figures(_sizes(size)[0].strip()) if size else ()
         if not figures and quantity:
             figures = _size_figures(f"{quantity:.10g} {unit or ''}".strip())
-        if not self.variant.figures:
-            return figures
-        known = {figure.unit for figure in figures}
-        known |= _AMOUNT_UNITS if known & _AMOUNT_UNITS else set()
         titled = self.variant.figures
+        if not titled:
+            return figures
         if any(figure.label and figure.unit == "mg" for figure in titled):
             return titled  # it says more than a bare size can
+        known = {figure.unit for figure in figures}
+        if known & _AMOUNT_UNITS:
+            known |= _AMOUNT_UNITS
         return figures + tuple([figure for figure in titled if figure.unit not in known])
 
     def words_for(self, form: str) -> list[str]:

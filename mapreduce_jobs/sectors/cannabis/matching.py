@@ -2,15 +2,107 @@
 
 import re
 from collections import defaultdict
-from functools import lru_cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mapreduce_jobs.sectors.cannabis import match_words as said
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, INHALED
 from mapreduce_jobs.sectors.common.matching import UNSTATED, Identity, Matching, Trait, Wording, by_every_word, stated
+
+# The words of a name that do not name its cultivar or flavor.
+
+_SAME_MEANING = {
+    "preroll": "pre ?[-–]? ?roll(?:s|ed)?",
+    "disposable": "all[ -]?in[ -]?one|single[ -]use|ready[ -]to[ -]use",
+    "prepack": "pre ?-? ?pack(?:ed|aged|s)?",
+    "ground": "pre ?-? ?ground|ready[ -]to[ -]roll",
+    "rec": "adult[ -]use|(?:rec|med|medical) only",
+    "promo": r"(?:tax(?:es)? (?:incl(?:uded)?|free)|out the door|otd|on sale|staff picks?|limited edition)",
+    "liquid_diamonds": "(?:liquid|melted) diamonds?",
+    "spectrum": "full[ -]spec(?:trum)?",
+    "fast": "fast[ -]acting",
+    "shelf": "top[ -]shelf",
+    "sungrown": "sun[ -]grown",
+    "gummy": "(?:fruit|soft) chews?",
+    "softgel": "soft[ -]gels?",
+    "moonrock": "moon ?rocks?",
+}
+_TYPE_LETTERS = {"i": "indica", "s": "sativa", "h": "hybrid"}
+_BRAND_EXTRAS = """cannabis farm farms extract extracts extractions edible edibles concentrates gummies gardens genetics
+    organics rx vape vapes products wellness confections provisions ny ca""".split()
+_TELLING = """smalls shake ground moonrock mini baby little lil big mega xl max double extra strength sour
+    sleep night day sugar free light lite reserve hybrid indica sativa cbd hhc thcp delta diamond sauce hash
+    og kush haze cake cookies cream ice dream diesel gelato runtz punch pie mints lemon lime cherry berry blueberry
+    strawberry raspberry grape orange mango banana apple peach pineapple watermelon lemonade blue purple white black
+    pink red green golden super dark milk chocolate""".split()
+_DOUBTFUL = "infused blunt rso select".split()
+
+# What a word tells of. A word with no role is part of the product's own name. A _MARK cannot be left out either.
+_IDLE, _TYPE, _KIND, _DEVICE, _STYLE, _CANNABINOID, _CHOCOLATE, _MARK = range(8)
+
+# In each list, "a=b" reads a as b, and "a=b+c" as both.
+_ANY_FORM = {
+    _IDLE: """cannabis marijuana thc thca tac dominant dom leaning strain x n l rec med medical recreational mmj new
+        sale special promo oz ounce eighth 1/8 1/4 1/2 half quarter gram grams g ml ct count pc pcs piece pieces pk""",
+    _TYPE: "indica sativa hybrid ind=indica sat=sativa hyb=hybrid",
+    _STYLE: "premium classic original signature craft organic natural spectrum enhanced vegan",
+}
+_GROWN = "indoor outdoor greenhouse sungrown shelf exotic"
+_EXTRACTS = "live resin rosin cured solventless distillate llr=live+resin lr=live+resin"
+_TEXTURE_WORDS = """badder batter=badder budder=badder shatter crumble sugar wax sauce diamond diamonds=diamond
+    jam hash kief liquid_diamonds=diamond rso syringe applicator=syringe dart=syringe"""
+_INFUSIONS = f"{_EXTRACTS} diamond diamonds=diamond liquid_diamonds=diamond hash kief"
+_ANY_DOSED = {
+    _IDLE: "edible edibles infused solid pack single per serving servings dose flavor flavored",
+    _CANNABINOID: "cbd cbn cbg cbc thcv",
+    _STYLE: f"fast quick=fast nano {_EXTRACTS} hash",
+}
+_BY_FORM: dict[str, dict[int, str]] = {
+    "flower": {
+        _IDLE: "flower flowers bud buds prepack jar bag pouch tin whole packaged bulk infused",
+        _STYLE: _GROWN,
+        _KIND: _INFUSIONS,
+        _MARK: "smalls small=smalls popcorn=smalls littles=smalls",
+    },
+    "preroll": {
+        _IDLE: "preroll joint joints flower single tin infused mini minis",
+        _STYLE: _GROWN,
+        _KIND: _INFUSIONS,
+        _MARK: "pack blunt blunts=blunt",
+    },
+    "vape": {
+        _IDLE: "vape vapes vaporizer pen oil thread device pack mini",
+        _DEVICE: """cartridge cartridges=cartridge cart=cartridge carts=cartridge 510=cartridge pod pods=pod
+            disposable disposables=disposable dispo=disposable aio=disposable rtu=disposable""",
+        _KIND: f"{_EXTRACTS} liquid_diamonds=diamond",
+    },
+    "concentrate": {_IDLE: "concentrate concentrates extract oil jar", _KIND: f"{_EXTRACTS} {_TEXTURE_WORDS}"},
+    "edible": {
+        _KIND: """gummy gummies=gummy gummi=gummy gummis=gummy chew=gummy chews=gummy taffy=gummy bar bars=bar
+            candy candies=candy hard troche troches=troche lozenge=troche lozenges=troche
+            lollipop lollipops=lollipop sucker=lollipop suckers=lollipop""",
+        _CHOCOLATE: "chocolate chocolates=chocolate choc=chocolate milk dark white",
+        _IDLE: "tin bag",
+    },
+    "beverage": {_IDLE: "beverage beverages drink drinks can cans bottle fl", _KIND: "seltzer soda sparkling water"},
+    "tincture": {_IDLE: "tincture tinctures drops oil bottle fl"},
+    "capsule": {_IDLE: "capsule capsules caps softgel softgels", _KIND: "tablet tablets=tablet"},
+    "topical": {_IDLE: "topical topicals transdermal", _KIND: "cream lotion salve balm gel spray stick patch"},
+}
+_TEXTURES = frozenset(word.rpartition("=")[2] for word in _TEXTURE_WORDS.split())
+
+
+@cache
+def _roles(form: str) -> dict[str, tuple[int, tuple[str, ...]]]:
+    """Each listed word's role in the name of this form, and what it is read as."""
+    tables = [_ANY_FORM, {} if form in INHALED else _ANY_DOSED, _BY_FORM[form]]
+    entries = ((role, entry) for table in tables for role, words in table.items() for entry in words.split())
+    return {entry.partition("=")[0]: (role, tuple(entry.rpartition("=")[2].split("+"))) for role, entry in entries}
+
+
+# What a listing is, by those words and by its extracted values.
 
 # A batch's lab result, such as 104.3 mg or 3.54 g, stands for the size on the label.
 _LABEL_MG = (1, 2, 5, 10, 20, 25, 50, 100, 200, 250, 300, 400, 500, 1000, 2000)
@@ -22,10 +114,10 @@ _BLEND = "blended"  # marks a dosed product that has other cannabinoids than THC
 _NEED_NO_CULTIVAR = frozenset(["rso", "syringe"])
 _DISTILLATE: Trait = frozenset(["distillate"])
 
-Said = defaultdict[int, list[str]]  # a name's words, by their role
+ByRole = defaultdict[int, list[str]]  # a name's words, by their role
 
 
-class Facts(NamedTuple):
+class _CannabisFacts(NamedTuple):
     sub_form: str | None
     category: str | None
     is_infused: bool | None
@@ -36,63 +128,70 @@ class Facts(NamedTuple):
     cbd_mg_package: float | None
     volume_ml: float | None
 
+    @property
+    def pieces(self) -> int | None:
+        """Where there are several."""
+        return self.pack_count if self.pack_count and self.pack_count > 1 else None
+
 
 def _facts(rows: pa.Table) -> list[pa.ChunkedArray]:
     category = pc.binary_join_element_wise(
         rows["source_category"].fill_null(""), rows["subcategory"].fill_null(""), " "
     )
     category = pc.if_else(pc.is_in(rows["form"], pa.array(["vape", "concentrate"])), category, None)
-    return [category if name == "category" else rows[name] for name in Facts._fields]
+    return [category if name == "category" else rows[name] for name in _CannabisFacts._fields]
 
 
 def _name_word(form: str, word: str) -> str | None:
     if form not in INHALED and form not in DOSED:
         return word
-    return None if word in said.roles(form) or (":" if form in DOSED else ".") in word else word
+    sign_of_amount = ":" if form in DOSED else "."  # a ratio, or a weight with no unit
+    return None if word in _roles(form) or sign_of_amount in word else word
 
 
 def _identify(form: str, wording: Wording, is_named: bool, *values: Any) -> Identity:
-    facts, words = Facts(*values), Said(list)
+    facts, words = _CannabisFacts(*values), ByRole(list)
     if form not in INHALED and form not in DOSED:
         amounts = facts.net_g, facts.pack_count or 1, facts.thc_mg_package, facts.volume_ml
         return by_every_word(form, wording, is_named, *amounts)
     for word in wording.words:
-        role, read_as = said.roles(form).get(word) or (said.MARK, (word,))
+        role, read_as = _roles(form).get(word) or (_MARK, (word,))
         words[role] += read_as
-    types = frozenset(words[said.TYPE])
+    types = frozenset(words[_TYPE])
     # Stores disagree on whether a cultivar is a hybrid, but an edible comes in each type.
-    types = types - {"hybrid"} or (frozenset() if is_named and form in INHALED else types)
+    if len(types) > 1 or (is_named and form in INHALED):
+        types -= {"hybrid"}
     # A flavored bar may leave out its kind of chocolate. In any other edible these words are the flavor.
-    if words[said.CHOCOLATE] and not (is_named and facts.sub_form == "chocolate" and "gummy" not in words[said.KIND]):
-        words[said.MARK] += words.pop(said.CHOCOLATE)
+    if words[_CHOCOLATE] and not (is_named and facts.sub_form == "chocolate" and "gummy" not in words[_KIND]):
+        words[_MARK] += words.pop(_CHOCOLATE)
         is_named = True
     if not is_named:  # in "Indica Cartridge" the type is the name, and cannot be left out
-        words[said.MARK] += sorted(types)
-    identity = (_inhaled if form in INHALED else _dosed)(form, wording, words, facts, is_named)
-    styles = frozenset(words[said.STYLE])
+        words[_MARK] += sorted(types)
+    identify = _inhaled if form in INHALED else _dosed
+    identity = identify(form, wording, words, facts, is_named)
+    styles = frozenset(words[_STYLE])
     return identity._replace(traits=(*identity.traits, types, styles), kind=identity.kind | styles)
 
 
-def _inhaled(form: str, wording: Wording, words: Said, facts: Facts, is_named: bool) -> Identity:
-    grams = facts.net_g or facts.volume_ml
-    pieces = facts.pack_count if facts.pack_count and facts.pack_count > 1 else None
-    name = [word for word in words[said.MARK] if not _is_amount(word, grams) and not (word == "pack" and pieces)]
+def _inhaled(form: str, wording: Wording, words: ByRole, facts: _CannabisFacts, is_named: bool) -> Identity:
+    grams, pieces = facts.net_g or facts.volume_ml, facts.pieces
+    name = [word for word in words[_MARK] if not _is_amount(word, grams) and not (word == "pack" and pieces)]
     if form in ("flower", "preroll") and not facts.is_infused:  # as in Hash Plant
-        name += words.pop(said.KIND, [])
-    is_vague = not (is_named or name) and _NEED_NO_CULTIVAR.isdisjoint(words[said.KIND])
+        name += words.pop(_KIND, [])
+    is_vague = not (is_named or name) and _NEED_NO_CULTIVAR.isdisjoint(words[_KIND])
     if grams:
         size = stated(_nearest(grams, _LABEL_G, 0.02) or round(grams, 2))
     else:  # what extraction could not settle still tells two sizes apart
         size = stated(frozenset(figure for figure in wording.figures if figure.unit not in ("%", "pk")) or None)
     may_be_pack = form == "preroll" and (grams or 0) > _HEAVIEST_SINGLE_G
-    kind: Trait = frozenset(words[said.KIND])
+    kind: Trait = frozenset(words[_KIND])
     device = UNSTATED
     if form == "vape":
-        named = words[said.DEVICE] or [facts.sub_form or ""]
-        device = stated("disposable" if "disposable" in named else "pod" if "pod" in named else named[0] or None)
-        kind = kind or (UNSTATED if _kind_in(facts.category, form) - _DISTILLATE else _DISTILLATE)
+        device = stated(_device(words[_DEVICE]) or facts.sub_form or None)
+        if not kind and _kind_in(facts.category, form) <= _DISTILLATE:
+            kind = _DISTILLATE
     elif form == "concentrate":
-        kind = _concentrate_kind(frozenset(words[said.KIND]), facts)
+        kind = _concentrate_kind(frozenset(words[_KIND]), facts)
     elif form == "flower" and facts.sub_form:
         name.append(facts.sub_form.replace("moon rocks", "moonrock"))
     if facts.is_infused:
@@ -100,30 +199,34 @@ def _inhaled(form: str, wording: Wording, words: Said, facts: Facts, is_named: b
     if may_be_pack and not pieces:  # a single one of this weight is a blunt, whatever the store calls it
         name = [word for word in name if word != "blunt"]
     count = stated(pieces or (None if may_be_pack else 1))
-    texture = stated(kind & said.TEXTURES if form == "concentrate" else None)
+    texture = stated(kind & _TEXTURES if form == "concentrate" else None)
     return Identity(name, (size, count, kind, device), is_vague, needs_size=form != "preroll", kind=kind, sort=texture)
 
 
-def _dosed(form: str, wording: Wording, words: Said, facts: Facts, is_named: bool) -> Identity:
+def _device(named: list[str]) -> str | None:
+    """Disposables and pods are called cartridges too."""
+    return next((device for device in ("disposable", "pod", "cartridge") if device in named), None)
+
+
+def _dosed(form: str, wording: Wording, words: ByRole, facts: _CannabisFacts, is_named: bool) -> Identity:
     thc, piece, cbd = map(_on_label, (facts.thc_mg_package, facts.thc_mg_piece, facts.cbd_mg_package))
     if thc and cbd and cbd < thc / 20:  # a trace that the lab found
         cbd = None
-    pieces = facts.pack_count if facts.pack_count and facts.pack_count > 1 else None
-    known = {_on_label(mg / n) for mg in (thc, piece, cbd) if mg for n in (1, pieces or 1)}
+    known = {_on_label(mg / n) for mg in (thc, piece, cbd) if mg for n in (1, facts.pieces or 1)}
     unread = frozenset(_on_label(number) for number, unit in wording.figures if unit == "mg") - known
     if not (thc or piece):
         thc = max(filter(None, unread), default=0 if cbd else None)
         unread -= {thc}
     doses = {"package": thc, "piece": None if piece == thc else piece}
     size = frozenset(dose for dose in doses.items() if dose[1] is not None)
-    ratios = frozenset(tuple(sorted(word.split(":"))) for word in words[said.MARK] if ":" in word)
-    others = frozenset(words[said.CANNABINOID])
-    name = [word for word in words[said.MARK] if ":" not in word]
+    ratios = frozenset(tuple(sorted(word.split(":"))) for word in words[_MARK] if ":" in word)
+    others = frozenset(words[_CANNABINOID])
+    name = [word for word in words[_MARK] if ":" not in word]
     if not is_named:  # a tincture with no flavor is known by its ratio alone
         name += sorted(":".join(ratio) for ratio in ratios) + sorted(others)
     if ratios or others or (cbd and cbd * _MINOR_CBD > (thc or 0)):
         name.append(_BLEND)
-    kind = frozenset(words[said.KIND]) or stated(facts.sub_form if facts.sub_form in ("gummy", "candy") else None)
+    kind = frozenset(words[_KIND]) or stated(facts.sub_form if facts.sub_form in ("gummy", "candy") else None)
     if facts.sub_form == "chocolate" and "gummy" not in kind:
         kind |= {"chocolate"}
     count = stated(facts.pack_count or (1 if "single" in wording.words else None))
@@ -131,23 +234,25 @@ def _dosed(form: str, wording: Wording, words: Said, facts: Facts, is_named: boo
     cbd_on_label = stated(cbd and (_nearest(cbd, _LABEL_MG, _LAB_MARGIN) or cbd))
     taken_as = stated(None if form == "edible" and not facts.sub_form else form)  # the form of last resort
     jar = frozenset(figure for figure in wording.figures if figure.unit == "oz" and form == "topical")
-    chocolate = frozenset(words[said.CHOCOLATE]) - {"chocolate"}
+    chocolate = frozenset(words[_CHOCOLATE]) - {"chocolate"}
     traits = size, count, kind, cbd_on_label, volume, ratios, others, unread, taken_as, jar, chocolate
     return Identity(name, traits, kind=kind, sort=stated("gummy" if "gummy" in kind else facts.sub_form))
 
 
-def _concentrate_kind(named: frozenset[str], facts: Facts) -> frozenset[str]:
+def _concentrate_kind(named: frozenset[str], facts: _CannabisFacts) -> frozenset[str]:
     """The category supplies a texture that the name lacks, unless it is a shelf for several."""
     filed = _kind_in(facts.category, "concentrate")
-    if named & said.TEXTURES or len(filed & said.TEXTURES) > 1:
+    if named & _TEXTURES or len(filed & _TEXTURES) > 1:
         return named
-    return named | (filed & said.TEXTURES) if named else filed or _kind_in(facts.sub_form, "concentrate")
+    if named:
+        return named | (filed & _TEXTURES)
+    return filed or _kind_in(facts.sub_form, "concentrate")
 
 
 @lru_cache(maxsize=1 << 12)
 def _kind_in(text: str | None, form: str) -> frozenset[str]:
-    found = filter(None, map(said.roles(form).get, re.findall("[a-z]+", (text or "").lower())))
-    return frozenset(word for role, words in found if role == said.KIND for word in words)
+    found = filter(None, map(_roles(form).get, re.findall("[a-z]+", (text or "").lower())))
+    return frozenset(word for role, words in found if role == _KIND for word in words)
 
 
 def _is_amount(word: str, grams: float | None) -> bool:
@@ -159,8 +264,10 @@ def _is_amount(word: str, grams: float | None) -> bool:
 def _on_label(mg: float | None) -> float | None:
     if not mg:
         return None
-    is_round = mg % (5 if mg >= 20 else 0.5) == 0
-    return _nearest(mg, _LABEL_MG, 0.05 if is_round else _LAB_MARGIN) or (mg if is_round else float(f"{mg:.2g}"))
+    step = 5 if mg >= 20 else 0.5
+    if mg % step == 0:
+        return _nearest(mg, _LABEL_MG, 0.05) or mg
+    return _nearest(mg, _LABEL_MG, _LAB_MARGIN) or float(f"{mg:.2g}")
 
 
 @lru_cache(maxsize=1 << 14)
@@ -170,17 +277,17 @@ def _nearest(amount: float, labels: tuple[float, ...], tolerance: float) -> floa
 
 
 MATCHING = Matching(
-    reads=("source_category", "subcategory", *(name for name in Facts._fields if name != "category")),
+    reads=("source_category", "subcategory", *(name for name in _CannabisFacts._fields if name != "category")),
     facts=_facts,
     name_word=_name_word,
     identify=_identify,
     sizes=("net_g", "thc_mg_package", "thc_mg_piece", "cbd_mg_package", "volume_ml"),
-    same_meaning=said.SAME_MEANING,
-    letters=said.TYPE_LETTERS,
+    same_meaning=_SAME_MEANING,
+    letters=_TYPE_LETTERS,
     descriptive=frozenset([_BLEND, "infused"]),
-    telling=frozenset(said.TELLING),
-    doubtful=frozenset([_BLEND, *said.DOUBTFUL]),
+    telling=frozenset(_TELLING),
+    doubtful=frozenset([_BLEND, *_DOUBTFUL]),
     forms_with_lines=(*INHALED, *DOSED),
     filed_under={"beverage": "edible", "capsule": "edible"},
-    brand_extras=frozenset(said.BRAND_EXTRAS),
+    brand_extras=frozenset(_BRAND_EXTRAS),
 )

@@ -2,11 +2,10 @@
 
 from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.grammar.scopes import PER_G
-from mapreduce_jobs.sectors.cannabis.columns import MEASURED_MINORS
-from mapreduce_jobs.sectors.cannabis.dose_labels import is_plain_thc, sells_isomer
-from mapreduce_jobs.sectors.cannabis.listing import Listing, Potencies
-from mapreduce_jobs.sectors.cannabis.total_thc import basis_shown, put_basis
-from mapreduce_jobs.sectors.common.found import DESCRIPTION, Found, near
+from mapreduce_jobs.sectors.cannabis.cannabinoids import is_plain_thc, sells_isomer
+from mapreduce_jobs.sectors.cannabis.columns import MEASURED_MINORS, THC_IN_THCA
+from mapreduce_jobs.sectors.cannabis.listing import CannabisListing, Potencies
+from mapreduce_jobs.sectors.common.findings import DESCRIPTION, Derived, Findings, near
 
 STRONGEST_PLAIN_FLOWER = 40
 _STRONGEST_FLOWER = 60  # of nearly all that is infused
@@ -20,10 +19,12 @@ _RANGE_COLUMNS = {"thc": "thc_pct", "total_thc": "thc_pct", "cbd": "cbd_pct"}
 
 def form_it_suits(percent: float) -> str:
     """Flower, concentrate, or "" for a level of THC that is neither's or could be either's."""
-    return "concentrate" if percent > _STRONGEST_FLOWER else "flower" if percent >= 10 else ""
+    if percent > _STRONGEST_FLOWER:
+        return "concentrate"
+    return "flower" if percent >= 10 else ""
 
 
-def find_potency(listing: Listing, potencies: Potencies, form: str, found: Found) -> None:
+def find_potency(listing: CannabisListing, potencies: Potencies, form: str, found: Findings) -> None:
     name, description = _stated(listing)
     chosen: dict[str, Figure] = {}
     for label in _LABELS if name or description else _FIELDS:
@@ -39,21 +40,21 @@ def find_potency(listing: Listing, potencies: Potencies, form: str, found: Found
     for label, figure in chosen.items():
         found.put(f"{label}_pct", figure.value, figure, figure.rule)
     if "thc" in chosen:
-        put_basis(chosen, _of("thc", description), form, found)
-        _flag_strength(form, found)
+        _put_basis(chosen, _of("thc", description), form, found)
+        _flag_strength(found)
 
 
-def _flag_strength(form: str, found: Found) -> None:
+def _flag_strength(found: Findings) -> None:
     strongest = found.values.get("total_thc_pct") or found.values["thc_pct"]
     if found.values.get("is_infused") is False and strongest > STRONGEST_PLAIN_FLOWER:
         found.flags.add("probably_infused")
     # Stores give an infused product the figure of the oil that went into it.
-    too_strong = found.values["form"] == form in ("flower", "preroll") and strongest > _STRONGEST_INFUSED
+    too_strong = found.values["form"] in ("flower", "preroll") and strongest > _STRONGEST_INFUSED
     if too_strong or strongest + found.values.get("cbd_pct", 0) > 102:
         found.flags.add("implausible_potency")
 
 
-def _stated(listing: Listing) -> tuple[list[Figure], list[Figure]]:
+def _stated(listing: CannabisListing) -> tuple[list[Figure], list[Figure]]:
     """The percentages of the name, with its price option, and of the description."""
     named, described = listing.variant.figures + listing.name.figures, listing.description.figures
     if not any(figure.unit in _UNITS for figure in named + described):
@@ -97,7 +98,7 @@ def _of(label: str, figures: list[Figure]) -> list[Figure]:
     return [figure for figure in figures if figure.label == label]
 
 
-def _put_range(label: str, sources: list[list[Figure]], found: Found) -> None:
+def _put_range(label: str, sources: list[list[Figure]], found: Findings) -> None:
     column = _RANGE_COLUMNS.get(label)
     for figure in (figure for figures in sources for figure in figures):
         if column and figure.high is not None and f"{column}_high" not in found.values:
@@ -106,8 +107,9 @@ def _put_range(label: str, sources: list[list[Figure]], found: Found) -> None:
             found.put(f"{column}_high", figure.high, figure, "percent_range" if figure.value else "percent_bound")
 
 
-def _choose(sources: list[list[Figure]], thca: Figure | None, found: Found) -> Figure | None:
-    exact = [points for figures in sources if (points := [figure for figure in figures if figure.high is None])]
+def _choose(sources: list[list[Figure]], thca: Figure | None, found: Findings) -> Figure | None:
+    exact = [[figure for figure in figures if figure.high is None] for figures in sources]
+    exact = list(filter(None, exact))
     if not exact:
         return None
     best = exact[0][0]
@@ -115,13 +117,13 @@ def _choose(sources: list[list[Figure]], thca: Figure | None, found: Found) -> F
         found.flags.add("ambiguous_potency")
         return None
     others = [points[0] for points in exact[1:] if abs(best.value - points[0].value) > 1]
-    if any(not (thca and basis_shown(best, other, thca)) for other in others):
+    if any(not (thca and _basis_shown(best, other, thca)) for other in others):
         found.flags.add("potency_conflict")
     return best
 
 
 def _field(
-    listing: Listing, potencies: Potencies, label: str, form: str, chosen: dict[str, Figure], found: Found
+    listing: CannabisListing, potencies: Potencies, label: str, form: str, chosen: dict[str, Figure], found: Findings
 ) -> list[Figure]:
     """A potency field as a percentage, if it can be trusted to be one."""
     field = potencies.figure(label, found)
@@ -138,7 +140,8 @@ def _field(
     elif top > 100:
         field = _as_percent(field, "mg_per_g_assumed")
         found.flags.add("mg_per_g_assumed")
-    if not 0 < (field.high or field.value) < 100 + bool(field.high):
+    limit = 101 if field.high else 100  # a range may end at 100%
+    if not 0 < (field.high or field.value) < limit:
         found.flags.add("wrong_unit")
         return []
     if label == "thc" and not field.high and field.value < WEAKEST_THC and not _is_low_in_thc(listing, chosen):
@@ -147,12 +150,12 @@ def _field(
     return [field._replace(rule=field.rule or "percent_field")]
 
 
-def _is_low_in_thc(listing: Listing, chosen: dict[str, Figure]) -> bool:
+def _is_low_in_thc(listing: CannabisListing, chosen: dict[str, Figure]) -> bool:
     rich_in_cbd = "cbd" in chosen and chosen["cbd"].value >= WEAKEST_THC
     return "thca" in chosen or rich_in_cbd or any(figure.label == "cbd" for figure in listing.name.figures)
 
 
-def _may_be_mg_per_g(value: float, form: str, found: Found) -> bool:
+def _may_be_mg_per_g(value: float, form: str, found: Findings) -> bool:
     """It is not the weight of the oil, nor as likely to be the milligrams in the package."""
     grams = found.values.get("net_g")
     if form in ("flower", "preroll"):
@@ -160,3 +163,54 @@ def _may_be_mg_per_g(value: float, form: str, found: Found) -> bool:
     if grams is None:
         return 550 < value < 1000  # less could be what half a gram holds
     return value < 1000 and (grams == 1 or not 60 <= value / grams / 10 <= 102)
+
+
+# What a listing means by "THC", and its total THC, with the THCA counted once.
+
+_MOST_DELTA9_IN_FLOWER = 5  # percentage points
+_LEAST_THCA_THAT_MATTERS = 2  # with less, the three bases give nearly the same total
+
+
+def _put_basis(chosen: dict[str, Figure], delta9: list[Figure], form: str, found: Findings) -> None:
+    """`delta9` holds the listing's other figures for THC, one of which may be what the chosen one is made of."""
+    thc, thca, total = chosen["thc"], chosen.get("thca"), chosen.get("total_thc")
+    if total and near(total.value, thc.value, 0.005):
+        found.put("thc_basis", "total", total, "basis_stated")
+        return
+    if not thca:
+        found.put("thc_basis", "unknown", Derived("no THCA is given"), "basis_unknown")
+        return
+    both = Derived(f"THC {thc.value:g}%, THCA {thca.value:g}%")
+    is_plant = form in ("flower", "preroll")
+    is_plain = is_plant and not found.values.get("is_infused")
+    shown = next(filter(None, (_basis_shown(thc, part, thca) for part in delta9)), None)
+    basis = shown or _likely_basis(thc.value, thca.value, is_plant, is_plain)
+    found.put("thc_basis", basis, both, "basis_from_thca" if basis != "unknown" else "basis_unknown")
+    if total or basis == "unknown":
+        return
+    percent, rule = {
+        "delta9": (thc.value + THC_IN_THCA * thca.value, "thc_plus_0.877_thca"),
+        "sum": (thc.value - thca.value + THC_IN_THCA * thca.value, "thc_plus_0.877_thca"),
+        "total": (thc.value, "thc_is_total"),
+    }[basis]
+    if percent <= 100:
+        found.put("total_thc_pct", percent, both, rule)
+
+
+def _basis_shown(thc: Figure, part: Figure, thca: Figure) -> str | None:
+    """Where a field of 28.5% stands beside "THC 0.5%, THCA 28%", the arithmetic shows what the field is."""
+    if part.value < thc.value and thca.value >= _LEAST_THCA_THAT_MATTERS:
+        for basis, share in (("sum", 1), ("total", THC_IN_THCA)):
+            if near(part.value + share * thca.value, thc.value, 0.005):
+                return basis
+    return None
+
+
+def _likely_basis(thc: float, thca: float, is_plant: bool, is_plain: bool) -> str:
+    # A total is never less than 0.877 of the THCA. Plain flower never has half as much delta-9 THC as THCA.
+    if thca < _LEAST_THCA_THAT_MATTERS or thc < (0.5 if is_plain and thca >= 10 else 0.85) * thca:
+        return "delta9"
+    counted = thc + thca > 100 or (is_plant and thca >= 10)
+    if counted and 0.85 * thca <= thc <= thca + _MOST_DELTA9_IN_FLOWER:
+        return "total" if thc < thca else "sum"
+    return "unknown"  # 45% beside 30%: the THCA may or may not be counted in it

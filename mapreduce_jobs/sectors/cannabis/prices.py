@@ -5,15 +5,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from mapreduce_jobs.sectors.cannabis.columns import MEASURED
 from mapreduce_jobs.sectors.common.currencies import per_dollar
-from mapreduce_jobs.sectors.common.unit_prices import UnitPrice
+from mapreduce_jobs.sectors.common.unit_prices import list_and_sale_prices
 
-STANDARD_DOSE_MG = 5
-UNIT_PRICES = {
-    f"{price}_per_{unit}": UnitPrice(price, amount, per)
-    for price in ("price", "sale_price")
-    for unit, amount, per in (("g", "net_g", 1), ("5mg_thc", "thc_mg_package", STANDARD_DOSE_MG))
-}
+_STANDARD_DOSE_MG = 5
+UNIT_PRICES = list_and_sale_prices({"g": ("net_g", 1), "5mg_thc": ("thc_mg_package", _STANDARD_DOSE_MG)})
 
 # The lowest and highest prices, in US dollars. Beyond them, the price is in cents or the size is of one piece.
 _FOR_A_GRAM = {"flower": (0.3, 75), "preroll": (0.5, 65), "vape": (2, 400), "concentrate": (0.5, 400)}
@@ -21,7 +18,7 @@ _FOR_ANY_GRAM = (0.3, 400)
 _FOR_A_DOSE = (0.005, 50)  # of all the cannabinoids together
 _FOR_A_DOSE_OF_FOOD = 8
 _FOR_A_SMALL_JOINT = 25  # under a gram
-_MILLIGRAMS = [f"{label}_mg_package" for label in ("thc", "cbd", "cbn", "cbg", "cbc", "thcv")]
+_MILLIGRAMS = [f"{label}_mg_package" for label in MEASURED]
 
 
 @np.errstate(over="ignore")  # an infinite unit price is over every limit
@@ -31,7 +28,7 @@ def is_mispriced(products: pa.Table) -> NDArray[np.bool_]:
     lowest, highest = np.array([*_FOR_A_GRAM.values(), _FOR_ANY_GRAM])[form].T
     gram = dollars / products["net_g"].to_numpy()
     milligrams = np.nansum([products[column].to_numpy() for column in _MILLIGRAMS], axis=0)
-    dose = dollars * STANDARD_DOSE_MG / np.where(milligrams > 0, milligrams, np.nan)
+    dose = dollars * _STANDARD_DOSE_MG / np.where(milligrams > 0, milligrams, np.nan)
     is_food, is_joint = (pc.equal(products["form"], name).to_numpy() for name in ("edible", "preroll"))
     odd_dose = (dose < _FOR_A_DOSE[0]) | (dose > np.where(is_food, _FOR_A_DOSE_OF_FOOD, _FOR_A_DOSE[1]))
     odd_joint = is_joint & (gram > dollars) & (dollars > _FOR_A_SMALL_JOINT)

@@ -4,13 +4,11 @@ import pyarrow as pa
 
 from mapreduce_jobs.grammar.figures import read_figures
 from mapreduce_jobs.sectors.cannabis.descriptions import sentences
-from mapreduce_jobs.sectors.cannabis.extract import measurable, sized, without_blurb
-from mapreduce_jobs.sectors.cannabis.features import read_listings
-from mapreduce_jobs.sectors.cannabis.form_points import weigh
-from mapreduce_jobs.sectors.cannabis.form_terms import category_of, form_of
+from mapreduce_jobs.sectors.cannabis.features import measurable, read_listings, sized, without_blurb
+from mapreduce_jobs.sectors.cannabis.forms import category_of, form_of, weigh_forms
 from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON
-from mapreduce_jobs.sectors.cannabis.listing import Listing
-from mapreduce_jobs.sectors.common.found import DESCRIPTION
+from mapreduce_jobs.sectors.cannabis.listing import CannabisListing
+from mapreduce_jobs.sectors.common.findings import DESCRIPTION
 from mapreduce_jobs.sectors.common.words import Words
 
 _SCOPE = "Unless the text says which, they are of the piece or the package, whichever alone is sold."
@@ -87,8 +85,8 @@ def weighings(cleaned: pa.Table, words: Words) -> dict[str, list[str]]:
     }
 
 
-def _form_points(listing: Listing) -> list[str]:
-    points, signs = weigh(listing, category_of(listing.category.forms))
+def _form_points(listing: CannabisListing) -> list[str]:
+    points, signs = weigh_forms(listing, category_of(listing.category.forms))
     lines = []
     for form in sorted(points, key=points.__getitem__, reverse=True):
         words = ", ".join(f'"{term.text}" {worth:g}' for term, worth in signs if form_of(term) == form)

@@ -1,18 +1,33 @@
-"""How many pieces a package holds, and their volume."""
+"""How much a package holds: its pieces, their volume, and the grams of an inhaled product."""
+
+from typing import NamedTuple
 
 from mapreduce_jobs.grammar.counts import GUESS
 from mapreduce_jobs.grammar.figures import Figure
-from mapreduce_jobs.grammar.scopes import PIECE, SERVING, UNIT
+from mapreduce_jobs.grammar.scopes import PACKAGE, PIECE, SERVING, UNIT
 from mapreduce_jobs.sectors.cannabis.columns import DOSED
-from mapreduce_jobs.sectors.cannabis.listing import Listing, of_unit
-from mapreduce_jobs.sectors.common.found import DESCRIPTION, FIELD, Derived, Found, near
+from mapreduce_jobs.sectors.cannabis.lexicon import TRADE_OUNCE_G
+from mapreduce_jobs.sectors.cannabis.listing import CannabisListing, of_unit
+from mapreduce_jobs.sectors.common.findings import (
+    DERIVED,
+    DESCRIPTION,
+    FIELD,
+    NAME,
+    Derived,
+    Findings,
+    Quotable,
+    near,
+    whole_number,
+)
 
-FLUID_OUNCE_ML = 29.5735
+_FLUID_OUNCE_ML = 29.5735
 LARGEST_COUNT = 1000
 _LARGEST_DOSE_ML = 5
 
+_ROUNDING = 0.06
 
-def find_count(listing: Listing, form: str, found: Found) -> Figure | None:
+
+def find_count(listing: CannabisListing, form: str, found: Findings) -> Figure | None:
     """The stated count. Pieces come before servings, and a "1pk" of food gives way to either."""
     single = None
     for figures in listing.figures_by_rank():
@@ -44,7 +59,7 @@ def _is_count_of(count: Figure, form: str) -> bool:
     return count.label != SERVING and (form == "preroll" or (count.label != GUESS and count.origin != DESCRIPTION))
 
 
-def _is_one_joint(listing: Listing) -> bool:
+def _is_one_joint(listing: CannabisListing) -> bool:
     """The name weighs one joint and counts none, so a count in the description is of the brand's packs."""
     named = of_unit(listing.name.figures, "g")
     described = of_unit(listing.description.figures, "g")
@@ -53,24 +68,29 @@ def _is_one_joint(listing: Listing) -> bool:
     return not any(grams.scope == PIECE or grams.value <= named[0].value / 2 for grams in described)
 
 
-def put_count(count: Figure | None, found: Found) -> None:
+def put_count(count: Figure | None, found: Findings) -> None:
     if count:
         found.put("pack_count", int(count.value), count, count.rule or "count_stated")
 
 
-def find_volume(listing: Listing, form: str, count: Figure | None, found: Found) -> None:
+def find_volume(listing: CannabisListing, form: str, count: Figure | None, found: Findings) -> None:
     for figures in listing.figures_by_rank():
-        if volumes := [volume for volume in of_unit(figures, "ml", "fl oz", "oz") if _is_volume_of(volume, form)]:
-            volume = min(volumes, key=lambda volume: volume.unit != "ml")
-            if not all(near(_ml(volume), _ml(other), 0.06) for other in volumes):
-                return
-            cans = form == "beverage" and count and count.label != SERVING and _ml(volume) > 40
-            if count and count.value > 1 and (volume.scope == PIECE or cans):
-                working = Derived(f"{volume.text} (x {count.value:g})")
-                found.put("volume_ml", round(_ml(volume) * count.value, 2), working, "volume_each")
-            else:
-                found.put("volume_ml", round(_ml(volume), 2), volume, "volume_stated")
+        volumes = [volume for volume in of_unit(figures, "ml", "fl oz", "oz") if _is_volume_of(volume, form)]
+        if volumes:
+            _put_volume(volumes, form, count, found)
             return
+
+
+def _put_volume(volumes: list[Figure], form: str, count: Figure | None, found: Findings) -> None:
+    volume = min(volumes, key=lambda volume: volume.unit != "ml")
+    ml = _ml(volume)
+    if not all(near(ml, _ml(other), _ROUNDING) for other in volumes):
+        return
+    are_cans = form == "beverage" and count and count.label != SERVING and ml > 40
+    if count and count.value > 1 and (volume.scope == PIECE or are_cans):
+        found.put("volume_ml", round(ml * count.value, 2), Derived(f"{volume.text} (x {count.value:g})"), "volume_each")
+    else:
+        found.put("volume_ml", round(ml, 2), volume, "volume_stated")
 
 
 def _is_volume_of(volume: Figure, form: str) -> bool:
@@ -82,4 +102,175 @@ def _is_volume_of(volume: Figure, form: str) -> bool:
 
 
 def _ml(volume: Figure) -> float:
-    return volume.value if volume.unit == "ml" else volume.value * FLUID_OUNCE_ML
+    return volume.value if volume.unit == "ml" else volume.value * _FLUID_OUNCE_ML
+
+
+# Grams of cannabis in a package of flower, prerolls, vapes or concentrate.
+
+_LIGHTEST_JOINT_G = 0.3
+_HEAVIEST_PACKED_G = {"vape": 2, "concentrate": 1}  # of one piece among several
+_HEAVIEST_PACKED_JOINT_G = 1.25  # "3pk 1.5g" is three half grams: heavier joints are sold singly
+_PLAUSIBLE_G = {"flower": (0.3, 454), "preroll": (0.25, 100), "vape": (0.1, 10), "concentrate": (0.1, 56)}
+_HEAVIEST_UNCOUNTED_G = 1  # a multipack that weighs no more has been given the weight of one piece
+_UNCOUNTED = "weight_of_the_piece"  # "each holds 1g", with no count: the package only if it is one piece
+_MOST_FIGURES = 12  # a text with more is a price list, and as ambiguous without the rest
+
+
+class Weight(NamedTuple):
+    grams: float
+    source: Quotable
+    rule: str
+    pieces: int | None = None  # where the weights imply it
+
+
+def find_weight(listing: CannabisListing, form: str, count: int | None, found: Findings) -> None:
+    """Each source gives every reading that it allows. The best source is then narrowed by the others."""
+    ranked = _readings_by_source(listing, form, count)
+    if not ranked:
+        return
+    readings = ranked[0]
+    for others in ranked[1:]:
+        agreed = [weight for weight in readings if any(near(weight.grams, other.grams, _ROUNDING) for other in others)]
+        if not agreed and count and len(others) == 1 and near(others[0].grams, readings[0].grams * count):
+            agreed = others  # "5pk 1.5g" with a size of 7.5g
+        if not agreed:
+            found.flags.add("size_conflict")
+        readings = agreed or readings
+    if len(readings) == 1 and not count and not readings[0].pieces:
+        readings = _uncounted(readings[0], [others[0] for others in ranked[1:]], listing, form, found)
+    weight = readings[0]
+    lightest, heaviest = _PLAUSIBLE_G[form]
+    if len(readings) > 1:
+        found.flags.add("ambiguous_weight")
+    elif not lightest <= weight.grams <= heaviest:
+        found.flags.add("implausible_value")
+    else:
+        found.put("net_g", weight.grams, weight.source, weight.rule)
+        if weight.pieces and not count:
+            found.put("pack_count", weight.pieces, weight.source, "count_from_weights")
+
+
+def _readings_by_source(listing: CannabisListing, form: str, count: int | None) -> list[list[Weight]]:
+    """The best source comes first, and one with no weight is left out."""
+    stated = [_in_grams(figures, form)[:_MOST_FIGURES] for figures in listing.figures_by_rank()]
+    in_text = [figure for figures in stated for figure in figures if figure.origin != FIELD]
+    ranked = []
+    for figures in filter(None, stated):
+        readings = _package_weights(figures, form, count)
+        # A size field is the whole package, unless the store has copied one piece's weight into it.
+        is_open_field = len(readings) == 2 and len(figures) == 1 and figures[0].origin == FIELD
+        if is_open_field and not any(near(figures[0].value, figure.value) for figure in in_text):
+            readings = readings[:1]
+        if readings:
+            ranked.append(readings)
+    return ranked
+
+
+def _uncounted(
+    weight: Weight, others: list[Weight], listing: CannabisListing, form: str, found: Findings
+) -> list[Weight]:
+    """With no count, a weight may still be one piece's, or have another source's as its piece. Two readings or one."""
+    if form not in ("preroll", "vape"):
+        return [weight]
+    hints = [term for term in listing.name.forms + listing.category.forms if term.kind == "multipack"]
+    is_pack = any(not hint.doubtful or (form == "preroll" and hint.origin == NAME) for hint in hints)
+    is_light = weight.grams <= _HEAVIEST_UNCOUNTED_G
+    for other in others:
+        pieces = whole_number(max(weight.grams, other.grams) / min(weight.grams, other.grams)) or 1
+        is_total = is_light and other.source.origin == FIELD and other.grams > weight.grams
+        if pieces > 1 and other.grams < weight.grams and other.rule == _UNCOUNTED:
+            found.flags.discard("size_conflict")
+            return [weight._replace(pieces=pieces if form == "preroll" else None)]  # a vape may have two tanks
+        if pieces > 1 and is_total and (is_pack or (form == "preroll" and listing.is_plural(form))):
+            found.flags.discard("size_conflict")
+            return [other._replace(pieces=pieces)]
+        if pieces > 2 and is_total and form == "preroll" and weight.grams < 1:
+            return [weight, other]
+    # Joints of a gram are sold singly, whatever the plural in "Harbor Haze Pre-Rolls".
+    is_single = weight.source.origin == DESCRIPTION and weight.grams >= 1
+    of_one = weight.rule == _UNCOUNTED and (is_pack or (listing.is_plural(form) and not is_single))
+    return [weight, weight] if of_one or (is_pack and is_light) else [weight]
+
+
+def _package_weights(figures: list[Figure], form: str, count: int | None) -> list[Weight]:
+    """Every weight of the whole package that one source can mean."""
+    each = [figure for figure in figures if figure.scope == PIECE]
+    totals = [figure for figure in figures if figure.scope == PACKAGE]
+    loose = [figure for figure in figures if figure.scope not in (PIECE, PACKAGE)]
+    if count and count > 1 and not each:
+        each = [a for a in loose if any(near(a.value * count, b.value, _ROUNDING) for b in figures)]
+    if each and not totals:
+        piece = each[0].value
+        totals = [f for f in loose if (near(piece * count, f.value, _ROUNDING) if count else f.value >= 1.9 * piece)]
+    if totals:
+        pieces = totals[0].value / each[0].value if each else 0
+        implied = round(pieces) if pieces >= 1.9 and near(pieces, round(pieces)) else None
+        weights = [_as_package(figure)._replace(pieces=implied) for figure in totals]
+    elif each:
+        weights = [_times(figure, count) if count else Weight(figure.value, figure, _UNCOUNTED) for figure in each]
+    else:
+        weights = [weight for figure in loose for weight in _each_or_total(figure, form, count)]
+    return [a for at, a in enumerate(weights) if not any(near(a.grams, b.grams) for b in weights[:at])]
+
+
+def _as_package(figure: Figure) -> Weight:
+    return Weight(figure.value, figure, figure.rule or "weight_stated")
+
+
+def _times(each: Figure, count: int) -> Weight:
+    return Weight(each.value * count, Derived(f"{each.text} (x {count})"), "piece_times_count")
+
+
+def _each_or_total(figure: Figure, form: str, count: int | None) -> list[Weight]:
+    if not count or count == 1 or figure.value > _HEAVIEST_PACKED_G.get(form, _HEAVIEST_PACKED_JOINT_G):
+        return [_as_package(figure)]
+    if round(figure.value / count, 4) < _LIGHTEST_JOINT_G:
+        return [_times(figure, count)]
+    return [_as_package(figure), _times(figure, count)]
+
+
+# The weights that one text or field states, in grams.
+
+_PARTS_OF_A_GRAM = (0.3, 0.35, 0.4, 0.5, 0.6, 0.7, 0.75)
+
+
+def _in_grams(figures: tuple[Figure, ...], form: str) -> list[Figure]:
+    """One source's weights, of the best kind that it has: stated grams win over ounces and trade words."""
+    milligrams = [mg._replace(value=mg.value / 1000, rule="oil_in_mg") for mg in of_unit(figures, "mg")]
+    # Prose about a strain tells of harvests.
+    grams = [g for g in of_unit(figures, "g") if g.origin != DESCRIPTION or g.value <= TRADE_OUNCE_G + 1]
+    if form == "preroll" and all(g.label == "concentrate" and g.value < 0.5 and g.origin == DESCRIPTION for g in grams):
+        grams = []  # only what was added to the flower
+    if grams:
+        return _with_parts_added(grams, [mg for mg in milligrams if mg.label == "concentrate"], form)
+    if form in ("vape", "concentrate"):
+        oil = [mg for mg in milligrams if mg.label in ("", "concentrate") and round(mg.value * 1000, 3) % 50 == 0]
+        oil = [mg for mg in oil if mg.value >= 0.2]
+        if oil:
+            return oil
+    ounces = [oz for oz in of_unit(figures, "oz") if oz.origin != DESCRIPTION or oz.value <= 1]
+    if ounces and form != "vape":
+        return [oz._replace(value=oz.value * TRADE_OUNCE_G, rule="trade_ounce") for oz in ounces]
+    plain = (1, 3.5) if form == "preroll" else (1,)  # outside flower, a "half" is as often half a gram
+    words = [word for word in of_unit(figures, "size word") if form == "flower" or word.value in plain]
+    words = [word for word in words if word.origin != DESCRIPTION] or [word for word in words if word.value == 3.5]
+    words = [word for word in words if word.value != TRADE_OUNCE_G] or words
+    if words:
+        return [word._replace(rule="trade_size") for word in words]
+    usual = {"flower": (3.5,), "preroll": (*_PARTS_OF_A_GRAM, 1.25, 1.5)}.get(form, _PARTS_OF_A_GRAM)
+    return [
+        number._replace(rule="grams_assumed")
+        for number in of_unit(figures, "number")
+        if (number.value <= TRADE_OUNCE_G if number.origin == FIELD else number.value in usual)
+    ]
+
+
+def _with_parts_added(grams: list[Figure], milligrams: list[Figure], form: str) -> list[Figure]:
+    """An infused preroll weighs its flower and its concentrate together."""
+    flower = [figure for figure in grams if figure.label == "flower"]
+    extract = [figure for figure in grams + milligrams if figure.label == "concentrate"]
+    if form not in ("flower", "preroll") or not flower or not extract or extract[0].value >= flower[0].value:
+        return grams
+    working = f"{flower[0].text} + {extract[0].text}"
+    both = Figure("g", flower[0].value + extract[0].value, working, DERIVED, "", flower[0].scope, rule="parts_added")
+    return [both, *(figure for figure in grams if figure not in (flower[0], extract[0]))]

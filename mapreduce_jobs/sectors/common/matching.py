@@ -12,7 +12,7 @@ Trait = frozenset[Hashable]
 UNSTATED: Trait = frozenset()
 
 
-class Figure(NamedTuple):
+class Amount(NamedTuple):
     number: float
     unit: str  # %, mg, g, oz, ml, pk, th (as in 8th), k (thousands) or puffs
 
@@ -21,7 +21,7 @@ class Wording(NamedTuple):
     """What a name says besides the brand and the product's own name. A number with no unit is a word."""
 
     words: list[str]
-    figures: list[Figure]
+    figures: list[Amount]
 
 
 class Identity(NamedTuple):

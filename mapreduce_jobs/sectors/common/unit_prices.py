@@ -8,8 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from leafly_crawler.schema.arrays import Codes
 from leafly_crawler.schema.columns import TEXT
-from mapreduce_jobs.sectors.common.found import DERIVED
+from mapreduce_jobs.sectors.common.findings import DERIVED
 
 
 class UnitPrice(NamedTuple):
@@ -18,6 +19,15 @@ class UnitPrice(NamedTuple):
     price: str
     amount: str
     per: int = 1
+
+
+def list_and_sale_prices(per_unit: Mapping[str, tuple[str, int]]) -> dict[str, UnitPrice]:
+    """Two columns for each unit, given as the column of its amount and how much of that makes a unit."""
+    return {
+        f"{price}_per_{unit}": UnitPrice(price, amount, per)
+        for price in ("price", "sale_price")
+        for unit, (amount, per) in per_unit.items()
+    }
 
 
 def has_flag(rows: pa.Table, *names: str, column: str = "flags") -> NDArray[np.bool_]:
@@ -38,19 +48,23 @@ def unit_prices(products: pa.Table, prices: Mapping[str, UnitPrice]) -> tuple[di
         values = np.full(len(products), np.nan)
         values[rows] = (money[rows] * per / size[rows]).round(4)
         columns[column] = pa.array(values, from_pandas=True)
-        coded = pa.array(values[rows]).dictionary_encode()
-        working = f"{price} / {amount}" + (f" x {per}" if per != 1 else "")
-        same = np.zeros(len(rows), np.int32)
-        evidence.append(
-            pa.table(
-                {
-                    "row": rows,
-                    "column": pa.DictionaryArray.from_arrays(same, [column]),
-                    "value": pa.DictionaryArray.from_arrays(coded.indices, coded.dictionary.cast(TEXT)),
-                    "origin": pa.DictionaryArray.from_arrays(same, [DERIVED]),
-                    "matched": pa.DictionaryArray.from_arrays(same, [working]),
-                    "rule": pa.DictionaryArray.from_arrays(same, ["unit_price"]),
-                }
-            )
-        )
+        working = f"{price} / {amount}" if per == 1 else f"{price} / {amount} x {per}"
+        evidence.append(_evidence(rows, column, values[rows], working))
     return columns, evidence
+
+
+def _evidence(rows: Codes, column: str, values: NDArray[np.float64], working: str) -> pa.Table:
+    def everywhere(text: str) -> pa.DictionaryArray:
+        return pa.DictionaryArray.from_arrays(np.zeros(len(rows), np.int32), [text])
+
+    coded = pa.array(values).dictionary_encode()
+    return pa.table(
+        {
+            "row": rows,
+            "column": everywhere(column),
+            "value": pa.DictionaryArray.from_arrays(coded.indices, coded.dictionary.cast(TEXT)),
+            "origin": everywhere(DERIVED),
+            "matched": everywhere(working),
+            "rule": everywhere("unit_price"),
+        }
+    )

@@ -1,10 +1,12 @@
-"""A sector's word lists, parsed, and found in a text in one pass."""
+"""A sector's word lists: text files that users may replace, their terms, and where a text uses or denies them."""
 
 import hashlib
 import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import accumulate
+from pathlib import Path
 from typing import NamedTuple
 
 from leafly_crawler.errors import InputError
@@ -12,12 +14,17 @@ from leafly_crawler.schema.accents import without_accents
 
 IGNORE = "ignore"  # this class's phrases hide the terms inside them: "sweet tooth" hides "sweet"
 
+MAX_LIST_BYTES = 5_000_000
+
 _WORD = re.compile(r"([^\W\d_]+|\d+)")
 _ASCII_WORD = re.compile("([a-z]+|[0-9]+)")
 _HEADING = re.compile(r"\[([^\[\]]+)\][,;\s]*")
 _WITHIN_PHRASE = frozenset(
     [" ", "", "-", "'", "’", " & ", "&", " '", "' ", " ’", "’ ", "-'", "'-", "_", ".", ". ", "‑"]
 )
+
+_CLAUSE_END = re.compile(r"[;:()—–]| - |\b(?:but|while|so|making|which|when|just|only|it|this)\b|,(?! \w+(?:,| or\b))")
+_FREE = re.compile(r"(?:-?(?:,| and|, and) \w+){0,5}[- ]free\b", re.IGNORECASE)
 
 
 class Term(NamedTuple):
@@ -53,7 +60,8 @@ class Words:
         for by_next_word in self._phrases.values():
             for second, phrases in by_next_word.items():
                 phrases.sort(key=lambda phrase: -len(phrase.rest))
-                phrases += by_next_word[""] if second else []
+                if second:
+                    phrases += by_next_word[""]
 
     @property
     def vocabulary(self) -> set[str]:
@@ -92,13 +100,86 @@ def _is_phrase(listed: list[str], words: list[str], gaps: list[str]) -> bool:
     return words == listed and _WITHIN_PHRASE.issuperset(gaps)
 
 
+def is_denied(sentence: str, cue: Term, term: Term, reach: int) -> bool:
+    if cue.kind != "denial" or not 0 <= term.start - cue.end <= reach:
+        return False
+    clause_end = _CLAUSE_END.search(sentence, cue.end, term.end + 5)
+    return not clause_end or clause_end.start() > term.start
+
+
+def is_free_of(sentence: str, term: Term) -> bool:
+    return bool(_FREE.match(sentence, term.end))
+
+
+# The files, and their format.
+
+
+@dataclass(frozen=True)
+class WordLists:
+    built_in: Path  # holds NAME.txt for each name
+    names: tuple[str, ...]
+    subfolder: str  # of a user's folder; "" for the folder itself
+    fixed_classes: Mapping[str, Sequence[str]] = field(default_factory=dict)  # for lists whose classes the rules name
+    beside: tuple[str, ...] = ()  # other files that users edit in the same place
+
+    @property
+    def files(self) -> dict[Path, Path]:
+        """Each list's place in a user's folder, and the built-in file."""
+        return {Path(self.subfolder, f"{name}.txt"): self.built_in / f"{name}.txt" for name in self.names}
+
+    def load(self, folder: Path | None = None) -> Words:
+        return Words(self.texts(folder), self.fixed_classes, self.subfolder)
+
+    def texts(self, folder: Path | None = None) -> dict[str, str]:
+        """The built-in lists, each replaced by the file of the same name in the user's folder, if there is one."""
+        paths = {name: self.built_in / f"{name}.txt" for name in self.names}
+        if folder:
+            paths |= self.own(folder)
+        return {name: _read_text(path) for name, path in paths.items()}
+
+    def own(self, folder: Path) -> dict[str, Path]:
+        """The lists that a user's folder holds, by name."""
+        places = [folder]
+        if self.subfolder:
+            places = [path for path in folder.iterdir() if path.name.lower() == self.subfolder and path.is_dir()]
+        files = [path for place in places for path in sorted(place.iterdir())]
+        files = [path for path in files if path.name[0] != "." and path.name not in self.beside]
+        files = [path for path in files if path.suffix.lower() in (".txt", ".csv", ".rtf")]
+        for path in files:  # a misnamed list would be passed over in silence, and the built-in one used
+            if path.stem.lower() not in (*self.names, "readme") or path.suffix.lower() != ".txt":
+                expected = ", ".join(f"{name}.txt" for name in self.names)
+                raise InputError(f"{path} is not one of the word lists ({expected}). Rename it or move it away.")
+        return {path.stem.lower(): path for path in files if path.stem.lower() in self.names}
+
+
+def _read_text(path: Path) -> str:
+    try:
+        if path.stat().st_size > MAX_LIST_BYTES:
+            raise InputError(f"{path} is larger than {MAX_LIST_BYTES // 1_000_000} MB, the limit for a word list.")
+        return path.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} is not UTF-8 text. Save it again as UTF-8.") from error
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
 _Entries = dict[tuple[str, ...], dict[str, bool]]  # a phrase's words -> its classes -> doubtful
 
 
 def _read_list(name: str, text: str, classes: Sequence[str] | None, folder: str) -> _Entries:
-    file = f"{folder}/{name}.txt".lstrip("/")
     entries: _Entries = {}
-    kind = None
+    for kind, words, is_doubtful in listed_terms(name, text, classes, folder):
+        entries.setdefault(tuple(_folded(words)), {})[kind] = is_doubtful
+    if not entries:
+        raise InputError(f"{Path(folder, name)}.txt has no terms. Remove the file to use the built-in list.")
+    return entries
+
+
+def listed_terms(
+    name: str, text: str, classes: Sequence[str] | None = None, folder: str = ""
+) -> Iterator[tuple[str, list[str], bool]]:
+    """Each term in the text of a list: its class, its words as written, and whether it is doubtful."""
+    kind, file = None, Path(folder, f"{name}.txt")
     for number, line in enumerate(text.splitlines(), 1):
         line = line.partition("#")[0].replace('"', "").strip()
         where = f"{file}, line {number}"
@@ -110,13 +191,10 @@ def _read_list(name: str, text: str, classes: Sequence[str] | None, folder: str)
         if stray := re.search(r"[\[\]*|\\\0]", line):
             raise InputError(f"{where}: {stray[0]!r} has no place here. A line is one [class] or plain terms.")
         for term in re.split(r"[,;\t]", line):
-            if words := tuple(_folded(_WORD.findall(unicodedata.normalize("NFC", term)))):
+            if words := _WORD.findall(unicodedata.normalize("NFC", term)):
                 if kind is None:
                     raise InputError(f"{where}: {term.strip()!r} comes before any [class]. Start a comment with #.")
-                entries.setdefault(words, {})[kind] = term.rstrip().endswith("?")
-    if not entries:
-        raise InputError(f"{file} has no terms. Remove the file to use the built-in list.")
-    return entries
+                yield kind, words, term.rstrip().endswith("?")
 
 
 def _with_plurals(entries: _Entries) -> _Entries:

@@ -2,7 +2,7 @@
 
 from mapreduce_jobs.sectors.common.coding import Coding, Edit, Field
 from mapreduce_jobs.sectors.nicotine.columns import CONSUMED, LIQUIDS, ORAL, PUFFED
-from mapreduce_jobs.sectors.nicotine.features import UNIT_PRICES, _is_mispriced
+from mapreduce_jobs.sectors.nicotine.prices import UNIT_PRICES, is_mispriced
 
 _FORMS = {
     "disposable": "A device that comes filled, even if it recharges, or a battery sold with a filled pod.",
@@ -119,5 +119,5 @@ CODING = Coding(
         "puffs_from_model": ("puffs",),
     },
     unit_prices=UNIT_PRICES,
-    is_mispriced=_is_mispriced,
+    is_mispriced=is_mispriced,
 )

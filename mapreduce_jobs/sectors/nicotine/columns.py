@@ -15,6 +15,8 @@ LIQUIDS = (DISPOSABLE, E_LIQUID, PREFILLED_POD)  # with a strength in mg/mL
 CONSUMED = (*LIQUIDS, ORAL, TOBACCO)  # with a count and flavors
 FORMS = (*CONSUMED, DEVICE, common.ACCESSORY, common.OTHER_FORM)
 
+LOWEST_MODEL_NUMBER = 300  # from here up, a number in a device's name may be its puffs
+
 NUMBERS = pa.list_(NUMBER)
 
 FEATURE_COLUMNS = (

@@ -2,31 +2,35 @@
 
 from functools import lru_cache
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import NDArray
 
 from leafly_crawler.schema.arrays import distinct_rows
-from mapreduce_jobs.sectors.common.currencies import per_dollar
-from mapreduce_jobs.sectors.common.found import FIELD, NAME
-from mapreduce_jobs.sectors.common.spreading import spread
-from mapreduce_jobs.sectors.common.unit_prices import UnitPrice
+from mapreduce_jobs.sectors.common.features import has_blurb, spread
+from mapreduce_jobs.sectors.common.findings import FIELD, NAME, Derived, Findings
 from mapreduce_jobs.sectors.common.words import Words
-from mapreduce_jobs.sectors.nicotine.columns import DISPOSABLE, E_LIQUID, FEATURE_COLUMNS, PREFILLED_POD
-from mapreduce_jobs.sectors.nicotine.extract import extract
-from mapreduce_jobs.sectors.nicotine.listing import Description, Listing
-from mapreduce_jobs.sectors.nicotine.passages import Passage, read_description, read_name
+from mapreduce_jobs.sectors.nicotine.columns import (
+    CONSUMED,
+    FEATURE_COLUMNS,
+    LIQUIDS,
+    ORAL,
+    PUFFED,
+)
+from mapreduce_jobs.sectors.nicotine.flavors import put_flavors
+from mapreduce_jobs.sectors.nicotine.forms import put_form
+from mapreduce_jobs.sectors.nicotine.listing import Description, NicotineListing, Passage, read_description, read_name
+from mapreduce_jobs.sectors.nicotine.prices import UNIT_PRICES, is_mispriced
+from mapreduce_jobs.sectors.nicotine.puffs import put_puffs
+from mapreduce_jobs.sectors.nicotine.sizes import put_count, put_liquid
+from mapreduce_jobs.sectors.nicotine.strengths import (
+    put_liquid_strength,
+    put_nicotine_type,
+    put_oral_strength,
+    put_synthetic,
+)
 
 RULES_VERSION = "1"  # raise it with any change that can alter a value
-
-_DOLLARS_PER_ML = {E_LIQUID: (0.01, 5), DISPOSABLE: (0.05, 40), PREFILLED_POD: (0.05, 40)}
 _TYPES = {column.name: column.type for column in FEATURE_COLUMNS}
-UNIT_PRICES = {
-    f"{price}_per_{unit}": UnitPrice(price, amount, per)
-    for price in ("price", "sale_price")
-    for unit, amount, per in (("ml", "volume_ml", 1), ("100mg_nicotine", "nicotine_mg_package", 100))
-}
 
 
 def add_features(listings: pa.Table, words: Words) -> tuple[pa.Table, pa.Table]:
@@ -37,31 +41,60 @@ def add_features(listings: pa.Table, words: Words) -> tuple[pa.Table, pa.Table]:
         "name": listings["name"],
         "brand": listings["brand"],
         "category": _joined(listings, "source_category", "subcategory"),
-        "is_blurb": pc.fill_null(pc.equal(listings["description_origin"], "brand_blurb"), False),
+        "is_blurb": has_blurb(listings),
     }
     keys, rows = distinct_rows(pa.table(texts))
 
     def line(text: str | None, origin: str) -> Passage:
         return read_name(text or "", origin, words)
 
-    prose = lru_cache(1)(lambda text: Description(read_description(text or "", words)))
-    read = (
-        Listing(line(option, FIELD), line(name, NAME), line(brand, FIELD), line(category, FIELD), prose(text), is_blurb)
-        for text, option, name, brand, category, is_blurb in zip(*keys.to_pydict().values(), strict=True)
-    )
-    return spread(listings, [extract(listing, words) for listing in read], rows, _TYPES, UNIT_PRICES, _is_mispriced)
+    @lru_cache(maxsize=1)
+    def prose(text: str | None) -> Description:
+        return Description(read_description(text or "", words))
 
-
-def _is_mispriced(products: pa.Table) -> NDArray[np.bool_]:
-    """Usually a box's price beside one piece's size, or the reverse."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        dollars_per_ml = products["price"].to_numpy() / per_dollar(products) / products["volume_ml"].to_numpy()
-    marks = np.zeros(len(products), bool)
-    for form, (least, most) in _DOLLARS_PER_ML.items():
-        marks |= np.asarray(pc.equal(products["form"], form)) & ((dollars_per_ml < least) | (dollars_per_ml > most))
-    return marks
+    results = []
+    for text, option, name, brand, category, is_blurb in zip(*keys.to_pydict().values(), strict=True):
+        lines = line(option, FIELD), line(name, NAME), line(brand, FIELD), line(category, FIELD)
+        results.append(_extract(NicotineListing(*lines, prose(text), is_blurb), words))
+    return spread(listings, results, rows, _TYPES, UNIT_PRICES, is_mispriced)
 
 
 def _joined(listings: pa.Table, first: str, second: str) -> pa.ChunkedArray:
     both = pc.binary_join_element_wise(listings[first], listings[second], " | ")
     return pc.coalesce(both, listings[first], listings[second])
+
+
+def _extract(listing: NicotineListing, words: Words) -> Findings:
+    found = Findings()
+    form = put_form(listing, found)
+    if form not in CONSUMED:
+        return found
+    count_from_size = None
+    if form in LIQUIDS:
+        put_liquid_strength(listing, found)
+        count_from_size = put_liquid(listing, form, found)
+        put_nicotine_type(listing, found)
+    if form in PUFFED:
+        put_puffs(listing, found)
+    if form == ORAL:
+        put_oral_strength(listing, found)
+    if form in (*LIQUIDS, ORAL):
+        put_synthetic(listing, found)
+    put_count(listing, form, count_from_size, found)
+    put_flavors(listing, form, words, found)
+    _put_totals(found)
+    puffs, liquid = found.values.get("puffs"), found.values.get("liquid_ml")
+    if puffs and liquid and not 50 <= puffs / liquid <= 4000:
+        found.flags.add("puffs_unlike_liquid")
+    return found
+
+
+def _put_totals(found: Findings) -> None:
+    value = found.values.get
+    if value("liquid_ml") and "pack_size_unknown" not in found.flags:
+        working = "liquid_ml x pack_count" if value("pack_count") else "liquid_ml, as no pack is mentioned"
+        found.put("volume_ml", found.values["liquid_ml"] * value("pack_count", 1), Derived(working), "package_total")
+    for strength, amount in (("nicotine_mg_ml", "volume_ml"), ("nicotine_mg_piece", "pack_count")):
+        if strength in found.values and amount in found.values:
+            total = found.values[strength] * found.values[amount]
+            found.put("nicotine_mg_package", total, Derived(f"{strength} x {amount}"), "package_total")

@@ -5,12 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from mapreduce_jobs.sectors.common.denials import is_denied, is_free_of
-from mapreduce_jobs.sectors.common.found import Found, Mention
-from mapreduce_jobs.sectors.common.words import Term, Words
+from mapreduce_jobs.sectors.common.findings import Findings, Mention
+from mapreduce_jobs.sectors.common.words import Term, Words, is_denied, is_free_of
 from mapreduce_jobs.sectors.nicotine.columns import E_LIQUID, ORAL, TOBACCO
-from mapreduce_jobs.sectors.nicotine.listing import Description, Listing
-from mapreduce_jobs.sectors.nicotine.passages import Passage, is_run_of_items, kept
+from mapreduce_jobs.sectors.nicotine.listing import Description, NicotineListing, Passage, is_run_of_items, kept
 
 _OPENING_SENTENCES = 3  # of those that name a taste; later ones are often about the maker's other flavors
 _DENIAL_REACH = 25
@@ -25,7 +23,7 @@ _WORD, _LONG_WORD = re.compile(r"\w+"), re.compile(r"[A-Za-z]{7,20}")
 _COLOURS = re.compile(r"(?i)(?:(?:black|navy|blue|orange|red|green|pink|purple|silver|gold|white|gr[ae]y)\W*)+")
 
 
-def put_flavors(listing: Listing, form: str, words: Words, found: Found) -> None:
+def put_flavors(listing: NicotineListing, form: str, words: Words, found: Findings) -> None:
     brand = listing.brand.text if len(listing.brand.text) > 3 else ""
     found.values |= {"flavors": [], "youth_appeal": []}
     is_colour = "kit" in listing.name.lower and _COLOURS.fullmatch(listing.option.text)
@@ -84,9 +82,8 @@ def _outside(brand: str, passage: Passage, name: str) -> Sequence[Term]:
 
 
 def _gives_taste(term: Term, passage: Passage, form: str) -> bool:
-    is_the_product = (form, term.kind) == (TOBACCO, "tobacco") or (
-        form == ORAL and term.text.lower() in ("gum", "gums")
-    )
+    is_gum = form == ORAL and term.text.lower() in ("gum", "gums")
+    is_the_product = is_gum or (form == TOBACCO and term.kind == "tobacco")
     cues = passage.listed("cues", "denial")
     is_absent = is_free_of(passage.text, term) and passage.text[term.end + 1 : term.end + 5].lower() == "free"
     return not (is_the_product or is_absent or any(is_denied(passage.text, cue, term, _DENIAL_REACH) for cue in cues))
@@ -111,14 +108,16 @@ class _Entry(NamedTuple):
     tastes: set[str]
 
 
-def _about_this_flavor(listing: Listing, has_option: bool, name: Sequence[Mention]) -> Iterator[tuple[Passage, bool]]:
+def _about_this_flavor(
+    listing: NicotineListing, has_option: bool, name: Sequence[Mention]
+) -> Iterator[tuple[Passage, bool]]:
     """The passages that say how this row tastes, and whether each is a flavor's name."""
     options = _options(listing.option)
     entries = listing.description.once(_entries)
     title = f" {_plain(listing.name.text)} " if name else ""
-    yield from [
-        (one.passage, False) for one in entries if one.label and (one.label in options or f" {one.label} " in title)
-    ]
+    for entry in entries:
+        if entry.label and (entry.label in options or f" {entry.label} " in title):
+            yield entry.passage, False
     if not name and (has_option or any(not _NO_FLAVOR.search(one) and not _COLOURS.fullmatch(one) for one in options)):
         return  # the rest is about the whole line
     named = {mention.text.lower() for mention in name}
@@ -129,7 +128,8 @@ def _about_this_flavor(listing: Listing, has_option: bool, name: Sequence[Mentio
         elif is_prose:
             if read < _OPENING_SENTENCES or is_labelled or not named.isdisjoint(tastes):
                 yield passage, False
-            read += bool(tastes)
+            if tastes:
+                read += 1
 
 
 @kept

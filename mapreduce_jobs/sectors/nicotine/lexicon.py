@@ -1,13 +1,31 @@
-"""The words that the shared grammar needs for nicotine products."""
+"""The words of nicotine products: those for the grammar, and the lists that users may edit."""
+
+from pathlib import Path
 
 from mapreduce_jobs.grammar import alphabet as sym
 from mapreduce_jobs.grammar.lexicon import Lexicon
+from mapreduce_jobs.sectors.common.words import WordLists
+from mapreduce_jobs.sectors.nicotine.columns import FORMS, NAME
 
-NICOTINE, OTHER_SUBSTANCE = "nicotine", "other substance"
+NICOTINE, _OTHER_SUBSTANCE = "nicotine", "other substance"
 
 LEXICON = Lexicon(
     labels=dict.fromkeys(["nicotine", "nic", "nikotin"], NICOTINE)
-    | dict.fromkeys("vg pg caffeine taurine melatonin cbd thc tar coolant sucralose".split(), OTHER_SUBSTANCE),
+    | dict.fromkeys("vg pg caffeine taurine melatonin cbd thc tar coolant sucralose".split(), _OTHER_SUBSTANCE),
     spellings={sym.PIECE: "pod pods cartridge cartridges pouch pouches device devices disposable disposables vapes"},
     lists_options=True,
+)
+
+WORD_LISTS = WordLists(
+    Path(__file__).parent / "wordlists",
+    ("sectors", "forms", "flavors", "youth_appeal", "cues"),
+    subfolder=NAME,
+    fixed_classes={
+        "sectors": (NAME, "cannabis", "gear"),
+        "forms": (*FORMS, "kit", "pod", "filled", "empty"),
+        "cues": (
+            *("unread", "unread after", "unread clause", "range", "denial"),
+            *("no nicotine", "salt", "freebase", "synthetic"),
+        ),
+    },
 )

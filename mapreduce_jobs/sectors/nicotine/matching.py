@@ -6,19 +6,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mapreduce_jobs.sectors.common.matching import Identity, Matching, Trait, Wording, by_every_word, stated
-from mapreduce_jobs.sectors.nicotine.columns import CONSUMED, E_LIQUID, LIQUIDS, ORAL
+from mapreduce_jobs.sectors.nicotine.columns import CONSUMED, E_LIQUID, LIQUIDS, LOWEST_MODEL_NUMBER, ORAL
 
 _SAME_MEANING = {"eliquid": "e[ -]?(?:liquid|juice)s?|vape[ -]juice", "synthetic": "tobacco[ -]free|non[ -]tobacco"}
 _FILLER = frozenset(
     """vape vapes vapor vapors eliquid disposable disposables device nicotine nic puff puffs ml pack single series
     edition flavor flavored rechargeable prefilled replacement pouches pouch new tfn synthetic salt salts saltnic
-    freebase n    """.split()
+    freebase n""".split()
 )
 _SAME_WORD = {"iced": "ice"}
-_LOWEST_MODEL_NUMBER = 300
 
 
-class Facts(NamedTuple):
+class _NicotineFacts(NamedTuple):
     strengths: str | None  # all that the row offers
     liquid_ml: float | None
     puffs: int | None
@@ -31,7 +30,7 @@ def _facts(rows: pa.Table) -> list[pa.ChunkedArray]:
         pc.binary_join(rows[f"nicotine_mg_{per}_offered"].cast(pa.list_(pa.string())), " ") for per in ("ml", "piece")
     ]
     strengths = pc.coalesce(*(pc.if_else(pc.equal(text, ""), None, text) for text in offered))
-    return [strengths, *(rows[name] for name in Facts._fields[1:])]
+    return [strengths, *(rows[name] for name in _NicotineFacts._fields[1:])]
 
 
 def _name_word(form: str, word: str) -> str | None:
@@ -41,7 +40,7 @@ def _name_word(form: str, word: str) -> str | None:
 def _identify(form: str, wording: Wording, is_named: bool, *values: Any) -> Identity:
     if form not in CONSUMED:
         return by_every_word(form, wording, is_named, *values)
-    facts = Facts(*values)
+    facts = _NicotineFacts(*values)
     # One shop's "Pulse 15000" is another's "Pulse 15K", and a third's "Pulse".
     models = {float(word) for word in wording.words if _is_model_number(word)} | _figures(wording, "puffs")
     models |= {thousands * 1000 for thousands in _figures(wording, "k")}
@@ -81,11 +80,11 @@ def _figures(wording: Wording, unit: str) -> set[float]:
 
 
 def _is_model_number(word: str) -> bool:
-    return word.isdecimal() and float(word) >= _LOWEST_MODEL_NUMBER
+    return word.isdecimal() and float(word) >= LOWEST_MODEL_NUMBER
 
 
 MATCHING = Matching(
-    reads=("nicotine_mg_ml_offered", "nicotine_mg_piece_offered", *Facts._fields[1:]),
+    reads=("nicotine_mg_ml_offered", "nicotine_mg_piece_offered", *_NicotineFacts._fields[1:]),
     facts=_facts,
     name_word=_name_word,
     identify=_identify,

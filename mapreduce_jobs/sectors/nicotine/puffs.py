@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from mapreduce_jobs.sectors.common.found import DESCRIPTION, Found
-from mapreduce_jobs.sectors.nicotine.listing import Listing, Stated, values_of
-from mapreduce_jobs.sectors.nicotine.passages import Passage, kept
+from mapreduce_jobs.sectors.common.findings import DESCRIPTION, Findings
+from mapreduce_jobs.sectors.nicotine.columns import LOWEST_MODEL_NUMBER
+from mapreduce_jobs.sectors.nicotine.listing import NicotineListing, Passage, Stated, kept, values_of
 
-FEWEST, MOST = 50, 500_000
-_LOWEST_MODEL = 300
+_FEWEST, _MOST = 50, 500_000
 
 _NUMBER = (
     r"(?<![\d$£€#])(?<!\d[.,])(\d{1,3}(?:[,.]\d{3}| 000)(?!\d)|\d{1,3}(?:\.\d)?(?= ?k(?![a-z]))|\d{2,7})( ?k(?![a-z]))?"
@@ -28,12 +27,13 @@ _OF_THE_PACK = re.compile(r"puffs (?:each|per pod)\b\D{0,40}(\d)[\d,]* puffs (?:
 _YEAR_OR_CELL = re.compile(r"20[12]\d|18650|21700|20700|18350|26650|510")
 
 
-def put_puffs(listing: Listing, found: Found) -> None:
-    option, name, specs, prose = ranks = listing.by_rank(stated_puffs)
+def put_puffs(listing: NicotineListing, found: Findings) -> None:
+    ranks = listing.by_rank(stated_puffs)
     model = model_numbers(listing.option) or model_numbers(listing.name) or model_numbers(listing.brand)
-    if any(one.value > MOST for rank in ranks for one in rank):
+    if any(one.value > _MOST for rank in ranks for one in rank):
         found.flags.add("figure_out_of_range")
-        option, name, specs, prose = ([one for one in rank if one.value <= MOST] for rank in ranks)
+        ranks = [[one for one in rank if one.value <= _MOST] for rank in ranks]
+    option, name, specs, prose = ranks
     if not (option or name or specs) and prose:
         specs = _of_this_model(listing, values_of(model))
     if stated := option or name or specs:
@@ -60,22 +60,23 @@ def stated_puffs(passage: Passage) -> Iterator[Stated]:
         if after and after[0].count(" ") > 1 and (is_code or passage.origin != DESCRIPTION):
             after = None  # "BC5000 Mango Puff"
         in_context = is_labelled or _AFTER_PUFFS.search(text, max(match.start() - 50, 0), match.start())
-        if (after or (not is_code and (in_context or _IN_A_MODE.match(text, match.end())))) and _value(match) >= FEWEST:
-            yield Stated(_value(match), match[0] + after[0] if after else text[:100], passage.origin)
+        is_of_puffs = after or (not is_code and (in_context or _IN_A_MODE.match(text, match.end())))
+        if is_of_puffs and _value(match) >= _FEWEST:
+            words = match[0] + after[0] if after else text[:100]
+            yield Stated(_value(match), words, passage.origin)
 
 
 @kept
 def model_numbers(passage: Passage) -> Iterator[Stated]:
     for match in _ANY.finditer(passage.text):
-        if _LOWEST_MODEL <= (value := _value(match)) <= MOST and not _YEAR_OR_CELL.fullmatch(match[0]):
+        value = _value(match)
+        if LOWEST_MODEL_NUMBER <= value <= _MOST and not _YEAR_OR_CELL.fullmatch(match[0]):
             yield Stated(value, match[0], passage.origin)
 
 
-def _of_this_model(listing: Listing, model: list[float]) -> list[Stated]:
+def _of_this_model(listing: NicotineListing, model: list[float]) -> list[Stated]:
     """Prose may name other devices. The sentences that give the model's own number are surest, and then the first."""
-    said = [
-        stated for passage in listing.description.prose if (stated := stated_puffs(passage)) and max(stated)[0] <= MOST
-    ]
+    said = [stated for stated in map(stated_puffs, listing.description.prose) if stated and max(stated).value <= _MOST]
     own = [one for stated in said if {*values_of(stated)} & {*model} for one in stated]
     return own or [one for stated in said[:2] for one in stated]
 

@@ -1,6 +1,5 @@
 """Tell nicotine listings from cannabis ones by their own words. Every row comes through here, so all of it is Arrow."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -10,7 +9,7 @@ import pyarrow.compute as pc
 
 from leafly_crawler.schema.arrays import distinct
 from mapreduce_jobs.sectors.common.sector import Marks
-from mapreduce_jobs.sectors.common.words import IGNORE
+from mapreduce_jobs.sectors.common.words import IGNORE, listed_terms
 
 _OURS, _THEIRS = "nicotine", "cannabis"
 _NAMES, _FIELDS = ("name", "variant"), ("brand", "category", "subcategory")
@@ -101,12 +100,10 @@ def _has(texts: pa.Array, pattern: str) -> Marks:
 
 
 def _patterns_by_class(text: str) -> defaultdict[str, list[str]]:
-    """A pattern for each term of a word list. `Words` has checked the list's form by now."""
+    """A pattern for each term of a word list."""
     patterns: defaultdict[str, list[str]] = defaultdict(list)
-    _, *parts = re.split(r"\[(.+)\]", re.sub(r"#.*", "", text).lower())
-    for heading, terms in zip(parts[::2], parts[1::2], strict=True):
-        spelt = (re.findall(r"[^\W\d_]+|\d+", term) for term in re.split(r"[,;\t\n]", terms))
-        patterns[heading.replace(" ", "")] += ["[-_ &%.']{0,3}".join(words) for words in spelt if words]
+    for kind, words, _ in listed_terms("sectors", text):
+        patterns[kind].append("[-_ &%.']{0,3}".join(words).lower())
     return patterns
 
 

@@ -1,17 +1,26 @@
-"""Nicotine strength: in a millilitre of liquid, or in one pouch."""
+"""The nicotine: its strength in a millilitre of liquid or in one pouch, and its kind."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from mapreduce_jobs.grammar import scopes
 from mapreduce_jobs.grammar.figures import Figure
-from mapreduce_jobs.sectors.common.found import DESCRIPTION, NAME, Evidence, Found, as_text, near
+from mapreduce_jobs.sectors.common.findings import DESCRIPTION, NAME, Evidence, Findings, Mention, as_text, near
+from mapreduce_jobs.sectors.common.words import is_denied
 from mapreduce_jobs.sectors.nicotine.columns import E_LIQUID
 from mapreduce_jobs.sectors.nicotine.lexicon import NICOTINE
-from mapreduce_jobs.sectors.nicotine.listing import Description, Listing, Stated, surest, values_of
-from mapreduce_jobs.sectors.nicotine.passages import Passage, kept
+from mapreduce_jobs.sectors.nicotine.listing import (
+    Description,
+    NicotineListing,
+    Passage,
+    Stated,
+    as_stated,
+    kept,
+    surest,
+    values_of,
+)
 
-MOST_MG_ML, MOST_MG_PIECE = 100, 150
+_MOST_MG_ML, _MOST_MG_PIECE = 100, 150
 _NICOTINE_IN_SALT = 0.57  # by weight, in nicotine benzoate. New Zealand's labels give both figures.
 
 _OF_NICOTINE = re.compile(r"\bnic|strength|salt|freebase|concentration|available|option|e-?liquid|juice", re.I)
@@ -21,16 +30,16 @@ _A_SHOT = re.compile(r"\b(?:nic\w*|salt|\d+ ?m[gl]) ?(?:shot|booster)s?\b", re.I
 _SALT_STRENGTH = re.compile(r"salt strength\D{0,12}(\d+(?:\.\d+)?)|(\d+) ?(?:mg(?:/ml)?)?\W{0,2}salt strength", re.I)
 
 
-def put_liquid_strength(listing: Listing, found: Found) -> None:
+def put_liquid_strength(listing: NicotineListing, found: Findings) -> None:
     ranks = listing.by_rank(_in_liquid)
-    everywhere = list({one.value: one for rank in ranks for one in rank if one.value <= MOST_MG_ML}.values())
+    everywhere = list({one.value: one for rank in ranks for one in rank if one.value <= _MOST_MG_ML}.values())
     ranks[3] = listing.description.once(_first_in_prose)
     if found.values.get("sub_form") == "shortfill":  # any other figure is what it becomes with a shot added
         ranks[2:] = ([one for one in rank if one.value == 0] for rank in ranks[2:])
     stated = _nicotine_for_salt(surest(ranks), listing, everywhere)
-    if any(one.value > MOST_MG_ML for one in stated):
+    if any(one.value > _MOST_MG_ML for one in stated):
         found.flags.add("figure_out_of_range")
-        stated = surest([one for one in rank if one.value <= MOST_MG_ML] for rank in ranks)
+        stated = surest([one for one in rank if one.value <= _MOST_MG_ML] for rank in ranks)
     if _contradicts_itself(stated):
         found.flags.add("strength_conflict")
         return
@@ -42,7 +51,7 @@ def put_liquid_strength(listing: Listing, found: Found) -> None:
         found.flags.add("strength_may_be_percent")
 
 
-def put_oral_strength(listing: Listing, found: Found) -> None:
+def put_oral_strength(listing: NicotineListing, found: Findings) -> None:
     in_gram = surest(listing.by_rank(_in_mg, scopes.PER_G))
     in_piece = listing.by_rank(_in_mg, scopes.PIECE, scopes.PIECES, scopes.SERVING)
     bare = listing.by_rank(_in_mg, "")
@@ -50,7 +59,7 @@ def put_oral_strength(listing: Listing, found: Found) -> None:
     per_gram = set(values_of(in_gram))
     ranks = [own + [one for one in rank if one.value not in per_gram] for own, rank in zip(in_piece, bare, strict=True)]
     stated = surest(ranks)
-    if any(one.value > MOST_MG_PIECE for one in stated):
+    if any(one.value > _MOST_MG_PIECE for one in stated):
         found.flags.add("figure_out_of_range")
     else:
         _put_offered("nicotine_mg_piece", stated, found)
@@ -59,14 +68,14 @@ def put_oral_strength(listing: Listing, found: Found) -> None:
 
 
 def states_strength(passage: Passage) -> bool:
-    return any(one.value <= MOST_MG_ML for one in _in_liquid(passage))
+    return any(one.value <= _MOST_MG_ML for one in _in_liquid(passage))
 
 
 def tells_of_a_shot(passage: Passage) -> bool:
     return ("shot" in passage.lower or "booster" in passage.lower) and bool(_A_SHOT.search(passage.text))
 
 
-def _put_offered(column: str, stated: list[Stated], found: Found) -> None:
+def _put_offered(column: str, stated: list[Stated], found: Findings) -> None:
     first = {one.value: one for one in reversed(stated)}
     if not first:
         return
@@ -89,7 +98,7 @@ def _in_liquid(passage: Passage) -> Iterator[Stated]:
         if is_of_a_shot and figure.value:
             continue
         if figure.unit == "mg" and figure.scope != scopes.PER_G:
-            yield Stated(figure.value, figure.text, figure.origin)
+            yield as_stated(figure)
         elif figure.value < 10 and (is_about_nicotine or passage.origin != DESCRIPTION):
             yield Stated(round(figure.value * 10, 4), figure.text, figure.origin)
 
@@ -101,11 +110,11 @@ def _first_in_prose(description: Description) -> list[Stated]:
 
 @kept
 def _in_mg(passage: Passage, *wanted: str) -> Iterator[Stated]:
-    yield from _none_at_all(passage) if "" in wanted else ()
-    figures = [figure for figure in passage.figures if figure.unit == "mg" and _is_exact(figure)]
-    for figure in figures:
-        if figure.scope in wanted:
-            yield Stated(figure.value, figure.text, figure.origin)
+    if "" in wanted:
+        yield from _none_at_all(passage)
+    for figure in passage.figures:
+        if figure.unit == "mg" and _is_exact(figure) and figure.scope in wanted:
+            yield as_stated(figure)
 
 
 def _is_exact(figure: Figure) -> bool:
@@ -125,7 +134,7 @@ def _has_amounts(passage: Passage) -> bool:
     return any(figure.unit in ("mg", "%") for figure in passage.figures)
 
 
-def _nicotine_for_salt(stated: list[Stated], listing: Listing, everywhere: list[Stated]) -> list[Stated]:
+def _nicotine_for_salt(stated: list[Stated], listing: NicotineListing, everywhere: list[Stated]) -> list[Stated]:
     """Where a listing gives both a salt's weight and that of the nicotine in it, the nicotine's."""
     salts = {one.value for rank in listing.by_rank(_salt_strengths) for one in rank}
 
@@ -140,8 +149,9 @@ def _nicotine_for_salt(stated: list[Stated], listing: Listing, everywhere: list[
 
 @kept
 def _salt_strengths(passage: Passage) -> Iterator[Stated]:
-    for match in _SALT_STRENGTH.finditer(passage.text) if "strength" in passage.lower else ():
-        yield Stated(float(match[1] or match[2]), match[0], passage.origin)
+    if "strength" in passage.lower:
+        for match in _SALT_STRENGTH.finditer(passage.text):
+            yield Stated(float(match[1] or match[2]), match[0], passage.origin)
 
 
 def _contradicts_itself(stated: list[Stated]) -> bool:
@@ -149,3 +159,47 @@ def _contradicts_itself(stated: list[Stated]) -> bool:
     in_percent = values_of(one for one in stated if "%" in one.text)
     in_mg = values_of(one for one in stated if "%" not in one.text and one.value)
     return len(in_percent) == len(in_mg) == 1 and in_percent != [0] and not near(in_percent[0], in_mg[0])
+
+
+# Salt or freebase, and whether it is synthetic.
+
+_DENIAL_REACH = 15
+_OF_THE_FORMULA = re.compile(r"nicotine|formulation", re.IGNORECASE)
+
+
+def put_nicotine_type(listing: NicotineListing, found: Findings) -> None:
+    described = listing.description
+    for rank in ([listing.option], [listing.name], described.specs, described.prose, [listing.category, listing.brand]):
+        if said := _mentions_of(rank, "salt", "freebase"):
+            is_left_over = said[0].origin == DESCRIPTION and found.values.get("nicotine_mg_ml") == 0
+            if len({mention.kind for mention in said}) == 1 and not is_left_over:
+                found.put("nicotine_type", said[0].kind, said[0], "stated_type")
+            return
+
+
+def put_synthetic(listing: NicotineListing, found: Findings) -> None:
+    if said := _mentions_of(
+        (*listing.title, listing.category, listing.brand, *listing.description.passages), "synthetic"
+    ):
+        found.put("is_synthetic", True, said[0], "stated_synthetic")
+    else:
+        found.values["is_synthetic"] = False
+
+
+def _mentions_of(passages: Iterable[Passage], *kinds: str) -> list[Mention]:
+    return [mention for passage in passages for mention in _kinds(passage) if mention.kind in kinds]
+
+
+@kept
+def _kinds(passage: Passage) -> Iterator[Mention]:
+    """A doubtful term counts in a name, and in a line about the nicotine."""
+    for term in passage.listed("cues", "salt", "freebase", "synthetic"):
+        counts = not term.doubtful or passage.origin != DESCRIPTION or _is_of_nicotine(passage)
+        denials = passage.listed("cues", "denial")
+        if counts and not any(is_denied(passage.text, cue, term, _DENIAL_REACH) for cue in denials):
+            yield Mention(term.kind, term.text, passage.origin)
+
+
+def _is_of_nicotine(passage: Passage) -> bool:
+    is_exact = passage.is_spec or _has_amounts(passage)
+    return is_exact and bool(_OF_THE_FORMULA.search(passage.text))

@@ -1,1 +1,0 @@
-"""Put the values that a researcher gives in the place of the rules' own."""

@@ -10,9 +10,9 @@ from leafly_crawler.schema.arrays import map_distinct, with_columns
 from mapreduce_jobs.sectors.common.matching import Matching
 from mapreduce_jobs.sectors.common.measures import Attached
 from mapreduce_jobs.sectors.known import SECTORS
-from mapreduce_jobs.stats.groups import Groups
-from mapreduce_jobs.steps.by_sector import column_by_sector
 from mapreduce_jobs.steps.matching.brands import Brands
+from mapreduce_jobs.steps.matching.lists import combinations_of
+from mapreduce_jobs.steps.row_sectors import column_by_sector
 from mapreduce_jobs.steps.survey import BRANDS
 
 _READ = ("listing_id", "dispensary_id", "source_product_id", "sector", "brand", "variant", "size", "form")
@@ -67,14 +67,14 @@ def _keys(rows: pa.Table, brands: Brands, matching: Matching) -> pa.ChunkedArray
     """The brand column settles most rows, and only the other rows' names are read."""
     names = listed_names(rows, matching)
     openings = pc.list_element(pc.split_pattern(names, " ", max_splits=1), 0)
-    starts = Groups(pa.table({"brand": rows["brand"], "opening": openings}), ["brand", "opening"])
-    family = pa.array(map(brands.settled_family, *starts.table().to_pydict().values()), pa.string()).take(starts.ids)
+    starts, places = combinations_of(rows["brand"], openings)
+    settled = map(brands.settled_family, *(column.to_pylist() for column in starts))
+    family = pa.array(settled, pa.string()).take(places)
 
     is_open = family.is_null()
-    listed = pa.table({"brand": rows["brand"], "name": names, "form": rows["form"]}).filter(is_open)
-    unread = Groups(listed, listed.column_names)
-    read = map(brands.read, *unread.table().to_pydict().values())
+    unread, places = combinations_of(*(column.filter(is_open) for column in (rows["brand"], names, rows["form"])))
+    read = map(brands.read, *(column.to_pylist() for column in unread))
     found = pa.array([brand[0] if brand else None for brand, _, _ in read], pa.string())
-    family = pc.replace_with_mask(family, is_open, found.take(unread.ids))
+    family = pc.replace_with_mask(family, is_open, found.take(places))
     branded = pc.binary_join_element_wise(family, filed_under(rows["form"], matching), "|")
     return pc.coalesce(branded, shelves(rows, matching))

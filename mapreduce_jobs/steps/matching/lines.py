@@ -14,14 +14,12 @@ import pyarrow.compute as pc
 
 from leafly_crawler.schema.arrays import Codes
 from mapreduce_jobs.sectors.common.matching import Matching
-from mapreduce_jobs.stats.groups import Mask
-from mapreduce_jobs.steps.matching.grouping import Name, Words
+from mapreduce_jobs.steps.matching.lists import Mask, Sets, flattened, least, listed, pairs
 from mapreduce_jobs.steps.matching.names import spelling
-from mapreduce_jobs.steps.matching.phrases import OwnWords
-from mapreduce_jobs.steps.matching.ragged import Sets, flattened, least, listed, pairs
-from mapreduce_jobs.steps.matching.vocabulary import Vocabulary
+from mapreduce_jobs.steps.matching.spellings import OwnWords
+from mapreduce_jobs.steps.matching.vocabulary import Name, Vocabulary, WordSet
 
-FEWEST_NAMES = 3
+_FEWEST_NAMES = 3
 
 
 class Spread(NamedTuple):
@@ -34,8 +32,8 @@ class Spread(NamedTuple):
 
 
 class Learnt(NamedTuple):
-    optional: Words  # a name may leave these out, as it may a detail
-    idle: Words  # those among them that tell no two products apart in any store
+    optional: WordSet  # a name may leave these out, as it may a detail
+    idle: WordSet  # those among them that tell no two products apart in any store
 
 
 class Lines:
@@ -56,35 +54,37 @@ class Lines:
         def in_some_store(holds: Mask) -> Mask:
             return np.bincount(term[holds], minlength=len(is_eligible)) > 0
 
-        is_widespread = in_some_store((count >= FEWEST_NAMES) & (2 * count >= size))
+        is_widespread = in_some_store((count >= _FEWEST_NAMES) & (2 * count >= size))
         is_line = is_widespread | (_stands_apart(words, own, is_eligible) & in_some_store(count > 1))
-        spread = is_line, in_some_store(count >= FEWEST_NAMES), is_widespread & ~in_some_store(count < size)
+        is_common = in_some_store(count >= _FEWEST_NAMES)
+        is_uniform = is_widespread & ~in_some_store(count < size)
+        spread = is_line, is_common, is_uniform
         terms = np.flatnonzero(is_eligible)
         keys = zip(words.term_blocks[terms].tolist(), words.term_words.take(terms).to_pylist(), strict=True)
-        self._spread = dict(
-            zip(keys, map(Spread, terms.tolist(), *(column[terms].tolist() for column in spread)), strict=True)
-        )
+        spreads = map(Spread, terms.tolist(), *(column[terms].tolist() for column in spread))
+        self._spread = dict(zip(keys, spreads, strict=True))
 
     def learn(self, block: int, names: list[Name], stores: Callable[[Name], set[int]]) -> Learnt:
         """Weighs each word's spread with the names that come both with it and without it."""
         by_words = {name.words: name.leader or name for name in names if name.words}
         spread = {word: found for word in set().union(*by_words) if (found := self._spread.get((block, word)))}
         seen: defaultdict[str, list[tuple[Name, Name]]] = defaultdict(list)
-        for name in names:
-            for word in () if name.leader else spread.keys() & name.words:
-                if (plain := by_words.get(name.words - {word})) and plain is not name:
+        for name in (name for name in names if not name.leader):
+            for word in spread.keys() & name.words:
+                plain = by_words.get(name.words - {word})
+                if plain and plain is not name:
                     seen[word].append((name, plain))
         optional, idle = set(), set()
         for word, (term, is_line, is_common, is_uniform) in spread.items():
             # A store that lists a name both ways, as it would Lemon and Dusk Lemon, shows that the word tells.
             plain_stores = [stores(plain) for name, plain in seen[word] if stores(name).isdisjoint(stores(plain))]
             both_ways = len(plain_stores)
-            if (len(seen[word]) - both_ways) * FEWEST_NAMES > both_ways:
+            if (len(seen[word]) - both_ways) * _FEWEST_NAMES > both_ways:
                 continue
             # Stores that use the word for other products are likely to mean it when they leave it out.
             is_meant = bool(plain_stores) and self._stores_using([term]).issuperset(set().union(*plain_stores))
             is_likely = word not in self._doubtful and not is_meant and (is_line or (is_common and both_ways > 1))
-            if is_likely or both_ways >= FEWEST_NAMES:
+            if is_likely or both_ways >= _FEWEST_NAMES:
                 optional.add(word)
             if is_likely and is_uniform and both_ways > 1:
                 idle.add(word)
@@ -97,4 +97,4 @@ def _stands_apart(words: Vocabulary, own: OwnWords, is_eligible: Mask) -> Mask:
     uses = least(own.phrases, words.uses[terms])
     apart = (uses > least(own.owners, uses)) & (least(own.phrases, is_eligible[terms].astype(np.int64)) > 0)
     names = np.bincount(pairs(words.of_spelling[own.owners[apart]], terms[apart]).right, minlength=len(is_eligible))
-    return (names > 1) & (names * FEWEST_NAMES >= words.uses)
+    return (names > 1) & (names * _FEWEST_NAMES >= words.uses)

@@ -8,7 +8,7 @@ from hashlib import blake2b
 import pyarrow as pa
 
 from leafly_crawler.schema.accents import without_accents
-from mapreduce_jobs.sectors.common.matching import Figure, Matching, Wording
+from mapreduce_jobs.sectors.common.matching import Amount, Matching, Wording
 
 LONGEST_NAME = 300
 BREAKS = list("|-–—/:")  # the tokens that end a part of a name
@@ -34,7 +34,7 @@ def folded(text: str) -> str:
     return text.casefold().replace("'", "")
 
 
-class Reader:
+class NameReader:
     """Reads a sector's names. They are made of few distinct tokens, and each of those is read once."""
 
     def __init__(self, matching: Matching) -> None:
@@ -63,7 +63,8 @@ class Reader:
         def spelt(token: str) -> str:
             is_plain = token.isalpha() and token not in _FILLER and not self._same(token)
             words = [token] if is_plain else self._read(token).words
-            return spelling(word) if words and (word := self._matching.name_word(form, words[0])) else ""
+            word = self._matching.name_word(form, words[0]) if words else None
+            return spelling(word) if word else ""
 
         return lru_cache(maxsize=1 << 15)(spelt)
 
@@ -76,19 +77,23 @@ class Reader:
             return Wording([], [])
         if token[0] in "([|-":
             return Wording([self._matching.letters[token.lstrip("([|- ")[0]]], [])
-        if not (figure := _FIGURE.fullmatch(token)):
-            return Wording([str(same.lastgroup) if (same := self._same(token)) else _number(token)], [])
+        figure = _FIGURE.fullmatch(token)
+        if not figure:
+            same = self._same(token)
+            return Wording([str(same.lastgroup) if same else _number(token)], [])
         numbers, _, below = figure[1].replace(",", "").partition("/")
         unit = _UNITS.get(figure[2][:2], "pk")
-        return Wording([], [Figure(float(number) / (float(below or 1) or 1), unit) for number in numbers.split(":")])
+        return Wording([], [Amount(float(number) / (float(below or 1) or 1), unit) for number in numbers.split(":")])
 
 
 def _number(token: str) -> str:
     """1,000 is 1000, and Fog #04 is Fog #4."""
-    return token.lstrip("0") or token if token.isdecimal() and len(token) == 2 else token.replace(",", "")
+    if token.isdecimal() and len(token) == 2:
+        return token.lstrip("0") or token
+    return token.replace(",", "")
 
 
-reader_of = lru_cache(maxsize=4)(Reader)
+reader_of = lru_cache(maxsize=4)(NameReader)
 
 
 def undoubled(texts: pa.Array) -> pa.Array:

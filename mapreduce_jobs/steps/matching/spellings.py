@@ -8,14 +8,26 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leafly_crawler.schema.arrays import Codes
+from leafly_crawler.schema.arrays import Codes, distinct
 from mapreduce_jobs.sectors.common.matching import Identity, Matching
-from mapreduce_jobs.stats.groups import Groups, Mask
 from mapreduce_jobs.steps.matching.blocks import filed_under, listed_names, shelves
-from mapreduce_jobs.steps.matching.brands import Brands
-from mapreduce_jobs.steps.matching.known_brands import Brand
-from mapreduce_jobs.steps.matching.names import reader_of, spelling
-from mapreduce_jobs.steps.matching.phrases import SEPARATOR, OwnWords, carries_brand, cut
+from mapreduce_jobs.steps.matching.brands import Brand, Brands
+from mapreduce_jobs.steps.matching.lists import Mask, combinations_of, flattened, joined, pairs, sorted_pairs
+from mapreduce_jobs.steps.matching.names import BREAKS, LINKS, NameReader, reader_of, spelling
+
+_SEPARATOR = "\x1f"
+# Without a brand, "Blue Dream" in two stores is two makers' product. A name this long carries its brand itself.
+_WORDS_THAT_NAME_A_BRAND = 4
+
+
+class OwnWords(NamedTuple):
+    """One entry for each word, in the order written."""
+
+    owners: Codes
+    words: pa.Array
+    is_alpha: Mask
+    parts: Codes  # a part ends at a bar or a dash
+    phrases: Codes  # a phrase also ends at an amount, or at a word such as "Cart"
 
 
 class Details(NamedTuple):
@@ -30,34 +42,35 @@ class Spellings:
     """The attributes are columns, with one entry a spelling unless said otherwise."""
 
     def __init__(self, rows: pa.Table, brands: Brands, matching: Matching) -> None:
-        facts = _distinct(rows["form"], *matching.facts(rows))
-        found = _distinct(rows["brand"], listed_names(rows, matching), pa.array(facts.ids), rows["source_product_id"])
-        self.of_row: Codes = found.ids
-        self.listings: Codes = found.count()
-        written, names, fact_codes, self.catalogue_ids = (column.combine_chunks() for column in found.table().columns)
-        forms = rows["form"].take(found.member).combine_chunks()
+        facts, facts_of_row = combinations_of(rows["form"], *matching.facts(rows))
+        said = rows["brand"], listed_names(rows, matching), facts_of_row, rows["source_product_id"]
+        (written, names, fact_codes, self.catalogue_ids), self.of_row = combinations_of(*said)
+        self.listings: Codes = np.bincount(self.of_row)
+        a_row = np.empty(len(names), np.int64)
+        a_row[self.of_row] = np.arange(len(rows))
+        forms = rows["form"].take(a_row).combine_chunks()
 
         read = list(map(brands.read, written.to_pylist(), names.to_pylist(), forms.to_pylist()))
         numbers: dict[Brand, int] = {}
-        self.brand_codes: Codes = np.array([numbers.setdefault(each[0], len(numbers)) for each in read], np.int64)
+        self.brand_codes: Codes = np.array([numbers.setdefault(brand, len(numbers)) for brand, _, _ in read], np.int64)
         self.brands: list[Brand] = list(numbers)  # the distinct ones
         brand_words = np.array(list(map(len, self.brands)), np.int64)[self.brand_codes]
         families = pa.array(["".join(brand[:1]) for brand in self.brands], pa.string()).take(self.brand_codes)
-        shelf = shelves(rows, matching).take(found.member)
+        shelf = shelves(rows, matching).take(a_row)
         self.shelves = pc.if_else(brand_words > 0, filed_under(forms, matching), shelf).combine_chunks()
-        self.blocks: Codes = _distinct(families, self.shelves).ids
+        _, self.blocks = combinations_of(families, self.shelves)
 
         self.own: OwnWords  # one entry a word
-        self.own, others = cut([each[1] for each in read], forms, reader_of(matching))
-        self.shows_brand: Mask = np.array([each[2] for each in read], np.bool_) | carries_brand(self.own, brand_words)
+        self.own, others = _cut([name for _, name, _ in read], forms, reader_of(matching))
+        is_sure = np.array([is_sure for _, _, is_sure in read], np.bool_)
+        self.shows_brand: Mask = is_sure | _carries_brand(self.own, brand_words)
 
-        is_named = np.bincount(self.own.owners, minlength=found.size) > 0
-        said = _distinct(fact_codes, others, pa.array(is_named))
-        values = list(zip(*facts.table().to_pydict().values(), strict=True))
-        self.details_codes: Codes = said.ids
+        is_named = np.bincount(self.own.owners, minlength=len(names)) > 0
+        details, self.details_codes = combinations_of(fact_codes, others, is_named)
+        values = list(zip(*(column.to_pylist() for column in facts), strict=True))
         self.details = [  # the distinct ones
             _details(matching, tokens, named, *values[code])
-            for code, tokens, named in zip(*said.table().to_pydict().values(), strict=True)
+            for code, tokens, named in zip(*(column.to_pylist() for column in details), strict=True)
         ]
 
     def products(self, names: pa.Array) -> pa.Array:
@@ -73,14 +86,9 @@ class Spellings:
         return ~self.shows_brand | np.array(is_open, np.bool_)[self.details_codes]
 
 
-def _distinct(*columns: pa.ChunkedArray | pa.Array) -> Groups:
-    names = [str(number) for number in range(len(columns))]
-    return Groups(pa.table(list(columns), names), names)
-
-
 @lru_cache(maxsize=1 << 14)
 def _details(matching: Matching, tokens: str, is_named: bool, form: str, *facts: Hashable) -> Details:
-    wording = reader_of(matching).wording(filter(None, tokens.split(SEPARATOR)))
+    wording = reader_of(matching).wording(filter(None, tokens.split(_SEPARATOR)))
     identity = matching.identify(form, wording, is_named, *facts)
     return Details(identity, tuple(map(spelling, identity.words)), "|".join(map(_text, identity.traits)))
 
@@ -93,3 +101,34 @@ def _text(value: Hashable) -> str:
     if isinstance(value, tuple):
         return f"({' '.join(map(_text, value))})"
     return f"{value:g}" if isinstance(value, int | float) else str(value)
+
+
+def _cut(names: list[str], forms: pa.Array, reader: NameReader) -> tuple[OwnWords, pa.Array]:
+    """The own words of these folded names, and each name's other tokens joined by SEPARATOR."""
+    owners, tokens = flattened(pa.array(map(reader.tokens, names), pa.list_(pa.string()), size=len(names)))
+    vocabulary, codes = distinct(tokens)
+    kinds, form_codes = distinct(forms)
+    used = pairs(form_codes[owners], codes)
+    name_words = [reader.name_word(form) for form in kinds.to_pylist()]
+    in_form = zip(used.left.tolist(), vocabulary.take(used.right).to_pylist(), strict=True)
+    spelt = pa.array([name_words[form](token) for form, token in in_form], pa.string())
+
+    is_own = np.asarray(pc.not_equal(spelt, ""))[used.places]
+    is_break, is_link = (np.asarray(pc.is_in(vocabulary, pa.array(some)))[codes] for some in (BREAKS, LINKS))
+    is_other = ~is_own & ~is_break
+    parts = owners + is_break.cumsum()
+    phrases = parts + (is_other & ~is_link).cumsum()
+    places = used.places[is_own]
+    is_alpha = np.asarray(pc.utf8_is_alpha(spelt))[places]
+    own = OwnWords(owners[is_own], spelt.take(places), is_alpha, parts[is_own], phrases[is_own])
+    return own, joined(owners[is_other], tokens.filter(is_other), len(names), _SEPARATOR)
+
+
+def _carries_brand(own: OwnWords, brand_words: Codes) -> Mask:
+    """Whether each name is long enough to hold a maker's, or has two parts that both tell: "Fern - Blue Dream"."""
+    owners, parts, words = own.owners[own.is_alpha], own.parts[own.is_alpha], distinct(own.words)[1][own.is_alpha]
+    in_name = np.bincount(sorted_pairs(owners, words)[0], minlength=len(brand_words))
+    in_part = np.bincount(sorted_pairs(parts, words)[0])
+    carries: Mask = in_name + brand_words >= _WORDS_THAT_NAME_A_BRAND
+    carries[owners[in_part[parts] < in_name[owners]]] = True
+    return carries

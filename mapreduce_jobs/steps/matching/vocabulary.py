@@ -1,24 +1,46 @@
-"""Reduce spellings to names, and pick out the few names that could be another name of their block.
+"""Reduce spellings to names, and decide which names of a block are spellings of one name.
 
 A name is a set of terms, and a term is a word as one block uses it.
 """
 
 from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from itertools import combinations
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from rapidfuzz import fuzz
+from rapidfuzz.distance import OSA
 
 from leafly_crawler.schema.arrays import Codes, distinct
-from mapreduce_jobs.stats.groups import Mask
-from mapreduce_jobs.steps.matching.grouping import Name, Typos
+from mapreduce_jobs.steps.matching.lists import Mask, flattened, joined, listed, pairs, sorted_pairs
 from mapreduce_jobs.steps.matching.names import undoubled
-from mapreduce_jobs.steps.matching.phrases import OwnWords
-from mapreduce_jobs.steps.matching.ragged import flattened, joined, listed, pairs, sorted_pairs
-from mapreduce_jobs.steps.matching.spellings import Spellings
-from mapreduce_jobs.steps.matching.typos import typos_among
+from mapreduce_jobs.steps.matching.spellings import OwnWords, Spellings
 
-MOST_WORDS_IN_ANY_ORDER = 10
+_MOST_WORDS_IN_ANY_ORDER = 10
+
+# Shorter words that differ by a letter are often other words: lime and line, peach and beach.
+_SHORTEST_TYPO = 5
+_SHORTEST_WRONG_LETTER = 7
+_LONGEST_TYPO = 30
+
+WordSet = frozenset[str]
+Typos = Mapping[str, set[str]]
+
+
+@dataclass(slots=True, eq=False)
+class Name:
+    number: int
+    words: WordSet
+    text: str  # the same, sorted and joined
+    unspaced: set[str] = field(default_factory=set)  # as written, for "Blue Berry" is "Blueberry"
+    catalogue_ids: set[str] = field(default_factory=set)
+    listings: int = 0
+    leader: "Name | None" = None
+    method: str = "exact"
+    score: float = 100.0
 
 
 class Vocabulary:
@@ -92,9 +114,76 @@ class Vocabulary:
 
 def _orders_that_count(own: OwnWords, size: int) -> tuple[Codes, pa.Array]:
     """One more word, where order tells: among numbers, and in a name so long that it lists other products."""
-    is_long = np.bincount(own.owners, minlength=size) > MOST_WORDS_IN_ANY_ORDER
+    is_long = np.bincount(own.owners, minlength=size) > _MOST_WORDS_IN_ANY_ORDER
     counts = is_long[own.owners] | ~own.is_alpha
     words, codes = distinct(own.words.filter(counts))
     owners, codes, _ = pairs(own.owners[counts], codes)
     ordered = np.flatnonzero(np.bincount(owners) > 1)
     return ordered, joined(owners, words.take(codes), size, "-").take(ordered)
+
+
+def typos_among(words: pa.Array, blocks: Codes) -> dict[int, set[int]]:
+    """For the place of each word that has any, the places of those that are one typo away in its block."""
+    typos = defaultdict(set)
+    for same in _alike(words, blocks):
+        for (place, word), (other_place, other) in combinations(same.items(), 2):
+            may_be = len(word) >= _SHORTEST_WRONG_LETTER or len(word) != len(other) or set(word) == set(other)
+            if may_be and OSA.distance(word, other) == 1:
+                typos[place].add(other_place)
+                typos[other_place].add(place)
+    return dict(typos)
+
+
+def _alike(words: pa.Array, blocks: Codes) -> list[dict[int, str]]:
+    """Groups of words that are the same once each loses at most one letter, other than its first."""
+    lengths, is_alpha = pc.utf8_length(words).to_numpy(), np.asarray(pc.utf8_is_alpha(words))
+    fitting = np.flatnonzero(is_alpha & (lengths >= _SHORTEST_TYPO) & (lengths <= _LONGEST_TYPO))
+    reaching = [fitting[lengths[fitting] >= cut] for cut in range(1, _LONGEST_TYPO + 1)]
+    shortened = [pc.utf8_replace_slice(words.take(some), cut, cut + 1, "") for cut, some in enumerate(reaching, 1)]
+    places = np.concatenate(reaching)
+    keys = pairs(blocks[places], distinct(pa.concat_arrays(shortened))[1]).places
+    shared = np.bincount(keys)[keys] > 1
+    keys, places = keys[shared], places[shared]
+    alike: defaultdict[int, dict[int, str]] = defaultdict(dict)
+    for key, place, word in zip(keys.tolist(), places.tolist(), words.take(places).to_pylist(), strict=True):
+        alike[key][place] = word
+    return list(alike.values())
+
+
+def choose_leaders(names: Iterable[Name], typos: Typos, descriptive: WordSet) -> None:
+    """Set `leader`, `method` and `score` on each name that is another's spelling. See Matching for `descriptive`.
+
+    Names are taken commonest first. Each joins an earlier leader or leads itself. Nothing joins a follower, so there
+    are no chains from one product to another, and a rare new spelling cannot move a product's id.
+    """
+    by_catalogue_id: dict[str, Name] = {}
+    by_unspaced: dict[str, Name] = {}
+    by_words: dict[WordSet, Name] = {}
+    # A typo more often drops a letter than adds one, so the longer of two equally common names leads.
+    for name in sorted(names, key=lambda name: (-name.listings, -len(name.text), name.text)):
+        unspaced = sorted(name.unspaced)
+        catalogued = _catalogued(name, by_catalogue_id, descriptive) if name.catalogue_ids else None
+        leader = catalogued or next(filter(None, map(by_unspaced.get, unspaced)), None)
+        if not leader and not typos.keys().isdisjoint(name.words):
+            leader = _misspelt(name, by_words, typos)
+        for text in unspaced:
+            by_unspaced.setdefault(text, leader or name)
+        if leader:
+            name.leader, name.method = leader, "catalogue" if catalogued else "fuzzy"
+            name.score = round(fuzz.ratio(name.text, leader.text), 1)
+            continue
+        by_words[name.words] = name
+        for catalogue_id in name.catalogue_ids:
+            by_catalogue_id.setdefault(catalogue_id, name)
+
+
+def _catalogued(name: Name, leaders: dict[str, Name], descriptive: WordSet) -> Name | None:
+    """Stores hang different flavors and varieties on one catalogue entry; its id counts only where names agree."""
+    sharing = (leaders[key] for key in sorted(name.catalogue_ids) if key in leaders)
+    return next((leader for leader in sharing if name.words ^ leader.words <= descriptive), None)
+
+
+def _misspelt(name: Name, leaders: dict[WordSet, Name], typos: Typos) -> Name | None:
+    respelt = (name.words - {word} | {other} for word in name.words for other in typos.get(word, ()))
+    found = [leaders[words] for words in respelt if words in leaders and len(words) == len(name.words)]
+    return min(found, key=lambda leader: (-leader.listings, leader.text), default=None)

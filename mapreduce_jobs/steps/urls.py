@@ -35,9 +35,12 @@ def snippets(text: bytes) -> list[bytes]:
 
 def urls(snippet: bytes) -> list[str]:
     """Each link as written. One whose label repeats its target, as in [www.a.org](https://www.a.org), is one link."""
-    text, found, end = snippet.decode(errors="replace"), list[str](), 0
+    text = snippet.decode(errors="replace")
+    found: list[str] = []
+    end = 0
     for match in _URL.finditer(text):
-        url, between = match[0].replace("&amp;", "&").rstrip(_TRAILING), text[end : match.start()]
+        url = match[0].replace("&amp;", "&").rstrip(_TRAILING)
+        between = text[end : match.start()]
         if run_on := _RUN_ON.fullmatch(url):
             url = run_on[1]
         if not domain(url):

@@ -6,8 +6,17 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from leafly_crawler.schema.arrays import Codes, distinct
+from leafly_crawler.schema.arrays import Codes, distinct, distinct_rows, whole
+
+Mask = NDArray[np.bool_]
+
+
+def combinations_of(*columns: pa.ChunkedArray | pa.Array | Codes) -> tuple[list[pa.Array], Codes]:
+    """The distinct rows of some columns, as columns, and each row's position in them."""
+    found, places = distinct_rows(pa.table({str(number): column for number, column in enumerate(columns)}))
+    return list(map(whole, found.columns)), places
 
 
 class Pairs(NamedTuple):

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from functools import cache
 
 from mapreduce_jobs.grammar import alphabet as sym
-from mapreduce_jobs.grammar.english import LITRE_WORDS
-from mapreduce_jobs.grammar.lexicon import Lexicon
+from mapreduce_jobs.grammar.lexicon import LITRE_WORDS, Lexicon
 from mapreduce_jobs.grammar.patterns import SYMBOLS, pattern, spell
 from mapreduce_jobs.grammar.tokens import Tokens, number
 
 REACH = 14  # how many symbols before a quantity can bear on it
-THOUSANDS = "thousands"  # the unit of a bare "15K"
+_THOUSANDS = "thousands"  # the unit of a bare "15K"
 
 _STARTS = "NUMBER SPELLED FRACTION RATIO ARTICLE PACK PACKAGE G_UNIT OZ_UNIT SINGLE OPEN PERCENT_SIGN MG_UNIT"
 # A group in capitals gives one item with that symbol.
@@ -108,7 +107,12 @@ def find_items(tokens: Tokens, lexicon: Lexicon) -> list[Item]:
 
 @cache
 def _quantities(lexicon: Lexicon) -> re.Pattern[str]:
-    kinds = [_IN_OWN_UNIT] * bool(lexicon.units) + [_OPTIONS] * lexicon.lists_options + [_QUANTITY]
+    kinds = []
+    if lexicon.units:
+        kinds.append(_IN_OWN_UNIT)
+    if lexicon.lists_options:
+        kinds.append(_OPTIONS)
+    kinds.append(_QUANTITY)
     return pattern(f"(?=[{_STARTS} OWN_UNIT]) (?:{'|'.join(kinds)})")
 
 
@@ -121,10 +125,9 @@ def _quantity(kind: str, symbols: str, words: list[str], first: int, lexicon: Le
         return [Item(sym.RATIO, ":".join(f"{value:f}" for value in values), first, last)]
     if kind == "range":
         return _range(symbols, words, values[0], values[1], first)
-    if kind == "factor":  # below 1, it can only be grams
-        return [
-            Item(sym.GRAMS if lexicon.ounce_g and 0 < values[0] < 1 else sym.NUMBER, words[0], first, last, values[0])
-        ]
+    if kind == "factor":
+        is_grams = lexicon.ounce_g and 0 < values[0] < 1  # below 1, it can be nothing else
+        return [Item(sym.GRAMS if is_grams else sym.NUMBER, words[0], first, last, values[0])]
     if kind in ("list", "options"):
         quantity = _QUANTITY_OF_UNIT[symbols[-1]]
         amounts = [Item(quantity, "", first, last, value) for value in values or ratio_parts(words[0])]
@@ -147,10 +150,11 @@ def _range(symbols: str, words: list[str], low: float, high: float, first: int) 
 
 
 def _in_own_unit(symbols: str, words: list[str], values: list[float], first: int, lexicon: Lexicon) -> Item:
-    unit = lexicon.units[words[symbols.index(sym.OWN_UNIT)]] if sym.OWN_UNIT in symbols else THOUSANDS
+    unit = lexicon.units[words[symbols.index(sym.OWN_UNIT)]] if sym.OWN_UNIT in symbols else _THOUSANDS
     if sym.THOUSAND in symbols:  # both ends of "10-15K", but only the last of "8000-15K"
         values = [value * 1000 if value < 1000 else value for value in values]
-    low, high = 0.0 if sym.AT_MOST in symbols else values[0], values[-1]
+    low = 0.0 if sym.AT_MOST in symbols else values[0]
+    high = values[-1]
     return Item(sym.OWN_AMOUNT, unit, first, first + len(words) - 1, min(low, high), high if low < high else None)
 
 
