@@ -53,6 +53,7 @@ _ONE_SERVING = pattern("""
     | SERVING [PER SLASH] [CONTAINER PACKAGE] COLON NUMBER
 """)
 _CHOICE = pattern("(?<=NUMBER [SLASH OR AND]) COUNT | COUNT (?=OR NUMBER)")  # 30 or 60 count, pack of 30 or 60
+_ANY_NUMBER = pattern("[NUMBER SPELLED COUNT]")  # most texts have only amounts, which is quick to see
 _COUNTING_NOUN = re.compile(r"p[ei]*c|serv|unit")
 _MOST_PIECES = 120
 _MOST_SMALL_PIECES = 14
@@ -70,6 +71,8 @@ _IN_A_NAME = any_of("NUMBER WORD | SPELLED WORD | NUMBER HYPHEN WORD")
 
 
 def bind_counts(items: list[Item], symbols: str, lexicon: Lexicon, *, in_prose: bool) -> None:
+    if not _ANY_NUMBER.search(symbols):
+        return
     if in_prose and sym.COUNT in symbols:
         for match in _CHOICE.finditer(symbols):
             items[match.end() - 1].symbol = sym.WORD

@@ -4,7 +4,8 @@
 """
 
 import re
-from functools import cache, lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache, partial
 from typing import NamedTuple
 
 from mapreduce_jobs.grammar import alphabet as sym
@@ -44,9 +45,7 @@ class Tokens(NamedTuple):
 def tokenize(text: str, lexicon: Lexicon) -> Tokens:
     parts = _token(lexicon).split(text.replace("İ", "I").lower())  # İ is the one letter whose lower case is longer
     words = parts[1::2]
-    known, other = lexicon.symbols.get, sym.WORD
-    symbols = [known(word) or (other if word.isalpha() else _symbol(word, lexicon)) for word in words]
-    return Tokens("".join(symbols), words, parts)
+    return Tokens("".join(map(_symbol_finder(lexicon), words)), words, parts)
 
 
 def token_source(lexicon: Lexicon) -> str:
@@ -58,8 +57,16 @@ def _token(lexicon: Lexicon) -> re.Pattern[str]:
     return re.compile(token_source(lexicon), re.VERBOSE | re.ASCII)
 
 
-@lru_cache(maxsize=1 << 14)
-def _symbol(word: str, lexicon: Lexicon) -> str:
+@cache
+def _symbol_finder(lexicon: Lexicon) -> Callable[[str], str]:
+    return lru_cache(maxsize=1 << 16)(partial(_symbol, lexicon))
+
+
+def _symbol(lexicon: Lexicon, word: str) -> str:
+    if word in lexicon.symbols:
+        return lexicon.symbols[word]
+    if word.isalpha():
+        return sym.WORD
     if lexicon.label(word):
         return sym.LABEL
     numeric = _NUMERIC.fullmatch(word)

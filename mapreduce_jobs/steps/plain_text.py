@@ -11,6 +11,9 @@ from leafly_crawler.schema.arrays import distinct
 
 # html.unescape alone also reads entities without a semicolon, which turns "&copy=1" in a URL into a sign.
 _ENTITY = re.compile(r"&(?:amp;)*(#\d{1,7};|#[xX][0-9a-fA-F]{1,6};|[a-zA-Z][a-zA-Z0-9]{1,31};)")
+# Most texts that are not ASCII have only quotes, dashes and signs. Mojibake has a byte that opens a UTF-8 character, or
+# one of Latin-1's control codes, and ftfy is slow to rule it out.
+_MAY_BE_MOJIBAKE = re.compile("[\x80-\x9f\xc2-\xf4]")
 # What is left of a misread no-break space once something has trimmed it. It stops ftfy's repair of the rest.
 _HALF_A_SPACE = re.compile(r"\xc2(?=[ \t\r\n<&]|$)")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\xad\u200b\u200c\u200e\u200f\u2060\ufeff]")
@@ -23,7 +26,7 @@ _NEEDS_REPAIR = r"[^\n -;=-~‘’“”–—•…™®°×éñ]|&#?\w+;|[ \n]
 
 def plain_text(text: str, *, one_line: bool = False) -> str | None:
     """Repair encoding, drop markup and tidy spaces. Blocks become lines; a blank becomes null."""
-    if not text.isascii():
+    if not text.isascii() and _MAY_BE_MOJIBAKE.search(text):
         text = _without_mojibake(text)
     if "<" in text:
         text = _without_markup(text)

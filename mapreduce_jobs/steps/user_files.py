@@ -38,7 +38,7 @@ def load_words(folder: Path | None = None) -> dict[str, Words]:
 
 
 def words_digest(folder: Path | None, sectors: Sequence[Sector] = SECTORS) -> str:
-    return "+".join(sector.word_lists.load(folder).digest for sector in sectors)
+    return "+".join(sector.word_lists.digest(folder) for sector in sectors)
 
 
 def copy_built_in(folder: Path) -> list[Path]:

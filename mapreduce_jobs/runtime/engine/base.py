@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr
 from io import TextIOWrapper
 from pkgutil import resolve_name
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar
 
 from mrjob.fs.local import LocalFilesystem
 from mrjob.job import MRJob
@@ -21,7 +21,7 @@ HEARTBEAT_SECONDS = 30
 SORT = "sort -t '\t' -k 1,1 -s -S 512M"  # unbounded, sort takes a large share of the machine's memory
 
 LOCAL_TASK_ENVIRONMENT = {"OMP_NUM_THREADS": "1"}  # a task has one core, on which more threads would only take turns
-YOUNG_OBJECTS = 100_000  # tasks keep many small objects, which the default threshold would have scanned again and again
+YOUNG_OBJECTS = 100_000
 
 
 class Job(MRJob):  # type: ignore[misc]
@@ -36,7 +36,7 @@ class Job(MRJob):  # type: ignore[misc]
         spare_pandas_import()
         job = cls()
         if job.is_task():
-            cls.for_tasks(sys.argv[1:]).execute()
+            job.execute()
             return
         signal.signal(signal.SIGTERM, signal.default_int_handler)
         try:
@@ -46,13 +46,6 @@ class Job(MRJob):  # type: ignore[misc]
         except (LeaflyError, OSError) as error:
             print(f"Error: {error}", file=sys.stderr)
             sys.exit(error.exit_code if isinstance(error, LeaflyError) else 1)
-
-    @classmethod
-    def for_tasks(cls, arguments: list[str]) -> Self:
-        """The job, in a process that does nothing but run its tasks."""
-        spare_pandas_import()
-        gc.set_threshold(YOUNG_OBJECTS)
-        return cls(arguments)
 
     def configure_args(self) -> None:
         super().configure_args()
@@ -73,11 +66,11 @@ class Job(MRJob):  # type: ignore[misc]
         return runner
 
     def run_mapper(self, step_num: int = 0) -> None:
-        with self._heartbeat(), self._taking_warnings():
+        with self._heartbeat(), self._taking_warnings(), _collecting_seldom():
             super().run_mapper(step_num)
 
     def run_reducer(self, step_num: int = 0) -> None:
-        with self._heartbeat(), self._taking_warnings():
+        with self._heartbeat(), self._taking_warnings(), _collecting_seldom():
             super().run_reducer(step_num)
 
     def _runner_class(self) -> Any:
@@ -117,6 +110,17 @@ class Job(MRJob):  # type: ignore[misc]
             yield
         finally:
             finished.set()
+
+
+@contextmanager
+def _collecting_seldom() -> Iterator[None]:
+    """Tasks keep many small objects, which the default threshold would have scanned again and again."""
+    usual = gc.get_threshold()
+    gc.set_threshold(YOUNG_OBJECTS)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 class LiteralPaths(LocalFilesystem):  # type: ignore[misc]

@@ -84,7 +84,7 @@ def serve() -> None:
     with suppress(EOFError, BrokenPipeError):
         while True:
             task = pickle.load(sys.stdin.buffer)
-            job = job or job_class.for_tasks(task.arguments)
+            job = job or job_class(task.arguments)
             pickle.dump(_attempt(job, task), answers)
             answers.flush()
             if monotonic() - collected > COLLECTION_SECONDS:

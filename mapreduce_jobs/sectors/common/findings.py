@@ -68,11 +68,12 @@ class Findings:
         """Add a term's class to a list column. Each distinct term is evidence, so that terms can be counted."""
         if term.kind not in self.values.get(column, ()):
             self.add(column, term.kind, term, rule)
-        elif not any(
-            line.value == term.kind and line.column == column and line.matched.lower() == term.text.lower()
-            for line in self.evidence
-        ):
-            self.evidence.append(Evidence(column, term.kind, term.origin, term.text, rule))
+            return
+        text = term.text.lower()
+        for line in self.evidence:
+            if line.value == term.kind and line.column == column and line.matched.lower() == text:
+                return
+        self.evidence.append(Evidence(column, term.kind, term.origin, term.text, rule))
 
 
 def as_text(value: str | float | bool) -> str:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate
+from itertools import accumulate, compress, count
 from pathlib import Path
 from typing import NamedTuple
 
@@ -47,8 +47,6 @@ class _Phrase(NamedTuple):
 class Words:
     def __init__(self, texts: dict[str, str], fixed_classes: Mapping[str, Sequence[str]], folder: str = "") -> None:
         """`texts` holds the text of each list, by name. `folder` is for messages."""
-        self._names = tuple(texts)
-        self.digest = hashlib.sha256("\0".join(texts.values()).encode()).hexdigest()[:12]
         # By first word, then by second, longest first. Under "" are the terms of one word.
         self._phrases: dict[str, dict[str, list[_Phrase]]] = {}
         for name, text in texts.items():
@@ -74,19 +72,20 @@ class Words:
         is_ascii = text.isascii()  # as most texts are, which are then much quicker to split
         parts = _ASCII_WORD.split(text.lower()) if is_ascii else _WORD.split(text)  # word i is parts[2 * i + 1]
         words = parts[1::2] if is_ascii else _folded(parts[1::2])
-        starts = [at for at, word in enumerate(words) if word in self._phrases]
-        if not starts:
+        if self._phrases.keys().isdisjoint(words):
             return []
         ends = list(accumulate(map(len, parts)))
         words.append("")
         found = []
-        taken = dict.fromkeys(self._names, 0)
-        for at in starts:
+        taken: dict[str, int] = {}  # for each list, the word after its last term
+        for at in compress(count(), map(self._phrases.__contains__, words)):
             by_next_word = self._phrases[words[at]]
             for rest, name, kinds in by_next_word.get(words[at + 1]) or by_next_word[""]:
                 end = at + 1 + len(rest)
-                if taken[name] > at or (
-                    rest and not _is_phrase(rest, words[at + 1 : end], parts[2 * at + 2 : 2 * end : 2])
+                if taken.get(name, 0) > at:
+                    continue
+                if rest and not (
+                    words[at + 1 : end] == rest and _WITHIN_PHRASE.issuperset(parts[2 * at + 2 : 2 * end : 2])
                 ):
                     continue
                 taken[name] = end
@@ -94,10 +93,6 @@ class Words:
                 for kind, doubtful in kinds:
                     found.append(Term(name, kind, doubtful, text[start:stop], start, stop))
         return found
-
-
-def _is_phrase(listed: list[str], words: list[str], gaps: list[str]) -> bool:
-    return words == listed and _WITHIN_PHRASE.issuperset(gaps)
 
 
 def is_denied(sentence: str, cue: Term, term: Term, reach: int) -> bool:
@@ -129,6 +124,9 @@ class WordLists:
 
     def load(self, folder: Path | None = None) -> Words:
         return Words(self.texts(folder), self.fixed_classes, self.subfolder)
+
+    def digest(self, folder: Path | None = None) -> str:
+        return hashlib.sha256("\0".join(self.texts(folder).values()).encode()).hexdigest()[:12]
 
     def texts(self, folder: Path | None = None) -> dict[str, str]:
         """The built-in lists, each replaced by the file of the same name in the user's folder, if there is one."""

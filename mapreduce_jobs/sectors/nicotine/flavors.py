@@ -47,7 +47,7 @@ def put_flavors(listing: NicotineListing, form: str, words: Words, found: Findin
 @kept
 def _described(passage: Passage, brand: str, form: str, is_name: bool, is_named: bool) -> Iterator[Mention]:
     for term in _outside(brand, passage, "flavors"):
-        if _gives_taste(term, passage, form) and (is_name or _counts_in_prose(term, passage, is_named)):
+        if (is_name or _counts_in_prose(term, passage, is_named)) and _gives_taste(term, passage, form):
             yield Mention(term.kind, term.text, passage.origin)
 
 
@@ -84,9 +84,10 @@ def _outside(brand: str, passage: Passage, name: str) -> Sequence[Term]:
 def _gives_taste(term: Term, passage: Passage, form: str) -> bool:
     is_gum = form == ORAL and term.text.lower() in ("gum", "gums")
     is_the_product = is_gum or (form == TOBACCO and term.kind == "tobacco")
-    cues = passage.listed("cues", "denial")
-    is_absent = is_free_of(passage.text, term) and passage.text[term.end + 1 : term.end + 5].lower() == "free"
-    return not (is_the_product or is_absent or any(is_denied(passage.text, cue, term, _DENIAL_REACH) for cue in cues))
+    is_absent = passage.text[term.end + 1 : term.end + 5].lower() == "free" and is_free_of(passage.text, term)
+    if is_the_product or is_absent:
+        return False
+    return not any(is_denied(passage.text, cue, term, _DENIAL_REACH) for cue in passage.listed("cues", "denial"))
 
 
 def _counts_in_prose(term: Term, passage: Passage, is_named: bool) -> bool:

@@ -200,7 +200,7 @@ def _contents_of(listing: NicotineListing) -> Contents:
     title, rest = _said(listing.title), listing.description.once(_described)
     has_flavor = _has_flavor(listing)
     is_filled, is_empty = _filling(listing, title, rest, has_flavor)
-    needs_a_device = is_filled and _NEEDS_A_DEVICE.search(f"{title.text} {rest.text}")
+    text = f"{title.text} {rest.text}"
     kinds = {term.kind.partition(":")[0] for term in listing.name.listed("forms")}
     named = [not kinds.isdisjoint((_KIT, DEVICE, DISPOSABLE)), _POD in kinds, E_LIQUID in kinds]
     contents = Contents(
@@ -211,7 +211,7 @@ def _contents_of(listing: NicotineListing) -> Contents:
         has_puffs=title.puffs or rest.puffs,
         has_flavor=has_flavor,
         has_battery=title.battery or rest.battery,
-        has_own_battery="mah" in title.text + rest.text and not (needs_a_device or _A_SPARE.search(listing.name.lower)),
+        has_own_battery="mah" in text and not _is_part(listing, text, is_filled),
         is_mixed=named.count(True) > 1,
     )
     return contents._replace(form=_form_of_contents(listing, contents, title, rest))
@@ -243,6 +243,11 @@ def _form_of_contents(listing: NicotineListing, contents: Contents, title: Said,
         return E_LIQUID
     is_weighed = any(figure.unit == "g" and figure.value >= 25 for figure in figures)
     return TOBACCO if is_weighed and _SMOKED.search(f"{title.text} {listing.category.lower} {rest.text}") else None
+
+
+def _is_part(listing: NicotineListing, text: str, is_filled: bool) -> bool:
+    """So that the battery which its text speaks of is another device's."""
+    return bool(_A_SPARE.search(listing.name.lower) or (is_filled and _NEEDS_A_DEVICE.search(text)))
 
 
 def _has_model(listing: NicotineListing) -> bool:

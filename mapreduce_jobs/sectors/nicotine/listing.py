@@ -20,7 +20,7 @@ Result = TypeVar("Result")
 class Passage:
     """A name, an option, or one line or sentence of a description."""
 
-    __slots__ = ("_by_list", "figures", "has_number", "heading", "is_spec", "lower", "origin", "terms", "text")
+    __slots__ = ("figures", "has_number", "heading", "is_spec", "lower", "origin", "terms", "text")
 
     def __init__(
         self, text: str, origin: str, figures: tuple[Figure, ...], terms: Sequence[Term], heading: str = ""
@@ -28,16 +28,14 @@ class Passage:
         self.text, self.lower, self.origin, self.figures, self.terms = text, text.lower(), origin, figures, terms
         self.heading = heading  # of the list that it stands in, in lower case
         self.is_spec = text.count(" ") < _LONGEST_SPEC or bool(_SPEC_LABEL.match(text))  # surer than prose
-        self._by_list: dict[str, tuple[Term, ...]] = {}
-        for term in terms:
-            self._by_list[term.list] = (*self._by_list.get(term.list, ()), term)
         # Most prose has no number, in digits or words, and the rules for numbers pass it over.
         self.has_number = origin != DESCRIPTION or _has_number(self.lower) or bool(self.listed("cues", "no nicotine"))
 
-    def listed(self, name: str, *kinds: str) -> tuple[Term, ...]:
+    def listed(self, name: str, *kinds: str) -> list[Term]:
         """Its terms from one word list, and of these classes if any are named."""
-        terms = self._by_list.get(name, ())
-        return tuple([term for term in terms if term.kind in kinds]) if terms and kinds else terms
+        if not self.terms:
+            return []
+        return [term for term in self.terms if term.list == name and (not kinds or term.kind in kinds)]
 
 
 def kept(read: Callable[..., Iterable[Result]]) -> Callable[..., tuple[Result, ...]]:

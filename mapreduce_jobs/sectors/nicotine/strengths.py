@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from mapreduce_jobs.grammar import scopes
 from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.sectors.common.findings import DESCRIPTION, NAME, Evidence, Findings, Mention, as_text, near
-from mapreduce_jobs.sectors.common.words import is_denied
+from mapreduce_jobs.sectors.common.words import Term, is_denied
 from mapreduce_jobs.sectors.nicotine.columns import E_LIQUID
 from mapreduce_jobs.sectors.nicotine.lexicon import NICOTINE
 from mapreduce_jobs.sectors.nicotine.listing import (
@@ -163,41 +163,52 @@ def _contradicts_itself(stated: list[Stated]) -> bool:
 
 # Salt or freebase, and whether it is synthetic.
 
+_TYPES, _SYNTHETIC = ("salt", "freebase"), ("synthetic",)
 _DENIAL_REACH = 15
 _OF_THE_FORMULA = re.compile(r"nicotine|formulation", re.IGNORECASE)
 
 
 def put_nicotine_type(listing: NicotineListing, found: Findings) -> None:
-    described = listing.description
-    for rank in ([listing.option], [listing.name], described.specs, described.prose, [listing.category, listing.brand]):
-        if said := _mentions_of(rank, "salt", "freebase"):
-            is_left_over = said[0].origin == DESCRIPTION and found.values.get("nicotine_mg_ml") == 0
-            if len({mention.kind for mention in said}) == 1 and not is_left_over:
-                found.put("nicotine_type", said[0].kind, said[0], "stated_type")
-            return
+    specs, prose = listing.description.once(_described_types)
+    filed = _kinds_in([listing.category, listing.brand], _TYPES)
+    said = _kinds_in([listing.option], _TYPES) or _kinds_in([listing.name], _TYPES) or specs or prose or filed
+    if len({mention.kind for mention in said}) != 1:
+        return
+    is_left_over = said[0].origin == DESCRIPTION and found.values.get("nicotine_mg_ml") == 0
+    if not is_left_over:
+        found.put("nicotine_type", said[0].kind, said[0], "stated_type")
 
 
 def put_synthetic(listing: NicotineListing, found: Findings) -> None:
-    if said := _mentions_of(
-        (*listing.title, listing.category, listing.brand, *listing.description.passages), "synthetic"
-    ):
+    named = _kinds_in((*listing.title, listing.category, listing.brand), _SYNTHETIC)
+    if said := named or listing.description.once(_described_as_synthetic):
         found.put("is_synthetic", True, said[0], "stated_synthetic")
     else:
         found.values["is_synthetic"] = False
 
 
-def _mentions_of(passages: Iterable[Passage], *kinds: str) -> list[Mention]:
-    return [mention for passage in passages for mention in _kinds(passage) if mention.kind in kinds]
+def _described_types(description: Description) -> tuple[list[Mention], list[Mention]]:
+    return _kinds_in(description.specs, _TYPES), _kinds_in(description.prose, _TYPES)
 
 
-@kept
-def _kinds(passage: Passage) -> Iterator[Mention]:
+def _described_as_synthetic(description: Description) -> list[Mention]:
+    return _kinds_in(description.passages, _SYNTHETIC)
+
+
+def _kinds_in(passages: Iterable[Passage], kinds: tuple[str, ...]) -> list[Mention]:
+    return [
+        Mention(term.kind, term.text, passage.origin)
+        for passage in passages
+        for term in passage.terms
+        if term.kind in kinds and term.list == "cues" and _is_said_of_product(term, passage)
+    ]
+
+
+def _is_said_of_product(term: Term, passage: Passage) -> bool:
     """A doubtful term counts in a name, and in a line about the nicotine."""
-    for term in passage.listed("cues", "salt", "freebase", "synthetic"):
-        counts = not term.doubtful or passage.origin != DESCRIPTION or _is_of_nicotine(passage)
-        denials = passage.listed("cues", "denial")
-        if counts and not any(is_denied(passage.text, cue, term, _DENIAL_REACH) for cue in denials):
-            yield Mention(term.kind, term.text, passage.origin)
+    if term.doubtful and passage.origin == DESCRIPTION and not _is_of_nicotine(passage):
+        return False
+    return not any(is_denied(passage.text, cue, term, _DENIAL_REACH) for cue in passage.listed("cues", "denial"))
 
 
 def _is_of_nicotine(passage: Passage) -> bool:
