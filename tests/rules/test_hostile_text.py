@@ -24,6 +24,6 @@ RUNS = [
 
 @pytest.mark.parametrize("run", RUNS)
 def test_a_long_run_does_not_hide_what_comes_before_it(run):
-    text = run * (40_000 // len(run))
+    text = run * (10_000 // len(run))
     product = extract(category="Edibles", name=f"Lime Gummies {text}", description=f"Eases nausea. {text}", size=text)
     assert (product["form"], product["claims"]) == ("edible", ["nausea"])

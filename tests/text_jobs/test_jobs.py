@@ -1,18 +1,27 @@
 import gzip
 import subprocess
 import sys
+from io import BytesIO
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from leafly_crawler.errors import InputError
 from leafly_crawler.storage.run import Run
-
-pytestmark = pytest.mark.slow
+from mapreduce_jobs.links import Links
+from mapreduce_jobs.terms import Terms
 
 TEXT = "Sweet pine\r\n\nSweet pine\nsweet, sweet\thttps://lab.example/1.\n[coa](https://lab.example/1) www.b.example"
 TERMS = ["coa\tall\t1\t1", "pine\tall\t2\t1", "sweet\tall\t4\t3", "sweet pine\tall\t2\t1"]
 LINKS = ["https://lab.example/1\tlab.example\t2", "www.b.example\twww.b.example\t1"]
+
+
+def inline(name, *arguments, stdin=""):
+    """The job's lines, from this process."""
+    job = {"terms": Terms, "links": Links}[name](["-q", "--no-conf", *map(str, arguments)])
+    job.sandbox(stdin=BytesIO(stdin.encode())).run_job()
+    return sorted(job.stdout.getvalue().decode().splitlines())
 
 
 def job(name, *arguments, expect=0, **options):
@@ -36,26 +45,32 @@ def run(tmp_path):
     return run.path
 
 
-@pytest.mark.parametrize("runner", ["inline", "local"])
-def test_on_a_run(run, runner):
-    assert job("terms", "-r", runner, run) == [
+@pytest.mark.parametrize(("start", "runner"), [(inline, "inline"), pytest.param(job, "local", marks=pytest.mark.slow)])
+def test_on_a_run(run, start, runner):
+    assert start("terms", "-r", runner, run) == [
         "calm\tall\t5\t3",
         "calm\tedible\t1\t1",
         "calm\tvape\t2\t1",
         "calm calm\tall\t1\t1",
     ]
-    assert job("links", "-r", runner, run) == ["https://lab.example/1\tlab.example\t3"]
+    assert start("links", "-r", runner, run) == ["https://lab.example/1\tlab.example\t3"]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "expected"), [("terms", TERMS), ("links", LINKS)])
+def test_on_a_file(tmp_path, name, expected):
+    (tmp_path / "my text.txt").write_bytes(TEXT.encode("utf-8-sig"))
+    assert job(name, "-r", "local", "my text.txt", cwd=tmp_path) == expected
 
 
 @pytest.mark.parametrize(("name", "expected"), [("terms", TERMS), ("links", LINKS)])
-def test_on_a_file_a_compressed_file_and_standard_input(tmp_path, name, expected):
-    (tmp_path / "my text.txt").write_bytes(TEXT.encode("utf-8-sig"))
+def test_on_a_compressed_file_and_standard_input(tmp_path, name, expected):
     (tmp_path / "text.gz").write_bytes(gzip.compress(TEXT.encode()))
-    assert job(name, "-r", "local", "my text.txt", cwd=tmp_path) == expected
-    assert job(name, tmp_path / "text.gz") == expected
-    assert job(name, input=TEXT) == expected
+    assert inline(name, tmp_path / "text.gz") == expected
+    assert inline(name, stdin=TEXT) == expected
 
 
+@pytest.mark.slow
 def test_text_without_links_gives_no_lines(tmp_path):
     (tmp_path / "empty.txt").touch()
     (tmp_path / "plain.txt").write_text("no links here")
@@ -63,10 +78,18 @@ def test_text_without_links_gives_no_lines(tmp_path):
     assert job("links", "-r", "local", tmp_path) == []
 
 
+@pytest.mark.slow
+def test_a_refusal_is_a_message_and_an_exit_code(tmp_path):
+    assert "does not exist" in job("links", tmp_path / "none.txt", expect=2)
+
+
 def test_refusals_name_their_cause(run, tmp_path):
     (tmp_path / "wide.txt").write_text(TEXT, "utf-16")
-    assert "does not exist" in job("links", tmp_path / "none.txt", expect=2)
-    assert "not UTF-8" in job("links", tmp_path / "wide.txt", expect=2)
-    assert "not both" in job("links", run, tmp_path / "wide.txt", expect=2)
-    assert "no text column title" in job("terms", run, "--column", "title", expect=2)
-    assert "not empty" in job("terms", run, "--output-dir", tmp_path, expect=2)
+    for cause, arguments in {
+        "not UTF-8": ["links", tmp_path / "wide.txt"],
+        "not both": ["links", run, tmp_path / "wide.txt"],
+        "no text column title": ["terms", run, "--column", "title"],
+        "not empty": ["terms", run, "--output-dir", tmp_path],
+    }.items():
+        with pytest.raises(InputError, match=cause):
+            inline(*arguments)
