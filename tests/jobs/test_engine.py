@@ -15,10 +15,10 @@ from tests.jobs.support import listings
 texts = st.lists(st.text(max_size=4), min_size=1)
 
 
-@given(st.lists(st.none() | st.text()))
-def test_any_text_survives_the_shuffle_as_one_line(values):
+@given(st.lists(st.none() | st.text()), st.sampled_from([wire.COMPACT, wire.QUICK]))
+def test_any_text_survives_the_shuffle_as_one_line(values, codec):
     table = pa.table({"text": pa.array(values, pa.string())})
-    line = wire.BatchProtocol().write("stream:00001", wire.encode(table))
+    line = wire.BatchProtocol().write("stream:00001", wire.encode(table, codec))
     key, payload = wire.BatchProtocol().read(line)
     assert line.splitlines() == [line]
     assert (key, wire.decode(payload)) == ("stream:00001", table)

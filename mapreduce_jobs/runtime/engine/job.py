@@ -13,7 +13,7 @@ from leafly_crawler.storage.without_pandas import spare_pandas_import
 from mapreduce_jobs.runtime.engine.base import Job
 from mapreduce_jobs.runtime.engine.flow import Batches, Flow, Plan
 from mapreduce_jobs.runtime.engine.inputs import read_batches
-from mapreduce_jobs.runtime.engine.wire import BatchProtocol, decode, encode
+from mapreduce_jobs.runtime.engine.wire import COMPACT, BatchProtocol, decode, encode
 from mapreduce_jobs.steps.features import load_usual_rules
 from mapreduce_jobs.steps.row_sectors import SECTOR_NAMES
 
@@ -33,6 +33,7 @@ class StagedJob(Job):
     LAST_STAGE: str
 
     started_workers: Sequence[Any] = ()  # for the local runner, which starts any more that it needs
+    codec = COMPACT
 
     @classmethod
     def load_rules(cls) -> None:
@@ -75,7 +76,7 @@ class StagedJob(Job):
     def read_file(self, _: None, name: str) -> Lines:
         for rows in read_batches(name):
             self.increment_counter(COUNTERS, ROWS_IN, len(rows))
-            yield from _encoded(self.flow.start(LISTINGS.conform(rows)))
+            yield from self._encoded(self.flow.start(LISTINGS.conform(rows)))
 
     def reduce_bucket(self, step: int, key: str, payloads: Iterable[bytes]) -> Lines:
         if not self.flow.reads(step, key):
@@ -84,11 +85,10 @@ class StagedJob(Job):
         for name, table in self.flow.reduce(step, key, map(decode, payloads)):
             if step == len(self.flow.steps):
                 self.increment_counter(COUNTERS, name.partition(":")[0], len(table))
-            yield name, encode(table)
+            yield name, encode(table, self.codec)
 
     def flush(self) -> Lines:
-        return _encoded(self.flow.flush())
+        return self._encoded(self.flow.flush())
 
-
-def _encoded(batches: Batches) -> Lines:
-    return ((key, encode(table)) for key, table in batches)
+    def _encoded(self, batches: Batches) -> Lines:
+        return ((key, encode(table, self.codec)) for key, table in batches)

@@ -10,7 +10,8 @@ import pyarrow as pa
 
 from leafly_crawler.schema.arrays import no_values
 
-_ZSTD = pa.Codec("zstd", compression_level=1)
+COMPACT = pa.Codec("zstd", compression_level=1)
+QUICK = pa.Codec("zstd", compression_level=-5)  # half as large again, in half the time; either codec reads both
 _WHOLE_SCHEMA = b"schema"
 _SIZE_BYTES = 8
 
@@ -26,7 +27,7 @@ class BatchProtocol:
         return key.encode() + b"\t" + b2a_base64(payload, newline=False)
 
 
-def encode(table: pa.Table) -> bytes:
+def encode(table: pa.Table, codec: pa.Codec = COMPACT) -> bytes:
     """Columns that hold only nulls, as most do, travel as their names and types."""
     filled = table.select([n for n, column in enumerate(table.columns) if n == 0 or column.null_count < len(column)])
     filled = filled.replace_schema_metadata({_WHOLE_SCHEMA: table.schema.serialize().to_pybytes()})
@@ -34,11 +35,11 @@ def encode(table: pa.Table) -> bytes:
     _write(filled, measure)
     stream = pa.allocate_buffer(measure.size())
     _write(filled, pa.FixedSizeBufferWriter(stream))
-    return b"".join([len(stream).to_bytes(_SIZE_BYTES), _ZSTD.compress(stream)])
+    return b"".join([len(stream).to_bytes(_SIZE_BYTES), codec.compress(stream)])
 
 
 def decode(payload: bytes) -> pa.Table:
-    stream = _ZSTD.decompress(memoryview(payload)[_SIZE_BYTES:], int.from_bytes(payload[:_SIZE_BYTES]))
+    stream = COMPACT.decompress(memoryview(payload)[_SIZE_BYTES:], int.from_bytes(payload[:_SIZE_BYTES]))
     filled = pa.ipc.open_stream(stream).read_all()
     schema, types = _schema(filled.schema.metadata[_WHOLE_SCHEMA])
     columns, empty = dict(zip(filled.column_names, filled.columns, strict=True)), no_values(len(filled))

@@ -14,7 +14,7 @@ from time import monotonic
 from typing import Any, NamedTuple
 
 from leafly_crawler.errors import LeaflyError
-from mapreduce_jobs.runtime.engine.wire import Stored, store
+from mapreduce_jobs.runtime.engine.wire import QUICK, Stored, store
 
 COLLECTION_SECONDS = 60
 
@@ -105,7 +105,8 @@ def _attempt(job: Any, task: Task) -> Done | Exception:
 
 
 def _run(job: Any, task: Task) -> list[Stored]:
-    """No protocol is needed between tasks, as their batches never become lines of text."""
+    """No protocol is needed between tasks, as their batches never become lines of text or leave this machine."""
+    job.codec = QUICK
     if task.role == "mapper":
         pairs = job.map_pairs((job.input_protocol().read(line.read()) for line in task.inputs), task.step)
     else:

@@ -27,13 +27,13 @@ _WORKINGS = {
 }
 
 
-class Noun(NamedTuple):
+class _Noun(NamedTuple):
     form: str
     sub_form: str
     term: Term
 
 
-class Contents(NamedTuple):
+class _Contents(NamedTuple):
     form: str | None  # the form that the figures alone point to
     is_filled: bool
     is_empty: bool
@@ -65,14 +65,14 @@ def put_form(listing: NicotineListing, found: Findings) -> str:
     return form
 
 
-def _default_form(listing: NicotineListing, contents: Contents) -> str:
+def _default_form(listing: NicotineListing, contents: _Contents) -> str:
     if contents.has_battery:
         return DEVICE
     text = " ".join(passage.text for passage in (listing.name, *listing.description.passages))
     return ACCESSORY if _MATERIAL.search(text) else OTHER_FORM
 
 
-def _named(passage: Passage, contents: Contents, rule: str, found: Findings) -> str | None:
+def _named(passage: Passage, contents: _Contents, rule: str, found: Findings) -> str | None:
     nouns = [_noun(term) for term in passage.listed("forms") if term.kind not in ("filled", "empty")]
     nouns = [noun for noun in nouns if _is_credible(noun, passage, contents)]
     if rule == "description":
@@ -93,12 +93,12 @@ def _named(passage: Passage, contents: Contents, rule: str, found: Findings) -> 
     return form
 
 
-def _noun(term: Term) -> Noun:
+def _noun(term: Term) -> _Noun:
     form, _, sub_form = term.kind.partition(":")
-    return Noun(form, sub_form, term)
+    return _Noun(form, sub_form, term)
 
 
-def _is_credible(noun: Noun, passage: Passage, contents: Contents) -> bool:
+def _is_credible(noun: _Noun, passage: Passage, contents: _Contents) -> bool:
     """Whether the listing's figures allow a doubtful term to mean its form."""
     if not noun.term.doubtful:
         is_vaped = contents.form in (DISPOSABLE, E_LIQUID) and (contents.has_puffs or contents.has_strength)
@@ -122,7 +122,7 @@ def _is_credible(noun: Noun, passage: Passage, contents: Contents) -> bool:
     return not contents.form or (noun.sub_form == "battery" and not contents.has_strength)
 
 
-def _chief(nouns: list[Noun], passage: Passage, contents: Contents) -> Noun:
+def _chief(nouns: list[_Noun], passage: Passage, contents: _Contents) -> _Noun:
     """The noun that says what the product is. In "Pod Kit Coils" it is the last."""
     if other := [noun for noun in nouns if noun.form == OTHER_FORM]:
         return other[0]
@@ -150,12 +150,12 @@ def _chief(nouns: list[Noun], passage: Passage, contents: Contents) -> Noun:
     return last or head[-1]
 
 
-def _is_weak(noun: Noun) -> bool:
+def _is_weak(noun: _Noun) -> bool:
     """A word that names the product only if no other does."""
     return noun.term.text.lower() in _WEAK_NOUNS or (noun.form == E_LIQUID and noun.term.doubtful)
 
 
-def _settled(noun: Noun, contents: Contents) -> str:
+def _settled(noun: _Noun, contents: _Contents) -> str:
     if noun.form == _KIT:
         return DISPOSABLE if contents.is_filled else DEVICE
     if noun.form == _POD:
@@ -184,7 +184,7 @@ _HUE_FOLLOWS = re.compile(rf" {_HUE}\b(?! \w)", re.IGNORECASE)
 _COLOUR = re.compile(rf"\b(?:{_HUE}|gunmetal|navy|steel|carbon|leather)\b(?! \w)", re.IGNORECASE)
 
 
-class Said(NamedTuple):
+class _Said(NamedTuple):
     """What a title or a description says."""
 
     text: str  # in lower case
@@ -196,14 +196,14 @@ class Said(NamedTuple):
     empty: int
 
 
-def _contents_of(listing: NicotineListing) -> Contents:
+def _contents_of(listing: NicotineListing) -> _Contents:
     title, rest = _said(listing.title), listing.description.once(_described)
     has_flavor = _has_flavor(listing)
     is_filled, is_empty = _filling(listing, title, rest, has_flavor)
     text = f"{title.text} {rest.text}"
     kinds = {term.kind.partition(":")[0] for term in listing.name.listed("forms")}
     named = [not kinds.isdisjoint((_KIT, DEVICE, DISPOSABLE)), _POD in kinds, E_LIQUID in kinds]
-    contents = Contents(
+    contents = _Contents(
         form=None,
         is_filled=is_filled,
         is_empty=is_empty,
@@ -217,7 +217,7 @@ def _contents_of(listing: NicotineListing) -> Contents:
     return contents._replace(form=_form_of_contents(listing, contents, title, rest))
 
 
-def _form_of_contents(listing: NicotineListing, contents: Contents, title: Said, rest: Said) -> str | None:
+def _form_of_contents(listing: NicotineListing, contents: _Contents, title: _Said, rest: _Said) -> str | None:
     has_strength, has_puffs = contents.has_strength, contents.has_puffs
     has_flavor, has_battery = contents.has_flavor, contents.has_battery
     nouns = listing.name.listed("forms")
@@ -255,7 +255,7 @@ def _has_model(listing: NicotineListing) -> bool:
     return any(one.value >= 600 and one.value % 100 == 0 for one in model_numbers(listing.name))
 
 
-def _filling(listing: NicotineListing, title: Said, rest: Said, has_flavor: bool) -> tuple[bool, bool]:
+def _filling(listing: NicotineListing, title: _Said, rest: _Said, has_flavor: bool) -> tuple[bool, bool]:
     """Whether it is sold filled, and whether empty. It may show neither."""
     if title.empty or (_OHMS.search(title.text) and not title.strength):
         return title.puffs, not title.puffs
@@ -272,14 +272,14 @@ def _filling(listing: NicotineListing, title: Said, rest: Said, has_flavor: bool
     return filled > empty and (filled > 1 or not rest.strength), empty >= max(filled, 1)
 
 
-def _described(description: Description) -> Said:
+def _described(description: Description) -> _Said:
     return _said(description.passages)
 
 
-def _said(passages: Sequence[Passage]) -> Said:
+def _said(passages: Sequence[Passage]) -> _Said:
     signs = [sign for passage in passages for sign in _signs_in(passage)]
     text = "\n".join([passage.lower for passage in passages])
-    return Said(
+    return _Said(
         text,
         strength="strength" in signs,
         puffs="puffs" in signs,
