@@ -24,6 +24,7 @@ from leafly_crawler.demo import generate_listings
 from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.schema.rejects import REJECTS
+from leafly_crawler.storage.manifest import ImportCounts, ImportManifest, ProcessRecord
 from leafly_crawler.storage.run import Run
 
 LEAFLY = [sys.executable, "-m", "leafly_crawler.cli.main"]
@@ -67,10 +68,13 @@ def write_run(path: Path, products: pa.Table) -> Path:
     ids = pc.unique(products["dispensary_id"])
     stores = DISPENSARIES.conform(pa.table({"dispensary_id": ids, "menu_status": ["complete"] * len(ids)}))
     run = Run(path)
-    for name, rows in ("products", products), ("dispensaries", stores), ("rejects", REJECTS.arrow.empty_table()):
-        with run.replacing(run.tables / f"{name}.parquet") as draft:
-            pq.write_table(rows, draft, compression="zstd", row_group_size=65_536)
-    run.update_manifest({"kind": "import", "status": "complete", "synthetic": True, "process": {}})
+    run.write_manifest(
+        ImportManifest(status="complete", synthetic=True, counts=ImportCounts(rows_fetched=len(products)))
+    )
+    with run.scratch() as scratch:
+        pq.write_table(products, scratch / "products", compression="zstd", row_group_size=65_536)
+        tables = {"products": scratch / "products", "dispensaries": stores, "rejects": REJECTS.arrow.empty_table()}
+        run.commit(ProcessRecord(rows_in=len(products)), tables)
     return path
 
 

@@ -22,13 +22,11 @@ def crawl(shops: list[Shop], rate: float) -> str:
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as running:
             usage = os.wait4(running.pid, 0)[2]
         seconds, manifest = time.perf_counter() - start, run.read_manifest()
-    counts = manifest["counts"]
-    if manifest["status"] != "complete" or counts["items_found"] != sum(len(shop.catalogue.numbers) for shop in shops):
-        sys.exit(
-            f"The crawl is {manifest['status']}, with {counts['items_found']:,} products: {manifest['problems'][:3]}"
-        )
+    counts = manifest.counts
+    if manifest.status != "complete" or counts.items_found != sum(len(shop.catalogue.numbers) for shop in shops):
+        sys.exit(f"The crawl is {manifest.status}, with {counts.items_found:,} products: {manifest.problems[:3]}")
     megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
-    figures = len(shops), counts["items_found"], counts["rows_fetched"], counts["requests"]
+    figures = len(shops), counts.items_found, counts.rows_fetched, counts.requests
     figures_of_cost = seconds, usage.ru_utime + usage.ru_stime, megabytes
     return "| " + " | ".join(f"{figure:,.0f}" for figure in (*figures, *figures_of_cost)) + " |"
 

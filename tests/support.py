@@ -7,12 +7,18 @@ from pathlib import Path
 import pyarrow.parquet as pq
 import pytest
 
+from leafly_crawler.storage.manifest import CrawlManifest, ImportManifest, ProcessRecord, from_json
+
 ROOT = Path(__file__).parent.parent
 SHARED = ROOT.parent / "shared"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="the real captures and listings (../shared) are absent")
 
 LEAFLY = [sys.executable, "-m", "leafly_crawler.cli.main"]
+
+# Enough of a record to make a run a subset.
+SUBSET = {"parent": "all", "parent_products_sha256": "", "parent_records": {"counts": {}}, "made_at": ""}
+SUBSET |= {"rows_in": 3, "steps": [], "rows_kept": 1}
 
 
 def leafly(*arguments, expect=0, **options):
@@ -26,3 +32,14 @@ def write_table(folder, path, rows):
     """As one of the program's own files."""
     with folder.replacing(path) as draft:
         pq.write_table(rows, draft)
+
+
+def write_manifest(run, **keys):
+    """Of a complete import, unless the keys say otherwise. They are given as manifest.json has them."""
+    shape = CrawlManifest if keys.get("kind") == "crawl" else ImportManifest
+    run.write_manifest(from_json({"status": "complete"} | keys, shape))
+
+
+def commit_tables(run, **tables):
+    """As if processing had made them, beside those that the run has."""
+    run.commit(run.read_manifest().process or ProcessRecord(), tables)

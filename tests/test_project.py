@@ -28,9 +28,9 @@ def test_the_demo_runs_to_a_synthetic_report_and_runs_again(tmp_path):
     for stores in (3, 2):
         done = make_pipeline(tmp_path, ARGS=f"--max-stores {stores}")
         manifest = run.read_manifest()
-        assert (manifest["status"], manifest["synthetic"]) == ("complete", True)
-        assert manifest["counts"]["stores_whole"] == stores
-        assert manifest["process"]["rows_out"] == manifest["counts"]["rows_fetched"] > 0
+        assert (manifest.status, manifest.synthetic) == ("complete", True)
+        assert manifest.counts.stores_whole == stores
+        assert manifest.process.rows_out == manifest.counts.rows_fetched > 0
         assert "SYNTHETIC" in done.stdout
         assert "synthetic" in run.report.read_text("utf-8")
 

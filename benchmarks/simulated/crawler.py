@@ -26,7 +26,7 @@ from leafly_crawler.fetch.fetching import Fetcher
 from leafly_crawler.fetch.gate import Gate
 from leafly_crawler.fetch.request import Request
 from leafly_crawler.storage.archive import Answer, Place, Tag
-from leafly_crawler.storage.clock import now
+from leafly_crawler.storage.manifest import now
 
 
 class _Archive:
@@ -79,11 +79,11 @@ class Crawler:
             error = error.exceptions[0]
         if error and not isinstance(error, Stop):
             raise error
-        return error.status if error else verdict(self.ledger)[0]
+        return error.status if error else verdict(self._plan, self.ledger)[0]
 
     async def replay(self) -> None:
         self.ledger.note(finished_at=now())
-        manifest = tally(self.ledger)
+        manifest = tally(self._plan, self.ledger)
         self.ledger.forget_pages()
         for offset, (tag, answer) in enumerate(self._archive.records):
             self.ledger.log_request(tag, answer, Place("", offset))
@@ -118,7 +118,7 @@ class Crawler:
         self._step()
 
     def _heed_block(self, _: str) -> None:
-        if self._plan.scope.is_one_site:
+        if self._plan.stores_fall_together:
             self._halt("blocked")
 
     def _step(self) -> None:

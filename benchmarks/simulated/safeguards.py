@@ -7,8 +7,9 @@ from functools import partial
 from unittest.mock import AsyncMock, patch
 
 from benchmarks.simulated import shops, trial
-from leafly_crawler.crawl import committing, verdict
+from leafly_crawler.crawl import committing
 from leafly_crawler.crawl.entries import StoreEntry
+from leafly_crawler.crawl.leafly import plan as leafly_plan
 from leafly_crawler.crawl.leafly import store_reader
 from leafly_crawler.crawl.leafly.found_stores import FoundStores
 from leafly_crawler.crawl.paging import Pass
@@ -17,7 +18,7 @@ from leafly_crawler.crawl.shops.catalogue import Catalogue
 from leafly_crawler.crawl.shops.page_outcomes import Outcome
 from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
 from leafly_crawler.fetch.fetching import Fetcher
-from leafly_crawler.sources import shop_addresses, sitemaps
+from leafly_crawler.sources import sitemaps
 from leafly_crawler.sources.leafly.menu import parse_menu
 
 Switch = Callable[[], AbstractContextManager[object]]
@@ -67,7 +68,7 @@ SAFEGUARDS: dict[str, tuple[Switch, str]] = {
         _replacing(Pass, "is_steady", property(lambda seen: len(set(seen.totals)) <= 1)),
         trial.FALSE_COMPLETE,
     ),
-    "failing when nothing was read": (_replacing(verdict, "_nothing_read", lambda *_: None), trial.FALSE_PARTIAL),
+    "failing when nothing was read": (_replacing(leafly_plan, "_nothing_read", lambda *_: None), trial.FALSE_PARTIAL),
 }
 
 # Without any of these, a shop is wrongly whole.
@@ -79,9 +80,9 @@ _OF_WHOLE_SHOPS = {
     "missing a variation": _replacing(woocommerce, "_add_variations", lambda *_: 0),
     "missing an unread sitemap": _replacing(Sitemaps, "_note_unread", lambda *_: None),
     "doubting a guess in a sitemap of products": _replacing(Sitemaps, "_doubt_guess", lambda *_: None),
-    "judging a sitemap's name by whole words": _replacing(shop_addresses, "_says_only", _holds_any),
+    "judging a sitemap's name by whole words": _replacing(sitemaps, "_says_only", _holds_any),
     "telling cartridges from the cart": _replacing(sitemaps, "_SHELF_OF_CARTRIDGES", _NOTHING),
-    "knowing the languages": _replacing(shop_addresses, "_LANGUAGE", re.compile(r"^(\w+://[^/]+)/[a-z]{2}(?=/.)")),
+    "knowing the languages": _replacing(sitemaps, "_LANGUAGE", re.compile(r"^(\w+://[^/]+)/[a-z]{2}(?=/.)")),
     "missing a page that redirects": _excusing("redirected"),
     "missing a page without markup": _excusing("no_product"),
     "missing a page that failed": _excusing("failed", "refused"),

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.storage.provenance import cautions
+from leafly_crawler.provenance import cautions
 from leafly_crawler.storage.run import Run
 
 Values = list[str] | None
@@ -35,7 +35,7 @@ def command(
     choices = Choices(_mapping(column or []), active or (), kind or (), state, as_of and as_of.date(), encoding, sheet)
     record, coverage = measure_coverage(run, licences, choices)
     print(*summary_lines(record, coverage), *cautions(run.read_manifest()), sep="\n")
-    print(f"Wrote {' and '.join(str(run.tables / f'{name}.parquet') for name in record['tables'])}")
+    print(f"Wrote {' and '.join(str(run.tables / f'{name}.parquet') for name in record.tables)}")
     if older := [str(path) for path in (run.report, run.exports) if path.exists()]:
         print(f"Made before this, and now out of date: {', '.join(older)}")
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from leafly_crawler.errors import InputError
+from leafly_crawler.storage.manifest import ImportManifest
 from leafly_crawler.storage.run import Run
 
 
@@ -42,7 +43,9 @@ class Importing:
         how_read = import_tables(
             files, run, columns, self.encoding, self.sheet, self.decimal, units, values, every_capture
         )
-        print(*how_read, *account(run.read_manifest()), sep="\n")
+        manifest = run.read_manifest()
+        assert isinstance(manifest, ImportManifest)
+        print(*how_read, *account(manifest), sep="\n")
 
 
 def _pairs(pairs: list[str] | None, option: str, second: str) -> dict[str, str]:

@@ -20,4 +20,4 @@ def command(
     """Join the folders of a crawl made with --queue or --shard into one run."""
     manifest = merge(folders, out, same_crawl)
     print(summary(manifest, out))
-    raise typer.Exit(EXIT_CODES[manifest["status"]])
+    raise typer.Exit(EXIT_CODES[manifest.status])

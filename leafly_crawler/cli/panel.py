@@ -49,7 +49,7 @@ def command(
         else:
             build_panel(in_order([open_wave(path) for path in inputs]), panel, drafts)
     print(*summary_lines(panel), sep="\n")
-    print(f"Wrote {', '.join(f'{name}.parquet' for name in panel.read_manifest()['tables'])} in {out}")
+    print(f"Wrote {', '.join(f'{name}.parquet' for name in panel.read_manifest().tables)} in {out}")
     print(f"Report: {write_report(panel)}")
     if panel.exports.exists():
         print(f"Made from the earlier panel, and now out of date: {panel.exports}")

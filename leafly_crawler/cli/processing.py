@@ -5,12 +5,13 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.storage.provenance import cautions
+from leafly_crawler.provenance import cautions
+from leafly_crawler.storage.manifest import ProcessRecord
 from leafly_crawler.storage.run import Run
 
 LARGE_BYTES = 4 << 20
@@ -120,17 +121,15 @@ class Processing:
 
     def process(self, run: Run) -> None:
         from leafly_crawler.study.areas.placing import add_areas, drop_areas
-        from leafly_crawler.study.coverage.record import drop_stale_coverage
-        from leafly_crawler.study.validate.record import drop_stale_validation
         from mapreduce_jobs.process import process_run
 
         with run.locked("process"):
-            if run.read_manifest().get("kind") == "crawl":
+            if run.read_manifest().kind == "crawl":
                 from leafly_crawler.crawl.folder import settle
 
                 settle(run)
             runner = self.runner.value if self.runner else None
-            if self.corrections or self.drop_corrections or run.read_manifest().get("corrections"):
+            if self.corrections or self.drop_corrections or run.read_manifest().corrections:
                 from leafly_crawler.study.corrections.correcting import process_corrected
 
                 record, remarks = process_corrected(
@@ -140,28 +139,29 @@ class Processing:
                 record, remarks = process_run(run, runner, self.launch), []
             if self.drop_areas:
                 drop_areas(run)
-            remarks += add_areas(run, self.atlas) + drop_stale_coverage(run) + drop_stale_validation(run)
+            remarks += add_areas(run, self.atlas) + run.drop_stale()
         _summarise(run, record, remarks)
 
 
-def _summarise(run: Run, record: dict[str, Any], remarks: list[str]) -> None:
-    print("Rows: {rows_in:,} in = {rows_out:,} out + {rejected:,} rejected + {duplicates:,} duplicate".format(**record))
-    if "nicotine" in record["sectors"]:
-        print("Sectors:", ", ".join(f"{rows:,} {name}" for name, rows in record["sectors"].items()))
+def _summarise(run: Run, record: ProcessRecord, remarks: list[str]) -> None:
+    set_aside = f"{record.rejected:,} rejected + {record.duplicates:,} duplicate"
+    print(f"Rows: {record.rows_in:,} in = {record.rows_out:,} out + {set_aside}")
+    if "nicotine" in record.sectors:
+        print("Sectors:", ", ".join(f"{rows:,} {name}" for name, rows in record.sectors.items()))
     print(f"Tables: {run.tables}")
-    if record["rejected"] or record["duplicates"]:
+    if record.rejected or record.duplicates:
         print("The rows set aside are in rejects.parquet, with reasons, and duplicates.parquet.")
     for line in _kept_options(run, record) + remarks + cautions(run.read_manifest()):
         print(line)
 
 
-def _kept_options(run: Run, record: dict[str, Any]) -> list[str]:
+def _kept_options(run: Run, record: ProcessRecord) -> list[str]:
     lines = []
-    is_subset = "subset" in run.read_manifest()  # whose words and sector are its parent's to change
-    if record["words"] and not is_subset:
-        lines.append(f"Word lists: the run's copy of {record['words']}, kept until --words or --drop-words.")
-    if limits := record["dose_limits"]:
+    is_subset = run.read_manifest().subset is not None  # whose words and sector are its parent's to change
+    if record.words and not is_subset:
+        lines.append(f"Word lists: the run's copy of {record.words}, kept until --words or --drop-words.")
+    if limits := record.dose_limits:
         lines.append(f"Dose limits: the run's copy of {limits}, kept until --dose-limits or --drop-dose-limits.")
-    if record["sector_option"] and not is_subset:
-        lines.append(f"Sector of rows that show none: {record['sector_option']}, kept until --sector auto.")
+    if record.sector_option and not is_subset:
+        lines.append(f"Sector of rows that show none: {record.sector_option}, kept until --sector auto.")
     return lines

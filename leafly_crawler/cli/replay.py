@@ -14,4 +14,4 @@ def command(folder: Annotated[Path, typer.Argument(metavar="RUN", help="The run'
     """Rebuild RUN/raw from the archive with today's parsers. No request is made."""
     manifest = replay(Run(folder))
     print(summary(manifest, folder))
-    raise typer.Exit(EXIT_CODES[manifest["status"]])
+    raise typer.Exit(EXIT_CODES[manifest.status])

@@ -11,13 +11,14 @@ def command(
     ] = False,
 ) -> None:
     """Write RUN/report.html: one page of findings that opens offline."""
+    from leafly_crawler.provenance import scope_limits
     from leafly_crawler.publish.report.page import write_report
     from leafly_crawler.publish.results import open_results
-    from leafly_crawler.storage.provenance import scope_limits
+    from leafly_crawler.storage.run import Run
     from leafly_crawler.storage.without_pandas import spare_pandas_import
 
     spare_pandas_import()
     results = open_results(folder)
     path = write_report(results.folder, shareable)
-    limits = scope_limits(results.folder.read_manifest())
+    limits = scope_limits(results.folder.read_manifest()) if isinstance(results.folder, Run) else []
     print(*results.cautions, *limits, f"Wrote {path}{', without the text of any store' * shareable}", sep="\n")

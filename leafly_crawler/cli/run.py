@@ -11,6 +11,7 @@ from leafly_crawler.cli.option_groups import Given, switches, taking
 from leafly_crawler.cli.processing import Processing
 from leafly_crawler.crawl.options import Options
 from leafly_crawler.errors import InputError, quoted
+from leafly_crawler.storage.manifest import CrawlManifest
 from leafly_crawler.storage.run import EXIT_CODES, Run
 
 DEMO: Given = {"state": "nevada", "contact": "demo@example.org", "rate": 200.0}
@@ -66,7 +67,8 @@ def _crawl_demo(run: Run, given: Given, week: int) -> str:
     with serve(GeneratedMarket(week=week)) as site:
         options = Options(run.path, base_url=site.url, **(DEMO | given))
         if run.manifest_path.exists():
-            if run.read_manifest().get("options", {}).get("contact") != DEMO["contact"]:
+            earlier = run.read_manifest()
+            if not isinstance(earlier, CrawlManifest) or earlier.options.contact != DEMO["contact"]:
                 raise InputError(f"{run.path} holds a run that is not a demo. Choose another --out.")
             with run.locked("crawl"), run.locked("process"):
                 # The manifest goes last: while it is there, a folder that a kill left half cleared is still a demo.

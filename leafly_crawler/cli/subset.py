@@ -24,7 +24,6 @@ def command(
     """Make a run of the rows that meet your conditions, with its own summaries and report."""
     from leafly_crawler.publish.report.page import write_report
     from leafly_crawler.study.compare.wave import open_wave
-    from leafly_crawler.study.subset.conditions import Step
     from leafly_crawler.study.subset.making import check_place, flow_lines, make_subset
     from leafly_crawler.study.subset.parent import Parent
 
@@ -34,9 +33,8 @@ def command(
     if not (jobs.atlas or jobs.drop_areas):
         jobs.atlas = parent.atlas()
     with run.undone_if_empty(), run.locked("process"):
-        make_subset(parent, where, run)
-        flow = run.read_manifest()["subset"]
-        print(*flow_lines(flow["rows_in"], [Step(**step) for step in flow["steps"]]), "", sep="\n")
+        flow = make_subset(parent, where, run)
+        print(*flow_lines(flow.rows_in, flow.steps), "", sep="\n")
         jobs.process(run)
     print(f"Report: {write_report(run)}")
     if run.exports.exists():

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from leafly_crawler.errors import InputError, quoted
-from leafly_crawler.storage.provenance import cautions
+from leafly_crawler.provenance import cautions
 from leafly_crawler.storage.run import Run
 
 DEFAULT_N, DEFAULT_SEED = 400, 1
@@ -58,12 +58,12 @@ def _score(run: Run, files: list[Path], out: Path | None, encoding: str) -> None
     from leafly_crawler.study.validate.scoring import score
     from leafly_crawler.study.validate.summary import score_lines
 
-    record, disagreements = score(run, files, out, encoding)
-    print(*score_lines(record), *cautions(run.read_manifest()), sep="\n")
-    print(f"Wrote {', '.join(record['tables'])} in {run.tables}")
+    record, notes, disagreements = score(run, files, out, encoding)
+    print(*score_lines(record, notes), *cautions(run.read_manifest()), sep="\n")
+    print(f"Wrote {', '.join(record.tables)} in {run.tables}")
     if older := [str(path) for path in (run.report, run.exports) if path.exists()]:
         print(f"Made before this, and now out of date: {', '.join(older)}")
     if disagreements:
-        print(f"Disagreements ({record['disagreements']:,}): {disagreements}")
+        print(f"Disagreements ({record.disagreements:,}): {disagreements}")
         print("Fill its settled column and add it after --coded. To put the settled values in the run:")
         print(f"  leafly process {quoted(run.path)} --corrections {quoted(disagreements)}")

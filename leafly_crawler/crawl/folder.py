@@ -3,23 +3,28 @@
 from contextlib import ExitStack
 
 from leafly_crawler.crawl.ledger import Ledger, ledger_path, open_ledger
+from leafly_crawler.crawl.plans import plan_of
 from leafly_crawler.crawl.raw_parts import publish
 from leafly_crawler.crawl.tally import tally
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.archive import Archive
+from leafly_crawler.storage.manifest import CrawlManifest
 from leafly_crawler.storage.run import Run
 
 
-def write_out(run: Run, ledger: Ledger) -> None:
+def write_out(run: Run, ledger: Ledger) -> CrawlManifest:
     publish(run, ledger)
-    run.update_manifest(tally(ledger))
+    manifest = tally(plan_of(ledger), ledger)
+    run.write_manifest(manifest)
+    return manifest
 
 
-def close_out(run: Run, ledger: Ledger) -> None:
+def close_out(run: Run, ledger: Ledger) -> CrawlManifest:
     """Leave the folder whole and current. For the holder of the crawl's lock, when no more is being fetched."""
     Archive(run).mend(ledger.last_archived(), ledger.log_request)
-    write_out(run, ledger)
+    manifest = write_out(run, ledger)
     ledger.note(is_settled=True)
+    return manifest
 
 
 def settle(run: Run) -> None:

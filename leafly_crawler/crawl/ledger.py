@@ -14,6 +14,7 @@ from leafly_crawler.errors import LeaflyError, quoted
 from leafly_crawler.fetch.addresses import origin
 from leafly_crawler.fetch.fetching import Archived
 from leafly_crawler.storage.archive import NOT_SENT, Answer, Archive, Place, Tag
+from leafly_crawler.storage.formats import waits_in_ledger
 from leafly_crawler.storage.run import Run
 
 _TABLES = """
@@ -101,9 +102,10 @@ class Ledger:
         self.note(store_list=directory)
 
     def waits(self) -> dict[str, float]:
-        """By host, when its Retry-After is over. Format 1 kept one time, for its one site."""
-        waits = self.fact("wait_until") or {}
-        return waits if isinstance(waits, dict) else {origin(self.fact("scope")["base_url"]): waits}
+        """By host, when its Retry-After is over."""
+        if not (saved := self.fact("wait_until")):
+            return {}
+        return {origin(url): until for url, until in waits_in_ledger(saved, self.fact("scope")["base_url"]).items()}
 
     def stores(self) -> list[StoreEntry]:
         return [StoreEntry.load(entry) for entry in self._all("SELECT entry FROM stores ORDER BY slug")]

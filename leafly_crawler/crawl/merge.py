@@ -7,23 +7,26 @@ from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from leafly_crawler.crawl.committing import keep_directory, keep_store, without_alias
 from leafly_crawler.crawl.details.values import KEY_COLUMNS
 from leafly_crawler.crawl.folder import close_out
 from leafly_crawler.crawl.items import StoreItem
 from leafly_crawler.crawl.ledger import Ledger, ledger_path, open_ledger
+from leafly_crawler.crawl.plans import plan_of
 from leafly_crawler.crawl.scope import Scope, shard_of
 from leafly_crawler.crawl.verdict import verdict
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.archive import Archive
-from leafly_crawler.storage.run import Manifest, Run
+from leafly_crawler.storage.manifest import CrawlManifest
+from leafly_crawler.storage.run import Run
 
 # Shards without a common id are one crawl only if they were begun together.
 LONGEST_SPREAD_OF_STARTS = timedelta(hours=1)
 
 
-def merge(folders: list[Path], out: Path, same_crawl: bool = False) -> Manifest:
+def merge(folders: list[Path], out: Path, same_crawl: bool = False) -> CrawlManifest:
     """The result appears whole or not at all, and is an ordinary crawl's folder: it can be resumed or replayed."""
     runs = [Run(folder) for folder in {folder.resolve(): folder for folder in folders}.values()]
     if out.exists() and (not out.is_dir() or any(out.iterdir())):
@@ -43,19 +46,20 @@ def merge(folders: list[Path], out: Path, same_crawl: bool = False) -> Manifest:
             with ledger.transaction():
                 _join(sources, draft, ledger)
                 _conclude(sources, ledger, gaps)
-            close_out(draft, ledger)
+            manifest = close_out(draft, ledger)
         draft.path.replace(out)
-    return Run(out).read_manifest()
+    return manifest
 
 
 def _missing_workers(sources: dict[Run, Ledger], same_crawl: bool) -> list[str]:
     """Refuses folders that are not parts of one crawl."""
     scopes = {run: Scope(**ledger.fact("scope")) for run, ledger in sources.items()}
     (first, scope), teams = next(iter(scopes.items())), [ledger.fact("team") for ledger in sources.values()]
+    list_option = plan_of(sources[first]).wording.stores
     for run, other in scopes.items():
         if not (other.queue or other.shard):
             raise InputError(f"{run.path} is a crawl of its own, made without --queue or --shard, and not a share.")
-        if differences := replace(scope, shard=None).differences(replace(other, shard=None)):
+        if differences := replace(scope, shard=None).differences(replace(other, shard=None), list_option):
             raise InputError(f"{first.path} and {run.path} are different crawls: {differences}.")
     if scope.queue:
         if len(crawls := {team["crawl"] for team in teams}) > 1:
@@ -113,7 +117,7 @@ def _join(sources: dict[Run, Ledger], run: Run, ledger: Ledger) -> None:
 
 
 def _conclude(sources: dict[Run, Ledger], ledger: Ledger, gaps: list[str]) -> None:
-    def facts(name: str) -> list[Manifest]:
+    def facts(name: str) -> list[Any]:
         return [fact for source in sources.values() if (fact := source.fact(name))]
 
     ledger.note(
@@ -124,7 +128,7 @@ def _conclude(sources: dict[Run, Ledger], ledger: Ledger, gaps: list[str]) -> No
         detail_notes=list(dict.fromkeys(note for notes in facts("detail_notes") for note in notes)),
         merged={"folders": [os.fspath(run.path) for run in sources], "gaps": gaps},
     )
-    status, message = verdict(ledger)
+    status, message = verdict(plan_of(ledger), ledger)
     for source in sources.values():
         if status == "partial" and source.fact("status") in ("blocked", "drifted") and _has_unread(ledger):
             status, message = source.fact("status"), source.fact("message")

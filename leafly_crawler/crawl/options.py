@@ -12,6 +12,7 @@ from leafly_crawler.errors import InputError
 from leafly_crawler.fetch.pace import Pace
 from leafly_crawler.fetch.robots import PRODUCT_TOKEN
 from leafly_crawler.schema.places import require_state
+from leafly_crawler.storage.manifest import CrawlOptions
 
 DEFAULT_RATE = 0.5
 DEFAULT_CONCURRENCY, MAX_CONCURRENCY = 4, 64
@@ -80,11 +81,14 @@ class Options:
         is_queued = self.queue is not None
         return Scope(**place, stores=stores, max_stores=self.max_stores, shard=self.shard, queue=is_queued, plan=plan)
 
-    def recorded(self) -> dict[str, Any]:
+    def recorded(self) -> CrawlOptions:
         """For the manifest, which people pass on: the queue's address goes without its password."""
-        shown = {name: str(value) if isinstance(value, Path) else value for name, value in asdict(self).items()}
+        shown: dict[str, Any] = {
+            name: str(value) if isinstance(value, Path) else value for name, value in asdict(self).items()
+        }
         del shown["out"]
-        return shown | {"queue": self.queue and queue_address(self.queue)}
+        shown["queue"] = self.queue and queue_address(self.queue)
+        return CrawlOptions(**shown)
 
 
 def queue_address(url: str) -> str:

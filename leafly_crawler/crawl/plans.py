@@ -1,6 +1,7 @@
 """The kinds of site that can be crawled."""
 
 from leafly_crawler.crawl.leafly.plan import LeaflyPlan
+from leafly_crawler.crawl.ledger import Ledger
 from leafly_crawler.crawl.options import Options
 from leafly_crawler.crawl.plan import Plan
 from leafly_crawler.crawl.scope import Scope
@@ -23,9 +24,14 @@ def plan_for(options: Options) -> Plan:
     return plan
 
 
-def plan_of(scope: Scope) -> Plan:
+def plan_named(name: str) -> type[Plan]:
+    return next(kind for kind in PLANS if kind.name == name)
+
+
+def plan_of(ledger: Ledger) -> Plan:
     """The plan that a folder was crawled with."""
-    return next(kind for kind in PLANS if kind.name == scope.plan)(scope)
+    scope = Scope(**ledger.fact("scope"))
+    return plan_named(scope.plan)(scope)
 
 
 def is_live(plan: Plan) -> bool:

@@ -14,14 +14,14 @@ from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.schema.rejects import REJECTS
-from leafly_crawler.storage.migration import with_added_columns
+from leafly_crawler.storage.formats import listings_in_ledger
 from leafly_crawler.storage.parts import from_parquet, to_parquet, to_table
 from leafly_crawler.storage.run import Run
 
 
 def publish_menu(run: Run, ledger: Ledger, slug: str) -> None:
     if content := ledger.menu(slug).listings:
-        rows = with_added_columns(from_parquet(content), "crawl")
+        rows = listings_in_ledger(content)
         content = to_parquet(filled(rows, ledger) if ledger.stages_with_values() else rows)
         with run.replacing(_part(run, slug)) as draft:
             draft.write_bytes(content)

@@ -14,37 +14,36 @@ from leafly_crawler.crawl.ledger import Ledger, open_ledger
 from leafly_crawler.crawl.plan import Plan
 from leafly_crawler.crawl.plans import plan_of
 from leafly_crawler.crawl.readings import DIRECTORY_TASK, menu_task, store_task
-from leafly_crawler.crawl.scope import Scope
 from leafly_crawler.crawl.tally import SHOWN_FACTS
 from leafly_crawler.crawl.verdict import verdict
 from leafly_crawler.errors import InputError
 from leafly_crawler.fetch.failures import Stop
 from leafly_crawler.fetch.fetching import Pages
 from leafly_crawler.storage.archive import Archive, Tag
-from leafly_crawler.storage.run import Manifest, Run
+from leafly_crawler.storage.manifest import CrawlManifest
+from leafly_crawler.storage.run import Run
 
 NEVER_CONFIRMED = "an earlier release took the shop for whole, but its archive has no total or sitemap to confirm that"
 
 
-def replay(run: Run) -> Manifest:
+def replay(run: Run) -> CrawlManifest:
     """All or nothing: a replay that fails or is killed leaves the run as it was."""
     run.refuse_if_a_subset()
-    if run.read_manifest().get("kind") != "crawl":
+    if not isinstance(manifest := run.read_manifest(), CrawlManifest):
         raise InputError(f"{run.path} is not a crawl, so it has no archive to replay.")
     with run.locked("crawl"), open_ledger(run) as ledger:
         run.upgrade()
         with ledger.transaction():
-            asyncio.run(_rebuild(run, ledger))
-        close_out(run, ledger)
-    return run.read_manifest()
+            asyncio.run(_rebuild(run, ledger, manifest))
+        return close_out(run, ledger)
 
 
-async def _rebuild(run: Run, ledger: Ledger) -> None:
-    manifest, archive = run.read_manifest(), Archive(run)
+async def _rebuild(run: Run, ledger: Ledger, manifest: CrawlManifest) -> None:
+    archive = Archive(run)
     if not ledger.fact("scope"):
-        ledger.note(**{name: manifest[name] for name in SHOWN_FACTS})
-    plan, pages = plan_of(Scope(**ledger.fact("scope"))), ledger.pages_in(archive)
-    made = max(ledger.request_count(), manifest["counts"]["requests"])
+        ledger.note(**{name: getattr(manifest, name) for name in SHOWN_FACTS})
+    plan, pages = plan_of(ledger), ledger.pages_in(archive)
+    made = max(ledger.request_count(), manifest.counts.requests)
     ledger.forget_pages()
     for tag, answer, place in archive.scan():
         ledger.log_request(tag, answer, place)
@@ -52,10 +51,10 @@ async def _rebuild(run: Run, ledger: Ledger) -> None:
         raise InputError(f"{run.archive} holds only {kept:,} of the crawl's {made:,} requests. Nothing was changed.")
 
     stop = await replay_stores(plan, ledger, pages, manifest)
-    if stop and manifest["counts"]["stores_listed"]:
+    if stop and manifest.counts.stores_listed:
         raise InputError(f"{stop.message} Nothing was changed.")
-    for stage in in_order([*plan.archived_stages(pages, ledger, archive), Images(pages, run, plan.scope, ledger)]):
-        if stage.name in manifest["details"] or ledger.request_count(f"{stage.name}/"):
+    for stage in in_order([*plan.archived_stages(pages, ledger, archive), Images(pages, run, plan, ledger)]):
+        if stage.name in manifest.details or ledger.request_count(f"{stage.name}/"):
             menus = ((entry.slug, ledger.menu(entry.slug).listings) for entry in ledger.stores())
             await plan_stage(stage, ledger, menus)
         for key, _ in list(ledger.detail_outcomes(stage.name)):
@@ -64,20 +63,20 @@ async def _rebuild(run: Run, ledger: Ledger) -> None:
                     ledger.save_details(stage.name, [await read_detail(stage, detail, reading)])
 
     before = ledger.fact("status")
-    status, message = (stop.status, stop.message) if stop else verdict(ledger, menus_asked_for=before != "listed")
+    status, message = (stop.status, stop.message) if stop else verdict(plan, ledger, menus_asked_for=before != "listed")
     # A replay fetches nothing, so a crawl that was stopped still is.
     if status == "drifted" or before not in ("blocked", "interrupted", "failed"):
         ledger.note(status=status, message=message)
     ledger.note(is_settled=False)
 
 
-async def replay_stores(plan: Plan, ledger: Ledger, pages: Pages, manifest: Manifest) -> Stop | None:
-    """What the crawl had come to believe stays believed: the first release asked nothing twice."""
-    has_ended = manifest["finished_at"] is not None
-    stop = await _list_stores(plan, ledger, pages, has_ended and manifest["listing_complete"])
-    open_questions = {problem["slug"] for problem in manifest["problems"]}
-    whole_shops = [shop for shop in manifest.get("shops", []) if shop["menu_status"] == "complete"]
-    on_trust = {shop["url"] for shop in whole_shops if not shop.get("confirmed_by")}
+async def replay_stores(plan: Plan, ledger: Ledger, pages: Pages, manifest: CrawlManifest) -> Stop | None:
+    """What the crawl had come to believe stays believed, though its archive may hold it only once."""
+    has_ended = manifest.finished_at is not None
+    stop = await _list_stores(plan, ledger, pages, has_ended and manifest.listing_complete)
+    open_questions = {problem.slug for problem in manifest.problems}
+    whole_shops = [shop for shop in manifest.shops or [] if shop.menu_status == "complete"]
+    on_trust = {shop.url for shop in whole_shops if not shop.confirmed_by}
     for entry in ledger.stores():
         askings = 1 if has_ended and entry.slug not in open_questions else ASKINGS
         await _read_store(plan, ledger, pages, replace(entry, is_mine=True), askings, entry.store.url in on_trust)

@@ -3,23 +3,11 @@
 import hashlib
 from dataclasses import asdict, dataclass, replace
 
+from leafly_crawler.storage.manifest import CrawlScope
+
 
 @dataclass(frozen=True)
-class Scope:
-    base_url: str = ""  # empty where each store is a site of its own
-    state: str | None = None
-    city: str | None = None  # as a slug
-    stores: list[str] | None = None  # the slugs of the user's own list
-    max_stores: int | None = None
-    shard: str | None = None  # K/N
-    queue: bool = False
-    plan: str = "leafly"  # format 1 knew no other
-
-    @property
-    def is_one_site(self) -> bool:
-        """If so, a block or a redesign stops the crawl; if not, it stops only the store that meets it."""
-        return bool(self.base_url)
-
+class Scope(CrawlScope):
     def whole(self) -> "Scope":
         """The crawl that this worker's or shard's is a part of."""
         return replace(self, shard=None, queue=False)
@@ -29,11 +17,12 @@ class Scope:
         shard, shards = shard_of(self.shard)
         return not self.queue and shard_number(slug, shards) == shard
 
-    def differences(self, other: "Scope") -> str:
+    def differences(self, other: "Scope", list_option: str) -> str:
+        """`list_option` is the option that takes the plan's list of stores."""
         if self.plan != other.plan:
             return f"a crawl of {self.plan}, against one of {other.plan}"
         mine, theirs = asdict(self), asdict(other)
-        switches = {} if self.is_one_site else {"stores": "shops"}
+        switches = {"stores": list_option}
         return "; ".join(
             f"--{switches.get(name, name).replace('_', '-')} {_shown(mine[name])}, against {_shown(theirs[name])}"
             for name in mine

@@ -4,7 +4,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from leafly_crawler.crawl.folder import close_out, write_out
@@ -23,8 +23,8 @@ from leafly_crawler.fetch.failures import Stop
 from leafly_crawler.fetch.request import ROBOTS
 from leafly_crawler.sources.pages import is_synthetic
 from leafly_crawler.storage.archive import NOT_SENT, Answer, Archive, Tag
-from leafly_crawler.storage.clock import now
-from leafly_crawler.storage.run import Manifest, Run
+from leafly_crawler.storage.manifest import CrawlManifest, now
+from leafly_crawler.storage.run import Run
 
 LONGEST_REMEMBERED_WAIT = 7 * 86400  # seconds, so that an absurd Retry-After does not close a folder for good
 
@@ -71,8 +71,8 @@ class Session:
         is_open = last > finished and datetime.now(UTC) - datetime.fromisoformat(last) < self.plan.reading_lifetime
         return Tag(task, last if is_open else new_reading())
 
-    def end(self, stop: Stop | None, menus_asked_for: bool) -> Manifest:
-        status, message = (stop.status, stop.message) if stop else verdict(self.ledger, menus_asked_for)
+    def end(self, stop: Stop | None, menus_asked_for: bool) -> CrawlManifest:
+        status, message = (stop.status, stop.message) if stop else verdict(self.plan, self.ledger, menus_asked_for)
         is_unchanged = not self.requests and status == self.earlier_ending["status"]
         if is_unchanged and status == "complete" and stop is None:
             self.progress.say("This crawl was complete already, so nothing was fetched. A new one needs a new --out.")
@@ -81,13 +81,12 @@ class Session:
         try:
             self.archive.sync()
             self.ledger.note(status=status, message=message, finished_at=finished_at)
-            close_out(self.run, self.ledger)
+            return close_out(self.run, self.ledger)
         except (OSError, sqlite3.OperationalError) as error:
             message = cannot_write(error).message
-            with suppress(OSError):
-                self.run.update_manifest({"status": "failed", "message": message})
+            with suppress(OSError), self.run.edit_manifest() as manifest:
+                manifest.status, manifest.message = "failed", message
             raise LeaflyError(f"{message} Then run the same command again to go on.") from None
-        return self.run.read_manifest()
 
     def fail(self, error: BaseException, menus_asked_for: bool) -> None:
         """An option that is refused before any request leaves an earlier status as it was."""
@@ -109,14 +108,14 @@ def open_session(options: Options, plan: Plan) -> Iterator[Session]:
             raise InputError(f"{run.path} holds results that are not a crawl to go on with. Give another --out.")
         run.upgrade()
         with open_ledger(run) as ledger, Progress() as progress:
-            _hold_to_scope(run, ledger, scope)
+            _hold_to_scope(run, ledger, plan)
             crawl_id = _crawl_id(run, ledger, options)
             team = _team(options, scope, ledger, progress)
             earlier = {name: ledger.fact(name) for name in ("status", "message", "finished_at")}
             merged = ledger.fact("merged")
             ledger.note(
                 scope=scope,
-                options=options.recorded() | {"base_url": scope.base_url, "crawl_id": crawl_id},
+                options=replace(options.recorded(), base_url=scope.base_url, crawl_id=crawl_id),
                 started_at=ledger.fact("started_at") or now(),
                 synthetic=bool(ledger.fact("synthetic")),
                 merged=merged and merged | {"gaps": []},  # the crawl now reads what the missing workers did not
@@ -129,8 +128,9 @@ def open_session(options: Options, plan: Plan) -> Iterator[Session]:
             yield Session(options, plan, run, ledger, Archive(run), team, progress, earlier)
 
 
-def _hold_to_scope(run: Run, ledger: Ledger, scope: Scope) -> None:
-    if not ledger.fact("scope") or not (differences := Scope(**ledger.fact("scope")).differences(scope)):
+def _hold_to_scope(run: Run, ledger: Ledger, plan: Plan) -> None:
+    earlier = ledger.fact("scope")
+    if not earlier or not (differences := Scope(**earlier).differences(plan.scope, plan.wording.stores)):
         return
     if ledger.fact("status") != "failed" or ledger.directory():
         raise InputError(f"{run.path} holds a crawl of another scope: {differences} now. Give another --out.")

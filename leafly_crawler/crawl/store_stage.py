@@ -61,8 +61,8 @@ class StoreStage:
         to_read = [entry for entry in entries if not self._is_done(entry)]
         if to_read:
             products = sum(entry.store.items_found or 0 for entry in entries) if self._with_menus else None
-            noun, done = "stores" if session.scope.is_one_site else "shops", len(entries) - len(to_read)
-            session.progress.begin(noun, len(entries), done, products, side_by_side=not session.scope.is_one_site)
+            noun, done = self._plan.wording.stores, len(entries) - len(to_read)
+            session.progress.begin(noun, len(entries), done, products, side_by_side=bool(self._plan.stores_own_sites))
         for entry in entries:
             if session.scope.queue and entry.is_mine and self._is_done(entry):
                 self._share(entry)  # the queue may have lost it
@@ -109,7 +109,7 @@ class StoreStage:
         if entry.doubt:
             return
         self._session.progress.advance(products=(entry.store.items_found or 0) - (before.store.items_found or 0))
-        if self._session.scope.is_one_site and entry.store.menu_status != "no_menu":
+        if self._plan.stores_fall_together and entry.store.menu_status != "no_menu":
             self._watch_for_drift(entry)
             if not before.is_forbidden:
                 self._watch_for_refusals(entry)

@@ -1,13 +1,13 @@
 """What a ledger adds up to: the crawl's part of the manifest."""
 
 from collections import Counter
+from dataclasses import replace
 from importlib.metadata import version
-from typing import Any
 
 from leafly_crawler.crawl.entries import StoreEntry
 from leafly_crawler.crawl.ledger import Ledger
-from leafly_crawler.crawl.scope import Scope
-from leafly_crawler.storage.run import Manifest
+from leafly_crawler.crawl.plan import Plan
+from leafly_crawler.storage.manifest import CrawlCounts, CrawlManifest, PageCounts, Problem, from_json
 
 # Facts that the manifest repeats as they are. With the archive, they are enough to rebuild a lost ledger.
 SHOWN_FACTS = (
@@ -20,92 +20,73 @@ VITAL_COLUMNS = ("name", "price", "category")
 MANY_GONE = 5
 
 
-def tally(ledger: Ledger) -> Manifest:
+def tally(plan: Plan, ledger: Ledger) -> CrawlManifest:
     entries = [entry for entry in ledger.stores() if entry.is_mine]
     directory = ledger.directory()
     warnings = [*(directory.notes if directory else []), *_warnings(entries)]
     if directory and directory.shortfall:
         warnings.insert(0, f"The directory of stores is incomplete: {directory.shortfall}.")
-    return {
-        "tool_version": version("leafly-crawler"),
-        "kind": "crawl",
-        **{name: ledger.fact(name) for name in SHOWN_FACTS},
-        "counts": counts_of(entries) | {"requests": ledger.request_count()},
-        **_sources(ledger, entries),
-        "details": _details(ledger),
-        "listing_complete": directory is not None and directory.shortfall is None,
-        "problems": [_problem(entry) for entry in entries if entry.is_troubled or entry.store.menu_status == "pending"],
-        "warnings": warnings,
-    }
+    facts = {name: fact for name in SHOWN_FACTS if (fact := ledger.fact(name)) is not None}
+    return replace(
+        from_json(facts, CrawlManifest),
+        tool_version=version("leafly-crawler"),
+        counts=replace(counts_of(entries), requests=ledger.request_count()),
+        platforms=_platforms(plan, entries),
+        shops=plan.shop_records(entries),
+        details=_details(ledger),
+        listing_complete=directory is not None and directory.shortfall is None,
+        problems=[_problem(entry) for entry in entries if entry.is_troubled or entry.store.menu_status == "pending"],
+        warnings=warnings,
+    )
 
 
-def counts_of(entries: list[StoreEntry]) -> dict[str, int]:
+def counts_of(entries: list[StoreEntry]) -> CrawlCounts:
     statuses = Counter(entry.store.menu_status for entry in entries)
     rejected = reject_reasons(entries).total()
-    return {
-        "stores_listed": len(entries),
-        "stores_with_menu": len(entries) - statuses["no_menu"] - statuses["gone"],
-        "stores_without_menu": statuses["no_menu"],
-        "stores_gone": statuses["gone"],
-        "stores_whole": statuses["complete"],
-        "stores_incomplete": statuses["incomplete"],
-        "stores_failed": statuses["failed"],
-        "stores_pending": statuses["pending"],
-        "items_expected": sum(entry.store.items_expected or 0 for entry in entries),
-        "items_found": sum(entry.store.items_found or 0 for entry in entries),
-        "rows_fetched": sum(entry.rows for entry in entries) + rejected,
-        "rows_rejected": rejected,
-    }
+    return CrawlCounts(
+        stores_listed=len(entries),
+        stores_with_menu=len(entries) - statuses["no_menu"] - statuses["gone"],
+        stores_without_menu=statuses["no_menu"],
+        stores_gone=statuses["gone"],
+        stores_whole=statuses["complete"],
+        stores_incomplete=statuses["incomplete"],
+        stores_failed=statuses["failed"],
+        stores_pending=statuses["pending"],
+        items_expected=sum(entry.store.items_expected or 0 for entry in entries),
+        items_found=sum(entry.store.items_found or 0 for entry in entries),
+        rows_fetched=sum(entry.rows for entry in entries) + rejected,
+        rows_rejected=rejected,
+    )
 
 
-def _sources(ledger: Ledger, entries: list[StoreEntry]) -> Manifest:
-    """Rows by platform, as an import has them; and for a crawl of shops, what came of each."""
-    platforms: Counter[str] = Counter()
-    if Scope(**ledger.fact("scope") or {}).is_one_site:
-        return {"platforms": dict(platforms + Counter(leafly=sum(entry.rows for entry in entries)))}
-    shops = [_shop(entry) for entry in entries]
-    for shop in shops:
-        platforms += Counter({shop["platform"]: shop["rows"]})
-    return {"platforms": dict(platforms.most_common()), "shops": shops}
+def _platforms(plan: Plan, entries: list[StoreEntry]) -> dict[str, int]:
+    rows: Counter[str] = Counter()
+    for entry in entries:
+        if entry.rows:
+            rows[plan.platform_of(entry.store)] += entry.rows
+    return dict(rows.most_common())
 
 
-def _shop(entry: StoreEntry) -> dict[str, Any]:
-    store = entry.store
-    return {
-        "url": store.url,
-        "dispensary_id": store.dispensary_id,
-        "platform": store.dispensary_id.partition(":")[0],
-        "menu_status": store.menu_status,
-        "reason": store.menu_status_reason,
-        "confirmed_by": entry.about.get("confirmed_by"),
-        "products": store.items_found or 0,
-        "rows": entry.rows,
-        "currencies": entry.about.get("currencies", []),
-        "pages": entry.about.get("pages", {}),
-    }
-
-
-def _details(ledger: Ledger) -> dict[str, dict[str, int]]:
+def _details(ledger: Ledger) -> dict[str, PageCounts]:
     wants_all = (ledger.fact("options") or {}).get("details") == "all"
-    stages: dict[str, dict[str, int]] = {}
+    stages: dict[str, Counter[str]] = {}
     for stage, outcome, is_needed, number in ledger.detail_counts():
         if outcome or is_needed or wants_all:
-            counts = stages.setdefault(stage, dict.fromkeys(("filled", "nothing_new", "missing", "failed", "left"), 0))
-            counts[outcome or "left"] += number
-    return stages
+            stages.setdefault(stage, Counter())[outcome or "left"] += number
+    return {stage: PageCounts(**outcomes) for stage, outcomes in stages.items()}
 
 
-def _problem(entry: StoreEntry) -> dict[str, Any]:
+def _problem(entry: StoreEntry) -> Problem:
     store = entry.store
     unread = f"the site says {entry.doubt}, which is still to be confirmed" if entry.doubt else "not read yet"
-    return {
-        "dispensary_id": store.dispensary_id,
-        "slug": entry.slug,
-        "menu_status": store.menu_status,
-        "reason": store.menu_status_reason or unread,
-        "items_expected": store.items_expected,
-        "items_found": store.items_found,
-    }
+    return Problem(
+        dispensary_id=store.dispensary_id,
+        slug=entry.slug,
+        menu_status=store.menu_status,
+        reason=store.menu_status_reason or unread,
+        items_expected=store.items_expected,
+        items_found=store.items_found,
+    )
 
 
 def reject_reasons(entries: list[StoreEntry]) -> Counter[str]:
@@ -123,7 +104,7 @@ def _warnings(entries: list[StoreEntry]) -> list[str]:
         for name in absent
         if name in VITAL_COLUMNS or absent[name] == menus
     ]
-    if (gone := counts_of(entries)["stores_gone"]) >= max(MANY_GONE, len(entries) / 5):
+    if (gone := counts_of(entries).stores_gone) >= max(MANY_GONE, len(entries) / 5):
         warnings.append(
             f"{gone:,} of {len(entries):,} stores are gone, which is suspiciously many. Check a few by hand."
         )

@@ -28,7 +28,7 @@ class TableMarket(Market):
         with TemporaryDirectory() as folder:
             run = Run(Path(folder))
             import_tables([path], run, {})
-            self.warnings: list[str] = run.read_manifest()["warnings"]
+            self.warnings = run.read_manifest().warnings
             rows = (row for part in run.parts(run.raw_products) for row in pq.read_table(part).to_pylist())
             for number, row in enumerate(rows, 1):
                 key, name = row["dispensary_id"], row["dispensary_name"] or row["dispensary_id"]

@@ -20,7 +20,7 @@ def main(arguments: list[str]) -> int:
         return error.exit_code if isinstance(error, LeaflyError) else 1
     except KeyboardInterrupt:
         return EXIT_CODES["interrupted"]
-    for warning in run.read_manifest()["warnings"]:
+    for warning in run.read_manifest().warnings:
         print(f"Note: {warning}", file=sys.stderr)
     return 0
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
@@ -22,8 +23,9 @@ from leafly_crawler.importing.tables.request import TableFile, TableOptions
 from leafly_crawler.importing.writing import write
 from leafly_crawler.schema.places import STATE_NAMES
 from leafly_crawler.sources.public_addresses import public_file_name
-from leafly_crawler.storage.clock import now
-from leafly_crawler.storage.run import Manifest, Run
+from leafly_crawler.storage.dataset import kind_of
+from leafly_crawler.storage.manifest import ImportManifest, ImportOptions, InputRecord, now
+from leafly_crawler.storage.run import Run
 from leafly_crawler.storage.without_pandas import spare_pandas_import
 
 # What a browser saves beside a page, and what people keep beside their data. Any other file is judged by its content.
@@ -64,23 +66,28 @@ def import_tables(
         lists = StoreLists([file for file in others if file.outcome == "skipped" and collected.pages], encoding)
         menus = SavedMenus(collected, lists, stated, every_capture)
         rows = write(tables, menus, stated, rejects, draft)
-        if not rows["platforms"]:
+        if not rows.platforms:
             raise InputError(_why_nothing(names, inputs, rejects))
-        manifest = {
-            "tool_version": version("leafly-crawler"),
-            "kind": "import",
-            "status": "complete",
-            "message": None,
-            "synthetic": collected.is_synthetic or has_practice_data(inputs),
-            "started_at": started_at,
-            "finished_at": now(),
-            "options": {"files": names, "encoding": encoding, "sheet": sheet, "decimal": decimal}
-            | {"columns": columns, "units": options.units, "set": values or {}},
-            **rows,
-            "warnings": [*_losses(inputs, rejects), *tables.notes, *menus.notes(), *_doubts(rows, stated)],
-            "headers": tables.headers,
-            "inputs": [file.account() for file in inputs],
-        }
+        manifest = replace(
+            rows,
+            tool_version=version("leafly-crawler"),
+            status="complete",
+            synthetic=collected.is_synthetic or has_practice_data(inputs),
+            started_at=started_at,
+            finished_at=now(),
+            options=ImportOptions(
+                files=names,
+                encoding=encoding,
+                sheet=sheet,
+                decimal=decimal,
+                columns=columns,
+                units=options.units,
+                set=values or {},
+            ),
+            warnings=[*_losses(inputs, rejects), *tables.notes, *menus.notes(), *_doubts(rows, stated)],
+            headers=tables.headers,
+            inputs=[InputRecord(**file.account()) for file in inputs],
+        )
         run.replace_raw(draft.raw, manifest)
     return tables.how_read
 
@@ -91,8 +98,10 @@ def _check_paths(files: Sequence[Path], run: Run) -> None:
             raise InputError(f"{file} does not exist.")
         if any(file.resolve().is_relative_to(folder.resolve()) for folder in (run.raw, run.tables, run.exports)):
             raise InputError(f"Importing {file} into {run.path} would overwrite it. Choose another --out.")
-    if run.manifest_path.exists() and (kind := run.read_manifest().get("kind")) != "import":
+    if (kind := kind_of(run.path)) not in (None, "import"):
         raise InputError(f"{run.path} holds a {kind}, which is never overwritten. Choose another --out.")
+    if run.manifest_path.exists():
+        run.read_manifest()  # refuses one that is damaged, another program's or a later release's
 
 
 @contextmanager
@@ -154,10 +163,10 @@ def _losses(inputs: list[Input], rejects: Rejects) -> Iterator[str]:
         yield f"Rows set aside in the rejects table: {rejects.count:,}. The first is {rejects.first}."
 
 
-def _doubts(rows: Manifest, stated: Stated) -> Iterator[str]:
+def _doubts(rows: ImportManifest, stated: Stated) -> Iterator[str]:
     if (state := stated.values.get("state")) and state not in STATE_NAMES:
         yield f"{state!r} is not a US state, and is kept as it was typed."
-    if (unstated := rows["currencies"].get("unstated")) and rows["platforms"].keys() - {"table"}:
+    if (unstated := rows.currencies.get("unstated")) and rows.platforms.keys() - {"table"}:
         yield (
             f"{unstated:,} rows do not state their currency. If they share one, add --set currency=USD or the like; "
             "if they do not, put a stores.csv with each store's dispensary_id and state or province beside the files."

@@ -18,7 +18,7 @@ def _is_marked(folder: Path) -> bool:
     run = Run(folder.parent)
     with suppress(InputError, OSError):
         if folder in (run.tables, run.exports, run.archive, run.raw):
-            return bool(run.read_manifest().get("synthetic"))
+            return run.read_manifest().synthetic
     with suppress(OSError, ValueError, LookupError, TypeError):  # exports that were copied away from their run
         return bool(json.loads((folder / "datapackage.json").read_bytes())["run"]["synthetic"])
     return False

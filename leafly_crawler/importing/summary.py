@@ -4,45 +4,44 @@ from collections import Counter
 from pathlib import Path
 
 from leafly_crawler.errors import quoted
-from leafly_crawler.storage.provenance import cautions, date_of, source_of
-from leafly_crawler.storage.run import Manifest
-
-_MENU_STATUSES = {
-    "stores_whole": "complete",
-    "stores_incomplete": "incomplete",
-    "stores_imported": "with no total to check against",
-    "stores_without_menu": "without a menu",
-    "stores_pending": "whose menu is not among the files",
-}
+from leafly_crawler.provenance import cautions, date_of, source_of
+from leafly_crawler.storage.manifest import ImportManifest, InputRecord
 
 
-def account(manifest: Manifest, most: int | None = 8) -> list[str]:
+def account(manifest: ImportManifest, most: int | None = 8) -> list[str]:
     """What was read and what was not. `most` limits each list of files or stores."""
-    counts, inputs = manifest.get("counts", {}), manifest.get("inputs", [])
+    counts, inputs = manifest.counts, manifest.inputs
     lines = []
     if len(inputs) > 1:
-        outcomes = Counter(each["outcome"].replace("_", " ") for each in inputs)
+        outcomes = Counter(each.outcome.replace("_", " ") for each in inputs)
         lines.append(f"Files: {', '.join(f'{number:,} {outcome}' for outcome, number in outcomes.items())}")
-        skipped = [f"  Skipped {_explained(each)}" for each in inputs if each["outcome"] == "skipped"]
+        skipped = [f"  Skipped {_explained(each)}" for each in inputs if each.outcome == "skipped"]
         lines += _first(skipped, most)
-    if platforms := manifest.get("platforms"):
+    if platforms := manifest.platforms:
         lines.append(f"Rows by platform: {', '.join(f'{name} {rows:,}' for name, rows in platforms.items())}")
-    if menus := [f"{counts[key]:,} {words}" for key, words in _MENU_STATUSES.items() if counts.get(key)]:
+    stores = {
+        "complete": counts.stores_whole,
+        "incomplete": counts.stores_incomplete,
+        "with no total to check against": counts.stores_imported,
+        "without a menu": counts.stores_without_menu,
+        "whose menu is not among the files": counts.stores_pending,
+    }
+    if menus := [f"{number:,} {words}" for words, number in stores.items() if number]:
         lines.append(f"Stores: {', '.join(menus)}")
-    lines += _first([f"  {each['dispensary_id']}: {each['reason']}" for each in manifest.get("problems", [])], most)
-    return lines + [f"Note: {warning}" for warning in manifest.get("warnings", [])]
+    lines += _first([f"  {each.dispensary_id}: {each.reason}" for each in manifest.problems], most)
+    return lines + [f"Note: {warning}" for warning in manifest.warnings]
 
 
-def summary(manifest: Manifest, folder: Path) -> str:
-    rows = manifest.get("counts", {}).get("rows_fetched", 0)
-    opening = f"{folder}: {manifest.get('status')}. {rows:,} rows from {source_of(manifest)}, {date_of(manifest)}."
-    step = "report" if manifest.get("process") else "process"
-    closing = manifest.get("message") or f"Next: leafly {step} {quoted(folder)}"
+def summary(manifest: ImportManifest, folder: Path) -> str:
+    rows = manifest.counts.rows_fetched
+    opening = f"{folder}: {manifest.status}. {rows:,} rows from {source_of(manifest)}, {date_of(manifest)}."
+    step = "report" if manifest.process else "process"
+    closing = manifest.message or f"Next: leafly {step} {quoted(folder)}"
     return "\n".join([opening, *account(manifest, most=None), *cautions(manifest), closing])
 
 
-def _explained(file: Manifest) -> str:
-    return str(file["detail"] if file["file"] in file["detail"] else f"{file['file']}: {file['detail']}.")
+def _explained(file: InputRecord) -> str:
+    return file.detail if file.file in file.detail else f"{file.file}: {file.detail}."
 
 
 def _first(lines: list[str], most: int | None) -> list[str]:

@@ -13,20 +13,14 @@ from leafly_crawler.importing.stated import Stated
 from leafly_crawler.importing.tables.reading import Tables
 from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.schema.dispensaries import DISPENSARIES
-from leafly_crawler.storage.run import Manifest, Run
+from leafly_crawler.storage.manifest import ImportCounts, ImportManifest, Problem
+from leafly_crawler.storage.run import Run
 
-_COUNTED_STATUSES = {
-    "stores_whole": "complete",
-    "stores_incomplete": "incomplete",
-    "stores_imported": "imported",
-    "stores_without_menu": "no_menu",
-    "stores_pending": "pending",
-}
 _IN_A_PROBLEM = ("dispensary_id", "slug", "menu_status", "items_expected", "items_found")
 
 
-def write(tables: Tables, menus: SavedMenus, stated: Stated, rejects: Rejects, draft: Run) -> Manifest:
-    """Returns the manifest's part about the rows."""
+def write(tables: Tables, menus: SavedMenus, stated: Stated, rejects: Rejects, draft: Run) -> ImportManifest:
+    """Returns a manifest that so far says only what the rows hold."""
     extras = [(column.name, column.type) for column in menus.extra_columns if column.name not in tables.schema.names]
     if "menu_status" in stated.values and "menu_status" not in tables.schema.names:
         extras.append(("menu_status", pa.string()))
@@ -46,21 +40,23 @@ def write(tables: Tables, menus: SavedMenus, stated: Stated, rejects: Rejects, d
     parts = Parts(draft.raw_dispensaries, DISPENSARIES.arrow)
     parts.add(stores)
     parts.close()
-    statuses = Counter(stores["menu_status"].to_pylist())
-    counts = {"rows_fetched": products.parts.rows + rejects.count, "rows_rejected": rejects.count}
-    counts |= {"rows_undated": products.undated, "stores": len(stores)}
-    return {
-        "counts": counts | {key: statuses[status] for key, status in _COUNTED_STATUSES.items()},
-        "platforms": dict(products.platforms.most_common()),
-        "currencies": {code or "unstated": rows for code, rows in products.currencies.most_common()},
-        "collected_from": min(products.times).isoformat() if products.times else None,
-        "collected_to": max(products.times).isoformat() if products.times else None,
-        "problems": [
-            {name: store[name] for name in _IN_A_PROBLEM}
-            | {"reason": store["menu_status_reason"] or "its table says so"}
+    counts = ImportCounts(
+        rows_fetched=products.parts.rows + rejects.count, rows_rejected=rejects.count, rows_undated=products.undated
+    )
+    return ImportManifest(
+        counts=counts.with_stores(stores["menu_status"].to_pylist()),
+        platforms=dict(products.platforms.most_common()),
+        currencies={code or "unstated": rows for code, rows in products.currencies.most_common()},
+        collected_from=min(products.times).isoformat() if products.times else None,
+        collected_to=max(products.times).isoformat() if products.times else None,
+        problems=[
+            Problem(
+                **{name: store[name] for name in _IN_A_PROBLEM},
+                reason=store["menu_status_reason"] or "its table says so",
+            )
             for store in stores.filter(pc.equal(stores["menu_status"], "incomplete")).to_pylist()
         ],
-    }
+    )
 
 
 class _Products:

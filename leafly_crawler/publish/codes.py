@@ -8,7 +8,7 @@ import pyarrow as pa
 from leafly_crawler.errors import InputError
 from leafly_crawler.schema.arrays import map_distinct
 from leafly_crawler.schema.sharing import Shown
-from leafly_crawler.storage.run import Run
+from leafly_crawler.storage.folder import Folder
 
 KEY_FILE = "sharing.key"
 PREFIX = "coded_"
@@ -18,7 +18,7 @@ _KEY_BYTES = 32
 class Codes:
     """The key is made at a run's first sharing and then kept, so that all its exports and reports agree."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Folder) -> None:
         path = run.path / KEY_FILE
         if not path.exists():
             _make_key(run)
@@ -33,7 +33,7 @@ class Codes:
         return map_distinct(values, lambda text: text if shown.fullmatch(text) else self.of(text))
 
 
-def _make_key(run: Run) -> None:
+def _make_key(run: Folder) -> None:
     path = run.path / KEY_FILE
     with run.locked("sharing"):
         if not path.exists():

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from leafly_crawler.provenance import cautions
 from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.coverage import COVERAGE_TABLES
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.schema.validation import CORRECTIONS, VALIDATION_TABLES
-from leafly_crawler.storage.provenance import cautions
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.areas.tables import AREA_COLUMNS, AREA_TABLES
 from leafly_crawler.study.panel.folder import TABLES as PANEL_TABLES
@@ -22,7 +22,7 @@ RUN_TABLES = TABLES | {table.name: table for table in (_STORES, *STUDY_TABLES)}
 
 @dataclass(frozen=True)
 class Results:
-    folder: Run
+    folder: Run | Panel
     possible: list[str]
     tables: dict[str, Table]  # those that it has
     cautions: list[str]
@@ -31,7 +31,7 @@ class Results:
 def open_results(path: Path) -> Results:
     if (panel := Panel(path)).is_panel():
         tables = {name: panel.declared(name) for name in PANEL_TABLES if panel.has_table(name)}
-        return Results(panel, list(PANEL_TABLES), tables, panel.read_manifest()["cautions"])
+        return Results(panel, list(PANEL_TABLES), tables, panel.read_manifest().cautions)
     run = Run(path)
     # An unprocessed run has no tables, and asking for its products says how to make them.
     tables = {name: table for name, table in RUN_TABLES.items() if name == "products" or run.has_table(name)}

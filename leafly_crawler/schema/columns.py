@@ -57,6 +57,10 @@ class Table:
     def arrow(self) -> pa.Schema:
         return arrow_schema(self.columns)
 
+    def of_rows(self, rows: list[dict[str, Any]]) -> pa.Table:
+        """Sorted by the key."""
+        return pa.Table.from_pylist(rows, self.arrow).sort_by([(name, "ascending") for name in self.key])
+
     def conform(self, rows: pa.Table, *, fill: bool = True) -> pa.Table:
         """The declared columns in order, then any others that `rows` has. With `fill`, an absent one is null."""
         present, declared = set(rows.column_names), set(self.names)

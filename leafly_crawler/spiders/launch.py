@@ -36,4 +36,4 @@ def launch(spider_class: type[DispensariesSpider], options: Options, process: As
             raise ending
         manifest = session.end(ending, spider_class.reads_menus)
     print(summary(manifest, options.out))
-    return str(manifest["status"])
+    return manifest.status

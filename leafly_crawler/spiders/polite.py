@@ -52,7 +52,7 @@ class PoliteSpider(scrapy.Spider):
         self.options, self.plan, self.team, self.user_agent_text = options, plan, team or Team(), options.user_agent
         self.pages = Fetcher(self.download, options.concurrency, earlier)
         self.gate = Gate(options.pace, self.pages.robots, self._heed_block, self.team)
-        self.addresses = Addresses(() if plan.scope.is_one_site else plan.sites)
+        self.addresses = Addresses(plan.stores_own_sites)
         self.ending: BaseException | None = None  # a Stop or a fault; None if the work was done
         self._task: asyncio.Task[None] | None = None
 
@@ -77,7 +77,7 @@ class PoliteSpider(scrapy.Spider):
                 self._task.cancel()
 
     def _heed_block(self, reason: str) -> None:
-        if self.plan.scope.is_one_site:
+        if self.plan.stores_fall_together:
             self.halt(Stop("blocked", reason))
             self.team.block(reason)
 

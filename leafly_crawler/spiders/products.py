@@ -16,7 +16,7 @@ class ProductsSpider(dispensaries.DispensariesSpider):
         stages = self.stages()
         await super().work()
         session = self.session
-        if stages and verdict(session.ledger)[0] in ("complete", "partial"):
+        if stages and verdict(session.plan, session.ledger)[0] in ("complete", "partial"):
             session.ledger.note(message="The menus are read. Details are being fetched, or the crawl was killed.")
             write_out(session.run, session.ledger)
             session.progress.say("The menus are read, and `leafly process` can use them already.")
@@ -30,5 +30,5 @@ class ProductsSpider(dispensaries.DispensariesSpider):
 
             stages.append(BrowserPages(self))
         if options.images:
-            stages.append(Images(self.pages, session.run, session.scope, session.ledger))
+            stages.append(Images(self.pages, session.run, session.plan, session.ledger))
         return in_order(stages)

@@ -1,8 +1,11 @@
 """The one way to write files: start in a new, empty or own folder, and replace or remove only what was written here."""
 
+import hashlib
+import json
 import os
 import shutil
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -14,9 +17,18 @@ from uuid import uuid4
 from filelock import FileLock, Timeout
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.storage.journal import CHANGING, UNCHECKED, Journal, checksum
 
 HIDDEN = ".leafly"
+_ELSEWHERE = "Name a new or empty folder."
+# In place of a checksum, for a file that changes in place, such as the ledger.
+CHANGING = "changing"
+# In place of a checksum that nothing recorded. Such a file may have been edited, so it is never overwritten.
+UNCHECKED = "unchecked"
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 @dataclass(frozen=True)
@@ -184,17 +196,51 @@ class Folder:
         return self._hidden / "kind"
 
     @cached_property
-    def _journal(self) -> Journal:
-        return Journal(self._hidden / "written.jsonl")
+    def _journal(self) -> "_Journal":
+        return _Journal(self._hidden / "written.jsonl")
 
     @cached_property
     def _locks(self) -> dict[str, FileLock]:
         return {}
 
 
-_ELSEWHERE = "Name a new or empty folder."
-
-
 def _discard(scratch: Path) -> None:
     shutil.rmtree(scratch, ignore_errors=True)
     Path(f"{scratch}.lock").unlink(missing_ok=True)
+
+
+class _Journal:
+    """The files that this program wrote in a folder, with their checksums.
+
+    A line is added before each file is put in place, so after a kill the file has one of its last two checksums.
+    """
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._files: dict[str, tuple[str, ...]] = {}
+        self._bytes_read = 0
+        self._reading = threading.Lock()
+
+    def files(self) -> dict[str, tuple[str, ...]]:
+        """Each file's last two checksums, the newest first, by its path within the folder."""
+        with self._reading, suppress(FileNotFoundError, NotADirectoryError), self.path.open("rb") as file:
+            file.seek(self._bytes_read)  # other processes may have added lines
+            for line in file:
+                if line.endswith(b"\n"):
+                    self._bytes_read += len(line)
+                    self._apply(line)
+        return self._files
+
+    def record(self, checksums: dict[str, str | None]) -> None:
+        """None records that the file was removed."""
+        lines = "".join(f"{json.dumps(entry)}\n" for entry in checksums.items())
+        with self.path.open("ab") as file:
+            file.write(f"\n{lines}".encode())  # the first break ends a line that a full disk cut short
+
+    def _apply(self, line: bytes) -> None:
+        with suppress(ValueError):
+            name, newest = json.loads(line)
+            if newest is None:
+                self._files.pop(name, None)
+            else:
+                self._files[name] = (newest, *self._files.get(name, ())[:1])

@@ -1,33 +1,48 @@
-"""A run's folder and its manifest."""
+"""A run's folder: its raw rows, and the tables that commands made from them."""
 
 import hashlib
 import json
-from dataclasses import dataclass
-from functools import cached_property
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TypeVar
 
-from filelock import FileLock
+import pyarrow as pa
+import pyarrow.parquet as pq
 
-from leafly_crawler.errors import InputError, quoted
-from leafly_crawler.storage.folder import Folder
-from leafly_crawler.storage.journal import checksum
-from leafly_crawler.storage.known_files import known_files, tables_by_maker
+from leafly_crawler.errors import INTERRUPTED, InputError, quoted
+from leafly_crawler.schema.columns import Table
+from leafly_crawler.schema.listings import LISTINGS
+from leafly_crawler.storage.dataset import Dataset, is_parquet, kind_of
+from leafly_crawler.storage.folder import CHANGING, checksum
+from leafly_crawler.storage.formats import StoredTable, migrations_since
+from leafly_crawler.storage.manifest import CrawlManifest, ImportManifest, ProcessRecord, Record, RunManifest, RunRecord
 
-FORMAT_VERSION = 2
+EXIT_CODES = {
+    "complete": 0,
+    "listed": 0,
+    "failed": 1,
+    "partial": 3,
+    "blocked": 4,
+    "drifted": 5,
+    "interrupted": INTERRUPTED,
+}
 
-EXIT_CODES = {"complete": 0, "listed": 0, "failed": 1, "partial": 3, "blocked": 4, "drifted": 5, "interrupted": 130}
+_LEDGER_FILES = ("ledger.sqlite", "ledger.sqlite-wal", "ledger.sqlite-shm", "ledger.sqlite-journal")
+_ARCHIVE_FILE = re.compile(r"archive/\d{8}T\d{6}\.\d{6}-[0-9a-f]{8}\.warc\.gz")
+_FIXED_FILE = re.compile(
+    r"raw/\w+/(part-\d{5}|[a-z0-9-]*-[0-9a-f]{10}|empty|stores|rejects)\.parquet"
+    r"|images/[0-9a-f]{2}/[0-9a-f]{64}\.\w+"
+    r"|areas/(boundaries\.parquet|outlines\.geojson)"
+)
 
-Manifest = dict[str, Any]
+R = TypeVar("R", bound=RunRecord)
 
 
 @dataclass(frozen=True)
-class Run(Folder):
+class Run(Dataset[RunManifest, RunRecord]):
     kind: str = "run"
-
-    @property
-    def manifest_path(self) -> Path:
-        return self.path / "manifest.json"
 
     @property
     def raw(self) -> Path:
@@ -53,136 +68,156 @@ class Run(Folder):
     def inputs(self) -> Path:
         return self.path / "inputs"
 
-    @property
-    def tables(self) -> Path:
-        return self.path / "tables"
+    def is_run(self) -> bool:
+        """It has a manifest of this program's. `read_manifest` says so if that is a panel's."""
+        return kind_of(self.path) is not None
 
-    @property
-    def exports(self) -> Path:
-        return self.path / "exports"
+    def refuse_if_a_subset(self) -> None:
+        if self.is_run() and (subset := self.read_manifest().subset):
+            raise InputError(f"{self.path} holds a subset of {subset.parent}, which only `leafly subset` remakes.")
 
-    @property
-    def report(self) -> Path:
-        return self.path / "report.html"
+    # Raw rows
 
     def parts(self, folder: Path) -> list[Path]:
         """The Parquet parts of a folder of raw/. A file that the user put there is not one."""
         return list(self.written(folder))
+
+    def open_raw(self, table: Table) -> list[StoredTable]:
+        """The parts of raw/ that hold listings, dispensaries, rejects or a subset's evidence, in today's shape."""
+        folder = self.raw_products if table.name == LISTINGS.name else self.raw / table.name
+        manifest = self.read_manifest()
+        return [StoredTable(part, table, manifest.format_version, manifest.kind) for part in self.parts(folder)]
+
+    def read_raw(self, table: Table) -> pa.Table:
+        parts = [table.conform(part.read()) for part in self.open_raw(table)]
+        return pa.concat_tables(parts or [table.arrow.empty_table()], promote_options="default")
 
     def raw_digest(self) -> str | None:
         """Names the exact contents of raw/; None where a run was copied without it."""
         parts = [(path.relative_to(self.raw).as_posix(), known) for path, known in self.written(self.raw).items()]
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest() if parts else None
 
-    def table(self, name: str) -> Path:
-        """A finished table's file. Every reader comes here, so that none is given a stale or damaged table."""
-        path, (maker, record) = self.tables / f"{name}.parquet", self._record_of(name)
-        again = f"leafly process {quoted(self.path)}" if maker == "process" else f"the same {maker} command again"
-        if not path.exists():
-            raise InputError(f"{self.path} has no {name} table yet. Make it with: {again}")
-        if self._is_stale(record):
-            raise InputError(f"The rows of {self.path} have changed since its tables were made. Mend it with: {again}")
-        if (recorded := record.get("tables", {}).get(name)) and recorded != checksum(path):
-            raise InputError(f"{path} is damaged, or was changed after it was made. Mend it with: {again}")
-        if not recorded and not _is_parquet(path):
-            raise InputError(f"{path} is damaged. Mend it with: {again}")
-        return path
-
-    def has_table(self, name: str) -> bool:
-        """A run has the tables of its sectors and release, and those that later commands made from its present rows."""
-        maker, record = self._record_of(name)
-        if "tables" not in record:  # format 1 kept no list
-            return self.tables / f"{name}.parquet" in self.written(self.tables)
-        return name in record["tables"] and (maker == "process" or not self._is_stale(record))
-
-    def _record_of(self, table: str) -> tuple[str, Manifest]:
-        """The key and value in the manifest that say how the table was made."""
-        manifest = self.read_manifest()
-        maker = next((key for key, made in tables_by_maker(manifest).items() if table in made), "process")
-        return maker, manifest.get(maker) or {}
-
-    def _is_stale(self, record: Manifest) -> bool:
-        return bool(record.get("raw_digest")) and self.raw_digest() not in (None, record["raw_digest"])
-
-    def is_run(self) -> bool:
-        """Other programs write a manifest.json too."""
-        try:
-            return {"format_version", "status"} <= set(json.loads(self.manifest_path.read_bytes()).keys())
-        except (OSError, ValueError, AttributeError):
-            return False
-
-    def read_manifest(self) -> Manifest:
-        try:
-            manifest = json.loads(self.manifest_path.read_bytes())
-        except (FileNotFoundError, NotADirectoryError):
-            raise InputError(f"{self.path} is not a run's folder: it has no manifest.json.") from None
-        except ValueError as error:
-            raise InputError(f"{self.manifest_path} is damaged: {error}") from None
-        if not isinstance(manifest, dict) or not isinstance(manifest.get("format_version"), int):
-            raise InputError(f"{self.manifest_path} is not a leafly-crawler manifest: it has no format_version.")
-        if manifest["format_version"] > FORMAT_VERSION:
-            raise InputError(
-                f"{self.path} has format version {manifest['format_version']}, and this release reads up to "
-                f"{FORMAT_VERSION}. Upgrade leafly-crawler."
-            )
-        return manifest
-
-    def update_manifest(self, changes: Manifest) -> None:
-        """Set top-level keys and keep the rest, so that a crawl and `process` can each record their own."""
-        self.reserve(self.manifest_path)
-        with FileLock(self.path / ".manifest.lock"):
-            current = self.read_manifest() if self.manifest_path.exists() else {"format_version": FORMAT_VERSION}
-            with self.replacing(self.manifest_path) as draft:
-                draft.write_text(json.dumps(current | changes, indent=2) + "\n", encoding="utf-8")
-
-    def replace_raw(self, draft: Path, manifest: Manifest) -> None:
+    def replace_raw(self, draft: Path, manifest: RunManifest) -> None:
         """Make the parts under `draft`, in a scratch folder, the whole of raw/. The caller holds the process lock."""
-        if "subset" not in manifest:
+        if not manifest.subset:
             self.refuse_if_a_subset()
         parts = {self.raw / part.relative_to(draft): part for part in sorted(draft.glob("*/*.parquet"))}
-        self.upgrade()
         self.refuse_if_in_the_way(*parts)
         # Marked first, so that a kill among the parts leaves a folder that says so.
-        self.update_manifest(manifest | {"status": "interrupted", "message": "Run the same command again."})
+        self.write_manifest(replace(manifest, status="interrupted", message="Run the same command again."))
         self.install(parts)
         self.remove(*set(self.parts(self.raw)) - set(parts))
-        self.update_manifest(manifest)
+        self.write_manifest(manifest)
 
-    def refuse_if_a_subset(self) -> None:
-        if self.is_run() and (subset := self.read_manifest().get("subset")):
-            raise InputError(f"{self.path} holds a subset of {subset['parent']}, which only `leafly subset` remakes.")
+    def check_raw(self) -> int:
+        """The number of listings in raw/, or an error that names what is missing and the command that mends it.
 
-    def upgrade(self) -> None:
-        """Migrate an earlier format, before raw/ is read or changed. It is safe to stop and do again."""
-        if not self.manifest_path.exists() or (manifest := self.read_manifest())["format_version"] == FORMAT_VERSION:
+        The parts are then in today's format, and may be read as plain files.
+        """
+        manifest = self.read_manifest()
+        if isinstance(manifest, CrawlManifest):
+            mend, stores = f"Mend it with: leafly replay {quoted(self.path)}", manifest.counts.stores_listed
+        else:
+            mend, stores = "Run the command that made it again.", manifest.counts.stores
+            if manifest.status == "interrupted":
+                raise InputError(f"{self.path} was interrupted while it was being written. {mend}")
+        for part in self.parts(self.raw):
+            if not part.exists():
+                raise InputError(f"{part} is missing. {mend}")
+            if not self._is_sound(part):
+                raise InputError(f"{part} is damaged. {mend}")
+        rows = sum(int(pq.read_metadata(part).num_rows) for part in self.parts(self.raw_products))
+        if not self.is_locked("crawl"):  # a running crawl's manifest lags its parts
+            if (expected := manifest.counts.rows_kept) != rows:
+                raise InputError(f"{self.raw_products} holds {rows:,} rows, and the manifest says {expected:,}. {mend}")
+            if stores and not self.parts(self.raw_dispensaries):
+                raise InputError(f"{self.raw_dispensaries} is missing. {mend}")
+        self.upgrade()
+        return rows
+
+    def _is_sound(self, part: Path) -> bool:
+        return self.is_intact(part) and is_parquet(part)
+
+    # What commands made from them
+
+    def processing(self) -> ProcessRecord:
+        if (record := self.read_manifest().process) is None:
+            raise InputError(f"{self.path} has not been processed yet. Run: leafly process {quoted(self.path)}")
+        return record
+
+    def is_current(self, record: Record) -> bool:
+        """The one test of staleness: the record's tables were made from the rows that the run now has."""
+        return not isinstance(record, RunRecord) or record.fits(self._rows_digest(), self.processing())
+
+    def current(self, record: R | None) -> R | None:
+        return record if record and self.is_current(record) else None
+
+    def has_table(self, name: str) -> bool:
+        """Stale tables of processing count, so that a reader is told to process again. Later commands' do not."""
+        record = self._record_of(name)
+        return record is not None and (isinstance(record, ProcessRecord) or self.is_current(record))
+
+    def drop(self, record: RunRecord) -> None:
+        """Forget a record, and remove its tables."""
+        with self.edit_manifest() as manifest:
+            setattr(manifest, record.key, None)
+        self._remove_unlisted_tables()
+
+    def drop_stale(self) -> list[str]:
+        """After processing: drop what later commands made from other rows. Returns lines for the user."""
+        later = [record for record in self._records() if not isinstance(record, ProcessRecord)]
+        stale = [record for record in later if not self.is_current(record)]
+        for record in stale:
+            self.drop(record)
+        return [record.note_when_dropped() for record in stale]
+
+    def _records(self) -> list[RunRecord]:
+        return [record for record in self.read_manifest().records if isinstance(record, RunRecord)]
+
+    def _rows_digest(self) -> str | None:
+        return self.raw_digest() or self.processing().raw_digest
+
+    def _enter(self, record: RunRecord) -> None:
+        if not isinstance(record, ProcessRecord):  # which names its own, as a crawl may be adding rows meanwhile
+            record.raw_digest = self.processing().raw_digest or self.raw_digest()
+        with self.edit_manifest() as manifest:
+            setattr(manifest, record.key, record)
+
+    def _command_for(self, record: Record | None) -> str:
+        if isinstance(record, RunRecord) and not isinstance(record, ProcessRecord):
+            return f"the same {record.key} command again"
+        return f"leafly process {quoted(self.path)}"
+
+    # Earlier formats
+
+    def _manifest_type(self, kind: str) -> type[RunManifest]:
+        if kind == "panel":
+            raise InputError(f"{self.path} is a panel, and a run's folder is needed.")
+        return CrawlManifest if kind == "crawl" else ImportManifest
+
+    def _upgrade_files(self) -> None:
+        """The rows are the same in their new shape, so what was made from them stays current."""
+        if not any(migration.columns for migration in migrations_since(self.read_manifest().format_version)):
             return
-        from leafly_crawler.storage.migration import with_added_columns
-        from leafly_crawler.storage.parts import from_parquet, to_parquet
-
         self.claim()
-        for part in filter(_is_parquet, self.parts(self.raw_products)):
-            with self.replacing(part) as draft:
-                rows = with_added_columns(from_parquet(part.read_bytes()), manifest.get("kind", "import"))
-                draft.write_bytes(to_parquet(rows) or part.read_bytes())
-        changes: Manifest = {"format_version": FORMAT_VERSION}
-        if record := manifest.get("process"):  # from now on, a change to raw/ shows these tables to be stale
-            changes["process"] = record | {"raw_digest": self.raw_digest()}
-        self.update_manifest(changes)
+        current = [record for record in self._records() if self.is_current(record)]
+        for path, part in zip(self.parts(self.raw_products), self.open_raw(LISTINGS), strict=True):
+            if self._is_sound(path):
+                with self.replacing(path) as draft:
+                    part.rewrite(draft)
+        with self.edit_manifest() as manifest:
+            for record in current:
+                setattr(manifest, record.key, replace(record, raw_digest=self.raw_digest()))
 
-    def _recognised(self) -> dict[str, str]:
-        return self._known_files if self.is_run() else {}
-
-    @cached_property
-    def _known_files(self) -> dict[str, str]:
-        return known_files(self.path, self.read_manifest())
-
-
-def _is_parquet(path: Path) -> bool:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
-    try:
-        pq.read_metadata(path)
-    except (pa.ArrowException, OSError):
-        return False
-    return True
+    def _known_files(self, manifest: RunManifest) -> Iterable[tuple[Path, str]]:
+        yield from super()._known_files(manifest)
+        if isinstance(manifest, CrawlManifest):
+            yield from ((self.path / name, CHANGING) for name in _LEDGER_FILES)
+        if manifest.process:
+            yield from ((self.inputs / name, known) for name, known in manifest.process.inputs.items())
+        for pattern in "archive/*", "areas/*", "raw/*/*", "images/*/*":
+            for path in self.path.glob(pattern):
+                if _ARCHIVE_FILE.fullmatch(self._name(path)):
+                    yield path, CHANGING
+                elif _FIXED_FILE.fullmatch(self._name(path)):
+                    yield path, checksum(path)

@@ -9,7 +9,6 @@ import pyarrow as pa
 from mrjob.protocol import BytesValueProtocol, StandardJSONProtocol, TextValueProtocol
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.storage.run import Run
 from mapreduce_jobs.runtime.engine.base import Job
 from mapreduce_jobs.runtime.engine.inputs import is_remote, open_parquet, read_batches, write_input
 from mapreduce_jobs.runtime.text_pieces import name_pieces, read_piece
@@ -83,6 +82,8 @@ class TextJob(Job):
 
 
 def _files(argument: str) -> list[str]:
+    from leafly_crawler.storage.run import Run  # whose libraries are not on every node
+
     if argument == "-" or is_remote(argument):
         return [argument]
     path = Path(argument).resolve()

@@ -8,7 +8,7 @@ SECTORS: list[Sector] = [
     CANNABIS,
     NICOTINE,
 ]
-DEFAULT = CANNABIS  # for a row that nothing places, and for runs of format 1
+DEFAULT = CANNABIS  # for a row that nothing places
 
 
 def sector_named(name: str) -> Sector:

@@ -1,15 +1,13 @@
 """For readers of a run: its sectors, and the columns and tables that apply to them."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
 
 from mapreduce_jobs.sectors.common.sector import Sector
 from mapreduce_jobs.sectors.known import DEFAULT, SECTORS
 
 
-def sectors_of(manifest: Mapping[str, Any]) -> list[Sector]:
-    """The sectors that a processed run has rows of. A run with no rows, or of format 1, has the default one."""
-    rows = (manifest.get("process") or {}).get("sectors") or {}
+def sectors_of(rows: Mapping[str, int]) -> list[Sector]:
+    """The sectors that have rows, given the manifest's `sectors`. A run with no rows has the default one."""
     return [sector for sector in SECTORS if rows.get(sector.name)] or [DEFAULT]
 
 

@@ -8,7 +8,7 @@ from leafly_crawler.study.compare.changes import compare
 from leafly_crawler.study.compare.wave import open_wave
 from tests.panel.support import run_command, wave_run
 from tests.report.support import finished_run, store
-from tests.support import leafly
+from tests.support import SUBSET, leafly
 
 
 def item(number, price, at="a", **facts):
@@ -152,7 +152,7 @@ def test_prices_in_different_currencies_are_not_compared(tmp_path):
 
 
 def test_a_subset_gives_no_exits(tmp_path):
-    result = compared(tmp_path, [item(1, 10.0), item(2, 10.0)], [item(1, 10.0)], subset={"steps": []})
+    result = compared(tmp_path, [item(1, 10.0), item(2, 10.0)], [item(1, 10.0)], subset=SUBSET)
     assert changes(result) == [["Item 2", "unobserved"]]
 
 

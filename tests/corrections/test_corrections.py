@@ -86,13 +86,13 @@ def test_the_rules_own_values_can_be_had_back_in_a_subset_too(corrected, process
 def test_they_survive_reprocessing_without_their_file(corrected, tmp_path, runner):
     run = copy_of(corrected, tmp_path)
     run_command("process", run.path, "--runner", runner)
-    assert run.read_manifest()["process"]["tables"] == corrected.read_manifest()["process"]["tables"]
+    assert run.read_manifest().process.tables == corrected.read_manifest().process.tables
 
 
 def test_dropping_them_gives_the_first_tables_back(corrected, processed, tmp_path):
     run = copy_of(corrected, tmp_path)
     run_command("process", run.path, "--drop-corrections")
-    assert run.read_manifest()["process"]["tables"] == processed.read_manifest()["process"]["tables"]
+    assert run.read_manifest().process.tables == processed.read_manifest().process.tables
     assert not (run.tables / "corrections.parquet").exists() and not run.has_table("corrections")
 
 
@@ -109,7 +109,7 @@ def test_an_edited_export_corrects_only_what_was_edited(run, tmp_path):
     edited = (run.exports / "products.csv").read_text("utf-8-sig").replace(",3.5,", ",7,", 1)
     for _ in range(2):
         assert correct(run, tmp_path, edited)["f0"]["price_per_g"] == 5
-        assert run.read_manifest()["corrections"]["columns"] == {"net_g": 1}
+        assert run.read_manifest().corrections.columns == {"net_g": 1}
 
 
 @pytest.mark.parametrize(

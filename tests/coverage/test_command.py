@@ -8,7 +8,7 @@ import openpyxl
 import pytest
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.study.coverage.record import coverage_sentence, current_coverage
+from leafly_crawler.study.coverage.record import coverage_sentence
 from leafly_crawler.study.coverage.standing import is_active, is_store
 from tests.coverage.support import call, processed, rows_of
 from tests.formats.released import released_run
@@ -34,6 +34,10 @@ MATCHES = [
     ("c", None, "not matched"),
     ("d", None, "other state"),
 ]
+
+
+def current_coverage(run):
+    return run.current(run.read_manifest().coverage)
 
 
 @pytest.fixture(scope="module")
@@ -63,8 +67,8 @@ def test_only_active_stores_of_the_lists_state_count(run, cover):
     assert "Premises Address as address" in printed
     assert "unlicensed" not in printed.lower()
     record = current_coverage(run)
-    assert record["licences_sha256"] == hashlib.sha256(LIST.encode()).hexdigest()
-    assert record["left_out"] == {"Retail Marijuana Cultivation": 1, "Expired": 1}
+    assert record.licences_sha256 == hashlib.sha256(LIST.encode()).hexdigest()
+    assert record.left_out == {"Retail Marijuana Cultivation": 1, "Expired": 1}
     assert "3 active store licences in NV (list.csv), 2 (66.7%)" in coverage_sentence(record)
 
 
@@ -96,7 +100,7 @@ def test_a_shop_with_two_licences_covers_both_and_a_repeated_row_counts_once(run
     more = "M-1,Juniper Medical,,1 Elm St,Reno,Washoe,NV,Medical Dispensary,Active\n" + LIST.splitlines()[-1]
     assert "Premises: 2 of 3" in cover(LIST + more)
     assert {(None, 5, "same premises"), (None, 6, "repeated"), ("a", 0, "matched")} < set(outcomes(run))
-    assert current_coverage(run)["share"] == 3 / 4
+    assert current_coverage(run).share == 3 / 4
 
 
 def test_an_address_that_every_row_gives_is_not_a_place(run, cover):
@@ -148,7 +152,7 @@ def test_doubt_is_refused_with_the_option_that_settles_it(run, cover, text, caus
     with pytest.raises(InputError, match=cause):
         cover(text)
     cover(text, *options)
-    assert current_coverage(run)["licences"] == licences
+    assert current_coverage(run).licences == licences
 
 
 @pytest.mark.parametrize(
@@ -187,7 +191,7 @@ def test_results_last_until_the_rows_change(tmp_path):
     (tmp_path / "list.csv").write_text(LIST)
     call("coverage", run.path, "--licences", tmp_path / "list.csv")
     call("process", run.path)
-    assert (current_coverage(run)["share"], outcomes(run)) == (2 / 3, MATCHES)
+    assert (current_coverage(run).share, outcomes(run)) == (2 / 3, MATCHES)
 
     (tmp_path / "menus.csv").write_text(MENUS.replace("Juniper", "Cedar"))
     assert "Run leafly coverage again" in call("process", tmp_path / "menus.csv", "--out", run.path)
@@ -207,4 +211,4 @@ def test_californias_own_export(tmp_path):
     run = processed(tmp_path, MENUS.replace("NV", "CA"))
     call("coverage", run.path, "--licences", SHARED / "licences/ca_retailers_2026-04-18.csv")
     record = current_coverage(run)
-    assert (record["rows"], record["licences"], record["licences_matched"]) == (1_670, 1_211, 0)
+    assert (record.rows, record.licences, record.licences_matched) == (1_670, 1_211, 0)

@@ -5,7 +5,7 @@ import pytest
 
 from leafly_crawler.storage.run import Run
 from mapreduce_jobs.steps.tables import TABLES
-from tests.support import write_table
+from tests.support import commit_tables, write_manifest
 
 NOON = datetime(2025, 3, 4, 12, 30, 15, tzinfo=UTC)
 FORMULAS = ['=HYPERLINK("http://a.example")', "+1 for taste", "@SUM(A1)", "-Indoor-", "'=quoted"]
@@ -31,8 +31,7 @@ PRODUCTS = {
 def run(tmp_path):
     """A processed run whose products hold awkward values, and whose other tables are empty."""
     run = Run(tmp_path / "run")
-    run.update_manifest({"kind": "import", "status": "complete", "process": {"finished_at": "first"}})
-    for name, table in TABLES.items():
-        rows = table.conform(pa.table(PRODUCTS)) if name == "products" else table.arrow.empty_table()
-        write_table(run, run.tables / f"{name}.parquet", rows)
+    write_manifest(run, process={"finished_at": "first"})
+    tables = {name: table.arrow.empty_table() for name, table in TABLES.items()}
+    commit_tables(run, **tables | {"products": TABLES["products"].conform(pa.table(PRODUCTS))})
     return run

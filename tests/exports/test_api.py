@@ -13,7 +13,8 @@ def test_missing_values_do_not_change_a_columns_type(run):
 
 
 def test_a_partial_run_warns_and_an_unknown_table_is_refused(run):
-    run.update_manifest({"status": "partial"})
+    with run.edit_manifest() as manifest:
+        manifest.status = "partial"
     with pytest.warns(UserWarning, match="is partial"):
         assert list(load_tables(run.path, "rejects")) == ["rejects"]
     with pytest.raises(InputError, match="The tables are products"):

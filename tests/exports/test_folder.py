@@ -8,7 +8,7 @@ import pytest
 from leafly_crawler.publish.exports import export
 from leafly_crawler.publish.exports.export import export_run
 from mapreduce_jobs.steps.tables import TABLES
-from tests.support import leafly, write_table
+from tests.support import commit_tables, leafly
 
 
 def contents(run):
@@ -52,7 +52,7 @@ def test_a_shareable_folder_holds_none_of_the_stores_text(run):
         "dispensaries": {"name": ["North Star"]},
     }
     for name, columns in rows.items():
-        write_table(run, run.tables / f"{name}.parquet", TABLES[name].conform(pa.table(columns)))
+        commit_tables(run, **{name: TABLES[name].conform(pa.table(columns))})
     export_run(run, "dta")
     assert secret.encode() in contents(run)["products.dta"]
     assert "dta files held the stores' text" in export_run(run, "csv", shareable=True).notes[0]
@@ -85,7 +85,8 @@ def test_a_failed_export_leaves_the_last_good_one(run, monkeypatch):
 
 def test_the_command_says_what_to_beware_of(run):
     export_run(run, "dta")
-    run.update_manifest({"status": "partial", "synthetic": True, "process": {"finished_at": "second"}})
+    with run.edit_manifest() as manifest:
+        manifest.status, manifest.synthetic, manifest.process.finished_at = "partial", True, "second"
     printed = leafly("export", run.path, "--format", "CSV").stdout
     for words in ("5 rows", "products.csv", "is partial", "SYNTHETIC", "dta files are from earlier tables"):
         assert words in printed

@@ -17,7 +17,7 @@ from leafly_crawler.publish.exports.export import export_run
 from leafly_crawler.storage.run import Run
 from mapreduce_jobs.steps.tables import TABLES
 from tests.exports.conftest import FORMULAS, LONG, NOON, PRODUCTS
-from tests.support import write_table
+from tests.support import commit_tables
 
 
 @pytest.fixture(autouse=True)
@@ -26,7 +26,7 @@ def small_batches(monkeypatch):
 
 
 def replace_table(run, name, **columns):
-    write_table(run, run.tables / f"{name}.parquet", TABLES[name].conform(pa.table(columns)))
+    commit_tables(run, **{name: TABLES[name].conform(pa.table(columns))})
 
 
 def sheet_columns(sheet):

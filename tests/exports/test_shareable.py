@@ -22,7 +22,7 @@ from leafly_crawler.storage.run import Run
 from mapreduce_jobs.steps.products import PRODUCTS
 from tests.panel.support import item, panel_of, run_command
 from tests.report.support import data_of, parsed
-from tests.support import write_table
+from tests.support import commit_tables
 
 MARK = "zqxj"
 REPLIES = sorted((Path(__file__).parents[1] / "sources").glob("*/*/reply.*"))
@@ -166,7 +166,7 @@ def test_plain_values_stay_and_codes_depend_on_the_runs_key(run, tmp_path):
         "size": ["1/8 oz", "Blue Dream 1g"],
         "category": ["Pre-Rolls", "Dreamy picks"],
     }
-    write_table(run, run.tables / "products.parquet", PRODUCTS.conform(pa.table(rows)))
+    commit_tables(run, products=PRODUCTS.conform(pa.table(rows)))
     other = Run(Path(shutil.copytree(run.path, tmp_path / "other")))
 
     def shared(run):
@@ -206,7 +206,8 @@ def test_a_panels_cautions_do_not_name_a_store_after_a_product(tmp_path):
     store = f"web_page:{MARK}"
     waves = [{"products": [item(n, at=store) for n in range(20)], "menus": {store: "imported"}} for _ in range(2)]
     panel = panel_of(tmp_path, *waves)
-    panel.update_manifest({"cautions": [f"Check {store}."]})
+    with panel.edit_manifest() as manifest:
+        manifest.cautions = [f"Check {store}."]
     assert MARK not in str(page := parsed(panel, shareable=True)) and "Check coded_" in str(page)
 
 

@@ -7,7 +7,7 @@ import pytest
 
 from leafly_crawler.api import load_tables
 from leafly_crawler.cli.processing import Processing
-from leafly_crawler.storage.run import FORMAT_VERSION
+from leafly_crawler.storage.formats import FORMAT_VERSION
 from tests.formats.released import released_run
 from tests.support import leafly
 
@@ -38,7 +38,7 @@ def test_processing_again_migrates_and_keeps_every_row(tmp_path, name, platform)
     after = tables(run)["products"]
     kept = ["listing_id", "dispensary_id", "name", "brand", "price", "description"]
     assert after[kept].equals(before[kept]) and set(after["platform"]) == {platform}
-    assert run.read_manifest()["format_version"] == FORMAT_VERSION
+    assert run.read_manifest().format_version == FORMAT_VERSION
     assert list(run.path.rglob("*.changed-*")) == []
 
 

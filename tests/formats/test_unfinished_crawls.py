@@ -9,6 +9,7 @@ from leafly_crawler.crawl.ledger import open_ledger
 from leafly_crawler.crawl.replay import replay
 from leafly_crawler.demo import GeneratedMarket, serve
 from leafly_crawler.schema.listings import LISTINGS
+from leafly_crawler.storage.formats import FORMAT_VERSION
 from tests.crawl.harness import Command, Crawl, truth
 from tests.formats.released import released_run
 
@@ -20,7 +21,7 @@ def practice_site(port):
 
 
 def assert_whole(crawl):
-    assert (crawl.manifest["status"], crawl.manifest["format_version"]) == ("complete", 2)
+    assert (crawl.manifest["status"], crawl.manifest["format_version"]) == ("complete", FORMAT_VERSION)
     assert crawl.rows() == truth(crawl.site)
     assert all(pq.read_schema(part).equals(LISTINGS.arrow) for part in (crawl.out / "raw/products").iterdir())
     assert {row["platform"] for row in crawl.raw()} == {"leafly"}
@@ -59,8 +60,8 @@ def test_shards_merge_and_the_rest_is_read(tmp_path):
 def test_a_replay_keeps_a_verdict_that_rests_on_one_answer(tmp_path):
     run = released_run("with-a-gone-store", tmp_path, ARCHIVE)
     before, after = run.read_manifest(), replay(run)
-    assert (after["status"], after["counts"]) == ("complete", before["counts"])
-    assert after["counts"]["stores_gone"] == 1
+    assert (after.status, after.counts) == ("complete", before.counts)
+    assert after.counts.stores_gone == 1
 
 
 def test_the_sites_one_retry_after_is_still_known(tmp_path):

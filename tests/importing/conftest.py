@@ -1,3 +1,4 @@
+import json
 from itertools import count
 
 import pyarrow.parquet as pq
@@ -14,7 +15,7 @@ class Imported:
         self.table = pq.read_table(run.raw_products)
         self.stores = pq.read_table(run.raw_dispensaries).to_pylist()
         self.rejects = pq.read_table(run.raw_rejects).to_pylist()
-        self.manifest = run.read_manifest()
+        self.manifest = json.loads(run.manifest_path.read_bytes())
         self.warnings = " ".join(self.manifest["warnings"])
 
     def __getitem__(self, column):

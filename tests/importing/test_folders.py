@@ -6,6 +6,7 @@ import pytest
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.run import Run
+from tests.support import write_manifest
 
 
 def contents(folder):
@@ -28,7 +29,7 @@ def test_a_failed_import_leaves_the_earlier_run(load):
 
 
 def test_a_crawl_or_other_files_are_never_overwritten(load, tmp_path):
-    Run(tmp_path / "crawl").update_manifest({"kind": "crawl"})
+    write_manifest(Run(tmp_path / "crawl"), kind="crawl")
     (tmp_path / "thesis" / "raw").mkdir(parents=True)
     (tmp_path / "thesis" / "raw" / "notes.txt").write_text("mine")
     for folder in (tmp_path / "crawl", tmp_path / "thesis"):
@@ -50,7 +51,7 @@ def test_a_practice_runs_export_stays_marked_synthetic(load, tmp_path):
     practice.exports.mkdir()
     (practice.exports / "products.csv").write_text("name\na\n")
     assert load(practice.exports / "products.csv").manifest["synthetic"] is False
-    practice.update_manifest({"synthetic": True})
+    write_manifest(practice, synthetic=True)
     assert load(practice.exports / "products.csv").manifest["synthetic"] is True
 
 

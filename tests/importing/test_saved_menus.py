@@ -8,7 +8,7 @@ import pytest
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.importing.summary import summary
-from leafly_crawler.storage.provenance import cautions, date_of
+from leafly_crawler.provenance import cautions, date_of
 from tests.importing.replies import dutchie, menus, outcomes, sweed, weedmaps
 from tests.support import SHARED, leafly, needs_shared, write_table
 
@@ -44,7 +44,7 @@ def test_a_menu_is_complete_only_when_its_pages_reach_its_total(load_folder, pag
     imported = load_folder({f"page{n}.json": page for n, page in enumerate(pages, 1)})
     assert list(menus(imported).values()) == [expected]
     assert len(set(imported["listing_id"])) == expected[1]
-    assert any("Incomplete menus: 1 of 1" in each for each in cautions(imported.manifest)) == (
+    assert any("Incomplete menus: 1 of 1" in each for each in cautions(imported.run.read_manifest())) == (
         expected[0] == "incomplete"
     )
 
@@ -63,18 +63,21 @@ def test_captures_days_apart_are_not_one_menu(load_folder):
     assert set(imported["fetched_at"]) == {datetime(2024, 5, 9, tzinfo=UTC)}
     assert [reject["reason"] for reject in imported.rejects] == ["the store has a later capture"] * 10
     assert imported.manifest["counts"]["rows_fetched"] == 15 and "leafly panel" in imported.warnings
-    assert date_of(imported.manifest) == "collected on 9 May 2024"
+    assert date_of(imported.run.read_manifest()) == "collected on 9 May 2024"
 
 
 def test_an_undated_file_has_no_collection_date(load_folder):
     imported = load_folder({"a.json": weedmaps([1], 1)})
     assert imported["fetched_at"] == [None] and imported.manifest["collected_from"] is None
-    assert date_of(imported.manifest).startswith("imported on")
+    assert date_of(imported.run.read_manifest()).startswith("imported on")
 
 
 def test_a_date_is_not_claimed_for_rows_that_have_none(load_folder):
     imported = load_folder({"a_2024-05-09.json": weedmaps([1], 1), "b.json": dutchie([1, 2], 2)})
-    assert date_of(imported.manifest) == "collected on 9 May 2024 for 1 of 3 rows, and on unknown dates for the rest"
+    assert (
+        date_of(imported.run.read_manifest())
+        == "collected on 9 May 2024 for 1 of 3 rows, and on unknown dates for the rest"
+    )
 
 
 @pytest.mark.parametrize(
@@ -178,7 +181,7 @@ def test_set_fills_only_what_the_files_leave_empty(load_folder):
     assert imported["currency"] == ["CAD"] * 3 and imported["is_medical"] == [True] * 3
     assert imported["dispensary_id"] == ["Mesa", "Mesa", "sweed:Mesa"]
     assert {(store["name"], store["state"], store["zip"]) for store in imported.stores} == {("Mesa", "NM", "87571")}
-    assert date_of(imported.manifest) == "collected on 1 May 2024"
+    assert date_of(imported.run.read_manifest()) == "collected on 1 May 2024"
 
 
 @pytest.mark.parametrize(
@@ -199,7 +202,7 @@ def test_a_wrong_set_is_refused(load_folder, values, message):
 
 def test_status_says_what_was_read(load_folder):
     imported = load_folder({"a.json": weedmaps([1], 4), "README.md": "Notes"})
-    text = summary(imported.manifest, imported.run.path)
+    text = summary(imported.run.read_manifest(), imported.run.path)
     assert "weedmaps:7: the saved pages hold 1 of 4 products" in text and "Skipped in/README.md" in text
 
 

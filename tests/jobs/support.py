@@ -2,7 +2,7 @@ import pyarrow as pa
 
 from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.storage.run import Run
-from tests.support import write_table
+from tests.support import write_manifest, write_table
 
 
 def listings(*rows):
@@ -15,7 +15,7 @@ def raw_run(folder, *parts, **manifest):
     run = Run(folder)
     for number, part in enumerate(parts):
         write_table(run, run.raw_products / f"part-{number}.parquet", part)
-    run.update_manifest({"kind": "import", "status": "complete"} | manifest)
+    write_manifest(run, counts={"rows_fetched": sum(map(len, parts))}, **manifest)
     return run
 
 

@@ -41,7 +41,7 @@ def test_a_warning_does_not_stop_the_inline_runner(tmp_path, monkeypatch):
     monkeypatch.setattr(warnings, "showwarning", lambda message, *_: sys.stderr.write(str(message)))
     clean = stages.clean_listings
     monkeypatch.setattr(stages, "clean_listings", lambda rows: warnings.warn("odd", stacklevel=1) or clean(rows))
-    assert process_run(raw_run(tmp_path, listings(HAZE)), "inline", Launch([], cores=1))["rows_out"] == 1
+    assert process_run(raw_run(tmp_path, listings(HAZE)), "inline", Launch([], cores=1)).rows_out == 1
 
 
 def test_a_full_disk_inside_a_task_is_an_error_of_the_disk(tmp_path, monkeypatch):

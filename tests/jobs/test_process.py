@@ -16,7 +16,7 @@ from mapreduce_jobs.steps import stages
 from mapreduce_jobs.steps.summaries.tables import ONLY_WHEN_FILLED
 from mapreduce_jobs.steps.tables import TABLES
 from tests.jobs.support import listings, raw_run, table_bytes
-from tests.support import SHARED, leafly, needs_shared, write_table
+from tests.support import SHARED, leafly, needs_shared
 
 GUMMIES = {"name": "Plum Gummies 100mg 10pk", "category": "Edible", "price": 20}
 
@@ -43,10 +43,10 @@ def processed(menus, tmp_path_factory):
 
 
 def test_every_row_is_accounted_for(processed):
-    record = processed.read_manifest()["process"]
-    assert [record[key] for key in ("rows_in", "rows_out", "rejected", "duplicates")] == [6540, 6500, 0, 40]
-    assert record["runner"] == "local"
-    assert record["sectors"] == {"cannabis": 6500}
+    record = processed.read_manifest().process
+    assert [record.rows_in, record.rows_out, record.rejected, record.duplicates] == [6540, 6500, 0, 40]
+    assert record.runner == "local"
+    assert record.sectors == {"cannabis": 6500}
     assert pq.read_metadata(processed.table("duplicates")).num_rows == 40
 
 
@@ -105,7 +105,7 @@ def test_a_run_with_nothing_usable_has_empty_tables(tmp_path, runner, parts):
     run = raw_run(tmp_path, *parts)
     leafly("process", tmp_path, "--runner", runner)
     assert pq.read_table(run.table("products")) == TABLES["products"].arrow.empty_table()
-    assert run.read_manifest()["process"]["rejected"] == len(parts)
+    assert run.read_manifest().process.rejected == len(parts)
 
 
 def test_a_partial_run_is_processed_and_called_partial(tmp_path):
@@ -117,7 +117,7 @@ def test_a_failed_task_shows_its_cause_and_leaves_the_earlier_tables(tmp_path):
     run = raw_run(tmp_path, listings(GUMMIES))
     leafly("process", tmp_path)
     before = table_bytes(run.tables)
-    write_table(run, run.raw_products / "part-9.parquet", pa.table({"listing_id": ["z"], "price": ["a lot"]}))
+    raw_run(tmp_path, listings(GUMMIES), pa.table({"listing_id": ["z"], "price": ["a lot"]}))
     failed = leafly("process", tmp_path, "--runner", "local", expect=1)
     assert "a lot" in failed.stderr
     assert table_bytes(run.tables) == before

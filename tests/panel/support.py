@@ -13,7 +13,7 @@ from leafly_crawler.study.compare.wave import open_wave
 from leafly_crawler.study.panel.build import build_panel, in_order
 from leafly_crawler.study.panel.folder import Panel
 from mapreduce_jobs.steps.products import PRODUCTS
-from tests.support import write_table
+from tests.support import commit_tables, write_manifest
 
 
 def item(number, price=10.0, at="a", **facts):
@@ -33,10 +33,10 @@ def wave_run(path, month, products, menus=None, rejects=(), **manifest):
     menus = menus or {product["dispensary_id"]: "complete" for product in products if product["dispensary_id"]}
     stores = [{"dispensary_id": store, "name": store, "menu_status": status} for store, status in menus.items()]
     run = Run(path)
-    for table, rows in (PRODUCTS, [when | p for p in products]), (DISPENSARIES, stores), (REJECTS, list(rejects)):
-        write_table(run, run.tables / f"{table.name}.parquet", pa.Table.from_pylist(rows, table.arrow))
     started = {"started_at": f"2025-{month:02}-03T00:00:00+00:00", "kind": "crawl"} if month else {"kind": "import"}
-    run.update_manifest({"status": "complete", "process": {}} | started | manifest)
+    write_manifest(run, platforms={"leafly" if month else "table": len(products)}, **started | manifest)
+    made = {PRODUCTS: [when | p for p in products], DISPENSARIES: stores, REJECTS: list(rejects)}
+    commit_tables(run, **{table.name: pa.Table.from_pylist(rows, table.arrow) for table, rows in made.items()})
     return path
 
 

@@ -17,11 +17,11 @@ def test_runs_are_ordered_by_when_their_rows_were_collected(tmp_path, capsys):
     run_command("panel", march, january, "--out", tmp_path / "out")
     panel = Panel(tmp_path / "out")
     manifest = panel.read_manifest()
-    assert [(wave["source"], wave["date"]) for wave in manifest["waves"]] == [
+    assert [(wave.source, wave.date) for wave in manifest.waves] == [
         ("january", "2025-01-03"),
         ("march", "2025-03-03"),
     ]
-    assert (manifest["kind"], manifest["synthetic"]) == ("panel", True)
+    assert (manifest.kind, manifest.synthetic) == ("panel", True)
     assert read(panel, "price_index").price_index.tolist() == [100, 120] * 2
     assert "Wave 1: SYNTHETIC" in capsys.readouterr().out
     run_command("status", panel.path)
@@ -56,13 +56,13 @@ def test_a_product_keeps_its_id_when_its_commonest_spelling_changes(tmp_path, mo
 
 
 def test_runs_of_format_1(tmp_path):
-    for name in "crawled", "imported":
+    for name, currency in ("crawled", "currency"), ("imported", "currency_in_file"):
         first, second = (released_run(name, tmp_path / copy).path for copy in "ab")
         run_command("panel", first, second, "--out", tmp_path / name)
         rows = read(Panel(tmp_path / name), "observations")
         assert len(rows) == 2 * len(pd.read_parquet(first / "tables/products.parquet"))
         assert set(rows.presence) == {"listed"} and set(rows.sector) == {"cannabis"}
-        assert set(rows.currency.dropna()) == {"USD"}  # implied by the crawl, and a column of the table
+        assert set(rows[currency].dropna()) == {"USD"}  # implied by the crawl, and a column of the table
 
 
 def test_the_folder_is_remade_in_place_and_a_changed_table_is_not_served(tmp_path):

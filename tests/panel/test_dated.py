@@ -35,7 +35,7 @@ def test_a_month_has_each_listings_last_row(tmp_path, first_header):
         ["2025-03", 0, 1],
     ]
     assert read(panel, "rejects").reason.tolist() == ["no collection date"]
-    assert "1 of the 3 months have no rows" in " ".join(panel.read_manifest()["cautions"])
+    assert "1 of the 3 months have no rows" in " ".join(panel.read_manifest().cautions)
 
 
 def test_a_menu_status_holds_for_its_own_date(tmp_path):
@@ -134,7 +134,7 @@ def test_a_table_without_dates_is_told_which_column_to_name(tmp_path):
 def test_a_page_of_new_arrivals_is_recognised(tmp_path):
     rows = [f"A,Item {day // 3 + n},10,2025-01-{day:02}\n" for day in range(3, 15) for n in range(10)]
     panel = panel_of_table(tmp_path, "store,name,price,fetched_at\n" + "".join(rows), by="week")
-    assert "At A, as many listings leave as arrive" in " ".join(panel.read_manifest()["cautions"])
+    assert "At A, as many listings leave as arrive" in " ".join(panel.read_manifest().cautions)
     assert read(panel, "waves").removed.sum() == 0
     stated = panel_of_table(tmp_path, (tmp_path / "menus.csv").read_text(), "--set=menu_status=complete", by="week")
     assert read(stated, "waves").removed.sum() > 0

@@ -4,6 +4,7 @@ import pytest
 
 from leafly_crawler.schema.panel import OBSERVATIONS
 from tests.panel.support import histories, item, panel_of, read, row
+from tests.support import SUBSET
 
 
 def test_a_listing_has_a_row_in_every_wave_from_its_first(tmp_path):
@@ -38,7 +39,7 @@ def test_a_listing_has_a_row_in_every_wave_from_its_first(tmp_path):
     "cut",
     [
         *({"menus": {"a": status}} for status in ("incomplete", "failed", "gone", None)),
-        {"subset": {"parent": "all", "rows_in": 3, "rows_kept": 1}},
+        {"subset": SUBSET},
         {"rejects": [{"listing_id": "a-2"}, {"record": '{"Title": "ITEM 3", "Price": "ten"}'}]},
     ],
 )
@@ -66,7 +67,7 @@ def test_a_saved_reply_without_a_total_is_not_whole_but_a_table_is(tmp_path):
         ("Main St-2", "listed absent"),
         ("shopify:x.example-2", "listed unobserved"),
     ]
-    assert "menu_status=complete" in " ".join(panel.read_manifest()["cautions"])
+    assert "menu_status=complete" in " ".join(panel.read_manifest().cautions)
 
 
 def test_twins_in_doubt_never_exit(tmp_path):

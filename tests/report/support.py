@@ -10,7 +10,7 @@ from leafly_crawler.storage.run import Run
 from mapreduce_jobs.steps.tables import TABLES
 from tests.panel.support import run_command
 from tests.summaries.support import products_table, summary_tables
-from tests.support import write_table
+from tests.support import commit_tables, write_manifest
 
 
 def finished_run(path, products, stores=(), rejects=(), duplicates=0, dose_limits=None, **manifest):
@@ -19,8 +19,6 @@ def finished_run(path, products, stores=(), rejects=(), duplicates=0, dose_limit
     for name, rows in ("dispensaries", stores), ("rejects", rejects):
         tables[name] = pa.Table.from_pylist(list(rows), TABLES[name].arrow)
     run = Run(path)
-    for name, table in tables.items():
-        write_table(run, run.tables / f"{name}.parquet", table)
     rows_in = len(products) + len(rejects) + duplicates
     process = {"rows_in": rows_in, "rows_out": len(products), "rejected": len(rejects), "duplicates": duplicates}
     defaults = {
@@ -33,7 +31,8 @@ def finished_run(path, products, stores=(), rejects=(), duplicates=0, dose_limit
         "counts": {"rows_fetched": rows_in},
         "process": process | {"flags": {}, "rules_version": "7", "dose_limits": dose_limits and str(dose_limits)},
     }
-    run.update_manifest(defaults | manifest)
+    write_manifest(run, **defaults | manifest)
+    commit_tables(run, **tables)
     return run
 
 

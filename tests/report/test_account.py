@@ -73,7 +73,7 @@ def test_a_run_shows_only_its_sectors(tmp_path):
 def test_an_imports_methods_give_the_collection_date_or_mark_its_absence(tmp_path):
     undated = run_page(run := imported(tmp_path, MENU), False)
     assert "dates of collection" in gaps(undated) and "imported on" not in methods(undated)
-    assert run.read_manifest()["inputs"][0]["sha256"] in methods(undated)
+    assert run.read_manifest().inputs[0].sha256 in methods(undated)
     dated = run_page(imported(tmp_path, MENU, "--set", "date=2024-05-01"), False)
     assert "collected on 1 May 2024" in methods(dated) and "dates" not in gaps(dated)
 
@@ -97,10 +97,20 @@ def test_a_format_1_run_has_a_whole_report(tmp_path):
 
 def test_a_shop_crawl_names_its_shops_and_not_leafly(tmp_path):
     statuses = {"a.example": "complete", "b.example": "failed", "www.a.example": "gone"}
-    shops = [{"dispensary_id": f"shopify:{host}", "menu_status": status} for host, status in statuses.items()]
+    known = {
+        "url": None,
+        "platform": "shopify",
+        "reason": None,
+        "products": 1,
+        "rows": 1,
+        "currencies": [],
+        "pages": {},
+    }
+    shops = [known | {"dispensary_id": f"shopify:{host}", "menu_status": status} for host, status in statuses.items()]
     row = {"sector": "nicotine", "form": "device", "platform": "shopify", "dispensary_id": "shopify:a.example"}
     stores = [store(shop["dispensary_id"], shop["menu_status"]) for shop in shops]
-    page = page_of(tmp_path, [row], stores, shops=shops, options={"shops": "/home/me/shops.txt", "base_url": ""})
+    options = {"shops": "/home/me/shops.txt", "base_url": ""}
+    page = page_of(tmp_path, [row], stores, shops=shops, options=options, scope={"plan": "shops"})
     assert page.title == "Nicotine products: 1 online shop" and "not read whole: 1 of 2" in page.limits[0]
     assert "a.example, b.example were crawled" in methods(page) and "Shopify" in methods(page)
     assert "Leafly" not in methods(page) and "/home" not in methods(page)

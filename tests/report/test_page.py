@@ -14,6 +14,7 @@ from leafly_crawler.storage.run import Run
 from mapreduce_jobs.steps.products import FLAGS
 from tests.panel.support import item, panel_of, run_command
 from tests.report.support import data_of, finished_run, imported, parsed, store, words
+from tests.support import write_manifest
 
 MARKUP = '"></title></svg></script><script>alert(1)</script>{{ 7*7 }} $x^{$ \x0b 烟'
 MENU = """store,state,name,brand,price,description
@@ -131,6 +132,6 @@ def test_a_panel_has_its_index_and_the_listings_that_moved_it(tmp_path):
 
 
 def test_an_unprocessed_run_is_told_what_to_do(tmp_path):
-    Run(tmp_path).update_manifest({"kind": "crawl", "status": "complete"})
+    write_manifest(Run(tmp_path), kind="crawl")
     with pytest.raises(InputError, match="leafly process"):
         write_report(Run(tmp_path))

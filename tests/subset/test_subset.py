@@ -1,5 +1,6 @@
 import json
 import shutil
+from dataclasses import asdict
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -11,7 +12,7 @@ from leafly_crawler.study.subset.conditions import select
 from leafly_crawler.study.subset.parent import Parent
 from tests.formats.released import released_run
 from tests.panel.support import item, run_command, wave_run
-from tests.support import write_table
+from tests.support import commit_tables
 
 MENUS = """listing_id,store,state,zip,name,brand,price,description
 1,North,NV,89101,Strawberry Cough Flower 3.5g,Acme,30,Tastes of zibzab.
@@ -53,9 +54,9 @@ def kept(parent, *conditions):
 def test_a_subset_is_a_run_whose_rows_keep_their_values(parent, tmp_path, capsys):
     run = subset(parent, tmp_path / "sub", "state = 'NV'", "price > 40")
     assert "3 removed by: price > 40 (1 of them for a missing value)" in capsys.readouterr().out
-    record = run.read_manifest()["subset"]
-    assert (record["parent"], record["rows_in"], record["rows_kept"]) == ("run", 5, 1)
-    assert record["steps"] == [
+    record = run.read_manifest().subset
+    assert (record.parent, record.rows_in, record.rows_kept) == ("run", 5, 1)
+    assert list(map(asdict, record.steps)) == [
         {"condition": "state = 'NV'", "rows_removed": 1, "rows_unknown": 0, "rows_kept": 4},
         {"condition": "price > 40", "rows_removed": 3, "rows_unknown": 1, "rows_kept": 1},
     ]
@@ -68,7 +69,7 @@ def test_a_subset_is_a_run_whose_rows_keep_their_values(parent, tmp_path, capsys
         assert "spice" in table(run, "products").flavors[0]
         assert set(table(run, "summary_by_form").form) == {"flower"}
         assert table(run, "dispensaries")[["name", "menu_status"]].values.tolist() == [["South", "incomplete"]]
-        assert run.read_manifest()["process"]["words_digest"] == parent.read_manifest()["process"]["words_digest"]
+        assert run.read_manifest().process.words_digest == parent.read_manifest().process.words_digest
         run_command("process", run.path)
     run_command("export", run.path)
     assert len(pd.read_csv(run.exports / "products.csv")) == 1
@@ -78,14 +79,14 @@ def test_a_subset_is_a_run_whose_rows_keep_their_values(parent, tmp_path, capsys
 def test_a_subset_gives_no_exits_and_can_be_narrowed_or_made_again(parent, tmp_path):
     first = subset(parent, tmp_path / "first", "state = 'NV'")
     second = subset(first, tmp_path / "second", "form = 'flower'")
-    assert [step["rows_kept"] for step in second.read_manifest()["subset"]["steps"]] == [4, 2]
+    assert [step.rows_kept for step in second.read_manifest().subset.steps] == [4, 2]
     run_command("compare", parent.path, second.path, "--out", tmp_path / "change")
     assert pd.read_parquet(tmp_path / "change/changes.parquet").change.tolist() == ["unobserved"] * 3
     run_command("panel", parent.path, first.path, second.path, "--out", tmp_path / "panel")
     assert set(pd.read_parquet(tmp_path / "panel/observations.parquet").presence) == {"listed", "unobserved"}
     again = subset(parent, second.path, "state = 'CA'")
     assert table(again, "products").listing_id.tolist() == ["4"]
-    assert len(again.read_manifest()["subset"]["steps"]) == 1
+    assert len(again.read_manifest().subset.steps) == 1
 
 
 @pytest.mark.parametrize(
@@ -149,7 +150,7 @@ def test_a_crawl_of_format_1(tmp_path):
     run = subset(parent, tmp_path / "sub", "form = 'flower' AND currency = 'USD' AND sector = 'cannabis'")
     expected = table(parent, "products").query("form == 'flower'").reset_index(drop=True)
     pd.testing.assert_frame_equal(table(run, "products")[expected.columns], expected, check_dtype=False)
-    assert run.read_manifest()["synthetic"] and parent.read_manifest()["format_version"] == 1
+    assert run.read_manifest().synthetic and parent.read_manifest().format_version == 1
     with pytest.raises(InputError, match="holds a subset"):
         run_command("replay", run.path)
 
@@ -169,5 +170,5 @@ def test_a_subset_can_be_chosen_by_area_and_keeps_its_areas(tmp_path):
 def test_a_store_fact_that_only_some_rows_hold_is_taken_from_the_store(tmp_path):
     run = Run(wave_run(tmp_path, 1, [item(1), item(2, at="b")], menus={"a": "complete", "b": "incomplete"}))
     products = pq.read_table(run.table("products"))
-    write_table(run, run.table("products"), products.append_column("menu_status", [[None, "incomplete"]]))
+    commit_tables(run, products=products.append_column("menu_status", [[None, "incomplete"]]))
     assert kept(run, "menu_status = 'complete'") == "a-1"

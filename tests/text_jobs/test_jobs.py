@@ -4,13 +4,13 @@ import sys
 from io import BytesIO
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.run import Run
 from mapreduce_jobs.links import Links
 from mapreduce_jobs.terms import Terms
+from tests.support import commit_tables, write_manifest
 
 TEXT = "Sweet pine\r\n\nSweet pine\nsweet, sweet\thttps://lab.example/1.\n[coa](https://lab.example/1) www.b.example"
 TERMS = ["coa\tall\t1\t1", "pine\tall\t2\t1", "sweet\tall\t4\t3", "sweet pine\tall\t2\t1"]
@@ -34,14 +34,13 @@ def job(name, *arguments, expect=0, **options):
 @pytest.fixture
 def run(tmp_path):
     run = Run(tmp_path / "a run")
-    run.update_manifest({"kind": "import"})
-    run.tables.mkdir()
+    write_manifest(run)
     blurb = "Calm\nhttps://lab.example/1"
     products = {
         "description": [blurb, blurb, blurb, "calm calm", None],
         "form": ["vape", "vape", "edible", None, "vape"],
     }
-    pq.write_table(pa.table(products), run.tables / "products.parquet")
+    commit_tables(run, products=pa.table(products))
     return run.path
 
 

@@ -79,7 +79,7 @@ def changed(rows, start, **answers):
 
 def score(run, *files):
     run_command("validate", run.path, "--coded", *files)
-    return run.read_manifest()["validation"]
+    return run.read_manifest().validation
 
 
 def files_of(folder):

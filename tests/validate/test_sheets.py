@@ -63,7 +63,7 @@ def test_a_run_of_format_1_is_sampled_and_scored(tmp_path):
     run = released_run("crawled", tmp_path)
     rows = as_the_rules(run, draw(run, tmp_path / "sheets", "--n", 30))
     record = score(run, write_csv(tmp_path / "ana.csv", rows))
-    assert record["fields"]["form"]["precision"] == 1 and record["rules_version"] == "1"
+    assert record.fields["form"].precision == 1 and record.rules_version == "1"
     assert run.has_table("validation_accuracy") and run.table("products")
 
 
@@ -73,8 +73,8 @@ def test_two_sectors_share_one_sheet_and_the_sector_is_coded(tmp_path):
     rows = as_the_rules(run, draw(run, tmp_path / "sheets"))
     assert {"sector", "net_g", "puffs"} <= rows[0].keys()
     rows = [row | {"sector": "Nicotine", "form": "Disposables", "flavors": "ice"} for row in rows]
-    fields = score(run, write_csv(tmp_path / "ana.csv", rows))["fields"]
-    assert (fields["sector"]["precision"], fields["form"]["precision"], fields["flavors"]["recall"]) == (0.5, 0, 0)
+    fields = score(run, write_csv(tmp_path / "ana.csv", rows)).fields
+    assert (fields["sector"].precision, fields["form"].precision, fields["flavors"].recall) == (0.5, 0, 0)
 
 
 def test_a_stray_listing_of_another_sector_does_not_bring_its_columns(tmp_path):

@@ -10,7 +10,7 @@ from leafly_crawler.crawl.details.stage import Stage
 from leafly_crawler.crawl.details.values import Row
 from leafly_crawler.crawl.entries import Detail
 from leafly_crawler.crawl.ledger import Ledger
-from leafly_crawler.crawl.scope import Scope
+from leafly_crawler.crawl.plan import Plan
 from leafly_crawler.fetch.failures import PageFailed
 from leafly_crawler.fetch.fetching import Pages
 from leafly_crawler.fetch.request import Request
@@ -41,16 +41,16 @@ class Images(Stage):
 
     name, noun = "image", "images"
 
-    def __init__(self, pages: Pages, run: Run, scope: Scope, ledger: Ledger) -> None:
-        self._pages, self._run, self._scope, self._ledger = pages, run, scope, ledger
+    def __init__(self, pages: Pages, run: Run, plan: Plan, ledger: Ledger) -> None:
+        self._pages, self._run, self._plan, self._ledger = pages, run, plan, ledger
 
     def plan(self, slug: str, listings: pa.Table) -> Iterator[Detail]:
-        entry = None if self._scope.is_one_site else self._ledger.store(slug)
-        about = {"site": entry.store.url} if entry else {}
+        entry = self._ledger.store(slug)
+        about = {"site": self._plan.site_of(entry.store)} if entry else {}
         return (Detail(url, url, about=about) for url in listings["image_url"].drop_null().unique().to_pylist())
 
     async def read(self, detail: Detail, tag: Tag) -> Row:
-        site = detail.about.get("site", self._scope.base_url)
+        site = detail.about.get("site", self._plan.scope.base_url)
         request = Request(detail.url, tag, site, is_asset=True, headers={"Accept": "image/*"})
         return {"image_path": await self._pages.get(request, self._save)}
 

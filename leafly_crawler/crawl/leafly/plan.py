@@ -17,8 +17,10 @@ from leafly_crawler.crawl.leafly.own_stores import own_stores, read_own_list
 from leafly_crawler.crawl.ledger import Ledger
 from leafly_crawler.crawl.list_files import RefusedLine
 from leafly_crawler.crawl.options import Options
-from leafly_crawler.crawl.plan import Plan
+from leafly_crawler.crawl.plan import Plan, Verdict, Wording
+from leafly_crawler.crawl.readings import store_task
 from leafly_crawler.crawl.scope import Scope
+from leafly_crawler.crawl.tally import MANY_GONE, counts_of, reject_reasons
 from leafly_crawler.errors import InputError
 from leafly_crawler.fetch.addresses import origin
 from leafly_crawler.fetch.fetching import Pages
@@ -30,6 +32,20 @@ from leafly_crawler.storage.archive import Archive, Tag
 class LeaflyPlan(Plan):
     name = "leafly"
     caution = "Leafly's terms are reported to forbid automated collection: crawl it only with Leafly's permission."
+    stores_fall_together = has_premises = True
+    wording = Wording(
+        store="store",
+        stores="stores",
+        menu="menu",
+        unfinished="Menus",
+        gone="gone from the site",
+        subject="Dispensary menus for",
+        rate="requests a second",
+        platforms="",
+        wholeness="Of {stores} in the crawl, {with_menu:,} had a menu, and {whole:,} of those were read whole, by the "
+        "site's own count of items.",
+        offers="advertised offers from stores that choose to list",
+    )
 
     def __init__(self, scope: Scope, refused_lines: Sequence[RefusedLine] = ()) -> None:
         super().__init__(scope)
@@ -54,6 +70,9 @@ class LeaflyPlan(Plan):
     def sites(self) -> list[str]:
         return [self.scope.base_url]
 
+    def failure(self, ledger: Ledger, entries: list[StoreEntry]) -> Verdict | None:
+        return _drift(self.scope, entries) or _nothing_read(ledger, self.scope, entries)
+
     def stores_at_once(self, options: Options) -> int:
         """At a slow rate, menus read side by side would each take longer, and their stock would shift more."""
         return min(options.concurrency, math.ceil(2 * options.rate))
@@ -77,6 +96,35 @@ class LeaflyPlan(Plan):
 
     def archived_stages(self, pages: Pages, ledger: Ledger, archive: Archive) -> list[Stage]:
         return [*self.detail_stages(pages), ArchivedBrowserPages(ledger, archive)]
+
+
+def _drift(scope: Scope, entries: list[StoreEntry]) -> Verdict | None:
+    counts = counts_of(entries)
+    if drifted := next((entry for entry in entries if entry.has_drifted), None):
+        return "drifted", f"At {drifted.slug}, {drifted.store.menu_status_reason}."
+    if counts.rows_fetched == counts.rows_rejected > 0:
+        return "drifted", f"No menu item could be read: {reject_reasons(entries).most_common(1)[0][0]}."
+    if counts.stores_gone >= MANY_GONE and not counts.stores_with_menu and not scope.stores:
+        return "drifted", "Every listed store with a menu is gone, so the site's addresses have probably changed."
+    return None
+
+
+def _nothing_read(ledger: Ledger, scope: Scope, entries: list[StoreEntry]) -> Verdict | None:
+    """`partial` says that there is something to go on with."""
+    with_menu = [entry for entry in entries if entry.store.menu_status not in ("no_menu", "gone")]
+    is_all_refused = all(entry.is_forbidden for entry in with_menu)
+    if is_all_refused and len(with_menu) > 1:
+        return "blocked", "Every store with a menu was refused."
+    failed = [entry for entry in entries if entry.store.menu_status == "failed"]
+    has_answer = any(entry.page_read and entry.store.menu_status != "gone" for entry in entries)
+    if has_answer or not ledger.request_count(store_task("")):
+        return None
+    if failed and len(failed) == len(with_menu):
+        first = f"At {failed[0].slug}: {failed[0].store.menu_status_reason}."
+        return "blocked" if is_all_refused else "failed", f"No store could be read. {first}"
+    if scope.stores and len(scope.stores) == sum(entry.store.menu_status == "gone" for entry in entries) > 1:
+        return "failed", "None of the stores of your list was found. Check their addresses."
+    return None
 
 
 def _site(base_url: str) -> str:

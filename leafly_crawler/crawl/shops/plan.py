@@ -8,8 +8,9 @@ from typing import Self
 from leafly_crawler.crawl.entries import Directory, StoreEntry
 from leafly_crawler.crawl.examination import Examination
 from leafly_crawler.crawl.items import StoreItem
+from leafly_crawler.crawl.ledger import Ledger
 from leafly_crawler.crawl.options import Options
-from leafly_crawler.crawl.plan import Plan
+from leafly_crawler.crawl.plan import Plan, Verdict, Wording
 from leafly_crawler.crawl.scope import Scope
 from leafly_crawler.crawl.shops import doctor
 from leafly_crawler.crawl.shops.hosts import shop_key
@@ -19,8 +20,10 @@ from leafly_crawler.crawl.shops.site import Site
 from leafly_crawler.crawl.store_list import Refused
 from leafly_crawler.errors import InputError
 from leafly_crawler.fetch.fetching import Pages
+from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.sources.leafly.urls import LEAFLY_URL
 from leafly_crawler.storage.archive import Tag
+from leafly_crawler.storage.manifest import ShopRecord
 
 AT_ONCE, AT_ONCE_FROM_A_QUEUE = 128, 32  # a worker leaves shops for its team mates
 
@@ -29,6 +32,19 @@ class ShopsPlan(Plan):
     name = "shops"
     caution = "Each shop's terms are yours to check. The crawler obeys robots.txt, and leaves a shop that refuses it."
     reading_lifetime = timedelta(days=1)  # a shop's pages can take hours
+    stores_fall_together = has_premises = False
+    wording = Wording(
+        store="online shop",
+        stores="shops",
+        menu="catalogue",
+        unfinished="Shops",
+        gone="another address of a listed shop",
+        subject="The catalogues of",
+        rate="requests a second for each host",
+        platforms="They were read through {platforms}.",
+        wholeness="Of {menus}, {whole:,} could be shown to have been read whole.",
+        offers="advertised offers",
+    )
 
     def __init__(self, scope: Scope, refused_lines: Refused | None = None) -> None:
         super().__init__(scope)
@@ -52,6 +68,43 @@ class ShopsPlan(Plan):
     def sites(self) -> list[str]:
         return self.scope.stores or []
 
+    @property
+    def stores_own_sites(self) -> list[str]:
+        return self.sites
+
+    def site_of(self, store: Dispensary) -> str:
+        return store.url or ""
+
+    def platform_of(self, store: Dispensary) -> str:
+        return store.dispensary_id.partition(":")[0]
+
+    def shop_records(self, entries: list[StoreEntry]) -> list[ShopRecord]:
+        return list(map(self._record, entries))
+
+    def _record(self, entry: StoreEntry) -> ShopRecord:
+        store = entry.store
+        return ShopRecord(
+            url=store.url,
+            dispensary_id=store.dispensary_id,
+            platform=self.platform_of(store),
+            menu_status=store.menu_status,
+            reason=store.menu_status_reason,
+            confirmed_by=entry.about.get("confirmed_by"),
+            products=store.items_found or 0,
+            rows=entry.rows,
+            currencies=entry.about.get("currencies", []),
+            pages=entry.about.get("pages", {}),
+        )
+
+    def failure(self, ledger: Ledger, entries: list[StoreEntry]) -> Verdict | None:
+        """A shop's trouble is its own, and the crawl is `partial`, unless none gave a row or a usable answer."""
+        shops = [entry for entry in entries if entry.store.menu_status != "gone"]
+        if any(entry.rows or not (entry.is_forbidden or entry.about.get("is_down")) for entry in shops):
+            return None
+        if shops and all(entry.is_forbidden for entry in shops):
+            return "blocked", "Every shop refused the crawler, or could not be reached."
+        return ("failed", "No shop could be read.") if shops else None
+
     def stores_at_once(self, options: Options) -> int:
         return min(len(self.sites), AT_ONCE_FROM_A_QUEUE if options.queue else AT_ONCE)
 
@@ -63,7 +116,7 @@ class ShopsPlan(Plan):
         return StoreItem(replace(entry, page_read=True))
 
     async def read_menu(self, pages: Pages, entry: StoreEntry, tag: Tag) -> StoreItem:
-        return await read_shop(Site(pages, entry.store.url or "", tag, self._by_key, self._unpacking), entry)
+        return await read_shop(Site(pages, self.site_of(entry.store), tag, self._by_key, self._unpacking), entry)
 
     async def examine(self, examination: Examination) -> None:
         sites = [Site(examination.pages, url, Tag("shop"), self._by_key) for url in self.sites]

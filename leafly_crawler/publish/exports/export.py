@@ -15,7 +15,9 @@ from leafly_crawler.publish.exports.shareable import without_stores_text
 from leafly_crawler.publish.exports.xlsx_file import write_xlsx
 from leafly_crawler.publish.results import Results, open_results
 from leafly_crawler.schema.columns import Table
+from leafly_crawler.storage.folder import Folder
 from leafly_crawler.storage.run import Run
+from leafly_crawler.study.panel.folder import Panel
 from mapreduce_jobs.steps.run_sectors import columns_that_apply, sectors_of
 
 Writer = Callable[[FlatTable, Path], list[str]]  # returns notes for the user
@@ -34,7 +36,7 @@ class Export:
     notes: list[str]
 
 
-def export_run(run: Run, kind: str, *, shareable: bool = False) -> Export:
+def export_run(run: Folder, kind: str, *, shareable: bool = False) -> Export:
     """No file in exports/ is replaced until all are written. The user's own files stay."""
     if kind not in FORMATS:
         raise InputError(f"{kind} is not one of the formats {', '.join(FORMATS)}.")
@@ -69,7 +71,7 @@ def export_run(run: Run, kind: str, *, shareable: bool = False) -> Export:
 
 def _flat(results: Results, name: str, kind: str) -> FlatTable:
     flat = open_flat(results.folder.table(name), results.tables[name])
-    sectors = sectors_of(results.folder.read_manifest())
+    sectors = sectors_of(results.folder.read_manifest().sectors) if isinstance(results.folder, Run) else []
     if name == "products":
         flat = flat.only([*columns_that_apply(flat.table.names, sectors), *flat.users_columns])
     if kind == "dta":
@@ -86,5 +88,5 @@ def _formats(resources: list[package.Resource]) -> list[str]:
     return sorted({str(entry.get("format")) for entry in resources})
 
 
-def _names(folder: Run) -> set[str]:
+def _names(folder: Run | Panel) -> set[str]:
     return {path.name for path in folder.written(folder.exports)}

@@ -6,8 +6,9 @@ from typing import Any
 
 from leafly_crawler.publish.exports.flat import type_name
 from leafly_crawler.schema.columns import Column, Table
-from leafly_crawler.storage.journal import checksum
-from leafly_crawler.storage.run import Manifest
+from leafly_crawler.storage.folder import checksum
+from leafly_crawler.storage.formats import exported_resource
+from leafly_crawler.storage.manifest import Manifest
 
 NAME = "datapackage.json"
 
@@ -31,7 +32,7 @@ def resource(table: Table, path: Path, manifest: Manifest, key_id: str | None) -
         "mediatype": _MEDIA_TYPES[kind],
         "bytes": path.stat().st_size,
         "hash": f"sha256:{checksum(path)}",
-        "processed_at": (manifest.get("process") or manifest).get("finished_at"),
+        "processed_at": manifest.records[0].finished_at,
         "shareable": key_id is not None,
         "key_id": key_id,
     }
@@ -46,25 +47,18 @@ def earlier_resources(folder: Path) -> list[Resource]:
     """What the folder's package lists and the folder still holds."""
     try:
         listed = json.loads((folder / NAME).read_bytes())["resources"]
-        return [_as_a_plain_file(entry) for entry in listed if (folder / entry["path"]).is_file()]
+        return [exported_resource(entry) for entry in listed if (folder / entry["path"]).is_file()]
     except (FileNotFoundError, KeyError, TypeError, ValueError):
         return []
-
-
-def _as_a_plain_file(entry: Resource) -> Resource:
-    """Format 1 described its files in terms that the standard does not have."""
-    if "profile" in entry:
-        return entry
-    return {key: entry[key] for key in entry if key not in ("type", "dialect", "schema")} | {"profile": "data-resource"}
 
 
 def package_json(resources: list[Resource], manifest: Manifest) -> str:
     package = {
         "profile": "data-package",
         "name": "dispensary-menus",
-        "title": "Menus and shop catalogues" + " (synthetic practice data)" * bool(manifest.get("synthetic")),
+        "title": "Menus and shop catalogues" + " (synthetic practice data)" * manifest.synthetic,
         "description": "Advertised offers from the menus of stores that choose to list, prepared by leafly-crawler.",
-        "run": {key: manifest.get(key) for key in ("tool_version", "kind", "status", "synthetic", "finished_at")},
+        "run": {key: getattr(manifest, key) for key in ("tool_version", "kind", "status", "synthetic", "finished_at")},
         "resources": sorted(resources, key=lambda entry: entry["path"]),
     }
     return json.dumps(package, indent=2) + "\n"

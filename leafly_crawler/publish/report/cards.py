@@ -12,10 +12,11 @@ import pyarrow.compute as pc
 from leafly_crawler.publish.codes import PREFIX
 from leafly_crawler.publish.report import numbers
 from leafly_crawler.publish.report.parts import Behind
-from leafly_crawler.publish.report.reading import batches
 from leafly_crawler.publish.report.wording import in_words, label, plain
+from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.evidence import EVIDENCE
 from leafly_crawler.storage.run import Run
+from leafly_crawler.study.panel.folder import Panel
 from mapreduce_jobs.stats.tables import UNKNOWN
 from mapreduce_jobs.steps.products import PRODUCTS
 
@@ -26,7 +27,9 @@ _ORIGINS = {"field": "read from a field of the menu", "derived": "worked out", "
 _AROUND, _LONGEST, _PASSAGES = 80, 300, 3
 
 
-def cards_for(run: Run, table: str, behinds: list[Behind], shareable: bool) -> tuple[list[Record], list[Record]]:
+def cards_for(
+    run: Run | Panel, table: Table, behinds: list[Behind], shareable: bool
+) -> tuple[list[Record], list[Record]]:
     """What each of `behinds` opens, and the cards that they share."""
     hidden = {column.name for column in PRODUCTS.columns if shareable and not column.is_shared}
     wanted = sorted({row for behind in behinds for group in behind.groups for row in group.rows})
@@ -62,22 +65,22 @@ def _explains(evidence: Record, behind: Behind) -> bool:
     return evidence["column"] in behind.columns and (not behind.terms or evidence["value"] in behind.terms)
 
 
-def _listings(run: Run, table: str, wanted: list[int], columns: list[str]) -> dict[int, Record]:
+def _listings(run: Run | Panel, table: Table, wanted: list[int], columns: list[str]) -> dict[int, Record]:
     found: list[Record] = []
     rows, start = np.array(wanted, np.int64), 0
-    for batch in batches(run, columns, table) if wanted else ():
+    for batch in run.open(table).batches(columns) if wanted else ():
         own = rows[(rows >= start) & (rows < start + len(batch))] - start
         found += batch.select([name for name in columns if name in batch.column_names]).take(own).to_pylist()
         start += len(batch)
     return dict(zip(wanted, found, strict=True))
 
 
-def _evidence(run: Run, listings: Iterable[Record], columns: set[str]) -> dict[str, list[Record]]:
+def _evidence(run: Run | Panel, listings: Iterable[Record], columns: set[str]) -> dict[str, list[Record]]:
     found: dict[str, list[Record]] = defaultdict(list)
     if not columns or not run.has_table(EVIDENCE.name):
         return found
     ids, names = pa.array([listing["listing_id"] for listing in listings], pa.string()), pa.array(sorted(columns))
-    for rows in batches(run, [name for name in EVIDENCE.names if name != "rule"], EVIDENCE.name):
+    for rows in run.open(EVIDENCE).batches(name for name in EVIDENCE.names if name != "rule"):
         rows = rows.filter(pc.is_in(rows["listing_id"], ids))
         for each in rows.filter(pc.is_in(rows["column"], names)).to_pylist():
             found[each["listing_id"]].append(each)

@@ -4,13 +4,13 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import Any
 
-import pyarrow.parquet as pq
-
-from leafly_crawler.errors import InputError, quoted
+from leafly_crawler.crawl.plan import Plan
+from leafly_crawler.crawl.plans import plan_named
 from leafly_crawler.publish.report.reading import Products, read_products
 from leafly_crawler.publish.report.wording import platform_names
 from leafly_crawler.schema.dispensaries import DISPENSARIES
-from leafly_crawler.storage.run import Manifest, Run
+from leafly_crawler.storage.manifest import CrawlManifest, Findings, ImportManifest, ProcessRecord, RunManifest
+from leafly_crawler.storage.run import Run
 
 Record = dict[str, Any]
 
@@ -20,19 +20,34 @@ CUT_BY_SUBSET = "the subset leaves out"  # how a subset's reason for an incomple
 @dataclass
 class Facts:
     run: Run
-    manifest: Manifest
+    manifest: RunManifest
+    process: ProcessRecord
+    plan: type[Plan] | None  # of a crawl
     products: Products
     stores: list[Record]  # each with `has_listings`
     shareable: bool
 
     @property
     def is_import(self) -> bool:
-        return self.manifest.get("kind") == "import"
+        return isinstance(self.manifest, ImportManifest)
 
     @property
-    def parent(self) -> Manifest:
+    def parent(self) -> Findings | None:
         """What was recorded of the run that this one is a subset of."""
-        return dict((self.manifest.get("subset") or {}).get("parent_records") or {})
+        return self.manifest.subset.parent_records if self.manifest.subset else None
+
+    @property
+    def first_process(self) -> ProcessRecord:
+        """The processing that read the rows, which for a subset is its parent's."""
+        return (self.parent and self.parent.process) or self.process
+
+    @property
+    def has_premises(self) -> bool:
+        return self.plan is None or self.plan.has_premises
+
+    @property
+    def is_dated(self) -> bool:
+        return isinstance(self.manifest, CrawlManifest) or bool(self.manifest.collected_from)
 
     @property
     def statuses(self) -> Counter[str]:
@@ -53,16 +68,15 @@ class Facts:
 
     @property
     def pages_unread(self) -> int:
-        pages = (self.manifest.get("details") or {}).get("product") or {}
-        return int(sum(pages.get(outcome, 0) for outcome in ("left", "failed", "missing")))
+        pages = self.manifest.details.get("product") if isinstance(self.manifest, CrawlManifest) else None
+        return pages.left + pages.failed + pages.missing if pages else 0
 
 
 def facts_of(run: Run, shareable: bool) -> Facts:
-    manifest = run.read_manifest()
-    if "process" not in manifest:
-        raise InputError(f"{run.path} has not been processed yet. Run: leafly process {quoted(run.path)}")
+    manifest, process = run.read_manifest(), run.processing()
+    plan = plan_named(manifest.scope.plan) if isinstance(manifest, CrawlManifest) else None
     products = read_products(run)
-    stores = DISPENSARIES.conform(pq.read_table(run.table(DISPENSARIES.name))).to_pylist()
+    stores = run.open(DISPENSARIES).read().to_pylist()
     for store in stores:
         store["has_listings"] = store["dispensary_id"] in products.listings_at
-    return Facts(run, manifest, products, stores, shareable)
+    return Facts(run, manifest, process, plan, products, stores, shareable)

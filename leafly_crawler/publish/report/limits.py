@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from leafly_crawler import provenance
 from leafly_crawler.publish.report.facts import Facts
 from leafly_crawler.publish.report.numbers import counted, listed, share
-from leafly_crawler.storage import provenance
+from leafly_crawler.storage.manifest import CrawlManifest
 
 
 def limits_of(facts: Facts) -> list[str]:
@@ -13,13 +14,13 @@ def limits_of(facts: Facts) -> list[str]:
 
 
 def _of_stores(facts: Facts) -> Iterator[str]:
-    counts = provenance.collected_counts(facts.manifest)
-    if not facts.is_import:
+    manifest = facts.manifest
+    if isinstance(manifest, CrawlManifest):
         statuses = facts.statuses
         short = sum(statuses[status] for status in ("incomplete", "failed", "pending"))
-        if short and not facts.parent and not provenance.is_shop_crawl(facts.manifest):
+        if short and not facts.parent and not manifest.shops:  # the cautions count those
             yield f"{short:,} of {counted(short + statuses['complete'], 'menu')} were not read whole."
-    elif (unchecked := counts.get("stores_imported")) and facts.stores_with_listings:
+    elif (unchecked := manifest.collected_counts.stores_imported) and facts.stores_with_listings:
         yield f"For {counted(unchecked, 'store')}, the files do not say whether the menu is whole."
     if facts.pages_unread:
         yield (
@@ -42,11 +43,11 @@ def _of_rows(facts: Facts) -> Iterator[str]:
         )
     elif (most := max(products.listings_at.values())) > products.rows / 2 and facts.stores_with_listings > 1:
         yield f"One store has {share(most / products.rows)} of the listings, and weighs on every figure."
-    if facts.is_import and not facts.manifest.get("collected_from"):
+    if not facts.is_dated:
         yield "The files do not say when the menus were collected."
     if len(facts.states) > 1:
         yield f"The figures take {len(facts.states):,} states together, unless one is chosen."
-    elif not facts.states and not provenance.is_shop_crawl(facts.manifest):
+    elif not facts.states and facts.has_premises:
         doses = ", and no dose limit is applied" * ("cannabis" in products.main_sectors)
         yield f"No listing has a state, so the figures may mix several markets{doses}."
     stated = [currency for currency, _ in products.currencies.most_common() if currency]

@@ -12,7 +12,7 @@ from leafly_crawler.publish.report.numbers import count, counted, share
 from leafly_crawler.publish.report.parts import Figure, Row
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.areas.outlines import Outline
-from leafly_crawler.study.coverage.record import coverage_sentence, current_coverage
+from leafly_crawler.study.coverage.record import coverage_sentence
 
 Record = dict[str, Any]
 
@@ -79,13 +79,13 @@ def areas(run: Run) -> Figure | None:
 
 
 def coverage(run: Run) -> Figure | None:
-    if not (record := current_coverage(run)) or not run.has_table("coverage_by_county"):
+    if not (record := run.current(run.read_manifest().coverage)) or not run.has_table("coverage_by_county"):
         return None
     counts = {"Active licences": "licences", "Matched": "licences_matched", "With listings": "licences_with_listings"}
     return Figure(
         "Licensed stores that are in the run, by county",
-        " ".join([coverage_sentence(record), *record["cautions"], "A store that is not matched may well be licensed."]),
-        counted(record["licences"], "active store licence"),
+        " ".join([coverage_sentence(record), *record.cautions, "A store that is not matched may well be licensed."]),
+        counted(record.licences, "active store licence"),
         [
             Row(
                 {"County": county["county"] or "Not given", "State": county["state"] or ""}

@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
+from leafly_crawler import provenance
 from leafly_crawler.publish.codes import PREFIX
 from leafly_crawler.publish.report.directory import MENU_STATUSES
 from leafly_crawler.publish.report.facts import CUT_BY_SUBSET, Facts
@@ -12,8 +13,7 @@ from leafly_crawler.publish.report.parts import Behind, Figure, Group, Row, Step
 from leafly_crawler.publish.report.picks import lowest, luck_of
 from leafly_crawler.publish.report.sample import Sample, split
 from leafly_crawler.publish.report.wording import capital, flag_meaning, in_words, label
-from leafly_crawler.storage import provenance
-from leafly_crawler.study.validate.record import as_percent, current_validation
+from leafly_crawler.study.validate.record import as_percent
 from mapreduce_jobs.stats.groups import Groups, is_given
 
 _FILLED = {"A usable price": "price", "A brand": "brand", "A description": "description", "A state": "state"}
@@ -26,13 +26,12 @@ def flows(facts: Facts) -> dict[str, list[Step]]:
 
 def _store_flow(facts: Facts) -> list[Step]:
     n, total = facts.statuses, len(facts.stores)
-    is_shops = provenance.is_shop_crawl(facts.manifest)
     if not total or facts.parent:
         return []
     steps = [
         Step("Stores named in the files" if facts.is_import else "Stores in the crawl", total, True),
         Step("without a menu", n["no_menu"]),
-        Step("another address of a listed shop" if is_shops else "gone from the site", n["gone"]),
+        Step(facts.plan.wording.gone if facts.plan else "gone from the site", n["gone"]),
         Step(
             "Stores that may have a menu" if facts.is_import else "Stores with a menu",
             total - n["no_menu"] - n["gone"],
@@ -50,17 +49,17 @@ def _store_flow(facts: Facts) -> list[Step]:
 
 
 def row_flow(facts: Facts) -> list[Step]:
-    process, products = facts.parent.get("process") or facts.manifest["process"], facts.products
+    process, products = facts.first_process, facts.products
     steps = [
-        Step("Rows read", process["rows_in"], True),
-        Step("unusable, or from an earlier capture" if facts.is_import else "unusable", process["rejected"]),
-        Step("duplicates", process["duplicates"]),
+        Step("Rows read", process.rows_in, True),
+        Step("unusable, or from an earlier capture" if facts.is_import else "unusable", process.rejected),
+        Step("duplicates", process.duplicates),
     ]
-    if subset := facts.manifest.get("subset"):
-        steps.append(Step(f"Listings in {subset['parent']}", subset["rows_in"], True))
-        for step in subset["steps"]:
-            unknown = f" ({step['rows_unknown']:,} for a missing value)" if step["rows_unknown"] else ""
-            steps.append(Step(f"not meeting the condition {step['condition']}{unknown}", step["rows_removed"]))
+    if subset := facts.manifest.subset:
+        steps.append(Step(f"Listings in {subset.parent}", subset.rows_in, True))
+        for step in subset.steps:
+            unknown = f" ({step.rows_unknown:,} for a missing value)" if step.rows_unknown else ""
+            steps.append(Step(f"not meeting the condition {step.condition}{unknown}", step.rows_removed))
     steps.append(Step("Listings kept", products.rows, True))
     left_out = [Step("accessories", products.accessories), Step("with no store, shown apart", products.set_apart)]
     if left_out := [step for step in left_out if step.n]:
@@ -108,22 +107,22 @@ def flags(facts: Facts) -> Figure | None:
 
 
 def accuracy(facts: Facts) -> Figure | None:
-    if not (record := current_validation(facts.run)):
+    if not (record := facts.run.current(facts.manifest.validation)):
         return None
     rows = [
         Row(
             {"Feature": label(name)}
             | {kind.title(): as_percent(scores, kind) for kind in ("precision", "recall")}
-            | {"Found by the rules": count(scores["by_rules"]), "Found by coders": count(scores["by_coders"])}
-            | {"Kappa": "" if scores.get("kappa") is None else f"{scores['kappa']:.2f}"}
+            | {"Found by the rules": count(scores.by_rules), "Found by coders": count(scores.by_coders)}
+            | {"Kappa": "" if scores.kappa is None else f"{scores.kappa:.2f}"}
         )
-        for name, scores in record["fields"].items()
+        for name, scores in record.fields.items()
     ]
     note = (
         "Precision is the share of the rules' answers that the coders confirm, and recall the share of the coders' "
         "answers that the rules find. Each has its 95% interval. Kappa is the agreement between coders."
     )
-    return Figure("How well the rules read these listings", note, counted(record["listings"], "coded listing"), rows)
+    return Figure("How well the rules read these listings", note, counted(record.listings, "coded listing"), rows)
 
 
 def unfinished(facts: Facts) -> Figure | None:
@@ -147,7 +146,7 @@ def unfinished(facts: Facts) -> Figure | None:
 
 def notes(facts: Facts) -> list[str]:
     """They may quote a listing, so a page for sharing only counts them."""
-    found = [*filter(None, [facts.manifest.get("message")]), *provenance.notes(facts.manifest)]
+    found = [*filter(None, [facts.manifest.message]), *provenance.notes(facts.manifest)]
     if facts.shareable and found:
         return [f"Notes that are left out of this copy, because they may quote a store: {len(found):,}."]
     return list(map(in_words, found))

@@ -1,16 +1,13 @@
 """Read a run's products once, into the samples and tallies that the page rests on."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from leafly_crawler.schema.arrays import with_columns
-from leafly_crawler.storage.migration import with_added_columns
 from leafly_crawler.storage.run import Run
 from mapreduce_jobs.sectors.common.columns import ACCESSORY
 from mapreduce_jobs.sectors.common.countries import COUNTRY_SIGNS, Countries
@@ -63,9 +60,10 @@ class Products:
 
 
 def read_products(run: Run) -> Products:
-    found, flagged = Products(countries=Countries.among(batches(run, COUNTRY_SIGNS))), []
+    stored = run.open(PRODUCTS)
+    found, flagged = Products(countries=Countries.among(stored.batches(COUNTRY_SIGNS, BATCH_ROWS))), []
     parts: dict[Sector, list[pa.Table]] = defaultdict(list)
-    for rows in batches(run, _USED.names):
+    for rows in stored.batches(_USED.names, BATCH_ROWS):
         rows = _USED.conform(rows).append_column("row", pa.array(np.arange(len(rows)) + found.rows))
         found.rows += len(rows)
         found.platforms.update(_tally(rows["platform"].drop_null()))
@@ -89,17 +87,6 @@ def read_products(run: Run) -> Products:
     found.accessories = found.rows - sum(map(len, found.observed.values()))
     found.flagged = pa.concat_tables(flagged) if flagged else None
     return found
-
-
-def batches(run: Run, columns: list[str], table: str = PRODUCTS.name) -> Iterator[pa.Table]:
-    """Those of the columns that the table has. A format 1 table gains the columns that came later."""
-    kind = run.read_manifest().get("kind", "import")
-    with pq.ParquetFile(run.table(table)) as file:
-        names = file.schema_arrow.names
-        is_old = table == PRODUCTS.name and not {"platform", "source_file", "sector"} <= set(names)
-        for batch in file.iter_batches(BATCH_ROWS, columns=[name for name in columns if name in names]):
-            rows = pa.Table.from_batches([batch])
-            yield with_added_columns(rows, kind) if is_old else rows
 
 
 def _observed(products: pa.Table, sector: Sector, countries: Countries) -> pa.Table:

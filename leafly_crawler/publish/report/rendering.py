@@ -20,7 +20,9 @@ from leafly_crawler.publish.report.charts.drawing import draw
 from leafly_crawler.publish.report.parts import Behind, Figure, Page, View
 from leafly_crawler.publish.report.views import WITHOUT_STORE
 from leafly_crawler.publish.report.wording import flag_meaning, label
+from leafly_crawler.schema.columns import Table
 from leafly_crawler.storage.run import Run
+from leafly_crawler.study.panel.folder import Panel
 
 MOST_CHARTS = 45  # the places that a reader may choose get charts, largest first, until there are this many
 _STYLES = ("page.css", "tables.css", "print.css")
@@ -88,7 +90,7 @@ class _Layout:
         columns = {heading: _is_numeric(figure, heading) for heading in figure.headings}
         return Shown(figure, name, title, key, svg, columns)
 
-    def data(self, run: Run, table: str, shareable: bool) -> Markup:
+    def data(self, run: Run | Panel, table: Table, shareable: bool) -> Markup:
         """What the scripts show. It is called last, when all else is numbered."""
         behind, cards = cards_for(run, table, list(self.behinds), shareable)
         flags = {flag: [label(flag), flag_meaning(flag)] for card in cards for flag in card.get("flags", ())}
@@ -97,7 +99,7 @@ class _Layout:
         return Markup(json.dumps(found, ensure_ascii=False, separators=(",", ":")).replace("<", "\\u003c"))
 
 
-def render(page: Page, run: Run, table: str, shareable: bool) -> str:
+def render(page: Page, run: Run | Panel, table: Table, shareable: bool) -> str:
     """`table` is the one whose rows are behind the figures."""
     templates = Environment(
         loader=PackageLoader(__package__),

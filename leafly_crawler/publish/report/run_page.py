@@ -1,5 +1,6 @@
 """The report of a run."""
 
+from leafly_crawler import provenance
 from leafly_crawler.publish.report import places, quality
 from leafly_crawler.publish.report.directory import count_brands, directory_of
 from leafly_crawler.publish.report.facts import Facts, facts_of
@@ -10,7 +11,7 @@ from leafly_crawler.publish.report.parts import Headline, Page
 from leafly_crawler.publish.report.sample import Sample
 from leafly_crawler.publish.report.views import samples_of, views_of
 from leafly_crawler.publish.report.wording import subject_of
-from leafly_crawler.storage import provenance
+from leafly_crawler.storage.manifest import CrawlManifest
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.areas.outlines import read_outlines
 
@@ -28,8 +29,8 @@ def run_page(run: Run, shareable: bool) -> Page:
     return Page(
         title=f"{subject_of(facts.products.main_sectors)}: {_scope(facts)}",
         lead=_lead(facts),
-        dates=provenance.date_of(facts.manifest) if not facts.is_import or facts.manifest.get("collected_from") else "",
-        is_synthetic=bool(facts.manifest.get("synthetic")),
+        dates=provenance.date_of(facts.manifest) if facts.is_dated else "",
+        is_synthetic=facts.manifest.synthetic,
         limits=limits_of(facts),
         counts=_counts(facts, samples),
         views=list(views_of(facts, samples)),
@@ -40,23 +41,23 @@ def run_page(run: Run, shareable: bool) -> Page:
         notes=quality.notes(facts),
         terms=LISTING | _PRODUCT | (_OFFER if has_offers else {}),
         methods=methods_of(facts),
-        inputs=inputs_of(facts.manifest, shareable),
+        inputs=None if isinstance(facts.manifest, CrawlManifest) else inputs_of(facts.manifest.inputs, shareable),
     )
 
 
 def _scope(facts: Facts) -> str:
     """A place's name alone would claim all its stores."""
     manifest, source = facts.manifest, provenance.source_of(facts.manifest)
-    if provenance.is_shop_crawl(manifest):
-        source = counted(facts.stores_with_listings, "online shop")
-    elif not facts.is_import and (provenance.scope_limits(manifest) or manifest.get("status") != "complete"):
+    if facts.plan and not facts.plan.has_premises:
+        source = counted(facts.stores_with_listings, facts.plan.wording.store)
+    elif not facts.is_import and (provenance.scope_limits(manifest) or manifest.status != "complete"):
         source = counted(facts.stores_with_listings, "store") + ("" if source.startswith("a list") else f" in {source}")
-    return f"a subset of {source}" if manifest.get("subset") else source
+    return f"a subset of {source}" if manifest.subset else source
 
 
 def _lead(facts: Facts) -> str:
     manifest, date = facts.manifest, provenance.date_of(facts.manifest)
-    if not facts.is_import:
+    if isinstance(manifest, CrawlManifest):
         return f"Advertised strength, prices and marketing on {provenance.site_of(manifest)}, {date}."
     tables = " and in tables" if facts.products.platforms["table"] else ""
     source = f"on {facts.platforms}{tables}" if facts.platforms else f"in {provenance.source_of(manifest)}"

@@ -1,7 +1,7 @@
 """A run or a panel as a shareable report reads it, so that no part of the page can quote what is not shared."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -16,7 +16,9 @@ from leafly_crawler.schema import sharing
 from leafly_crawler.schema.columns import Column
 from leafly_crawler.schema.panel import MENUS
 from leafly_crawler.schema.places import STATE_NAMES
-from leafly_crawler.storage.run import Manifest, Run
+from leafly_crawler.storage.manifest import ImportManifest, InputRecord, RunManifest
+from leafly_crawler.storage.run import Run
+from leafly_crawler.study.panel.folder import Panel, PanelManifest
 from mapreduce_jobs.sectors.known import SECTORS
 from mapreduce_jobs.steps.products import FLAGS, PRODUCTS
 
@@ -34,14 +36,11 @@ _KNOWN_WORDS = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
-class SharedRun(Run):
+@dataclass(frozen=True)
+class SharedTables:
     results: Results
     codes: Codes
     copies: Path  # a scratch folder
-
-    def has_table(self, name: str) -> bool:
-        return self.results.folder.has_table(name)
 
     def table(self, name: str) -> Path:
         if not (copy := self.copies / f"{name}.parquet").exists():
@@ -53,9 +52,6 @@ class SharedRun(Run):
                         writer.write_table(self._shared(name, columns, pa.Table.from_batches([batch])))
         return copy
 
-    def read_manifest(self) -> Manifest:
-        return self._manifest
-
     def _shared(self, table: str, columns: list[Column], rows: pa.Table) -> pa.Table:
         def values(column: Column) -> pa.Array | pa.ChunkedArray:
             if column.shared and column.shared != sharing.AS_IS:
@@ -65,32 +61,63 @@ class SharedRun(Run):
 
         return pa.table({column.name: values(column) for column in columns})
 
-    @cached_property
-    def _manifest(self) -> Manifest:
-        """A saved page's file is named after its product, and a condition may quote one."""
-        manifest = self.results.folder.read_manifest()
-        inputs = manifest.get("inputs") or []
-        manifest["inputs"] = [file | {"file": f"file {number}"} for number, file in enumerate(inputs, 1)]
-        if files := manifest.get("options", {}).get("files"):
-            manifest["options"]["files"] = [counted(len(inputs or files), "file")]
-        for step in (manifest.get("subset") or {}).get("steps", ()):
-            step["condition"] = re.sub(r"[^\W\d]\w*", _if_known, step["condition"])
-        for wave in manifest.get("waves", ()):
-            if wave["collected_from"].rpartition(", ")[2] not in STATE_NAMES.values():
-                wave["collected_from"] = "the researcher's sources"
-        for record in (*manifest.get("waves", ()), manifest.get("import") or {}):
-            platforms = record.get("platforms") or ()
-            record["platforms"] = [name if sharing.PLATFORM.fullmatch(name) else "table" for name in platforms]
-        if self.has_table(MENUS.name):
-            manifest["cautions"] = list(map(self._with_stores_coded, manifest["cautions"]))
-        return manifest
-
-    def _with_stores_coded(self, caution: str) -> str:
+    def with_stores_coded(self, caution: str) -> str:
         menus = pq.read_table(self.results.folder.table(MENUS.name), columns=["dispensary_id"])
         for store in sorted(menus["dispensary_id"].drop_null().unique().to_pylist(), key=len, reverse=True):
             if not sharing.STORE.fullmatch(store):
                 caution = caution.replace(store, self.codes.of(store))
         return caution
+
+
+@dataclass(frozen=True, kw_only=True)
+class SharedRun(Run):
+    copies: SharedTables
+
+    def table(self, name: str) -> Path:
+        return self.copies.table(name)
+
+    def read_manifest(self) -> RunManifest:
+        """A saved page's file is named after its product, and a condition may quote one."""
+        manifest = super().read_manifest()
+        if isinstance(manifest, ImportManifest):
+            manifest.inputs = _numbered(manifest.inputs)
+            if files := manifest.options.files:
+                manifest.options.files = [counted(len(manifest.inputs or files), "file")]
+        for step in manifest.subset.steps if manifest.subset else ():
+            step.condition = re.sub(r"[^\W\d]\w*", _if_known, step.condition)
+        return manifest
+
+
+@dataclass(frozen=True, kw_only=True)
+class SharedPanel(Panel):
+    copies: SharedTables
+
+    def table(self, name: str) -> Path:
+        return self.copies.table(name)
+
+    def read_manifest(self) -> PanelManifest:
+        return self._manifest
+
+    @cached_property
+    def _manifest(self) -> PanelManifest:
+        manifest = super().read_manifest()
+        manifest.inputs = _numbered(manifest.inputs)
+        for wave in manifest.waves:
+            if wave.collected_from.rpartition(", ")[2] not in STATE_NAMES.values():
+                wave.collected_from = "the researcher's sources"
+            wave.platforms = list(map(_platform, wave.platforms))
+        if imported := manifest.import_:
+            imported.platforms = {_platform(name): rows for name, rows in imported.platforms.items()}
+        manifest.cautions = list(map(self.copies.with_stores_coded, manifest.cautions))
+        return manifest
+
+
+def _numbered(inputs: list[InputRecord]) -> list[InputRecord]:
+    return [replace(file, file=f"file {number}") for number, file in enumerate(inputs, 1)]
+
+
+def _platform(name: str) -> str:
+    return name if sharing.PLATFORM.fullmatch(name) else "table"
 
 
 def _if_known(word: re.Match[str]) -> str:

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import shapely
 from numpy.typing import NDArray
 
-from leafly_crawler.storage.journal import checksum
+from leafly_crawler.storage.folder import checksum
 from leafly_crawler.study.areas.boundaries import read_features
 from leafly_crawler.study.areas.naming import area_ids, area_names
 

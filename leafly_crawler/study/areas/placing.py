@@ -1,18 +1,19 @@
 """The step after processing that puts each store in its area. The run keeps the boundaries for the next time."""
 
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from leafly_crawler.storage.journal import checksum
+from leafly_crawler.storage.manifest import AreasRecord, from_json
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.areas.outlines import outlines_path, write_outlines
 from leafly_crawler.study.areas.summary import summarise_by_area
-from leafly_crawler.study.areas.tables import AREA_TABLES, AREAS, BY_AREA
+from leafly_crawler.study.areas.tables import AREAS, BY_AREA
 
 if TYPE_CHECKING:
     from leafly_crawler.study.areas.atlas import Atlas
@@ -24,32 +25,40 @@ def boundaries_path(run: Run) -> Path:
 
 def drop_areas(run: Run) -> None:
     """From a run whose tables were just made."""
-    run.remove(*(run.tables / f"{table.name}.parquet" for table in AREA_TABLES), outlines_path(run))
-    run.update_manifest({"areas": None})
-    run.remove(boundaries_path(run))
+    _record(run, None)
+    run.remove(outlines_path(run), boundaries_path(run))
 
 
 def add_areas(run: Run, atlas: "Atlas | None") -> list[str]:
     """To tables that were just made: the given areas, or else those that the run has. Returns lines for the user."""
-    earlier, kept = run.read_manifest().get("areas"), boundaries_path(run)
+    earlier, kept = run.read_manifest().areas, boundaries_path(run)
     if not (atlas or earlier):
         return []
     from leafly_crawler.study.areas.atlas import Atlas
 
-    run.remove(*(run.tables / f"{table.name}.parquet" for table in AREA_TABLES), outlines_path(run))
+    run.remove(outlines_path(run))
     if atlas:
         with run.replacing(kept) as draft:
             atlas.save(draft)
-        run.update_manifest({"areas": atlas.source})
+        _record(run, _source(atlas))
     elif run.is_intact(kept):
         atlas = Atlas.load(kept)
     else:
-        run.update_manifest({"areas": None})
+        _record(run, None)
         return [f"The new tables have no areas, as {kept} is missing or changed. Give --areas again to add them."]
     return _lines(_place(run, atlas))
 
 
-def _place(run: Run, atlas: "Atlas") -> dict[str, Any]:
+def _record(run: Run, record: AreasRecord | None) -> None:
+    with run.edit_manifest() as manifest:
+        manifest.areas = record
+
+
+def _source(atlas: "Atlas") -> AreasRecord:
+    return from_json(atlas.source, AreasRecord)
+
+
+def _place(run: Run, atlas: "Atlas") -> AreasRecord:
     from leafly_crawler.study.areas.atlas import store_points
 
     stores, products = pq.ParquetFile(run.table("dispensaries")).read(), run.table("products")
@@ -63,24 +72,19 @@ def _place(run: Run, atlas: "Atlas") -> dict[str, Any]:
         BY_AREA.name: summarise_by_area(products, stores),
     }
     positioned = [point is not None for point in points]
-    record = atlas.source | {
-        "areas": len(atlas.ids),
-        "areas_with_stores": len(set(areas) - {None}),
-        "stores": len(stores),
-        "stores_placed": len(areas) - areas.count(None),
-        "stores_without_position": positioned.count(False),
-        "stores_in_several": in_several,
-    }
+    record = replace(
+        _source(atlas),
+        areas=len(atlas.ids),
+        areas_with_stores=len(set(areas) - {None}),
+        stores=len(stores),
+        stores_placed=len(areas) - areas.count(None),
+        stores_without_position=positioned.count(False),
+        stores_in_several=in_several,
+    )
     with run.scratch() as draft:
-        drafts = {run.tables / f"{name}.parquet": draft / f"{name}.parquet" for name in tables}
-        for path in drafts.values():
-            pq.write_table(tables[path.stem], path, compression="zstd")
-        write_outlines(atlas, points[[area is not None for area in areas]], outlines := draft / "outlines")
-        run.refuse_if_in_the_way(*drafts, outlines_path(run))
-        process = run.read_manifest()["process"]
-        process["tables"] |= {path.stem: checksum(path) for path in drafts.values()}
-        run.update_manifest({"process": process, "areas": record})
-        run.install(drafts | {outlines_path(run): outlines})
+        write_outlines(atlas, points[[area is not None for area in areas]], draft / "outlines")
+        run.commit(run.processing(), tables, {outlines_path(run): draft / "outlines"})
+    _record(run, record)
     return record
 
 
@@ -96,16 +100,17 @@ def _counts(atlas: "Atlas", stores: pa.Table, products: Path) -> pa.Table:
     return pa.table({"area_id": atlas.ids, "area_name": atlas.names} | columns, schema=AREAS.arrow)
 
 
-def _lines(record: dict[str, Any]) -> list[str]:
+def _lines(record: AreasRecord) -> list[str]:
     lines = [
-        "Areas: {stores_placed:,} of {stores:,} stores lie in {areas_with_stores:,} of the {areas:,} areas of {file}; "
-        "area_id is its {id_property}. The run keeps them, until --drop-areas.".format(**record)
+        f"Areas: {record.stores_placed:,} of {record.stores:,} stores lie in {record.areas_with_stores:,} of the "
+        f"{record.areas:,} areas of {record.file}; area_id is its {record.id_property}. "
+        "The run keeps them, until --drop-areas."
     ]
-    outside = record["stores"] - record["stores_placed"] - record["stores_without_position"]
+    outside = record.stores - record.stores_placed - record.stores_without_position
     for count, remark in (
-        (record["stores_without_position"], "Stores with no latitude and longitude, and so no area"),
+        (record.stores_without_position, "Stores with no latitude and longitude, and so no area"),
         (outside, "Stores outside every area"),
-        (record["stores_in_several"], "Stores on a border or in overlapping areas, each put in the smallest"),
+        (record.stores_in_several, "Stores on a border or in overlapping areas, each put in the smallest"),
     ):
         lines += [f"{remark}: {count:,}."] if count else []
     return lines

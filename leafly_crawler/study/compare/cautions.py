@@ -19,13 +19,13 @@ def comparability(waves: list[Wave]) -> Iterator[str]:
     ]
     if overlapping:
         yield f"The collection times of {named(overlapping)} overlap, so a change between them may run either way."
-    records = [wave.manifest.get("process") or {} for wave in waves]
-    if len({(record.get("rules_version"), record.get("words_digest")) for record in records}) > 1:
+    records = [wave.run.processing() for wave in waves]
+    if len({(record.rules_version, record.words_digest) for record in records}) > 1:
         yield (
             "The runs were processed with different rules or word lists, which can change a form or a size. "
             "Run `leafly process` on each with the same options."
         )
-    if len({bool(wave.manifest.get("synthetic")) for wave in waves}) > 1:
+    if len({wave.manifest.synthetic for wave in waves}) > 1:
         yield "Some of the runs are synthetic and some are not."
 
 

@@ -40,7 +40,7 @@ class Menus:
                 self.stores[row["dispensary_id"]]["menu_status"] = _status(row)
         replies = {r["dispensary_id"] for r in said if (r["dispensary_id"] or "").startswith(f"{r['platform']}:")}
         self.doubts = {
-            store_id: _doubt(store["menu_status"], "subset" in wave.manifest, store_id in replies)
+            store_id: _doubt(store["menu_status"], wave.manifest.subset is not None, store_id in replies)
             for store_id, store in self.stores.items()
         }
         # Taken to be whole only because nothing says otherwise.

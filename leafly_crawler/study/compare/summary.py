@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from leafly_crawler.storage.provenance import cautions, source_of
+from leafly_crawler.provenance import cautions, source_of
 from leafly_crawler.study.compare.cautions import comparability
 from leafly_crawler.study.compare.changes import Comparison
 from leafly_crawler.study.compare.menus import HOW_TO_STATE_WHOLE, MAY_BE_FIRST_PAGES

@@ -9,14 +9,14 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from leafly_crawler.errors import InputError, quoted
 from leafly_crawler.schema.arrays import with_columns
-from leafly_crawler.storage.run import Manifest, Run
+from leafly_crawler.storage.formats import StoredTable
+from leafly_crawler.storage.manifest import RunManifest
+from leafly_crawler.storage.run import Run
 from leafly_crawler.study.compare.keys import Keys, keys_of, latest_sightings, taken
 from mapreduce_jobs.sectors.common.countries import COUNTRY_SIGNS, Countries
-from mapreduce_jobs.sectors.known import DEFAULT
 from mapreduce_jobs.steps.products import PRODUCTS
 
 HOW_TO_DATE = "State one when you import: leafly process FILE --set fetched_at=2024-05-01 --out RUN"
@@ -56,12 +56,12 @@ class Wave:
         return self.label if self.period else self.run.path.resolve().name
 
     @cached_property
-    def manifest(self) -> Manifest:
+    def manifest(self) -> RunManifest:
         return self.run.read_manifest()
 
     @cached_property
-    def products(self) -> Path:
-        return self.run.table("products")
+    def products(self) -> StoredTable:
+        return self.run.open(PRODUCTS)
 
     @cached_property
     def collected(self) -> Collected | None:
@@ -70,7 +70,7 @@ class Wave:
         if len(times) and times.null_count <= len(times) / 2:
             times = times.drop_null().sort()
             return Collected(*(times[place].as_py() for place in (0, len(times) // 2, -1)))
-        if self.manifest.get("kind") == "crawl" and (started := self.manifest.get("started_at")):
+        if self.manifest.kind == "crawl" and (started := self.manifest.started_at):
             return Collected(*[datetime.fromisoformat(started)] * 3)
         return None
 
@@ -79,31 +79,16 @@ class Wave:
         start = self.period or (self.collected and self.collected.first)
         return start and start.replace(hour=0, minute=0, second=0, microsecond=0)
 
-    @cached_property
-    def schema(self) -> pa.Schema:
-        return pq.read_schema(self.products)
-
     def read(self, names: list[str]) -> pa.Table:
-        """These columns of products. A declared one that an earlier release did not write is null."""
-        declared = PRODUCTS.arrow
-        held = [
-            field.name
-            for field in self.schema
-            if field.name in names
-            and (field.name not in declared.names or field.type == declared.field(field.name).type)
-        ]
-        with pq.ParquetFile(self.products) as file:
-            rows = file.read(held)
-            absent = [field for field in declared if field.name in names and field.name not in held]
-            return with_columns(rows, {field.name: pa.nulls(file.metadata.num_rows, field.type) for field in absent})
+        return self.products.read(names)
 
     def listings(self, countries: Countries | None = None) -> Listings:
         """Each listing once: a table may hold it as it was on several days."""
-        rows = self.read([name for name in (*PRODUCTS.names, *self.schema.names) if name not in _UNREAD])
+        rows = self.read([name for name in self.products.schema.names if name not in _UNREAD])
         stand_in = pa.nulls(len(rows), pa.string())
         if rows["name"].null_count:
             stand_in = pc.if_else(rows["name"].is_null(), self.read(["description"])["description"], None)
-        rows = with_columns(rows, {"description": stand_in} | self._implied(rows))
+        rows = with_columns(rows, {"description": stand_in})
         keys = keys_of(rows)
         if countries:
             keys["country"] = countries.codes(self.read(COUNTRY_SIGNS) if countries.are_apart else rows).astype(
@@ -114,21 +99,13 @@ class Wave:
             return Listings(rows, keys, 0)
         return Listings(rows.filter(is_latest), taken(keys, np.flatnonzero(is_latest)), int((~is_latest).sum()))
 
-    def _implied(self, rows: pa.Table) -> dict[str, pa.Array]:
-        """Format 1 knew only cannabis, and crawled only in dollars."""
-        if {"sector", "source_file", "view_count"} <= set(self.schema.names):
-            return {"sector": rows["sector"].fill_null(DEFAULT.name)}
-        dollars = {"currency": pa.repeat("USD", len(rows))} if self.manifest.get("kind") == "crawl" else {}
-        return {"sector": pa.repeat(DEFAULT.name, len(rows))} | dollars
-
 
 def open_wave(path: Path) -> Wave:
     if path.is_file():
         raise InputError(f"{path} is a file. Make a run of it first: leafly process {quoted(path)} --out RUN")
-    wave = Wave(Run(path), str(path))
-    if wave.manifest.get("kind") == "panel":
-        raise InputError(f"{path} is a panel, and a run's folder is needed.")
-    return wave
+    run = Run(path)
+    run.read_manifest()  # refuses any other folder
+    return Wave(run, str(path))
 
 
 def countries_of(waves: list[Wave]) -> Countries:

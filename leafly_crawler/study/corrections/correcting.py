@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from leafly_crawler.errors import InputError
+from leafly_crawler.storage.manifest import ProcessRecord
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.corrections.keeping import Kept
 from leafly_crawler.study.corrections.reading import CorrectionsFile
@@ -14,12 +14,12 @@ from mapreduce_jobs.runtime.launch.running import Launch
 
 def process_corrected(
     run: Run, runner: str | None, launch: Launch, files: Sequence[CorrectionsFile], is_dropped: bool
-) -> tuple[dict[str, Any], list[str]]:
+) -> tuple[ProcessRecord, list[str]]:
     """Returns the record of processing, and lines for the user. The caller holds the process lock."""
-    if subset := run.read_manifest().get("subset"):
-        raise InputError(f"A subset keeps its parent's values. Correct {subset['parent']}, and make the subset again.")
+    if subset := run.read_manifest().subset:
+        raise InputError(f"A subset keeps its parent's values. Correct {subset.parent}, and make the subset again.")
 
-    def process() -> dict[str, Any]:
+    def process() -> ProcessRecord:
         with kept.for_tasks() as path:
             return process_run(run, runner, replace(launch, corrections=path))
 

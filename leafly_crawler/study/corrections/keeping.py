@@ -9,12 +9,12 @@ from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
-import pyarrow as pa
 import pyarrow.parquet as pq
 
 from leafly_crawler.errors import InputError, quoted
 from leafly_crawler.schema.validation import CORRECTIONS
-from leafly_crawler.storage.journal import checksum
+from leafly_crawler.storage.folder import checksum
+from leafly_crawler.storage.manifest import CorrectionsRecord, NamedFile
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.corrections.checking import checked
 from leafly_crawler.study.corrections.reading import CorrectionsFile
@@ -27,20 +27,20 @@ class Kept:
     """The corrections that the next processing of a run applies. The caller holds the process lock."""
 
     def __init__(self, run: Run, is_dropped: bool) -> None:
-        self.run, self.record = run, run.read_manifest().get("corrections") or {}
+        self.run, self.record = run, run.read_manifest().corrections
         self.path = run.tables / f"{CORRECTIONS.name}.parquet"
         self.lines: list[str] = []
         self.rows: list[Row] = []
-        self.files: dict[str, Row] = {}
+        self.files: dict[str, NamedFile] = {}
         if is_dropped:
-            self.lines.append(f"Earlier corrections dropped: {self.record.get('values', 0):,}.")
+            self.lines.append(f"Earlier corrections dropped: {self.record.values if self.record else 0:,}.")
         elif self.record:
-            if not self.path.is_file() or checksum(self.path) != self.record["tables"][CORRECTIONS.name]:
+            if not self.path.is_file() or checksum(self.path) != self.record.tables[CORRECTIONS.name]:
                 raise InputError(
                     f"{self.path} is missing or was changed. Give the corrections afresh: "
                     f"leafly process {quoted(run.path)} --drop-corrections --corrections FILE"
                 )
-            self.rows, self.files = pq.read_table(self.path).to_pylist(), dict(self.record["files"])
+            self.rows, self.files = pq.read_table(self.path).to_pylist(), dict(self.record.files)
 
     def add(self, files: Sequence[CorrectionsFile]) -> None:
         """A file that is given again replaces what it gave before. Of two files' values, the later holds."""
@@ -57,7 +57,7 @@ class Kept:
             }
             self.rows = [row for row in self.rows if row["file_id"] != file_id and _cell(row) not in given]
             self.rows += given.values()
-            self.files[file_id] = {"name": file.path.name, "sha256": checksum(file.path)}
+            self.files[file_id] = NamedFile(file.path.name, checksum(file.path))
             self.lines += file.notes
             if not given:
                 self.lines.append(f"{file.path} holds no correction.")
@@ -82,26 +82,24 @@ class Kept:
     def save(self) -> list[str]:
         """Once the tables are made. Returns lines for the user."""
         if not self.rows:
-            self.run.update_manifest({"corrections": None})
-            self.run.remove(self.path)
+            if self.record:
+                self.run.drop(self.record)
             return self.lines
         found = Listings(self.run).find({row["listing_id"] for row in self.rows}, [])
         applied = [row for row in self.rows if found.get(row["listing_id"], {}).get(MARK) == row["listing_mark"]]
-        record: Row = {
-            "values": len(applied),
-            "listings": len({row["listing_id"] for row in applied}),
-            "columns": dict(Counter(row["column"] for row in applied).most_common()),
-            "not_applied": len(self.rows) - len(applied),
-            "files": {key: self.files[key] for key in sorted({row["file_id"] for row in self.rows})},
-        }
-        with self.run.replacing(self.path) as draft:
-            pq.write_table(pa.Table.from_pylist(sorted(self.rows, key=_cell), CORRECTIONS.arrow), draft)
-            self.run.update_manifest({"corrections": record | {"tables": {CORRECTIONS.name: checksum(draft)}}})
-        columns = ", ".join(f"{name} {count:,}" for name, count in record["columns"].items())
+        record = CorrectionsRecord(
+            values=len(applied),
+            listings=len({row["listing_id"] for row in applied}),
+            columns=dict(Counter(row["column"] for row in applied).most_common()),
+            not_applied=len(self.rows) - len(applied),
+            files={key: self.files[key] for key in sorted({row["file_id"] for row in self.rows})},
+        )
+        self.run.commit(record, {CORRECTIONS.name: CORRECTIONS.of_rows(self.rows)})
+        columns = ", ".join(f"{name} {count:,}" for name, count in record.columns.items())
         self.lines.append(f"Corrections applied: {columns or 'none'}. The run keeps them, until --drop-corrections.")
-        if record["not_applied"]:
+        if record.not_applied:
             self.lines.append(
-                f"Corrections not applied, as their listing is gone or has another name: {record['not_applied']:,}."
+                f"Corrections not applied, as their listing is gone or has another name: {record.not_applied:,}."
             )
         return self.lines
 

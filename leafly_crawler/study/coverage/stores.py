@@ -8,7 +8,8 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.storage.clock import now
+from leafly_crawler.schema.dispensaries import DISPENSARIES
+from leafly_crawler.storage.manifest import now
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.coverage.sites import Site, make_site
 
@@ -22,7 +23,7 @@ class Store:
 
 def read_stores(run: Run) -> list[Store]:
     """Those with listings first, so that of two pages for one shop, the one with the menu is matched."""
-    rows = pq.read_table(run.table("dispensaries")).to_pylist()
+    rows = run.open(DISPENSARIES).read().to_pylist()
     if not rows:
         raise InputError(
             f"{run.path} names no stores, so there is nothing to match. A table of your own needs a column for the "
@@ -36,13 +37,13 @@ def read_stores(run: Run) -> list[Store]:
 def collected_on(run: Run) -> date:
     """The day on which the last listing was read, or else the run was made."""
     latest = pc.max(pq.read_table(run.table("products"), columns=["fetched_at"])[0]).as_py()
-    time: datetime = latest or datetime.fromisoformat(run.read_manifest().get("started_at") or now())
+    time: datetime = latest or datetime.fromisoformat(run.read_manifest().started_at or now())
     return time.date()
 
 
 def _site(row: dict[str, Any]) -> Site:
     number, address, city, state, zip_code, market = (
-        row.get(name) or "" for name in ("license_number", "address", "city", "state", "zip", "license_type")
+        row[name] or "" for name in ("license_number", "address", "city", "state", "zip", "license_type")
     )
     point = None if None in (row["latitude"], row["longitude"]) else (row["latitude"], row["longitude"])
     return make_site([row["name"] or ""], number, address, city, state, zip_code, point, market)

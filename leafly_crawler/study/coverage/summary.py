@@ -3,53 +3,53 @@
 from collections.abc import Iterator
 
 from leafly_crawler.schema.coverage import Outcome
+from leafly_crawler.storage.manifest import CoverageRecord
 from leafly_crawler.study.coverage.comparison import Coverage
 from leafly_crawler.study.coverage.outcomes import Row
-from leafly_crawler.study.coverage.record import Record
 
 COUNTIES_SHOWN = 15
 UNMATCHED_SHOWN = 5
 
 
-def summary_lines(record: Record, coverage: Coverage) -> Iterator[str]:
+def summary_lines(record: CoverageRecord, coverage: Coverage) -> Iterator[str]:
     for part in (_reading(record), _shares(record), _counties(coverage.counties), _unmatched(coverage.rows)):
         if lines := list(part):
             yield from ("".join(filter(str.isprintable, line)) for line in lines)  # names come from other people
             yield ""
 
 
-def _reading(record: Record) -> Iterator[str]:
-    read = ", ".join(f"{header} as {name}" for name, header in record["columns"].items())
-    sheet = f", sheet {record['sheet']}" if record["sheet"] else ""
-    yield f"{record['licences_file']}{sheet}: {record['rows']:,} rows. Read {read}."
-    if record["counted"]:
-        yield f"Counted: {'; '.join(f'{name} {_some(values)}' for name, values in record['counted'].items())}."
-    left_out = record["left_out"] | ({"repeated": n} if (n := record["licences_repeated"]) else {})
+def _reading(record: CoverageRecord) -> Iterator[str]:
+    read = ", ".join(f"{header} as {name}" for name, header in record.columns.items())
+    sheet = f", sheet {record.sheet}" if record.sheet else ""
+    yield f"{record.licences_file}{sheet}: {record.rows:,} rows. Read {read}."
+    if record.counted:
+        yield f"Counted: {'; '.join(f'{name} {_some(values)}' for name, values in record.counted.items())}."
+    left_out = record.left_out | ({"repeated": n} if (n := record.licences_repeated) else {})
     if left_out:
         yield f"Left out: {_some([f'{reason} ({n:,})' for reason, n in left_out.items()])}."
-    yield from (f"Note: {note}" for note in record["notes"])
+    yield from (f"Note: {note}" for note in record.notes)
 
 
-def _shares(record: Record) -> Iterator[str]:
-    licences, matched, stores = record["licences"], record["licences_matched"], record["stores"]
-    of_state = f" in {', '.join(record['states'])}" if record["states"] else ""
+def _shares(record: CoverageRecord) -> Iterator[str]:
+    licences, matched, stores = record.licences, record.licences_matched, record.stores
+    of_state = f" in {', '.join(record.states)}" if record.states else ""
     yield (
-        f"Coverage: {'at least ' if record['is_lower_bound'] else ''}{matched:,} of {licences:,} active store "
-        f"licences{of_state} ({record['share']:.1%}) are in the run."
+        f"Coverage: {'at least ' if record.is_lower_bound else ''}{matched:,} of {licences:,} active store "
+        f"licences{of_state} ({record.share:.1%}) are in the run."
     )
-    if (with_listings := record["licences_with_listings"]) != matched:
+    if (with_listings := record.licences_with_listings) != matched:
         yield f"With listings: {with_listings:,} ({with_listings / licences:.1%}). The other stores have no menu here."
-    if (premises := record["premises"]) != licences:
+    if (premises := record.premises) != licences:
         yield (
-            f"Premises: {record['premises_matched']:,} of {premises:,} ({record['premises_matched'] / premises:.1%}), "
+            f"Premises: {record.premises_matched:,} of {premises:,} ({record.premises_matched / premises:.1%}), "
             "as some shops hold several licences."
         )
-    yield f"Stores: {record['stores_matched']:,} of the run's {stores:,}{of_state} are matched to a licence."
-    if elsewhere := record["stores_in_other_states"]:
+    yield f"Stores: {record.stores_matched:,} of the run's {stores:,}{of_state} are matched to a licence."
+    if elsewhere := record.stores_in_other_states:
         yield f"Stores in other states, which were left aside: {elsewhere:,}."
-    if record["matched_by"]:
-        yield f"Matched by: {', '.join(f'{evidence} ({n:,})' for evidence, n in record['matched_by'].items())}."
-    yield from (f"Caution: {caution}" for caution in record["cautions"])
+    if record.matched_by:
+        yield f"Matched by: {', '.join(f'{evidence} ({n:,})' for evidence, n in record.matched_by.items())}."
+    yield from (f"Caution: {caution}" for caution in record.cautions)
 
 
 def _counties(counties: list[Row]) -> Iterator[str]:

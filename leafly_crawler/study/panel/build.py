@@ -1,5 +1,6 @@
 """Waves in order into a panel's tables and manifest, one wave in memory at a time."""
 
+from dataclasses import replace
 from importlib.metadata import version
 from itertools import combinations
 from pathlib import Path
@@ -9,19 +10,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from leafly_crawler.errors import InputError
+from leafly_crawler.provenance import cautions, scope_limits, source_of
 from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.panel import MENUS, OBSERVATIONS, PANEL_PRICE_INDEX, UNITS, WAVES
-from leafly_crawler.storage.clock import now
-from leafly_crawler.storage.journal import checksum
-from leafly_crawler.storage.provenance import cautions, scope_limits, source_of
-from leafly_crawler.storage.run import Manifest
+from leafly_crawler.storage.folder import checksum
+from leafly_crawler.storage.manifest import ImportManifest, now
 from leafly_crawler.study.compare.first_pages import first_pages
 from leafly_crawler.study.compare.keys import taken
 from leafly_crawler.study.compare.menus import Menus
 from leafly_crawler.study.compare.wave import HOW_TO_DATE, Wave, are_reversed, countries_of
 from leafly_crawler.study.panel import geks, tables
 from leafly_crawler.study.panel.cautions import Doubts, panel_cautions
-from leafly_crawler.study.panel.folder import Panel
+from leafly_crawler.study.panel.folder import TABLES, IndexMethod, Panel, PanelManifest, WaveRecord, WaveRows
 from leafly_crawler.study.panel.history import History
 from leafly_crawler.study.panel.price_index import PriceLog
 from leafly_crawler.study.panel.spellings import Spellings
@@ -32,11 +32,9 @@ MOST_WAVES = 1_000
 class Origin(NamedTuple):
     """What is known of dated files as a whole."""
 
-    record: Manifest
+    by: str
+    manifest: ImportManifest
     cautions: list[str]
-
-
-OF_RUNS = Origin({"by": None, "inputs": [], "import": None}, [])
 
 
 def in_order(waves: list[Wave]) -> list[Wave]:
@@ -58,7 +56,7 @@ def in_order(waves: list[Wave]) -> list[Wave]:
     return waves
 
 
-def build_panel(waves: list[Wave], panel: Panel, drafts: Path, origin: Origin = OF_RUNS) -> None:
+def build_panel(waves: list[Wave], panel: Panel, drafts: Path, origin: Origin | None = None) -> None:
     """`drafts` is a scratch folder of the panel."""
     started_at = now()
     prices = PriceLog(drafts, countries_of(waves))
@@ -68,22 +66,19 @@ def build_panel(waves: list[Wave], panel: Panel, drafts: Path, origin: Origin = 
         with _writer(drafts, table) as writer:
             writer.write_table(pa.Table.from_pylist(rows, table.arrow))
     found = panel_cautions(waves, pq.read_table(drafts / "menus.parquet"), doubts)
-    manifest = origin.record | {
-        "tool_version": version("leafly-crawler"),
-        "status": "complete",
-        "synthetic": any(wave.manifest.get("synthetic") for wave in waves),
-        "started_at": started_at,
-        "finished_at": now(),
-        "waves": [_entry(number, wave) for number, wave in enumerate(waves, 1)],
-        "price_index": {
-            "method": "GEKS-Jevons",
-            "replicates": geks.REPLICATES,
-            "seed": geks.SEED,
-            "fewest_stores": geks.FEWEST_STORES,
-        },
-        "cautions": list(dict.fromkeys([*found, *origin.cautions])),
-    }
-    panel.replace_tables(drafts, manifest)
+    manifest = PanelManifest(
+        tool_version=version("leafly-crawler"),
+        status="complete",
+        synthetic=any(wave.manifest.synthetic for wave in waves),
+        started_at=started_at,
+        waves=[_entry(number, wave) for number, wave in enumerate(waves, 1)],
+        price_index=IndexMethod("GEKS-Jevons", geks.REPLICATES, geks.SEED, geks.FEWEST_STORES),
+        cautions=list(dict.fromkeys([*found, *(origin.cautions if origin else [])])),
+    )
+    if origin:
+        manifest.by, manifest.inputs = origin.by, origin.manifest.inputs
+        manifest.import_ = replace(origin.manifest, inputs=[])
+    panel.commit(manifest, {name: draft for name in TABLES if (draft := drafts / f"{name}.parquet").exists()})
 
 
 def _follow(waves: list[Wave], prices: PriceLog, drafts: Path) -> tuple[list[dict[str, Any]], Doubts]:
@@ -115,8 +110,7 @@ def _follow(waves: list[Wave], prices: PriceLog, drafts: Path) -> tuple[list[dic
                     "last_fetched_at": wave.collected and wave.collected.last,
                     "stores": len(menus.stores),
                     "stores_whole": sum(map(menus.is_whole, menus.stores)),
-                    "earlier_sightings": listings.earlier_sightings
-                    + wave.manifest.get("process", {}).get("duplicates", 0),
+                    "earlier_sightings": listings.earlier_sightings + wave.run.processing().duplicates,
                 }
             )
             del listings, step
@@ -130,20 +124,21 @@ def _writer(folder: Path, table: Table, schema: pa.Schema | None = None) -> pq.P
     return pq.ParquetWriter(folder / f"{table.name}.parquet", schema or table.arrow, compression="zstd")
 
 
-def _entry(number: int, wave: Wave) -> Manifest:
-    return {
-        "wave": number,
-        "date": wave.date and wave.date.date().isoformat(),
-        "first_fetched_at": wave.collected and wave.collected.first.isoformat(),
-        "last_fetched_at": wave.collected and wave.collected.last.isoformat(),
-        "source": wave.name,
-        "collected_from": source_of(wave.manifest),
-        "platforms": list(wave.manifest.get("platforms") or ["leafly"] * (wave.manifest.get("kind") == "crawl")),
-        "scope_limits": scope_limits(wave.manifest),
-        "rows": {key: wave.manifest.get("process", {}).get(key) for key in ("rows_in", "rejected", "duplicates")},
-        "status": wave.manifest.get("status"),
-        "synthetic": bool(wave.manifest.get("synthetic")),
-        "rules_version": wave.manifest.get("process", {}).get("rules_version"),
-        "products_sha256": checksum(wave.products),
-        "cautions": cautions(wave.manifest),
-    }
+def _entry(number: int, wave: Wave) -> WaveRecord:
+    manifest, process = wave.manifest, wave.run.processing()
+    return WaveRecord(
+        wave=number,
+        date=wave.date.date().isoformat() if wave.date else None,
+        first_fetched_at=wave.collected.first.isoformat() if wave.collected else None,
+        last_fetched_at=wave.collected.last.isoformat() if wave.collected else None,
+        source=wave.name,
+        collected_from=source_of(manifest),
+        platforms=list(manifest.platforms),
+        scope_limits=scope_limits(manifest),
+        rows=WaveRows(process.rows_in, process.rejected, process.duplicates),
+        status=manifest.status,
+        synthetic=manifest.synthetic,
+        rules_version=process.rules_version,
+        products_sha256=checksum(wave.run.table("products")),
+        cautions=cautions(manifest),
+    )

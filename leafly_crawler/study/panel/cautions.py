@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from leafly_crawler.storage.provenance import cautions
+from leafly_crawler.provenance import cautions
 from leafly_crawler.study.compare.cautions import comparability, named
 from leafly_crawler.study.compare.menus import CAPPED, HOW_TO_STATE_WHOLE, LACKING, NO_TOTAL
 from leafly_crawler.study.compare.wave import Wave

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,24 +12,25 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.schema.columns import Table
+from leafly_crawler.provenance import cautions
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.schema.rejects import REJECTS
-from leafly_crawler.storage.provenance import cautions
+from leafly_crawler.storage.manifest import ImportCounts, ImportManifest
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.compare.visits import Visits
 from leafly_crawler.study.compare.wave import Wave
 from leafly_crawler.study.panel.build import MOST_WAVES, Origin
 
 _LABELS = {"day": "%Y-%m-%d", "week": "week of %Y-%m-%d", "month": "%Y-%m"}
-_OF_EVERY_WAVE = ("kind", "status", "synthetic", "tool_version", "options")
 _LOOKS_LIKE_A_DATE = r"^\s*(\d{4}-\d\d?(-\d\d?)?|\d\d?[/.-]\d\d?[/.-]\d{2,4})(\D|$)"
 
 
 class Cutting:
     def __init__(self, whole: Run, by: str) -> None:
-        self._whole, self._by = whole, by
+        manifest = whole.read_manifest()
+        assert isinstance(manifest, ImportManifest)
+        self._whole, self._manifest, self._by = whole, manifest, by
         self._parts = whole.parts(whole.raw_products)
         self._visits = Visits(self._parts, by)
         self.periods = self._visits.periods
@@ -45,14 +47,12 @@ class Cutting:
     def waves(self, scratch: Path) -> Iterator[Wave]:
         """Runs that are ready to be processed."""
         parts, stores_of = self._cut(scratch)
-        stores = self._raw(self._whole.raw_dispensaries, DISPENSARIES)
+        stores = self._whole.read_raw(DISPENSARIES)
         # A row that was set aside may be of any date, so it casts doubt on its listing in every wave.
         names = [{"dispensary_id": store, "record": json.dumps([name])} for store, name in self._undated_names]
-        rejects = pa.concat_tables(
-            [self._raw(self._whole.raw_rejects, REJECTS), pa.Table.from_pylist(names, REJECTS.arrow)]
-        )
+        rejects = pa.concat_tables([self._whole.read_raw(REJECTS), pa.Table.from_pylist(names, REJECTS.arrow)])
         store_periods = self._visits.period_of(stores)
-        manifest = {key: value for key, value in self._whole.read_manifest().items() if key in _OF_EVERY_WAVE}
+        rejected = rejects["kind"].to_pylist().count("listing")
         for number, period in enumerate(self.periods):
             run, label = Run(scratch / f"wave-{number}"), period.strftime(_LABELS[self._by])
             drafts = {run.raw_products / f"part-{n:05}.parquet": path for n, path in enumerate(parts[number])}
@@ -63,19 +63,29 @@ class Cutting:
                 drafts[folder / "part-00000.parquet"] = scratch / f"{folder.name}.parquet"
                 pq.write_table(rows, scratch / f"{folder.name}.parquet")
             run.install(drafts)
-            run.update_manifest(manifest)
+            listings = sum(pq.read_metadata(part).num_rows for part in run.parts(run.raw_products))
+            run.write_manifest(self._of_a_wave(ImportCounts(rows_fetched=listings + rejected, rows_rejected=rejected)))
             yield Wave(run, label, period)
+
+    def _of_a_wave(self, counts: ImportCounts) -> ImportManifest:
+        whole = self._manifest
+        return ImportManifest(
+            tool_version=whole.tool_version,
+            status=whole.status,
+            synthetic=whole.synthetic,
+            options=whole.options,
+            counts=counts,
+        )
 
     def rejects(self, processed: list[Wave]) -> pa.Table:
         """Every row that is in no wave, once."""
         cleaning = [
             pq.read_table(wave.run.table("rejects"), filters=pc.field("stage") == "clean") for wave in processed
         ]
-        return pa.concat_tables([self._raw(self._whole.raw_rejects, REJECTS), self._undated, *cleaning])
+        return pa.concat_tables([self._whole.read_raw(REJECTS), self._undated, *cleaning])
 
     def origin(self) -> Origin:
-        imported = self._whole.read_manifest()
-        found = cautions(imported | {"counts": {}})  # its menus are counted wave by wave
+        found = cautions(replace(self._manifest, counts=ImportCounts()))  # its menus are counted wave by wave
         if self._undated:
             found.append(
                 f"Rows with no collection date, and so in no wave: {len(self._undated):,}. See rejects.parquet."
@@ -83,8 +93,7 @@ class Cutting:
         spanned = self._visits.periods_spanned()
         if gaps := spanned - len(self.periods):
             found.append(f"The waves are not evenly spaced: {gaps:,} of the {spanned:,} {self._by}s have no rows.")
-        record = {"by": self._by, "inputs": imported.pop("inputs", []), "import": imported}
-        return Origin(record, found)
+        return Origin(self._by, self._manifest, found)
 
     def _cut(self, scratch: Path) -> tuple[dict[int, list[Path]], dict[int, set[str]]]:
         parts, stores = defaultdict(list), defaultdict(set)
@@ -101,10 +110,6 @@ class Cutting:
                 pq.write_table(these := rows.filter(periods == number), parts[number][-1], write_statistics=False)
                 stores[number].update(pc.unique(these["dispensary_id"]).drop_null().to_pylist())
         return parts, stores
-
-    def _raw(self, folder: Path, table: Table) -> pa.Table:
-        read = [table.conform(pq.read_table(part)) for part in self._whole.parts(folder)]
-        return pa.concat_tables(read or [table.arrow.empty_table()], promote_options="default")
 
     def _how_to_date(self) -> str:
         rows = pq.read_table(self._parts[0]).slice(0, 1_000)

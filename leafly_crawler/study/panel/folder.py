@@ -1,22 +1,68 @@
-"""A panel's folder. It is read as a run's is, but its tables lie at the top."""
+"""A panel's folder and its manifest. It is read as a run's is, but its tables lie at the top."""
 
-import json
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import pyarrow.parquet as pq
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.panel import OBSERVATIONS, PANEL_TABLES
 from leafly_crawler.schema.rejects import REJECTS
-from leafly_crawler.storage.journal import checksum
-from leafly_crawler.storage.known_files import known_files
-from leafly_crawler.storage.run import Manifest, Run
+from leafly_crawler.storage.dataset import Dataset, kind_of
+from leafly_crawler.storage.manifest import ImportManifest, InputRecord, Manifest, Record
+from mapreduce_jobs.steps.products import PRODUCTS
 
 TABLES = PANEL_TABLES | {REJECTS.name: REJECTS}  # a panel of runs has no rejects: each run keeps its own
 
 
+@dataclass
+class WaveRows:
+    rows_in: int
+    rejected: int
+    duplicates: int
+
+
+@dataclass(kw_only=True)
+class WaveRecord:
+    wave: int
+    date: str | None
+    first_fetched_at: str | None
+    last_fetched_at: str | None
+    source: str
+    collected_from: str
+    platforms: list[str]
+    scope_limits: list[str]
+    rows: WaveRows
+    status: str
+    synthetic: bool
+    rules_version: str | None
+    products_sha256: str
+    cautions: list[str]
+
+
+@dataclass
+class IndexMethod:
+    method: str
+    replicates: int
+    seed: int
+    fewest_stores: int
+
+
+@dataclass(kw_only=True)
+class PanelManifest(Record, Manifest):
+    kind: str = "panel"
+    # These three are of a panel of dated files.
+    by: str | None = None
+    inputs: list[InputRecord] = field(default_factory=list)
+    import_: ImportManifest | None = None
+    waves: list[WaveRecord]
+    price_index: IndexMethod
+    cautions: list[str]
+
+
 @dataclass(frozen=True)
-class Panel(Run):
+class Panel(Dataset[PanelManifest, PanelManifest]):
     kind: str = "panel"
 
     @property
@@ -24,25 +70,10 @@ class Panel(Run):
         return self.path
 
     def is_panel(self) -> bool:
-        return self.is_run() and json.loads(self.manifest_path.read_bytes()).get("kind") == self.kind
-
-    def has_table(self, name: str) -> bool:
-        return name in self._checksums()
-
-    def table(self, name: str) -> Path:
-        path, checksums = self.path / f"{name}.parquet", self._checksums()
-        if name not in checksums:
-            raise InputError(f"The panel {self.path} has no {name} table. It has {', '.join(checksums)}.")
-        if not path.is_file() or checksum(path) != checksums[name]:
-            raise InputError(f"{path} is missing, damaged or changed. Run the `leafly panel` command again.")
-        return path
+        return kind_of(self.path) == self.kind
 
     def declared(self, name: str) -> Table:
         """The table's columns with their meanings. Any other column of its file is an imported table's own."""
-        import pyarrow.parquet as pq
-
-        from mapreduce_jobs.steps.products import PRODUCTS
-
         if name != OBSERVATIONS.name:
             return TABLES[name]
         carried = set(pq.read_schema(self.table(name)).names) - set(OBSERVATIONS.names)
@@ -50,23 +81,13 @@ class Panel(Run):
             OBSERVATIONS, columns=(*OBSERVATIONS.columns, *(c for c in PRODUCTS.columns if c.name in carried))
         )
 
-    def replace_tables(self, drafts: Path, manifest: Manifest) -> None:
-        """Make the Parquet files of a scratch folder the panel's tables."""
-        made = {name: draft for name in TABLES if (draft := drafts / f"{name}.parquet").exists()}
-        places = {self.path / draft.name: draft for draft in made.values()}
-        self.refuse_if_in_the_way(*places)
-        # Recorded first: after a kill among the renames, an old table fails its checksum and is not served.
-        self.update_manifest(manifest | {"kind": self.kind, "tables": {n: checksum(d) for n, d in made.items()}})
-        self.install(places)
-        self.remove(*{self.path / f"{name}.parquet" for name in TABLES} - set(places))
-
-    def _checksums(self) -> dict[str, str]:
-        if (manifest := self.read_manifest()).get("kind") != self.kind:
+    def _manifest_type(self, kind: str) -> type[PanelManifest]:
+        if kind != self.kind:
             raise InputError(f"{self.path} is not a panel's folder. `leafly panel` makes one.")
-        return dict(manifest["tables"])
+        return PanelManifest
 
-    def _recognised(self) -> dict[str, str]:
-        if not self.is_panel():
-            return {}
-        tables = {f"{name}.parquet": known for name, known in self._checksums().items()}
-        return known_files(self.path, self.read_manifest()) | tables
+    def _enter(self, record: PanelManifest) -> None:
+        self.write_manifest(record)
+
+    def _command_for(self, record: Record | None) -> str:
+        return "the same `leafly panel` command again"

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from leafly_crawler.study.compare.keys import Keys, Rows
 from leafly_crawler.study.panel.geks import Prices, geks
 from leafly_crawler.study.panel.spellings import Spellings
-from mapreduce_jobs.sectors.common.countries import TOGETHER, Countries
+from mapreduce_jobs.sectors.common.countries import Countries
 
 ALL = "all"
 LEFT_OUT = "accessory"
@@ -19,10 +19,10 @@ _KINDS = ("price_index", "sale_price_index")
 
 
 def by_country(index: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
-    """The rows of a panel's index. One that has no such column takes all its stores together."""
+    """The rows of a panel's index."""
     countries: dict[str, list[dict[str, Any]]] = {}
     for row in index:
-        countries.setdefault(row.get("country", TOGETHER), []).append(row)
+        countries.setdefault(row["country"], []).append(row)
     return countries
 
 

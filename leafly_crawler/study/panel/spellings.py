@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
 from leafly_crawler.schema.arrays import with_columns
@@ -59,7 +58,7 @@ def _spelling(listings: Listings) -> NDArray[np.uint64]:
 
 def _new_spellings(waves: list[Wave], scratch: Path) -> Iterator[pa.Table]:
     """The first row of each spelling, in buckets that keep a block of the matching together."""
-    rows_in = sum(pq.read_metadata(wave.products).num_rows for wave in waves)
+    rows_in = sum(wave.products.rows for wave in waves)
     paths = [scratch / f"spellings-{n}.arrow" for n in range(min(rows_in // BUCKET_ROWS + 1, MOST_BUCKETS))]
     seen = np.empty(0, np.uint64)
     with ExitStack() as stack:

@@ -3,8 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-import pyarrow.parquet as pq
-
+from leafly_crawler.schema.panel import PANEL_PRICE_INDEX, WAVES
 from leafly_crawler.study.panel.folder import Panel
 from leafly_crawler.study.panel.geks import FEWEST_STORES
 from leafly_crawler.study.panel.price_index import ALL, by_country
@@ -23,7 +22,7 @@ _COUNTS = {
 
 
 def summary_lines(panel: Panel) -> Iterator[str]:
-    waves, index = (pq.read_table(panel.table(name)).to_pylist() for name in ("waves", "price_index"))
+    waves, index = (panel.open(table).read().to_pylist() for table in (WAVES, PANEL_PRICE_INDEX))
     countries = by_country(index)
     overall: dict[int, str] = defaultdict(str)
     for country, own in countries.items():
@@ -53,7 +52,7 @@ def summary_lines(panel: Panel) -> Iterator[str]:
     yield ""
     if earlier := sum(wave["earlier_sightings"] for wave in waves):
         yield f"Note: Each wave has a listing's last row. Earlier rows within a wave were left out: {earlier:,}."
-    yield from (f"Note: {caution}" for caution in panel.read_manifest()["cautions"])
+    yield from (f"Note: {caution}" for caution in panel.read_manifest().cautions)
 
 
 def _level(row: dict[str, float | None]) -> str:

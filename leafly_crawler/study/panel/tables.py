@@ -32,11 +32,11 @@ def observation_schema(waves: list[Wave]) -> pa.Schema:
     """The declared columns, the extracted ones of the waves' sectors, and the users' own."""
     types = defaultdict(set)
     for wave in waves:
-        for field in wave.schema:
+        for field in wave.products.schema:
             types[field.name].add(field.type)
     taken = {name.casefold() for name in OBSERVATIONS.names}
     fields = list(OBSERVATIONS.arrow)
-    sectors = [sector for wave in waves for sector in sectors_of(wave.manifest)]
+    sectors = [sector for wave in waves for sector in sectors_of(wave.manifest.sectors)]
     for name in columns_that_apply(dict.fromkeys([*PRODUCTS.names, *types]), sectors):
         if name in types and name not in _NOT_CARRIED and not (name in PRODUCTS.names and name in taken):
             kind = PRODUCTS.arrow.field(name).type if name in PRODUCTS.names else _common(types[name])

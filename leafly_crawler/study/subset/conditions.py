@@ -2,7 +2,6 @@
 
 import re
 from difflib import get_close_matches
-from typing import NamedTuple
 
 import duckdb
 import numpy as np
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.schema.arrays import with_columns
+from leafly_crawler.storage.manifest import SubsetStep
 from leafly_crawler.study.subset.parent import Parent
 from mapreduce_jobs.steps.products import PRODUCTS
 
@@ -25,21 +25,10 @@ SET autoinstall_known_extensions = false; SET autoload_known_extensions = false;
 _EXAMPLE = "A condition is SQL, such as: state = 'NV' AND price < 50 AND list_contains(flavors, 'fruit')"
 
 
-class Step(NamedTuple):
-    condition: str
-    rows_removed: int
-    rows_unknown: int  # among those removed: a missing value left the condition neither true nor false
-    rows_kept: int
-
-    def __str__(self) -> str:
-        unknown = f" ({self.rows_unknown:,} of them for a missing value)" if self.rows_unknown else ""
-        return f"{self.rows_removed:>11,} removed by: {self.condition}{unknown}"
-
-
-def select(parent: Parent, conditions: list[str]) -> tuple[NDArray[np.bool_], list[Step]]:
+def select(parent: Parent, conditions: list[str]) -> tuple[NDArray[np.bool_], list[SubsetStep]]:
     """Each condition sees only the rows that the earlier ones kept."""
     rows, names = _named_columns(parent, " ".join(conditions).casefold())
-    steps: list[Step] = []
+    steps: list[SubsetStep] = []
     with duckdb.connect() as database:
         database.execute(_SETTINGS)
         database.register("dispensaries", parent.stores)
@@ -47,16 +36,16 @@ def select(parent: Parent, conditions: list[str]) -> tuple[NDArray[np.bool_], li
             database.register("products", rows)
             holds = _evaluate(database, condition, names)
             kept = rows.filter(holds)
-            steps.append(Step(condition, len(rows) - len(kept), holds.null_count, len(kept)))
+            steps.append(SubsetStep(condition, len(rows) - len(kept), holds.null_count, len(kept)))
             rows = kept
-    is_kept = np.zeros(parent.rows, bool)
+    is_kept = np.zeros(parent.products.rows, bool)
     is_kept[rows[_ROW].to_numpy()] = True
     return is_kept, steps
 
 
 def _named_columns(parent: Parent, text: str) -> tuple[pa.Table, list[str]]:
     """The columns that the text may name, and the names of all. A store's is NAME, or store_NAME in any case."""
-    own = parent.names
+    own = parent.products.schema.names
     taken = {name.casefold() for name in own}
     of_store = {
         alias: name
@@ -64,7 +53,7 @@ def _named_columns(parent: Parent, text: str) -> tuple[pa.Table, list[str]]:
         for name in parent.stores.column_names
         if (alias := prefix + name).casefold() not in taken
     }
-    rows = parent.columns([name for name in own if name.casefold() in text or name == "dispensary_id"])
+    rows = parent.products.read([name for name in own if name.casefold() in text or name == "dispensary_id"])
     store = pc.index_in(rows["dispensary_id"], parent.stores["dispensary_id"])
     for alias in (alias for alias in of_store if alias.casefold() in text):
         rows = rows.append_column(alias, parent.stores[of_store[alias]].take(store))

@@ -1,4 +1,4 @@
-"""A run's listings as the rules read them, whatever has been corrected since, in any format of run."""
+"""A run's listings as the rules read them, whatever has been corrected since."""
 
 from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
@@ -8,11 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.storage.run import Run
-from leafly_crawler.study.validate.fields import COLUMNS, ID, SECTOR, Codebook
-from mapreduce_jobs.steps.by_sector import sector_names, split_by_sector
+from leafly_crawler.study.validate.fields import ID, SECTOR, Codebook
+from mapreduce_jobs.steps.by_sector import split_by_sector
 from mapreduce_jobs.steps.corrections.trail import CORRECTION, FOLLOWS, listing_mark, value_before
+from mapreduce_jobs.steps.products import PRODUCTS
 
 Listing = dict[str, Any]
 MARK = "mark"
@@ -25,18 +25,12 @@ TEXT_COLUMNS = [
 class Listings:
     def __init__(self, run: Run) -> None:
         self.run, self.manifest = run, run.read_manifest()
-        self._products = run.table("products")
-        self.count: int = pq.read_metadata(self._products).num_rows
+        self._products = run.open(PRODUCTS)
+        self.count = self._products.rows
 
     def batches(self, names: Sequence[str]) -> Iterator[pa.Table]:
-        """With the id and the sector. A column that an older run lacks is null."""
-        names = list(dict.fromkeys([ID, SECTOR, *names]))
-        with pq.ParquetFile(self._products) as file:
-            present = [name for name in names if name in file.schema_arrow.names]
-            for batch in file.iter_batches(32_768, columns=present):
-                absent = {name: pa.nulls(len(batch), COLUMNS[name].type) for name in names if name not in present}
-                rows = with_columns(pa.Table.from_batches([batch]), absent)
-                yield with_columns(rows, {SECTOR: sector_names(rows)})
+        """With the id and the sector."""
+        return self._products.batches([ID, SECTOR, *names])
 
     def find(self, ids: Collection[str], names: Sequence[str]) -> dict[str, Listing]:
         """These listings as they now stand, with their marks."""

@@ -6,9 +6,9 @@ from itertools import count
 from pathlib import Path
 
 from leafly_crawler.schema.columns import YES_NO
-from leafly_crawler.schema.validation import ACCURACY, AGREEMENT, DISAGREEMENTS
-from leafly_crawler.storage.folder import Folder
-from leafly_crawler.storage.journal import checksum
+from leafly_crawler.schema.validation import ACCURACY, AGREEMENT, DISAGREEMENTS, VALIDATION_TABLES
+from leafly_crawler.storage.folder import Folder, checksum
+from leafly_crawler.storage.manifest import FieldScore, NamedFile, Stratum, ValidationRecord, from_json
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.validate.coded import Coded, sheet_files
 from leafly_crawler.study.validate.comparing import (
@@ -23,7 +23,6 @@ from leafly_crawler.study.validate.design import designs_for
 from leafly_crawler.study.validate.fields import COLUMNS, ID, coded_names
 from leafly_crawler.study.validate.grids import COLUMN, ITEM, SETTLED, read_grids
 from leafly_crawler.study.validate.listings import TEXT_COLUMNS, Listings
-from leafly_crawler.study.validate.record import Record, install
 from leafly_crawler.study.validate.sheets import SHEETS
 from leafly_crawler.study.validate.weighting import weigh
 from leafly_crawler.study.validate.workbook import Blank, Page, filled_columns, shown_text, write_workbook
@@ -31,8 +30,10 @@ from leafly_crawler.study.validate.workbook import Blank, Page, filled_columns, 
 _HOW_TO_SETTLE = "Type the right answer, or none if the listing does not say. An empty cell changes nothing."
 
 
-def score(run: Run, given: Sequence[Path], out: Path | None, encoding: str) -> tuple[Record, Path | None]:
-    """Returns the record, and the workbook of disagreements if there are any."""
+def score(
+    run: Run, given: Sequence[Path], out: Path | None, encoding: str
+) -> tuple[ValidationRecord, list[str], Path | None]:
+    """Returns the record, notes for the user, and the workbook of disagreements if there are any."""
     run.read_manifest()
     files = sheet_files(given)
     grids = [grid for path in files for grid in read_grids(path, coded_names().__contains__, encoding)]
@@ -61,35 +62,39 @@ def score(run: Run, given: Sequence[Path], out: Path | None, encoding: str) -> t
         every = [cell for own in cells.values() for cell in own]
         sums = {path: checksum(path) for path in files}
         copies = ["Two of the files are the same in every byte, so their agreement is that of a copy."]
-        record = {
-            "files": [{"name": path.name, "sha256": known} for path, known in sums.items()],
-            "coders": {who: len(answers.keys() & weighting.strata) for who, answers in coded.coders.items()},
-            "listings": len(weighting.strata),
-            "listings_coded_twice": sum(times_coded[key] > 1 for key in weighting.strata),
-            "population": sum(weighting.sizes.values()),
-            "seeds": weighting.seeds,
-            "strata": {
-                name: {"listings": size, "coded": list(weighting.strata.values()).count(name)}
+        process = run.processing()
+        record = ValidationRecord(
+            files=[NamedFile(path.name, known) for path, known in sums.items()],
+            coders={who: len(answers.keys() & weighting.strata) for who, answers in coded.coders.items()},
+            listings=len(weighting.strata),
+            listings_coded_twice=sum(times_coded[key] > 1 for key in weighting.strata),
+            population=sum(weighting.sizes.values()),
+            seeds=weighting.seeds,
+            strata={
+                name: Stratum(size, list(weighting.strata.values()).count(name))
                 for name, size in weighting.sizes.items()
                 if weighting.seeds
             },
-            "fields": {name: _headline(name, tables) for name in cells},
-            "disagreements": len(tables[DISAGREEMENTS.name]),
-            "settled": sum(cell.reference != cell.commonest for cell in every),
-            "tied": sum(len(cell.reference) > 1 for cell in every),
-            "corrected_listings": len(listings.replaced.keys() & weighting.strata),
-            "cautions": weighting.cautions + copies * (len(set(sums.values())) < len(sums)),
-        }
-        record = install(run, record, tables) | {"notes": coded.notes}
-        return record, _write_disagreements(folder, tables[DISAGREEMENTS.name], coded)
+            fields={name: _headline(name, tables) for name in cells},
+            disagreements=len(tables[DISAGREEMENTS.name]),
+            settled=sum(cell.reference != cell.commonest for cell in every),
+            tied=sum(len(cell.reference) > 1 for cell in every),
+            corrected_listings=len(listings.replaced.keys() & weighting.strata),
+            cautions=weighting.cautions + copies * (len(set(sums.values())) < len(sums)),
+            rules_version=process.rules_version,
+            words_digest=process.words_digest,
+            sector_option=process.sector_option,
+        )
+        run.commit(record, {table.name: table.of_rows(tables[table.name]) for table in VALIDATION_TABLES})
+        return record, coded.notes, _write_disagreements(folder, tables[DISAGREEMENTS.name], coded)
 
 
-def _headline(name: str, tables: dict[str, list[Row]]) -> Row:
+def _headline(name: str, tables: dict[str, list[Row]]) -> FieldScore:
     """The field's accuracy, with the agreement of all the coders or else of the pair that shares most listings."""
     accuracy = next(row for row in tables[ACCURACY.name] if row["field"] == name)
     agreements = [row for row in tables[AGREEMENT.name] if row["field"] == name]
     agreement = max(agreements, key=lambda row: (row["coders"] == ALL, row["listings"]), default={})
-    return {key: value for key, value in (agreement | accuracy).items() if key not in ("field", "category")}
+    return from_json(agreement | accuracy, FieldScore)
 
 
 def _write_disagreements(folder: Folder, rows: list[Row], coded: Coded) -> Path | None:

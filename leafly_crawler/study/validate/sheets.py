@@ -75,7 +75,7 @@ def _refuse_if_of_another_sample(path: Path, design: Design) -> None:
 
 
 def _pages(listings: Listings, design: Design) -> list[Page]:
-    sectors, book = sectors_of(listings.manifest), listings.codebook
+    sectors, book = sectors_of(listings.manifest.sectors), listings.codebook
     found = listings.find(design.strata, TEXT_COLUMNS)
     texts = [shown_text(listings.uncorrected(found[key])) for key in design.strata]
     rows = [{ITEM: item, ID: key} | text for (item, key), text in zip(design.items.items(), texts, strict=True)]
@@ -95,7 +95,7 @@ def _pages(listings: Listings, design: Design) -> list[Page]:
 
 def _asked_names(listings: Listings) -> list[str]:
     """A few stray listings of another sector do not bring its columns to every row."""
-    sectors, rows = sectors_of(listings.manifest), listings.manifest.get("process", {}).get("sectors") or {}
+    sectors, rows = sectors_of(listings.manifest.sectors), listings.manifest.sectors
     main = [sector for sector in sectors if rows.get(sector.name, listings.count) >= STRAY_SHARE * listings.count]
     return [name for name in coded_names(sectors) if name == SECTOR or name in coded_names(main)]
 

@@ -5,7 +5,7 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.storage.journal import checksum
+from leafly_crawler.storage.folder import checksum
 from leafly_crawler.storage.run import Run
 from mapreduce_jobs.steps.user_files import WORDS, files_for_tasks
 
@@ -32,18 +32,18 @@ def given_files(option: str, path: Path) -> OwnFiles:
 
 def kept_files(run: Run, option: str) -> OwnFiles | None:
     """What the run was last processed with, if anything."""
-    record = run.read_manifest().get("process") or {}
-    if not (origin := record.get(option)):
+    record = run.read_manifest().process
+    if not record or not (origin := record.words if option == WORDS else record.dose_limits):
         return None
     switch = option.replace("_", "-")
     mend = f"Give --{switch} again, or go on without it with --drop-{switch}."
-    if "inputs" not in record:  # earlier releases kept only the name
+    places = [place for place in record.inputs if PurePosixPath(place).parts[0] == place_of(option)]
+    if not places:  # the run has no copy
         if not Path(origin).exists():
             raise InputError(f"{run.path} was processed with {origin}, which is not there now. {mend}")
         return given_files(option, Path(origin))
-    places = [place for place in record["inputs"] if PurePosixPath(place).parts[0] == place_of(option)]
     for place in places:
-        if not (copy := run.inputs / place).is_file() or checksum(copy) != record["inputs"][place]:
+        if not (copy := run.inputs / place).is_file() or checksum(copy) != record.inputs[place]:
             raise InputError(f"{copy}, the run's copy from {origin}, is missing or was changed. {mend}")
     return OwnFiles(origin, {place: run.inputs / place for place in places})
 

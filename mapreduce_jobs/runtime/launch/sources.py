@@ -9,7 +9,6 @@ import pyarrow as pa
 
 from leafly_crawler.errors import InputError, LeaflyError
 from leafly_crawler.schema.listings import LISTINGS
-from leafly_crawler.storage.raw_check import check_raw
 from leafly_crawler.storage.run import Run
 from mapreduce_jobs.runtime.engine.inputs import fetch, is_remote, open_parquet
 
@@ -35,7 +34,7 @@ def _imported(names: list[str], imported: Run) -> list[str]:
         failure = InputError if done.returncode == InputError.exit_code else LeaflyError
         raise failure(done.stderr.strip().removeprefix("Error: ") or "The import was stopped.")
     sys.stderr.write(done.stderr)
-    if rejected := imported.read_manifest()["counts"]["rows_rejected"]:
+    if rejected := imported.read_manifest().counts.rows_rejected:
         raise InputError(f"{rejected:,} rows cannot be read. `leafly process FILE --out RUN` lists them and goes on.")
     return [str(part) for part in imported.parts(imported.raw_products)]
 
@@ -51,7 +50,7 @@ def _expand(argument: str, scratch: Path) -> list[str]:
     if not path.exists():
         raise InputError(f"{argument} does not exist.")
     if (run := Run(path)).manifest_path.exists():
-        check_raw(run)
+        run.check_raw()
         return [str(part) for part in run.parts(run.raw_products)]
     if path.name == "tables" and (run := Run(path.parent)).manifest_path.exists():
         return [str(run.table("products"))]

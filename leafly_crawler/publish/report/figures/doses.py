@@ -46,8 +46,8 @@ def read_doses(run: Run, rows: pa.Table) -> Doses:
     if not run.has_table(ABOVE_DOSE_LIMITS.name):
         return Doses([], limits)
     table = pq.read_table(run.table(ABOVE_DOSE_LIMITS.name))
-    # A table without this column held listings of unknown market, or of no state, to a limit that may not be theirs.
-    if "limit_markets" not in table.column_names:
+    # Earlier rules held listings of unknown market, or of no state, to a limit that may not be theirs.
+    if not run.processing().has_todays_format:
         table = above_dose_limits(with_columns(rows, {"state": rows["state"].fill_null(UNKNOWN)}), limits)
     order = [("per", "ascending"), ("form", "descending"), ("state", "ascending"), ("market", "descending")]
     return Doses(table.filter(pc.greater(table["n"], 0)).sort_by(order).to_pylist(), limits)

@@ -6,10 +6,10 @@ import pyarrow.compute as pc
 
 from leafly_crawler.publish.report.parts import Group
 from leafly_crawler.publish.report.picks import SEED, lowest
-from leafly_crawler.publish.report.reading import batches
+from leafly_crawler.publish.report.reading import BATCH_ROWS
 from leafly_crawler.publish.report.sample import split
 from leafly_crawler.schema.panel import OBSERVATIONS
-from leafly_crawler.storage.run import Run
+from leafly_crawler.study.panel.folder import Panel
 from leafly_crawler.study.panel.price_index import ALL
 from mapreduce_jobs.stats.groups import Floats, Groups, Integers, floats
 
@@ -21,10 +21,11 @@ _EVENTS = {change: f"{change.title()}: a random sample" for change in ("added", 
 class Changes:
     """Keeps only the best few rows of each kind as it reads, so that a long panel takes no more memory."""
 
-    def __init__(self, panel: Run) -> None:
+    def __init__(self, panel: Panel) -> None:
         self._best: dict[tuple[int, str, str], tuple[Floats, Integers]] = {}
         draw, start = np.random.default_rng(SEED), 0
-        for rows in batches(panel, ["wave", "form", "presence", "change", "price_change_percent"], OBSERVATIONS.name):
+        columns = ["wave", "form", "presence", "change", "price_change_percent"]
+        for rows in panel.open(OBSERVATIONS).batches(columns, BATCH_ROWS):
             self._add(rows, start, draw.random(len(rows)))
             start += len(rows)
 

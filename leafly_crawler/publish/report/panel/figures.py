@@ -156,7 +156,7 @@ def _row(record: Record, changes: Changes) -> Row:
     summary = (
         f"{counted(record['n'], 'listing')} have a like-for-like price in another wave. Changes are from the last."
     )
-    summary += " The examples are from all countries." * (record.get("country", TOGETHER) != TOGETHER)
+    summary += " The examples are from all countries." * (record["country"] != TOGETHER)
     behind = Behind(f"Prices in wave {wave}: {plain(form)}", summary, changes.of_prices(wave, form))
     numbers = {**names, **_when(record), **{heading: record[name] for name, heading in _INDEX.items()}}
     return Row(cells, numbers, behind, None if form == ALL else form)
