@@ -14,7 +14,7 @@ import psutil
 import pyarrow.parquet as pq
 
 from leafly_crawler.demo import Site
-from leafly_crawler.demo.site import Visit
+from leafly_crawler.demo.server import Visit
 
 NO_CAP = 1_000_000
 

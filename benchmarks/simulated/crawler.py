@@ -20,10 +20,9 @@ from leafly_crawler.crawl.store_stage import StoreStage, list_stores
 from leafly_crawler.crawl.tally import tally
 from leafly_crawler.crawl.team.alone import Team
 from leafly_crawler.crawl.verdict import verdict
-from leafly_crawler.fetch.answers import unsent
 from leafly_crawler.fetch.failures import Disallowed, Stop
-from leafly_crawler.fetch.fetching import Fetcher
-from leafly_crawler.fetch.gate import Gate
+from leafly_crawler.fetch.fetcher import Fetcher
+from leafly_crawler.fetch.gate import Gate, unsent
 from leafly_crawler.fetch.request import Request
 from leafly_crawler.storage.archive import Answer, Place, Tag
 from leafly_crawler.storage.manifest import now

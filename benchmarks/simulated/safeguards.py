@@ -17,7 +17,7 @@ from leafly_crawler.crawl.shops import evidence, product_pages, woocommerce
 from leafly_crawler.crawl.shops.catalogue import Catalogue
 from leafly_crawler.crawl.shops.page_outcomes import Outcome
 from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
-from leafly_crawler.fetch.fetching import Fetcher
+from leafly_crawler.fetch.fetcher import Fetcher
 from leafly_crawler.sources import sitemaps
 from leafly_crawler.sources.leafly.menu import parse_menu
 

@@ -1,17 +1,20 @@
 """Shops at which a crawler may miss products and see no error. Each is whole and readable once it is healed."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import orjson
 
+from leafly_crawler.demo.server import Response
 from leafly_crawler.demo.shops import Shop, faults
 from leafly_crawler.demo.shops.catalogue import Catalogue, Product
 from leafly_crawler.demo.shops.pages import bare_page
-from leafly_crawler.demo.shops.routes import Answer, Routes, _xml
-from leafly_crawler.demo.shops.shop import Fault
+from leafly_crawler.demo.shops.shop import ShopResponse
+from leafly_crawler.demo.shops.storefronts import WebShop, sitemap
 
 Trap = Callable[[int], Shop]  # given the shop's number
+Fault = Callable[[ShopResponse], None]
 
 PAGE = 4  # products on a page of a list, as small pages are quick
 OF_PRODUCTS, PLAIN = "/sitemap_products_1.xml", "/sitemap-1.xml"
@@ -47,22 +50,14 @@ class _PlacedCatalogue(Catalogue):
         return next((self.product(number) for number in self.numbers if self.place(number) == path), None)
 
 
-class _SharedOutRoutes(Routes):
+class _SharedOutShop(WebShop):
     sitemaps: tuple[str, ...]
 
-    def _sitemap(self, url: str, path: str, query: dict[str, str]) -> Answer | None:
+    def sitemap(self, url: str, path: str, query: dict[str, str]) -> Response | None:
         if path not in self.sitemaps:
             return None
         own = self.catalogue.numbers[self.sitemaps.index(path) :: len(self.sitemaps)]
-        return _xml("url", url, (self.catalogue.product(number).path for number in own))
-
-
-class _SmallPagesRoutes(Routes):
-    def _shopify(self, url: str, query: dict[str, str]) -> Answer:
-        return super()._shopify(url, query | {"limit": str(PAGE)})
-
-    def _woocommerce(self, url: str, query: dict[str, str]) -> Answer:
-        return super()._woocommerce(url, query | {"per_page": str(PAGE)})
+        return sitemap("url", url, (self.catalogue.product(number).path for number in own))
 
 
 class LaidOutShop(Shop):
@@ -72,21 +67,22 @@ class LaidOutShop(Shop):
         self, number: int, *sitemaps: str, place: Callable[[int], str] = "/products/pod-{}".format, products: int = 6
     ) -> None:
         super().__init__("web_page", number=number)
-        self.catalogue = catalogue = _PlacedCatalogue(self.catalogue.name, products, "USD", seed=1, week=1)
-        self.routes = routes = _SharedOutRoutes(self.platform, catalogue)
-        catalogue.place, routes.sitemaps, self._sitemaps = place, sitemaps, sitemaps
+        self.catalogue = _PlacedCatalogue(self.catalogue.name, products, "USD", seed=1, week=1)
+        self.catalogue.place = place
+        self.storefront = _SharedOutShop(self.catalogue)
+        self.storefront.sitemaps = sitemaps
+        self.sitemaps = list(sitemaps)
 
-    def _robots(self) -> Answer:
-        answer = super()._robots()
-        named = "".join(f"Sitemap: {self.url}{path}\n" for path in self._sitemaps)
-        answer.body = answer.body.partition(b"Sitemap:")[0] + named.encode()
-        return answer
+
+class _ShopWithSmallPages(Shop):
+    def route(self, path: str) -> ShopResponse:
+        reply = super().route(re.sub(r"\b(limit|per_page)=\d+", rf"\1={PAGE}", path))
+        reply.path = path
+        return reply
 
 
 def with_small_pages(number: int, platform: str = "shopify", products: int = 3 * PAGE + 1) -> Shop:
-    shop = Shop(platform, products, number=number)
-    shop.routes = _SmallPagesRoutes(shop.platform, shop.catalogue)
-    return shop
+    return _ShopWithSmallPages(platform, products, number=number)
 
 
 def _with(trap: Trap, fault: Fault, kind: str | None = None, path: str = "", times: float = float("inf")) -> Trap:
@@ -101,22 +97,23 @@ def _laid_out(*sitemaps: str, place: Callable[[int], str] = "/products/pod-{}".f
     return lambda number: LaidOutShop(number, *sitemaps, place=place, products=products)
 
 
-def _short_page(shop: Shop, target: str, sent: Answer) -> None:
-    page = orjson.loads(sent.body) if sent.status == 200 and sent.body.startswith(b"{") else {}
+def _short_page(reply: ShopResponse) -> None:
+    page = orjson.loads(reply.body) if reply.status == 200 and reply.body.startswith(b"{") else {}
     if products := page.get("products"):
-        sent.body = orjson.dumps(page | {"products": products[:-1]})
+        reply.body = orjson.dumps(page | {"products": products[:-1]})
 
 
 def _listed_as(path: str, instead: str) -> Fault:
-    def fault(shop: Shop, target: str, sent: Answer) -> None:
-        sent.body = sent.body.replace(path.encode(), instead.encode())
+    def fault(reply: ShopResponse) -> None:
+        reply.body = reply.body.replace(path.encode(), instead.encode())
 
     return fault
 
 
-def _lists_first_page(shop: Shop, target: str, sent: Answer) -> None:
+def _lists_first_page(reply: ShopResponse) -> None:
+    shop = reply.shop
     paths = [shop.catalogue.product(number).path for number in shop.catalogue.numbers[:PAGE]]
-    sent.body = _xml("url", shop.url, paths).body
+    reply.body = sitemap("url", shop.url, paths).body
 
 
 _CUT_LISTS = {

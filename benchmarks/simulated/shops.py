@@ -13,9 +13,10 @@ from benchmarks.simulated.shop_traps import PAGE, TRAPS, with_small_pages
 from leafly_crawler.crawl.entries import StoreEntry
 from leafly_crawler.crawl.scope import Scope
 from leafly_crawler.crawl.shops.plan import ShopsPlan
+from leafly_crawler.demo.faults import drop
 from leafly_crawler.demo.shops import Shop, faults
 from leafly_crawler.demo.shops.shop import PLATFORMS
-from leafly_crawler.fetch.addresses import origin
+from leafly_crawler.fetch.request import origin
 from leafly_crawler.storage.archive import NO_ANSWER, Answer
 from leafly_crawler.storage.parts import from_parquet
 
@@ -27,7 +28,7 @@ FALSE_WHOLE, DOUBLED, CART = "a shop wrongly whole", "rows doubled", "a cart tou
 NEVER_WHOLE, REPLAY_DIFFERS = "not `complete` once the shops were well", "a replay that differs"
 FAULTS = (FALSE_WHOLE, DOUBLED, CART, NEVER_WHOLE, REPLAY_DIFFERS)
 
-_PASSING = (faults.drop, faults.answer(500), faults.answer(503), faults.answer(403), faults.retry_after(20))
+_PASSING = (drop, faults.answer(500), faults.answer(503), faults.answer(403), faults.retry_after(20))
 _PRESETS = sorted(faults.PRESETS.keys() - {"dead-pages", "empty", "never-settles"})  # these change what is true
 _SIZES = (2, PAGE, PAGE + 2, 2 * PAGE + 1)  # one product may sell out, and a shop with none is never complete
 

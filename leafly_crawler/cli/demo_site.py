@@ -10,14 +10,13 @@ import typer
 
 from leafly_crawler.demo import serve
 from leafly_crawler.demo.faults import PRESETS
-from leafly_crawler.demo.from_table import TableMarket
-from leafly_crawler.demo.generated import DEFAULT_PRODUCTS, DEFAULT_STORES, GeneratedMarket
+from leafly_crawler.demo.generator import DEFAULT_PRODUCTS, DEFAULT_STORES, GeneratedMarket
 from leafly_crawler.demo.market import Market
+from leafly_crawler.demo.server import Visit
 from leafly_crawler.demo.shops import faults as shop_faults
-from leafly_crawler.demo.shops.server import serve_shops
 from leafly_crawler.demo.shops.shop import DEFAULT_PRODUCTS as PRODUCTS_A_SHOP
-from leafly_crawler.demo.shops.shop import PLATFORMS, Shop, practice_shops
-from leafly_crawler.demo.site import Visit
+from leafly_crawler.demo.shops.shop import PLATFORMS, Shop, practice_shops, serve_shops
+from leafly_crawler.demo.table_market import TableMarket
 from leafly_crawler.errors import InputError, quoted
 from leafly_crawler.storage.folder import Folder
 

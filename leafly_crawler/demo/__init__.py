@@ -1,7 +1,6 @@
 """The practice site: an invented state, served on loopback in the shapes of the real site's pages."""
 
-from leafly_crawler.demo.generated import GeneratedMarket, generate_listings
-from leafly_crawler.demo.server import serve
-from leafly_crawler.demo.site import Site
+from leafly_crawler.demo.generator import GeneratedMarket, generate_listings
+from leafly_crawler.demo.site import Site, serve
 
 __all__ = ["GeneratedMarket", "Site", "generate_listings", "serve"]

@@ -1,12 +1,84 @@
-"""Invented products, which the stores of a generated state share."""
+"""What invented stores and products are made of. The cities are real; any match with a real business is chance."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from random import Random
 
-from leafly_crawler.demo import vocabulary
-from leafly_crawler.demo.market import Strain
 from leafly_crawler.schema.places import slugify
+
+
+def _words(text: str) -> list[str]:
+    return [word.strip() for word in text.split(",")]
+
+
+# name, state, ZIP code, latitude, longitude, share of the stores, price level
+CITIES = [
+    ("Las Vegas", "NV", "89101", 36.17, -115.14, 9, 1.08),
+    ("Reno", "NV", "89501", 39.53, -119.81, 5, 0.97),
+    ("Henderson", "NV", "89002", 36.04, -114.98, 3, 1.0),
+    ("North Las Vegas", "NV", "89030", 36.20, -115.12, 2, 0.9),
+    ("Sparks", "NV", "89431", 39.53, -119.75, 2, 0.92),
+    ("Carson City", "NV", "89701", 39.16, -119.77, 2, 0.95),
+    ("Elko", "NV", "89801", 40.83, -115.76, 1, 1.2),
+    ("Pahrump", "NV", "89048", 36.21, -115.98, 1, 0.88),
+]
+CITIES_NEXT_DOOR = [
+    ("Needles", "CA", "92363", 34.85, -114.61, 1, 1.0),
+    ("Kingman", "AZ", "86401", 35.19, -114.05, 1, 1.0),
+    ("Truckee", "CA", "96161", 39.33, -120.18, 1, 1.0),
+]
+
+_PLACES = _words("Quillback, Tinhorn, Alkali, Mothwing, Dry Fork, Ochre, Pinyon Jay, Saltbush, Ninemile, Lantern")
+STORE_NAMES = [
+    f"{place} {kind}"
+    for kind, place in itertools.product(_words("Dispensary, Apothecary, Cannabis Co., & Daughters"), _PLACES)
+]
+BRANDS = [
+    f"{first} {second}"
+    for first, second in itertools.product(
+        _words("Wickerbee, Halfpenny, Old Gantry, Velmora, Tumblecrest, Juniper's Kiln, Brûlot, Farrowgate"),
+        _words("Farms, Labs, Kitchen, Reserve"),
+    )
+]
+STRAIN_NAMES = [
+    f"{first} {second}"
+    for first, second in itertools.product(
+        _words("Lemon, Midnight, Copper, Mango, Glacier, Velvet, Cherry, Dusty, Neon, Basin"),
+        _words("Zeppelin, Lullaby, Tractor, Parfait, Comet, Gondola"),
+    )
+]
+EFFECTS = _words("relaxed, happy, euphoric, uplifted, creative, focused, sleepy, hungry, talkative, energetic, giggly")
+TERPENES = _words("myrcene, limonene, caryophyllene, pinene, linalool, humulene, terpinolene, ocimene")
+AROMAS = _words("citrus, berry, pine, diesel, pepper, vanilla, lavender, mint, coffee, earth, grape, skunk")
+TASTES = _words(
+    "Watermelon, Blue Raspberry, Mango Chili, Sour Apple, Peach, Peppermint, Salted Caramel, Espresso, Piña Colada"
+)
+
+PITCHES = _words(
+    "Made in small batches., A staff favourite since opening day!, Tested by an independent lab.,"
+    "Back by request — while stocks last., Good company for a slow Sunday., Our growers’ pick of the season 🌵,"
+    "Expect a relaxed and happy evening., Bright and uplifting from the start., Keep out of reach of children."
+)
+CLAIMS = _words(
+    "Customers use it to relieve chronic pain., May help with insomnia., Helps ease anxiety and stress.,"
+    "Often chosen to treat nausea and loss of appetite., Helps reduce inflammation and sore joints.,"
+    "Used for relief from muscle spasms., Patients say it helps with depression., A gentle sleep aid."
+)
+NON_CLAIMS = _words(
+    "High doses may cause anxiety., Not intended to treat or cure any disease., All of the lift without the anxiety."
+)
+GEAR = _words("510 Battery, Four-Piece Grinder, Hemp Rolling Papers 50ct, Glass Spoon Pipe, Logo T-Shirt, Stash Jar")
+
+
+@dataclass(frozen=True, slots=True)
+class Strain:
+    slug: str | None
+    name: str | None
+    type: str | None
+    effects: tuple[str, ...] = ()
+    terpenes: tuple[str, ...] = ()
+    flavors: tuple[str, ...] = ()
 
 
 @dataclass(slots=True)
@@ -31,27 +103,29 @@ def invent_strains(seed: int) -> list[Strain]:
             slugify(name),
             name,
             rng.choice(["Hybrid", "Hybrid", "Indica", "Sativa"]),
-            tuple(rng.sample(vocabulary.EFFECTS, len(vocabulary.EFFECTS))),
-            tuple(rng.sample(vocabulary.TERPENES, 6)),
-            tuple(rng.sample(vocabulary.AROMAS, 3)),
+            tuple(rng.sample(EFFECTS, len(EFFECTS))),
+            tuple(rng.sample(TERPENES, 6)),
+            tuple(rng.sample(AROMAS, 3)),
         )
-        for name in vocabulary.STRAIN_NAMES
+        for name in STRAIN_NAMES
     ]
 
 
 def invent_product(rng: Random, strains: list[Strain]) -> Product:
     (make,) = rng.choices(list(_SHARES), list(_SHARES.values()))
     product = make(rng, rng.choice(strains))
-    product.brand = rng.choice(vocabulary.BRANDS)
-    product.price *= 0.8 + vocabulary.BRANDS.index(product.brand) % 7 * 0.07
-    sentences = [product.facts, *rng.sample(vocabulary.PITCHES, rng.randint(1, 3))]
+    product.brand = rng.choice(BRANDS)
+    product.price *= 0.8 + BRANDS.index(product.brand) % 7 * 0.07
+    sentences = [product.facts, *rng.sample(PITCHES, rng.randint(1, 3))]
     if product.strain and rng.random() < 0.7:
         first, second, _ = product.strain.flavors
         sentences.insert(0, f"{product.strain.name} has an aroma of {first} with notes of {second}.")
     if product.category not in ("Accessory", "Seeds", "Clone"):
         claim_chance = 0.5 if product.category in ("Topical", "Other") else 0.18
-        sentences += [rng.choice(vocabulary.CLAIMS)] * (rng.random() < claim_chance)
-        sentences += [rng.choice(vocabulary.NON_CLAIMS)] * (rng.random() < 0.1)
+        for remarks, chance in ((CLAIMS, claim_chance), (NON_CLAIMS, 0.1)):
+            remark = rng.choice(remarks)
+            if rng.random() < chance:
+                sentences.append(remark)
     product.description = " ".join(filter(None, sentences))
     return product
 
@@ -70,7 +144,7 @@ def _flower(rng: Random, strain: Strain) -> Product:
 def _preroll(rng: Random, strain: Strain) -> Product:
     joints, each = rng.choice([(1, 1.0), (1, 1.0), (1, 0.5), (2, 0.5), (5, 0.5), (7, 0.5)])
     is_infused, grams = rng.random() < 0.35, joints * each
-    title = f"{strain.name} {'Infused ' * is_infused}Pre-Roll"
+    title = f"{strain.name} Infused Pre-Roll" if is_infused else f"{strain.name} Pre-Roll"
     amount = f"{joints}pk {grams:g}g" if joints > 1 else f"{grams:g}g"
     thc = rng.gauss(39, 5) if is_infused else rng.gauss(22, 3.5)
     return Product("PreRoll", title, amount, (19 if is_infused else 11) * grams**0.85, [grams], thc, strain=strain)
@@ -91,15 +165,16 @@ def _concentrate(rng: Random, strain: Strain) -> Product:
 
 def _edible(rng: Random, _: Strain) -> Product:
     pieces, each = rng.choice([(10, 10), (10, 10), (10, 10), (20, 5), (20, 5), (40, 2.5), (4, 25), (10, 20)])
-    total, kind = pieces * each, rng.choice(["Gummies", "Gummies", "Sleep Gummies", "Chocolates", "Chews", "Mints"])
+    total = pieces * each
+    kind = rng.choice(["Gummies", "Gummies", "Sleep Gummies", "Chocolates", "Chews", "Mints"])
     amount = rng.choice([f"{total:g}mg", f"{pieces}pk {total:g}mg", f"{total:g}mg THC ({pieces}ct)"])
     facts = f"{pieces} pieces, {each:g}mg THC each."
-    return Product("Edible", f"{rng.choice(vocabulary.TASTES)} {kind}", amount, 8 + total / 8, thc=total, facts=facts)
+    return Product("Edible", f"{rng.choice(TASTES)} {kind}", amount, 8 + total / 8, thc=total, facts=facts)
 
 
 def _beverage(rng: Random, _: Strain) -> Product:
     total = rng.choice([5, 10, 10, 100])
-    title = f"{rng.choice(vocabulary.TASTES)} {rng.choice(['Seltzer', 'Soda', 'Iced Tea'])} 12oz"
+    title = f"{rng.choice(TASTES)} {rng.choice(['Seltzer', 'Soda', 'Iced Tea'])} 12oz"
     return Product("Edible", title, f"{total}mg THC", 6 + total / 10, thc=total)
 
 
@@ -127,7 +202,7 @@ def _plant(rng: Random, strain: Strain) -> Product:
 
 
 def _gear(rng: Random, _: Strain) -> Product:
-    return Product("Accessory", rng.choice(vocabulary.GEAR), "", rng.uniform(4, 30))
+    return Product("Accessory", rng.choice(GEAR), "", rng.uniform(4, 30))
 
 
 _SHARES: dict[Callable[[Random, Strain], Product], int] = {

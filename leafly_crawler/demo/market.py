@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from leafly_crawler.demo.catalogue import Strain
+
 STATE = "NV"
 
 
@@ -22,16 +24,6 @@ class Store:
     products: int  # 0 for a store without a menu
     tag: str = "REC"
     includes_tax: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Strain:
-    slug: str | None
-    name: str | None
-    type: str | None
-    effects: tuple[str, ...] = ()
-    terpenes: tuple[str, ...] = ()
-    flavors: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

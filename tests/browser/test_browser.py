@@ -9,11 +9,12 @@ import psutil
 import pytest
 
 from leafly_crawler.demo import GeneratedMarket, faults, serve
-from leafly_crawler.demo.markup import SCRIPTS
+from leafly_crawler.demo.pages import SCRIPTS
 from leafly_crawler.errors import InputError
 from leafly_crawler.spiders.browser.chromium import SETTING, find_chromium
 from leafly_crawler.spiders.browser.policy import may_load
 from tests.crawl.harness import Command, Crawl, gaps, truth, wait_until
+from tests.demo import more_faults
 from tests.support import ROOT, leafly
 
 pytestmark = pytest.mark.slow
@@ -76,7 +77,7 @@ def test_strains_behind_the_overlay_are_read_and_replayed(site, crawl):
 
 def test_nothing_that_a_page_does_gets_round_robots_or_the_rate(site, crawl):
     site.robots_txt += "Disallow: /private\n"
-    site.inject(faults.redirect("/private/by-redirect"), path="^/hop")
+    site.inject(more_faults.redirect("/private/by-redirect"), path="^/hop")
     add_to_product_pages(
         site,
         """<iframe src="/private/frame"></iframe><img src="/private/picture"><script>
@@ -108,7 +109,7 @@ def test_a_disallowed_strain_request_is_a_failure_to_retry(site, crawl):
 
 
 def test_a_page_that_never_settles_times_out(site, crawl):
-    site.inject(faults.never_settle, kind="product")
+    site.inject(more_faults.never_settle, kind="product")
     arguments = {"state": "nv", "contact": "me@example.org", "out": crawl.out, "base_url": site.url, "rate": 5000}
     command = [sys.executable, "-m", "scrapy", "crawl", "products", "-s", "LEAFLY_PAGE_TIMEOUT=2", "-a", "browser=true"]
     subprocess.run([*command, *(f"-a{name}={value}" for name, value in arguments.items())], cwd=ROOT, check=True)

@@ -9,9 +9,10 @@ import pyarrow.parquet as pq
 import pytest
 
 from leafly_crawler.demo import faults, serve
-from leafly_crawler.demo.from_table import TableMarket
+from leafly_crawler.demo.table_market import TableMarket
 from leafly_crawler.schema.listings import LISTINGS
 from tests.crawl.harness import Command, Crawl, largest, truth, with_menus
+from tests.demo import more_faults
 from tests.support import ROOT, SHARED, needs_shared
 
 
@@ -82,7 +83,7 @@ def test_an_own_list_replaces_the_directory(site, crawl, tmp_path):
     links = [f"{site.url}/dispensary-info/{slug}" for slug in (store.slug, "closed-down", "old-name")]
     links.append("https://elsewhere.invalid/dispensary-info/other")
     own.write_text("web-scraper-order,link-href\n" + "".join(f"{n},{link}\n" for n, link in enumerate(links)))
-    site.inject(faults.redirect(f"/dispensary-info/{store.slug}"), path="old-name$")
+    site.inject(more_faults.redirect(f"/dispensary-info/{store.slug}"), path="old-name$")
     output = crawl("--concurrency", 1, place=("--stores", own))
     assert crawl.rows() == truth(site, stores=[store])
     assert sorted(store["menu_status"] for store in crawl.stores().values()) == ["complete", "gone", "gone"]
@@ -95,8 +96,8 @@ def test_awkward_values_survive_and_bad_items_are_rejects(site, crawl):
     first, second = with_menus(site)[:2]
     site.market.set_menu(second, site.market.menu(second))
     site.market.menu(second)[1].name = "Tab\there\nnew line 🌿"
-    site.inject(faults.set_key("thcContent", None), path=first.slug)
-    site.inject(faults.ids_as_text, path=r"menu\?page=2")
+    site.inject(more_faults.set_key("thcContent", None), path=first.slug)
+    site.inject(more_faults.ids_as_text, path=r"menu\?page=2")
     site.inject(faults.bad_item, path=rf"{second.slug}/menu\?page=1$")
     assert "raw/rejects" in crawl()
     lost = {f"{second.id}-{item.id}-{option.id}" for item in site.market.menu(second)[:1] for option in item.options}

@@ -10,11 +10,9 @@ import pytest
 
 from benchmarks.simulated.clock import InstantLoop
 from leafly_crawler.fetch import robots
-from leafly_crawler.fetch.answers import retry_after, unsent
 from leafly_crawler.fetch.failures import Blocked, Disallowed
-from leafly_crawler.fetch.fetching import Fetcher
-from leafly_crawler.fetch.gate import Gate
-from leafly_crawler.fetch.pace import Pace
+from leafly_crawler.fetch.fetcher import Fetcher
+from leafly_crawler.fetch.gate import Gate, Pace, retry_after, unsent
 from leafly_crawler.fetch.request import Request, SharedRate
 from leafly_crawler.storage.archive import Answer, Tag
 

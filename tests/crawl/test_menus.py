@@ -4,13 +4,14 @@ import pytest
 
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from tests.crawl.harness import Command, Crawl, largest, truth, with_menus
+from tests.demo import more_faults
 
 
 def menu_of(store, page=""):
     return rf"/{store.slug}/menu\?page={page}"
 
 
-@pytest.mark.parametrize("shift", [faults.sell_out, faults.reorder_stock])
+@pytest.mark.parametrize("shift", [faults.sell_out, more_faults.reorder_stock])
 def test_a_menu_that_shifts_is_read_again_and_passes_are_not_pooled(site, crawl, shift):
     site.inject(shift, path=menu_of(largest(site), "1$"), times=2)
     crawl()
@@ -19,7 +20,7 @@ def test_a_menu_that_shifts_is_read_again_and_passes_are_not_pooled(site, crawl,
 
 def test_a_menu_that_never_settles_is_incomplete_with_both_numbers(site, crawl):
     store = largest(site)
-    site.inject(faults.reorder_stock, path=menu_of(store, "1$"))
+    site.inject(more_faults.reorder_stock, path=menu_of(store, "1$"))
     assert f"read {store.products - 1} of {store.products} items" in crawl(expect=3)
     row = crawl.stores()[store.slug]
     assert (row["menu_status"], row["items_found"]) == ("incomplete", store.products - 1)
@@ -29,13 +30,13 @@ def test_a_menu_that_never_settles_is_incomplete_with_both_numbers(site, crawl):
 def test_dead_stores_are_gone_and_no_failure(site, crawl):
     dead = with_menus(site)[:3]
     site.inject(faults.answer(404), path=dead[0].slug)
-    site.inject(faults.redirect("/dispensaries/nevada/reno"), path=dead[1].slug)
+    site.inject(more_faults.redirect("/dispensaries/nevada/reno"), path=dead[1].slug)
     site.inject(faults.answer(404), path=menu_of(dead[2]))
     crawl()
     assert {slug for slug, row in crawl.stores().items() if row["menu_status"] == "gone"} == {s.slug for s in dead}
 
 
-@pytest.mark.parametrize(("fault", "code"), [(faults.answer(404), 5), (faults.redirect("/"), 3)])
+@pytest.mark.parametrize(("fault", "code"), [(faults.answer(404), 5), (more_faults.redirect("/"), 3)])
 def test_losing_every_menu_is_no_success(crawl, site, fault, code):
     site.inject(fault, kind="menu")
     crawl(expect=code)
@@ -59,11 +60,11 @@ def test_a_failing_store_is_listed_and_later_only_it_is_retried(site, crawl):
 
 def test_limits_cost_a_store_each_and_the_crawl_goes_on(site, crawl):
     hostile = {
-        "size limit": faults.oversized(17),
-        "when decompressed": faults.compression_bomb,
-        "nested": faults.deep_json,
-        "endless paging": faults.endless_menu,
-        "redirect loop": faults.redirect_loop,
+        "size limit": more_faults.oversized(17),
+        "when decompressed": more_faults.compression_bomb,
+        "nested": more_faults.deep_json,
+        "endless paging": more_faults.endless_menu,
+        "redirect loop": more_faults.redirect_loop,
     }
     stores = with_menus(site)
     for store, fault in zip(stores, hostile.values(), strict=False):
@@ -85,7 +86,7 @@ def test_a_renamed_key_is_drift(site, crawl, key):
 
 def test_quiet_drift_is_reported_and_no_price_is_guessed(site, crawl):
     site.inject(faults.rename_key("price"), kind="menu")
-    site.inject(faults.set_key("productCategory", "Drink"), kind="menu")
+    site.inject(more_faults.set_key("productCategory", "Drink"), kind="menu")
     output = crawl()
     for warning in ("price is absent from every item", "unknown category 'Drink'"):
         assert warning in output
@@ -100,7 +101,7 @@ def long_directory(tmp_path):
 
 
 def test_a_directory_that_shifts_is_read_again(long_directory):
-    long_directory.site.inject(faults.repeat_store, kind="directory", times=2)
+    long_directory.site.inject(more_faults.repeat_store, kind="directory", times=2)
     long_directory()
     assert set(long_directory.stores()) == {store.slug for store in long_directory.site.market.stores}
 
@@ -115,7 +116,7 @@ def test_a_directory_that_stays_short_is_partial(long_directory):
 
 
 def test_city_counts_vouch_for_a_directory_whose_total_is_off(long_directory):
-    long_directory.site.inject(faults.set_key("totalCount", 200), kind="directory")
+    long_directory.site.inject(more_faults.set_key("totalCount", 200), kind="directory")
     long_directory()
     assert len(long_directory.stores()) == 60
 

@@ -7,15 +7,16 @@ from leafly_crawler.crawl.options import Options
 from leafly_crawler.crawl.plans import plan_for
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from leafly_crawler.errors import InputError
-from leafly_crawler.fetch.answers import retry_after
+from leafly_crawler.fetch.gate import retry_after
 from leafly_crawler.storage.archive import Answer
 from tests.crawl.harness import Crawl, gaps, largest, mean_rate, truth
+from tests.demo import more_faults
 
 
 def test_forty_disallowed_urls_at_once_are_all_held_back(tmp_path):
     with serve(GeneratedMarket(stores=40, products=40), small_pages=True) as site:
         site.robots_txt = "User-agent: leafly-crawler\nDisallow: /dispensary-info/\n"
-        site.inject(faults.delay(0.3), kind="robots")
+        site.inject(more_faults.delay(0.3), kind="robots")
         (tmp_path / "stores.txt").write_text("\n".join(store.slug for store in site.market.stores))
         output = Crawl(site, tmp_path / "run")(
             "--concurrency", 40, place=("--stores", tmp_path / "stores.txt"), expect=3
@@ -26,7 +27,7 @@ def test_forty_disallowed_urls_at_once_are_all_held_back(tmp_path):
 
 @pytest.mark.parametrize("target", ["/store-locator/here", "{assets}/elsewhere"])
 def test_a_redirect_is_no_way_past_robots_or_off_the_site(site, crawl, target):
-    site.inject(faults.redirect(target.format(assets=site.assets_url)), path=f"{largest(site).slug}/menu")
+    site.inject(more_faults.redirect(target.format(assets=site.assets_url)), path=f"{largest(site).slug}/menu")
     crawl(expect=3)
     assert not [visit for visit in site.log if "store-locator" in visit.path or visit.is_asset]
 

@@ -12,6 +12,7 @@ from leafly_crawler.demo import GeneratedMarket, faults, serve
 from leafly_crawler.storage.archive import Answer, Place, Tag
 from leafly_crawler.storage.run import Run
 from tests.crawl.harness import DETAIL_COLUMNS, Command, Crawl, picked, truth, wait_until
+from tests.demo import more_faults
 
 pytestmark = pytest.mark.slow
 
@@ -92,8 +93,8 @@ def test_under_mixed_faults_a_run_is_the_truth_or_says_what_is_missing(concurren
                 states[str(reply.store.id)].append(truth(site, stores=[reply.store]))
 
         site.inject(sell_out, kind="menu", path="page=1$", chance=rng.uniform(0.1, 0.6))
-        site.inject(faults.reorder_stock, kind="menu", path="page=1$", chance=rng.uniform(0, 0.4))
-        for fault in (faults.answer(rng.choice([500, 502, 503])), faults.drop, faults.cut, faults.cut_silently):
+        site.inject(more_faults.reorder_stock, kind="menu", path="page=1$", chance=rng.uniform(0, 0.4))
+        for fault in (faults.answer(rng.choice([500, 502, 503])), faults.drop, faults.cut, more_faults.cut_silently):
             site.inject(fault, path="/dispensary-info/", chance=rng.uniform(0.02, 0.15))
         site.inject(faults.answer(500), path=rf"{rng.choice(site.market.stores).slug}/menu\?page=2", chance=seed - 1)
         for _ in range(2):

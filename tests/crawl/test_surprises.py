@@ -4,6 +4,7 @@ import pytest
 
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from tests.crawl.harness import Command, Crawl, truth, with_menus
+from tests.demo import more_faults
 
 
 @pytest.fixture
@@ -26,7 +27,7 @@ def test_passing_wrong_answers_lose_nothing(site, crawl):
     site.inject(without_slug(fifth), kind="directory", after=1, times=1)
     site.inject(faults.answer(404), path=page_of(first), times=1)
     site.inject(faults.empty_page, path=page_of(second), times=2)
-    site.inject(faults.redirect(f"/dispensary-info/{first.slug}/menu?page=1"), path=page_of(third), times=1)
+    site.inject(more_faults.redirect(f"/dispensary-info/{first.slug}/menu?page=1"), path=page_of(third), times=1)
     site.inject(faults.answer(404), kind="store", path=fourth.slug, times=1)
     assert "Stores to ask again" in crawl()
     assert crawl.rows() == truth(site)
@@ -37,7 +38,9 @@ def test_passing_wrong_answers_lose_nothing(site, crawl):
 def test_a_menu_that_keeps_leading_to_another_stores_is_gone(site, crawl):
     moved, other, *rest = with_menus(site)
     for number in (1, 2, 3):
-        site.inject(faults.redirect(f"/dispensary-info/{other.slug}/menu?page={number}"), path=page_of(moved, number))
+        site.inject(
+            more_faults.redirect(f"/dispensary-info/{other.slug}/menu?page={number}"), path=page_of(moved, number)
+        )
     crawl()
     assert crawl.stores()[moved.slug]["menu_status"] == "gone"
     assert crawl.rows() == truth(site, stores=[other, *rest])
@@ -62,7 +65,7 @@ def test_saved_rows_outlast_word_that_their_store_is_gone(site, crawl):
 
 
 def test_a_swap_is_seen_by_its_stamp(site, crawl):
-    site.inject(faults.swap_item, path=page_of(max(with_menus(site), key=lambda store: store.products)), times=1)
+    site.inject(more_faults.swap_item, path=page_of(max(with_menus(site), key=lambda store: store.products)), times=1)
     crawl()
     assert crawl.rows() == truth(site)
 

@@ -6,6 +6,7 @@ from itertools import count
 
 import pytest
 
+from leafly_crawler.demo.faults import cut
 from leafly_crawler.demo.shops import Shop, faults, practice_shops, serve_shops
 from leafly_crawler.errors import InputError
 from leafly_crawler.sources import shopify, web_page, woocommerce
@@ -14,6 +15,7 @@ from leafly_crawler.sources.known import dispensary_id, source_of
 from leafly_crawler.sources.menus import place, supplemented
 from leafly_crawler.sources.reply import Reply, is_synthetic
 from leafly_crawler.sources.sitemaps import is_of_products, read_sitemap
+from tests.demo import more_faults
 from tests.support import leafly
 
 PLATFORMS = ["shopify", "woocommerce", "web_page"]
@@ -146,9 +148,9 @@ def test_faults_that_withhold():
 
 def test_faults_that_lead_to_another_shop():
     shop, other = Shop("web_page", 5), Shop(number=2)
-    shop.inject(faults.also_lists(f"{other.url}/a?b&c"), path="products_1")
+    shop.inject(more_faults.also_lists(f"{other.url}/a?b&c"), path="products_1")
     assert pages_in(shop)[-1] == f"{other.url}/a?b&c"
-    shop.inject(faults.moved_to(other.url))
+    shop.inject(more_faults.moved_to(other.url))
     assert shop.respond("/x").headers["Location"] == f"{other.url}/x"
     shop.heal()
     assert shop.respond("/").status == 200
@@ -161,7 +163,7 @@ def test_each_shop_is_served_on_its_own_port():
             connection.request("GET", "/", headers={"User-Agent": "tester"})
             assert shop.catalogue.name.encode() in connection.getresponse().read()
             assert [visit.headers["user-agent"] for visit in shop.log] == ["tester"]
-            shop.inject(faults.cut)
+            shop.inject(cut)
             connection.request("GET", "/")
             with pytest.raises(http.client.IncompleteRead):
                 connection.getresponse().read()

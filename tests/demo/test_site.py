@@ -5,12 +5,13 @@ import pytest
 import requests
 
 from leafly_crawler.demo import GeneratedMarket, faults, generate_listings, serve
-from leafly_crawler.demo.from_table import TableMarket
+from leafly_crawler.demo.table_market import TableMarket
 from leafly_crawler.sources.leafly import urls
 from leafly_crawler.sources.leafly.menu import parse_menu
 from leafly_crawler.sources.leafly.product import Wanted, parse_product
 from leafly_crawler.sources.leafly.store_pages import parse_directory, parse_store
 from leafly_crawler.sources.reply import Unreadable, is_challenge, is_synthetic
+from tests.demo import more_faults
 from tests.sources.leafly.pages import NOW
 from tests.support import LEAFLY, SHARED, leafly, needs_shared
 
@@ -85,9 +86,9 @@ def test_a_fault_strikes_when_told(site):
     [
         (faults.drop, requests.ConnectionError),
         (faults.cut, requests.exceptions.ChunkedEncodingError),
-        (faults.cut_silently, Unreadable),
-        (faults.deep_json, Unreadable),
-        (faults.redirect_loop, requests.TooManyRedirects),
+        (more_faults.cut_silently, Unreadable),
+        (more_faults.deep_json, Unreadable),
+        (more_faults.redirect_loop, requests.TooManyRedirects),
     ],
 )
 def test_broken_deliveries(site, fault, error):
@@ -98,7 +99,7 @@ def test_broken_deliveries(site, fault, error):
 
 def test_shifting_stock_repeats_one_item_and_hides_another(site):
     store = next(store for store in site.market.stores if store.products)
-    site.inject(faults.reorder_stock, kind="menu", times=1)
+    site.inject(more_faults.reorder_stock, kind="menu", times=1)
     keys = [item.key for item in read_menu(site, store.slug)]
     assert len(keys) == store.products == len(set(keys)) + 1
 

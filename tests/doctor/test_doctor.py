@@ -4,6 +4,7 @@ import pytest
 
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from tests.crawl.harness import Command
+from tests.demo import more_faults
 
 
 @pytest.fixture
@@ -36,12 +37,12 @@ def test_a_healthy_site(site, doctor):
         (faults.rename_key("menuItems"), "menu", 5, "FAILED +menu .*menuData.menuItems"),
         (faults.rename_key("name"), "menu", 3, "odd +menu .* rejected: name is missing"),
         (faults.rename_key("price"), "menu", 0, "odd +menu +price is filled in 0%"),
-        (faults.set_key("price", 3500), "menu", 0, "still in dollars"),
-        (faults.set_key("unit", "dram"), "menu", 0, "unknown quantity_unit 'dram'"),
+        (more_faults.set_key("price", 3500), "menu", 0, "still in dollars"),
+        (more_faults.set_key("unit", "dram"), "menu", 0, "unknown quantity_unit 'dram'"),
         (faults.answer(404), "product", 0, "odd +product page +HTTP 404"),
         (faults.challenge(200), "store", 4, "challenge page"),
         (faults.answer(503), "robots", 4, "FAILED +robots.txt"),
-        (faults.redirect_loop, "store", 3, "redirect loop"),
+        (more_faults.redirect_loop, "store", 3, "redirect loop"),
     ],
 )
 def test_trouble_is_named(site, doctor, fault, kind, code, line):
@@ -50,7 +51,7 @@ def test_trouble_is_named(site, doctor, fault, kind, code, line):
 
 
 def test_retries_count_towards_the_twelve(site, doctor):
-    site.inject(faults.redirect_loop, kind="store")
+    site.inject(more_faults.redirect_loop, kind="store")
     site.inject(faults.answer(500), kind="menu")
     assert "used up" in doctor(3) and len(site.log) == 12
 

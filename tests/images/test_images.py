@@ -6,9 +6,10 @@ from ipaddress import ip_address
 import pytest
 
 from leafly_crawler.demo import GeneratedMarket, faults, serve
-from leafly_crawler.demo.markup import picture
-from leafly_crawler.fetch.addresses import is_public
+from leafly_crawler.demo.pages import picture
+from leafly_crawler.fetch.request import is_public
 from tests.crawl.harness import Command, Crawl, mean_rate
+from tests.demo import more_faults
 
 pytestmark = pytest.mark.slow
 
@@ -64,7 +65,12 @@ def test_each_picture_is_fetched_once_at_the_rate_and_linked(site, crawl):
 
 def test_bad_pictures_are_counted_and_the_rest_kept(site, crawl):
     numbers = sorted({item.picture for store in site.market.stores for item in site.market.menu(store)} - {None})
-    bad = [faults.answer(404), faults.oversized(17), faults.answer(200, b"<svg onload=x>"), faults.redirect_loop]
+    bad = [
+        faults.answer(404),
+        more_faults.oversized(17),
+        faults.answer(200, b"<svg onload=x>"),
+        more_faults.redirect_loop,
+    ]
     for number, fault in zip(numbers, bad, strict=False):
         site.inject(fault, path=f"/{number}.png")
     site.inject(faults.drop, path=f"/{numbers[-1]}.png", times=1)
@@ -83,7 +89,7 @@ def test_the_image_hosts_robots_txt_holds(site, crawl):
 def test_private_addresses_and_other_schemes_are_refused(site, crawl, private_server, tmp_path):
     (tmp_path / "own.png").write_bytes(picture(1))
     port = private_server.server_port
-    site.inject(faults.redirect(f"http://127.0.0.2:{port}/hop.png"), path="/images/1.png")
+    site.inject(more_faults.redirect(f"http://127.0.0.2:{port}/hop.png"), path="/images/1.png")
     urls = [
         f"http://127.0.0.2:{port}/a.png",
         f"http://{int(ip_address('127.0.0.2'))}:{port}/a.png",

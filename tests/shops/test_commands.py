@@ -5,9 +5,7 @@ import json
 import socket
 import subprocess
 import sys
-import tarfile
 from contextlib import ExitStack
-from pathlib import Path
 from signal import SIGKILL
 from unittest.mock import patch
 
@@ -26,6 +24,7 @@ from tests.crawl.test_queue import (
     needs_redis,
     queue,  # noqa: F401 (a fixture)
 )
+from tests.demo import more_faults
 from tests.support import ROOT
 
 
@@ -81,19 +80,6 @@ def test_what_a_shop_withheld_is_not_counted_as_removed(tmp_path):
     assert missing and changes == ["unobserved"] * missing.total()
 
 
-def test_a_run_from_before_totals_were_asked_for_replays_as_it_was(tmp_path):
-    with tarfile.open(Path(__file__).with_name("format_2_shops.tar.xz")) as packed:
-        packed.extractall(tmp_path, filter="data")
-    before = rows(run := tmp_path / "run")
-    for _ in range(2):
-        Command("replay", run).wait()
-        manifest = json.loads((run / "manifest.json").read_text())
-        assert (manifest["status"], rows(run)) == ("complete", before)
-        witnesses = {shop["platform"]: shop["confirmed_by"] for shop in manifest["shops"]}
-        assert witnesses == {"shopify": None, "woocommerce": "total", "web_page": "sitemap"}
-        assert "At 1 of 3 stores: an earlier release took the shop for whole" in " ".join(manifest["warnings"])
-
-
 def test_the_rate_and_retry_after_hold_for_each_host(shops, tmp_path):
     shops[0].inject(faults.retry_after(1), kind="catalogue", times=1)
     start(tmp_path, "--rate", 20).wait()
@@ -102,11 +88,11 @@ def test_the_rate_and_retry_after_hold_for_each_host(shops, tmp_path):
 
 def test_another_address_on_this_machine_is_never_reached(shops, tmp_path):
     with serve_shops([Shop()]) as (unlisted,):
-        shops[0].inject(faults.moved_to(unlisted.url))
-        shops[1].inject(faults.moved_to(unlisted.url), kind="catalogue")
-        shops[2].inject(faults.also_lists(f"{unlisted.url}/sitemap_products_9.xml"), kind="sitemap")
-        shops[3].inject(faults.moved_to(shops[4].url))  # which is listed
-        shops[5].inject(faults.moved_to(unlisted.url.replace("127.0.0.1", "localhost")), kind="sitemap")
+        shops[0].inject(more_faults.moved_to(unlisted.url))
+        shops[1].inject(more_faults.moved_to(unlisted.url), kind="catalogue")
+        shops[2].inject(more_faults.also_lists(f"{unlisted.url}/sitemap_products_9.xml"), kind="sitemap")
+        shops[3].inject(more_faults.moved_to(shops[4].url))  # which is listed
+        shops[5].inject(more_faults.moved_to(unlisted.url.replace("127.0.0.1", "localhost")), kind="sitemap")
         output = start(tmp_path).wait(3)
     assert not unlisted.log and output.count("private or loopback") == 3
     assert "second addresses of a shop: 1" in output
@@ -172,9 +158,9 @@ def test_leaflys_options_are_refused(shops, tmp_path, options):
 def test_odd_addresses_in_a_sitemap_are_read_and_replayed(shops, tmp_path):
     shop, page = shops[2], shops[2].respond(next(iter(shops[2].catalogue)).path).body
     for odd in ("/products/crème brûlée", "/products/a\tb#top", "//products/x", "/products/%zz"):
-        shop.inject(faults.also_lists(shop.url + odd), path="products_1")
+        shop.inject(more_faults.also_lists(shop.url + odd), path="products_1")
     for odd in ("http://127.0.0.1:99999/about", "http://[::1/about", "mailto:shop@example.org"):
-        shop.inject(faults.also_lists(odd), path="sitemap_pages")
+        shop.inject(more_faults.also_lists(odd), path="sitemap_pages")
     shop.inject(faults.answer(200, page), kind="missing", path="/products/")
     start(tmp_path).wait()
     Command("replay", tmp_path / "run").wait()

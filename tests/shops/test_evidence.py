@@ -4,6 +4,7 @@ import pytest
 
 from benchmarks.simulated.shop_traps import MISLEADING, OF_PRODUCTS, PLAIN, UNREAD, WITHHOLDING, LaidOutShop
 from leafly_crawler.demo.shops import Shop, faults
+from tests.demo import more_faults
 
 
 @pytest.mark.parametrize("trap", MISLEADING)
@@ -41,7 +42,7 @@ def test_what_confirms_a_list_of_five(crawled, total, witness):
 @pytest.mark.parametrize("failure", UNREAD)
 def test_a_failed_check_is_not_a_passed_one(crawled, platform, failure):
     shop = Shop(platform, 5)
-    shop.inject(lambda shop, target, sent: sent.headers.pop("X-WP-Total", None), kind="catalogue")
+    shop.inject(lambda reply: reply.headers.pop("X-WP-Total", None), kind="catalogue")
     shop.inject(faults.answer(404), kind="total")
     shop.inject(UNREAD[failure], kind="sitemap")
     store = crawled(shop).store
@@ -64,7 +65,7 @@ def test_a_sitemap_does_not_outweigh_the_total(crawled):
 def test_what_is_left_out_on_a_guess_is_counted(crawled):
     shop = LaidOutShop(1, OF_PRODUCTS)
     shop.inject(faults.answer(200, f"Sitemap: {OF_PRODUCTS}\nSitemap: /blog-sitemap.xml".encode()), kind="robots")
-    shop.inject(faults.also_lists(f"{shop.url}/"), kind="sitemap")
+    shop.inject(more_faults.also_lists(f"{shop.url}/"), kind="sitemap")
     crawl = crawled(shop)
     assert crawl.status == "complete"
     assert crawl.entry(shop).about["pages"] == {"product": 6, "skipped": 1, "skipped_sitemaps": 1}

@@ -93,7 +93,7 @@ def test_without_its_variations_a_shop_is_not_whole_and_no_price_is_guessed(craw
 @pytest.mark.parametrize("products", [100, 110])
 def test_without_its_totals_woocommerce_is_confirmed_by_its_sitemap(crawled, products):
     shop = Shop("woocommerce", products)
-    shop.inject(lambda shop, target, sent: sent.headers.pop("X-WP-Total", None))
+    shop.inject(lambda reply: reply.headers.pop("X-WP-Total", None))
     crawl = crawled(shop)
     assert crawl.status == "complete" and crawl.has_truth(shop)
 

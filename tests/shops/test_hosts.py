@@ -7,6 +7,7 @@ import pytest
 from benchmarks.simulated.shops import findings_of
 from leafly_crawler.crawl.shops.own_list import read_own_list
 from leafly_crawler.demo.shops import Shop, faults
+from tests.demo import more_faults
 
 
 def at(url, platform="shopify", products=5):
@@ -70,7 +71,7 @@ def test_a_dead_domain_stops_no_other(crawled):
 @pytest.mark.parametrize("home", ["https://www.vape.invalid", "https://vape.invalid", "https://renamed.invalid"])
 def test_a_shop_is_followed_to_its_address_once(crawled, platform, home):
     listed, shop = at("http://vape.invalid"), at(home, platform)
-    listed.inject(faults.moved_to(home))
+    listed.inject(more_faults.moved_to(home))
     crawl = crawled(listed, shop, listed=[listed.url])
     assert (crawl.status, crawl.store.website, crawl.store.items_found, len(listed.log)) == ("complete", home, 5, 2)
     assert crawl.store.dispensary_id == f"{platform}:vape.invalid"
@@ -86,7 +87,7 @@ def test_a_redirect_to_www_that_drops_the_path_is_followed(crawled):
 def test_addresses_that_lead_to_one_shop_count_once(crawled, is_listed):
     shop, *others = (at(f"https://{name}.invalid") for name in "abc")
     for other in others:
-        other.inject(faults.moved_to(shop.url))
+        other.inject(more_faults.moved_to(shop.url))
     crawl = crawled(*others, shop, listed=[each.url for each in others + [shop] * is_listed])
     for _ in range(2):
         entries = crawl.crawler.ledger.stores()

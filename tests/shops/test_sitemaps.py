@@ -5,7 +5,8 @@ import pytest
 from leafly_crawler.demo.shops import Shop, faults
 from leafly_crawler.demo.shops.pages import bare_page
 from leafly_crawler.sources import web_page
-from leafly_crawler.sources.shop_addresses import is_product_page, worth_reading
+from leafly_crawler.sources.sitemaps import is_product_page, worth_reading
+from tests.demo import more_faults
 
 
 def listing(shop, *paths):
@@ -30,7 +31,7 @@ def test_every_page_is_accounted_for_and_a_dead_one_leaves_the_shop_whole(crawle
         (faults.answer(200, faults.AGE_PAGE), "age check"),
         (faults.answer(200, b"<html><h1>Mango Ice</h1>$9.99</html>"), "no product markup"),
         (faults.answer(302, headers={"Location": "/cart"}), "may not be asked for"),
-        (faults.moved_to("http://shop-2.invalid"), "may not be asked for"),
+        (more_faults.moved_to("http://shop-2.invalid"), "may not be asked for"),
     ],
 )
 def test_a_product_page_that_is_not_read_is_named(crawled, fault, reason):
@@ -44,7 +45,7 @@ def test_a_product_page_that_is_not_read_is_named(crawled, fault, reason):
 @pytest.mark.parametrize("fault", [faults.answer(404), faults.answer(503), faults.home_page])
 def test_a_part_of_the_sitemap_that_is_not_read_is_a_gap(crawled, fault):
     shop = Shop("web_page", 3)
-    shop.inject(faults.also_lists(f"{shop.url}/more.xml"), path="sitemap_shop")
+    shop.inject(more_faults.also_lists(f"{shop.url}/more.xml"), path="sitemap_shop")
     shop.inject(fault, path="more.xml")
     store = crawled(shop).store
     assert (store.menu_status, store.items_found) == ("incomplete", 3)
@@ -92,7 +93,7 @@ def test_the_sitemap_is_the_one_that_robots_txt_names_or_else_a_usual_one(crawle
 
 def test_an_index_that_lists_itself_ends(crawled):
     shop = Shop("web_page", 3)
-    shop.inject(faults.also_lists(f"{shop.url}/sitemap.xml"), path="sitemap(_shop)?.xml")
+    shop.inject(more_faults.also_lists(f"{shop.url}/sitemap.xml"), path="sitemap(_shop)?.xml")
     assert crawled(shop).status == "complete"
 
 
@@ -138,7 +139,7 @@ def test_a_sitemap_on_a_file_server_does_not_move_the_shop(crawled):
     shop, files = Shop("web_page", 3), Shop("web_page", 0, number=2)
     files.inject(faults.answer(200, shop.respond("/sitemap_shop.xml").body), path="^/sitemap.xml")
     shop.inject(faults.answer(200), kind="robots")
-    shop.inject(faults.moved_to(files.url), path="^/sitemap.xml")
+    shop.inject(more_faults.moved_to(files.url), path="^/sitemap.xml")
     crawl = crawled(shop, files, listed=[shop.url])
     assert (crawl.status, crawl.store.website) == ("complete", shop.url) and crawl.has_truth(shop)
 

@@ -1,6 +1,5 @@
 """Practice shops: invented vape shops that publish their catalogues in the ways that real ones do."""
 
-from leafly_crawler.demo.shops.server import serve_shops
-from leafly_crawler.demo.shops.shop import Shop, practice_shops
+from leafly_crawler.demo.shops.shop import Shop, practice_shops, serve_shops
 
 __all__ = ["Shop", "practice_shops", "serve_shops"]

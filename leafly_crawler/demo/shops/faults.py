@@ -1,13 +1,11 @@
-"""Ways for a practice shop to misbehave. A fault changes an answer before it is sent; a preset sets up a whole shop."""
+"""Ways for a practice shop to misbehave. A fault changes a reply before it is sent; a preset sets up a whole shop."""
 
-import gzip
 import re
 from collections.abc import Callable
-from html import escape
 
+from leafly_crawler.demo.faults import answer, retry_after
 from leafly_crawler.demo.shops.pages import bare_page
-from leafly_crawler.demo.shops.routes import Answer
-from leafly_crawler.demo.shops.shop import Fault, Shop
+from leafly_crawler.demo.shops.shop import Shop, ShopResponse
 
 CHALLENGE_PAGE = bare_page("Just a moment...", "<p>A practice bot check.</p>")
 PASSWORD_PAGE = bare_page(
@@ -19,72 +17,36 @@ AGE_PAGE = bare_page(
 _NOT_ROBOTS = r"^(?!/robots\.txt)"
 
 
-def answer(status: int, body: bytes = b"", headers: dict[str, str] | None = None) -> Fault:
-    def fault(shop: Shop, target: str, sent: Answer) -> None:
-        sent.status, sent.body, sent.headers = status, body, {"Content-Type": "text/html", **(headers or {})}
-
-    return fault
-
-
-def retry_after(wait: int | str) -> Fault:
-    return answer(429, headers={"Retry-After": str(wait)})
-
-
-def moved_to(url: str) -> Fault:
-    """Redirect to the same path at another address."""
-    return lambda shop, target, sent: answer(301, headers={"Location": url + target})(shop, target, sent)
-
-
-def gate(path: str, page: bytes) -> Fault:
+def gate(path: str, page: bytes) -> Callable[[ShopResponse], None]:
     """Redirect to a page that stands before the shop."""
 
-    def fault(shop: Shop, target: str, sent: Answer) -> None:
-        (answer(200, page) if target == path else answer(302, headers={"Location": path}))(shop, target, sent)
+    def fault(reply: ShopResponse) -> None:
+        send = answer(200, page) if reply.path == path else answer(302, headers={"Location": path})
+        send(reply)
 
     return fault
 
 
-def drop(shop: Shop, target: str, sent: Answer) -> None:
-    """Close the connection without an answer."""
-    sent.delivery = "dropped"
-
-
-def cut(shop: Shop, target: str, sent: Answer) -> None:
-    """Send less than Content-Length promises."""
-    sent.delivery = "cut"
-
-
-def ignore_page(shop: Shop, target: str, sent: Answer) -> None:
+def ignore_page(reply: ShopResponse) -> None:
     """Every page is the first."""
-    sent.body = shop.routes.answer(shop.url, re.sub(r"(?<=[?&])page=\d+", "page=1", target)).body
+    reply.body = reply.shop.route(re.sub(r"(?<=[?&])page=\d+", "page=1", reply.path)).body
 
 
-def home_page(shop: Shop, target: str, sent: Answer) -> None:
+def home_page(reply: ShopResponse) -> None:
     """Answer 200 with the home page, as some sites do for any address."""
-    answer(200, shop.routes.answer(shop.url, "/").body)(shop, target, sent)
+    answer(200, reply.shop.route("/").body or b"")(reply)
 
 
-def sell_out(shop: Shop, target: str, sent: Answer) -> None:
+def sell_out(reply: ShopResponse) -> None:
     """After this answer the first product is gone for good, so a reader of the next page skips another."""
-    shop.catalogue.numbers = shop.catalogue.numbers[1:]
+    catalogue = reply.shop.catalogue
+    catalogue.numbers = catalogue.numbers[1:]
 
 
-def new_arrival(shop: Shop, target: str, sent: Answer) -> None:
+def new_arrival(reply: ShopResponse) -> None:
     """After this answer a new product comes first, so a reader of the next page gets one twice."""
-    shop.catalogue.numbers = [max(shop.catalogue.numbers, default=-1) + 1, *shop.catalogue.numbers]
-
-
-def also_lists(url: str) -> Fault:
-    """A sitemap gains an entry: a page in a list of pages, a sitemap in an index."""
-
-    def fault(shop: Shop, target: str, sent: Answer) -> None:
-        is_packed = sent.body.startswith(b"\x1f\x8b")
-        text = (gzip.decompress(sent.body) if is_packed else sent.body).decode()
-        for root, entry in (("urlset", "url"), ("sitemapindex", "sitemap")):
-            text = text.replace(f"</{root}>", f"<{entry}><loc>{escape(url)}</loc></{entry}></{root}>")
-        sent.body = gzip.compress(text.encode(), mtime=0) if is_packed else text.encode()
-
-    return fault
+    catalogue = reply.shop.catalogue
+    catalogue.numbers = [max(catalogue.numbers, default=-1) + 1, *catalogue.numbers]
 
 
 def _empty(shop: Shop) -> None:

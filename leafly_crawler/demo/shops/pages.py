@@ -5,24 +5,14 @@ from typing import Literal
 
 import orjson
 
-from leafly_crawler.demo.shops.catalogue import Catalogue, Option, Product, decimal, slug
-from leafly_crawler.demo.shops.feeds import Json, image
+from leafly_crawler.demo.shops.catalogue import Catalogue, Option, Product, decimal, image, slug
 from leafly_crawler.sources.reply import SYNTHETIC_MARK
+from leafly_crawler.sources.values import Json
 
 Style = Literal["offers", "group", "microdata", "form", "aggregate"]
 
 _SCHEMA = "https://schema.org"
 _AGE_OVERLAY = '<div class="age-overlay"><p>Are you 21 or older?</p><button>Yes</button><button>No</button></div>'
-
-
-def style_of(platform: str, product: Product) -> Style:
-    if platform == "woocommerce":
-        return "form" if product.good.option_names else "offers"
-    low, high = product.paid_range
-    if platform == "web_page" and product.number % 4 == 3 and low < high:
-        return "aggregate"
-    styles: list[Style] = ["offers", "group", "microdata"]
-    return styles[product.number % 3]
 
 
 def bare_page(title: str, body: str, head: str = "") -> bytes:
@@ -39,9 +29,9 @@ def shop_page(catalogue: Catalogue, title: str, body: str, head: str = "") -> by
     return bare_page(f"{title} | {catalogue.name}", f"<nav>{links}</nav>{_AGE_OVERLAY}<main>{body}</main>", head)
 
 
-def product_page(catalogue: Catalogue, product: Product, platform: str, url: str) -> bytes:
+def product_page(catalogue: Catalogue, product: Product, style: Style, url: str) -> bytes:
     related = catalogue.product(product.number + 1)
-    style, currency = style_of(platform, product), catalogue.currency
+    currency = catalogue.currency
     head = (
         f'<link rel="canonical" href="{url}{product.path}"><meta property="og:type" content="product">'
         f'<meta property="og:price:amount" content="{decimal(product.paid_range[0])}">'

@@ -1,25 +1,28 @@
-"""A practice shop: a function from request to answer, with its truth, its faults and its log."""
+"""A practice shop: a function from request to reply, and the truth that a crawl of it is compared with."""
 
-import re
-import threading
-import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from typing import Any
 
-from leafly_crawler.demo.injection import Injection
+from leafly_crawler.demo.server import PracticeHost, Response, serving
 from leafly_crawler.demo.shops.catalogue import Catalogue
-from leafly_crawler.demo.shops.pages import style_of
-from leafly_crawler.demo.shops.routes import Answer, Routes
-from leafly_crawler.demo.site import Visit
+from leafly_crawler.demo.shops.storefronts import STOREFRONTS
 from leafly_crawler.sources.reply import SYNTHETIC_MARK
 
-PLATFORMS = ("shopify", "woocommerce", "web_page")
+PLATFORMS = tuple(STOREFRONTS)
 DEFAULT_PRODUCTS = 60
 
-Fault = Callable[["Shop", str, Answer], None]  # given the shop and the path asked for, it changes the answer
+
+@dataclass(kw_only=True)
+class ShopResponse(Response):
+    """Its kind is robots, home, catalogue, total, variations, sitemap, product, page, cart or missing."""
+
+    shop: "Shop"
+    path: str
 
 
-class Shop:
+class Shop(PracticeHost[ShopResponse]):
     def __init__(
         self,
         platform: str = "shopify",
@@ -31,44 +34,25 @@ class Shop:
         week: int = 1,
         latency: float = 0,
     ) -> None:
-        self.platform, self.latency = platform, latency
-        self.url = f"http://shop-{number}.invalid"  # until it is served
+        super().__init__(f"http://shop-{number}.invalid", latency)  # until it is served
+        self.platform = platform
         self.catalogue = Catalogue(f"Practice Vapes {number}", products, currency, seed, week)
+        self.storefront = STOREFRONTS[platform](self.catalogue)
         self.disallowed = ["/cart", "/checkout", "/account"]  # by robots.txt
-        self.log: list[Visit] = []
-        self.routes = Routes(platform, self.catalogue)
-        self._injections: list[Injection[Fault]] = []
-        self._lock = threading.Lock()
+        self.sitemaps = ["/sitemap.xml"]  # that robots.txt names
 
     @property
     def host(self) -> str:
         return self.url.partition("://")[2]
 
-    def inject(
-        self, fault: Fault, *, kind: str | None = None, path: str = "", after: int = 0, times: float = float("inf")
-    ) -> None:
-        """Apply a fault to requests of a kind whose path holds a pattern: past the first `after`, `times` at most."""
-        self._injections.append(Injection(fault, kind, re.compile(path), after, times))
-
-    def heal(self) -> None:
-        self._injections = []
-
-    def visits(self, kind: str) -> list[Visit]:
-        return [visit for visit in self.log if visit.kind == kind]
-
-    def respond(self, target: str, headers: Mapping[str, str] | None = None) -> Answer:
+    def respond(self, target: str, headers: Mapping[str, str] | None = None) -> Response:
         """`target` is a path with its query, or a whole address at this shop."""
-        arrival, target = time.monotonic(), target.removeprefix(self.url) or "/"
-        answer = self._robots() if target == "/robots.txt" else self.routes.answer(self.url, target)
-        visit = Visit(arrival, target, answer.kind, False, headers or {})
-        self.log.append(visit)
-        with self._lock:
-            due = [injection.fault for injection in self._injections if injection.strikes(visit.kind, visit.path)]
-        for fault in due:
-            fault(self, target, answer)
-        time.sleep(max(0, arrival + self.latency - time.monotonic()))
-        visit.status = answer.status
-        return answer
+        return self._respond(self.route, target.removeprefix(self.url) or "/", headers or {})
+
+    def route(self, path: str) -> ShopResponse:
+        """The reply before any fault, which leaves no trace in the log."""
+        found = self._robots() if path == "/robots.txt" else self.storefront.answer(self.url, path)
+        return ShopResponse(found.kind, found.body, found.headers, found.status, shop=self, path=path)
 
     def rows(self, way: str | None = None) -> Iterator[dict[str, Any]]:
         """The listings that a reader must find: by the shop's own platform, or by the `way` web_page."""
@@ -78,7 +62,7 @@ class Shop:
             row = {"platform": way, "dispensary_id": f"{way}:{self.host}", "currency": self.catalogue.currency}
             row["menu_item_id"] = product.path if way == "web_page" else str(product.id)
             row |= {"name": good.name, "brand": good.brand, "category": good.category}
-            if way == "web_page" and style_of(self.platform, product) == "aggregate":
+            if way == "web_page" and self.storefront.style_of(product) == "aggregate":
                 yield row | dict.fromkeys(["variant_id", "variant", "price", "sale_price", "in_stock"])
                 continue
             for option in product.options:
@@ -90,17 +74,28 @@ class Shop:
                     "in_stock": option.in_stock,
                 }
 
-    def _robots(self) -> Answer:
+    def _robots(self) -> Response:
         rules = [f"Disallow: {pattern}" for pattern in self.disallowed]
-        lines = [f"# {SYNTHETIC_MARK.decode()}", "User-agent: *", *rules, f"Sitemap: {self.url}/sitemap.xml", ""]
-        return Answer("robots", "\n".join(lines).encode(), {"Content-Type": "text/plain"})
+        sitemaps = [f"Sitemap: {self.url}{path}" for path in self.sitemaps]
+        lines = [f"# {SYNTHETIC_MARK.decode()}", "User-agent: *", *rules, *sitemaps, ""]
+        return Response("robots", "\n".join(lines).encode(), {"Content-Type": "text/plain"})
 
 
 def practice_shops(
     count: int, products: int = DEFAULT_PRODUCTS, *, seed: int = 1, week: int = 1, latency: float = 0
 ) -> list[Shop]:
-    """Shops of the three kinds in turn."""
+    """Shops of each kind in turn."""
     return [
-        Shop(PLATFORMS[place % 3], products, number=place + 1, seed=seed, week=week, latency=latency)
+        Shop(PLATFORMS[place % len(PLATFORMS)], products, number=place + 1, seed=seed, week=week, latency=latency)
         for place in range(count)
     ]
+
+
+@contextmanager
+def serve_shops(shops: Sequence[Shop], first_port: int = 0) -> Iterator[Sequence[Shop]]:
+    """Serve until the block ends, on the ports from `first_port` up (0: any free ones). Sets each shop's url."""
+    responders = [(first_port + place if first_port else 0, shop.respond) for place, shop in enumerate(shops)]
+    with serving(responders, "Try another --port, or fewer shops.") as urls:
+        for shop, url in zip(shops, urls, strict=True):
+            shop.url = url
+        yield shops

@@ -128,7 +128,9 @@ class _Microdata:
 
 def values(node: Node, key: str) -> list[Any]:
     """Any property may hold one value or several."""
-    return [value for listed in _listed(node.get(key)) for value in _listed(listed) if value not in (None, "")]
+    if key not in node:
+        return []
+    return [value for listed in _listed(node[key]) for value in _listed(listed) if value not in (None, "")]
 
 
 def text_of(node: Node, key: str) -> str | None:

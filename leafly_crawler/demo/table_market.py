@@ -8,8 +8,9 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from leafly_crawler.demo.generated import invent_store
-from leafly_crawler.demo.market import Item, Market, Option, Store, Strain
+from leafly_crawler.demo.catalogue import Strain
+from leafly_crawler.demo.generator import invent_store
+from leafly_crawler.demo.market import Item, Market, Option, Store
 from leafly_crawler.importing.importer import import_tables
 from leafly_crawler.importing.tables.columns import text_column
 from leafly_crawler.storage.run import Run
