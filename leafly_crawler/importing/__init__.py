@@ -1,0 +1,1 @@
+"""Users' own files into a run's raw/. `importer` is the way in."""

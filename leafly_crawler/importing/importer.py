@@ -1,36 +1,36 @@
 """Users' own files into a run's raw/, as a crawl would have left it."""
 
+import json
 import os
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
 from leafly_crawler.errors import InputError, LeaflyError
-from leafly_crawler.importing.files.contents import contents_of
-from leafly_crawler.importing.files.inputs import Input
-from leafly_crawler.importing.files.walk import walk
-from leafly_crawler.importing.full_disk import is_failed_write
-from leafly_crawler.importing.menus.collecting import Collector
-from leafly_crawler.importing.menus.joining import SavedMenus
-from leafly_crawler.importing.menus.store_lists import StoreLists
-from leafly_crawler.importing.output import Rejects
-from leafly_crawler.importing.practice_data import has_practice_data
-from leafly_crawler.importing.stated import Stated
-from leafly_crawler.importing.tables.reading import Tables
-from leafly_crawler.importing.tables.request import TableFile, TableOptions
-from leafly_crawler.importing.writing import write
+from leafly_crawler.importing.inputs import Input, is_failed_write, walk
+from leafly_crawler.importing.menus.collection import Collector
+from leafly_crawler.importing.menus.listings import SavedMenus
+from leafly_crawler.importing.menus.replies import contents_of
+from leafly_crawler.importing.menus.stores import StoreLists
+from leafly_crawler.importing.output import Rejects, write
+from leafly_crawler.importing.stated_values import StatedValues
+from leafly_crawler.importing.tables.headers import Choices
+from leafly_crawler.importing.tables.reader import PLATFORM, UserTables
 from leafly_crawler.schema.places import STATE_NAMES
-from leafly_crawler.sources.public_addresses import public_file_name
+from leafly_crawler.sources.addresses import public_file_name
 from leafly_crawler.storage.dataset import kind_of
 from leafly_crawler.storage.manifest import ImportManifest, ImportOptions, InputRecord, now
 from leafly_crawler.storage.run import Run
 from leafly_crawler.storage.without_pandas import spare_pandas_import
+from mapreduce_jobs.sectors.known import SECTORS
+from mapreduce_jobs.steps.products import PRODUCTS
 
 # What a browser saves beside a page, and what people keep beside their data. Any other file is judged by its content.
 _NEVER_TABLES = (".md", ".js", ".css", ".py", ".r", ".do", ".ipynb", ".log", ".download", ".svg", ".pdf", ".docx")
 _FILES_NAMED = 10
+_SECTOR_NAMES = tuple(sector.name for sector in SECTORS)
 
 
 def import_tables(
@@ -43,27 +43,40 @@ def import_tables(
     units: dict[str, str] | None = None,
     values: dict[str, str] | None = None,
     every_capture: bool = False,
+    *,
+    sectors: Collection[str] = _SECTOR_NAMES,
+    computed: Collection[str] = tuple(PRODUCTS.names),
 ) -> list[str]:
     """Write raw/ and the manifest from tables, saved replies, and folders or archives of them.
 
     `columns` maps our names to headers, and `values` fills a column where the files do not.
     `every_capture` keeps a store's earlier captures too, for a panel to cut into waves.
+    `sectors` are the sectors' names, and `computed` the columns of the table that processing makes.
     Returns lines that say how the tables were read.
     """
     spare_pandas_import()
     _check_paths(files, run)
-    stated, started_at = Stated.of(values or {}), now()
-    options = TableOptions(columns, units or {}, encoding, sheet, decimal, frozenset(stated.values))
     names = [public_file_name(str(file)) for file in files]
+    options = ImportOptions(
+        files=names,
+        encoding=encoding,
+        sheet=sheet,
+        decimal=decimal,
+        columns=columns,
+        units=units or {},
+        set=values or {},
+    )
+    stated, started_at = StatedValues(options.set, sectors), now()
+    choices = Choices(options, sectors, computed)
     with _draft(run) as draft:
-        rejects, collected = Rejects(draft.raw_rejects), Collector(draft.path, encoding)
-        inputs = [_offer(file, collected) for file in walk(files, draft.path)]
+        rejects, collected = Rejects(draft.raw_rejects), Collector(draft.path)
+        inputs = [_offer(file, collected, encoding) for file in walk(files, draft.path)]
         others = [file for file in inputs if file.outcome is None]
-        tables = _read_tables(others, options, draft, rejects)
-        # Tables that the user named are all wanted, and an option mends most refusals. Replies come by the hundred.
+        tables = UserTables(others, choices, stated.values, draft.path, rejects.add)
+        # The tables that the user named are all wanted, and an option mends most refusals. Replies are many.
         if not collected.pages and (refused := [f for f in others if f.is_named and f.outcome == "refused"]):
             raise InputError(refused[0].explanation)
-        lists = StoreLists([file for file in others if file.outcome == "skipped" and collected.pages], encoding)
+        lists = StoreLists([file for file in others if file.outcome == "skipped" and collected.pages], choices)
         menus = SavedMenus(collected, lists, stated, every_capture)
         rows = write(tables, menus, stated, rejects, draft)
         if not rows.platforms:
@@ -72,21 +85,13 @@ def import_tables(
             rows,
             tool_version=version("leafly-crawler"),
             status="complete",
-            synthetic=collected.is_synthetic or has_practice_data(inputs),
+            synthetic=collected.is_synthetic or _has_practice_data(inputs),
             started_at=started_at,
             finished_at=now(),
-            options=ImportOptions(
-                files=names,
-                encoding=encoding,
-                sheet=sheet,
-                decimal=decimal,
-                columns=columns,
-                units=options.units,
-                set=values or {},
-            ),
+            options=options,
             warnings=[*_losses(inputs, rejects), *tables.notes, *menus.notes(), *_doubts(rows, stated)],
             headers=tables.headers,
-            inputs=[InputRecord(**file.account()) for file in inputs],
+            inputs=list(map(_record_of, inputs)),
         )
         run.replace_raw(draft.raw, manifest)
     return tables.how_read
@@ -117,26 +122,40 @@ def _draft(run: Run) -> Iterator[Run]:
         raise LeaflyError(f"Cannot write to {run.path}: {cause}. Make room there, or choose another --out.") from None
 
 
-def _offer(file: Input, collected: Collector) -> Input:
+def _offer(file: Input, collected: Collector, encoding: str) -> Input:
     """Let the platforms' sources have the file. If it is left unsettled, it may be a table."""
     if file.outcome is not None:
         return file
     if file.name.lower().endswith(_NEVER_TABLES) and not file.is_named:
         file.settle("skipped", "it is not a table or a saved reply")
-    elif contents := contents_of(file.path):
-        collected.read(file, contents)
+    elif contents := contents_of(file, encoding):
+        collected.read(contents)
     if file.outcome is not None:
         file.discard()
     return file
 
 
-def _read_tables(files: list[Input], options: TableOptions, draft: Run, rejects: Rejects) -> Tables:
-    given = [TableFile(file.path, file.name, in_folder=not file.is_named) for file in files]
-    tables = Tables(given, options, draft.path, rejects.add)
-    for file, account in zip(files, tables.accounts, strict=True):
-        file.settle("skipped" if account.outcome == "not_listings" else account.outcome, account.detail)
-        file.rows = account.rows
-    return tables
+def _record_of(file: Input) -> InputRecord:
+    assert file.outcome
+    return InputRecord(
+        file=file.name, sha256=file.sha256, bytes=file.size, outcome=file.outcome, detail=file.detail, rows=file.rows
+    )
+
+
+def _has_practice_data(inputs: list[Input]) -> bool:
+    """Practice data stay marked as synthetic when a run's table, export or archive is imported."""
+    used = (file for file in inputs if file.outcome in ("read", "partly_read", "unpacked") and not file.is_unpacked)
+    return any(map(_is_marked, {folder for file in used for folder in file.path.resolve().parents[:2]}))
+
+
+def _is_marked(folder: Path) -> bool:
+    run = Run(folder.parent)
+    with suppress(InputError, OSError):
+        if folder in (run.tables, run.exports, run.archive, run.raw):
+            return run.read_manifest().synthetic
+    with suppress(OSError, ValueError, LookupError, TypeError):  # exports that were copied away from their run
+        return bool(json.loads((folder / "datapackage.json").read_bytes())["run"]["synthetic"])
+    return False
 
 
 def _why_nothing(names: list[str], inputs: list[Input], rejects: Rejects) -> str:
@@ -163,10 +182,10 @@ def _losses(inputs: list[Input], rejects: Rejects) -> Iterator[str]:
         yield f"Rows set aside in the rejects table: {rejects.count:,}. The first is {rejects.first}."
 
 
-def _doubts(rows: ImportManifest, stated: Stated) -> Iterator[str]:
+def _doubts(rows: ImportManifest, stated: StatedValues) -> Iterator[str]:
     if (state := stated.values.get("state")) and state not in STATE_NAMES:
         yield f"{state!r} is not a US state, and is kept as it was typed."
-    if (unstated := rows.currencies.get("unstated")) and rows.platforms.keys() - {"table"}:
+    if (unstated := rows.currencies.get("unstated")) and rows.platforms.keys() - {PLATFORM}:
         yield (
             f"{unstated:,} rows do not state their currency. If they share one, add --set currency=USD or the like; "
             "if they do not, put a stores.csv with each store's dispensary_id and state or province beside the files."

@@ -5,8 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.importing.tables.cells import PARSERS
-from leafly_crawler.importing.tables.money import money
+from leafly_crawler.importing.tables.cells import money, parsers_for
+
+PARSERS = parsers_for(["tea"])
 
 
 def test_chosen_headers_outrank_usual_ones(load):

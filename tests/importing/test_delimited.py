@@ -1,7 +1,7 @@
 import pytest
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.importing.tables.screening import MAX_CELL_CHARACTERS
+from leafly_crawler.importing.tables.rows import MAX_CELL_CHARACTERS
 
 CLEAN = 'name,price,zip\nRosé Haze,1232.5,02134\n"Mints, 10pk",8,89101\n'
 

@@ -16,9 +16,10 @@ from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from leafly_crawler.errors import InputError
+from leafly_crawler.importing import inputs
 from leafly_crawler.importing.__main__ import main
-from leafly_crawler.importing.files import contents, limits
-from leafly_crawler.sources.pages import SYNTHETIC_MARK
+from leafly_crawler.importing.menus import replies
+from leafly_crawler.sources.reply import SYNTHETIC_MARK
 from tests.importing.replies import as_bytes, dutchie, menus, outcomes, save, sweed, weedmaps
 
 MENU = weedmaps([1, 2], 2)
@@ -77,7 +78,6 @@ def all_written(run):
 FORMS = {
     "any name": TEXT,
     "with a byte-order mark": TEXT.encode("utf-8-sig"),
-    "as PowerShell writes it": json.dumps(MENU, indent=2).encode("utf-16"),
     "as a browser shows it": f"<html><head></head><body><pre>{html.escape(TEXT)}</pre></body></html>",
     "a page on each line": f"{json.dumps(weedmaps([1], 2))}\r\n\r\n{json.dumps(weedmaps([2], 2, page=2))}\r\n",
     "a list of pages": [weedmaps([1], 2), weedmaps([2], 2, page=2)],
@@ -103,6 +103,24 @@ def test_a_menu_is_recognised_by_its_content(load, form):
     assert SECRET not in all_written(imported.run)
 
 
+@pytest.mark.parametrize(
+    "form", [json.dumps(MENU, indent=2), FORMS["a page on each line"], FORMS["as a browser shows it"]]
+)
+def test_a_menu_as_powershell_writes_it_is_read_with_the_option_that_its_refusal_names(load, form):
+    with pytest.raises(InputError, match="--encoding utf-16"):
+        load(form.encode("utf-16"), suffix=".dat")
+    imported = load(form.encode("utf-16"), suffix=".dat", encoding="utf-16")
+    assert menus(imported) == {"weedmaps:7": ("complete", 2, 2)} and imported["price"] == [30, 30]
+
+
+def test_an_encoding_is_not_applied_to_a_capture_and_never_to_replies_in_silence(load_folder):
+    accented = TEXT.replace("Product", "Rosé")
+    capture = har(entry(accented)).replace("\\u00e9", "é").encode("utf-8-sig")
+    imported = load_folder({"a.har": capture, "b.json": dutchie([1], 1)}, encoding="cp1252")
+    assert imported["name"][0] == "Rosé 1" and "--encoding" not in imported.warnings
+    assert "such as in/c.json" in load_folder({"c.json": accented}, encoding="cp1252").warnings
+
+
 @pytest.mark.parametrize("above", ["", "Starting the crawl\n", '{"id": 1, "ty\n'])
 def test_json_lines_of_items_keep_their_prices(load, above):
     imported = load(above + "\n".join(map(json.dumps, MENU["data"])), suffix=".jsonl")
@@ -110,7 +128,7 @@ def test_json_lines_of_items_keep_their_prices(load, above):
 
 
 def test_a_list_too_long_to_hold_is_streamed_and_another_value_refused(load, monkeypatch):
-    monkeypatch.setattr(contents, "LARGEST_REPLY", 1000)
+    monkeypatch.setattr(replies, "LARGEST_REPLY", 1000)
     many = weedmaps(range(450), 450)
     assert len(load(json.dumps(many["data"]), suffix=".json").table) == 450
     with pytest.raises(InputError, match="Save it as JSON Lines"):
@@ -184,9 +202,9 @@ def test_runs_inside_the_folder_are_not_read_again(load_folder, tmp_path):
 
 def test_archives_past_the_limits_are_refused(load, monkeypatch):
     nested = TEXT
-    for _ in range(limits.DEEPEST_ARCHIVE + 1):
+    for _ in range(inputs.DEEPEST_ARCHIVE + 1):
         nested = zipped({"inner.zip": nested})
-    monkeypatch.setattr(limits, "ALWAYS_ALLOWED", 10**5)
+    monkeypatch.setattr(inputs, "ALWAYS_ALLOWED", 10**5)
     for content in (zipped({"a": bytes(10**7)}), gzip.compress(bytes(10**7))):
         with pytest.raises(InputError, match="unpacks to over 200 times"):
             load(content, suffix=".dat")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.importing.tables import grid
+from leafly_crawler.importing.tables import grids
 
 
 def rows(imported, *columns):
@@ -80,14 +80,14 @@ def test_a_stata_file_gives_its_labels_and_figures(load, tmp_path):
 
 
 def test_a_store_that_heads_its_group_holds_for_it_and_a_gap_stays_one(load, monkeypatch):
-    monkeypatch.setattr(grid, "BATCH_ROWS", 4)
+    monkeypatch.setattr(grids, "BATCH_ROWS", 4)
     grouped = load("Store,Name,Price\nElm,a,1\n,b,2\nOak,c,3\n,d,4\n,e,5\n")
     assert grouped["dispensary_id"] == ["Elm", "Elm", "Oak", "Oak", "Oak"] and "value above" in grouped.warnings
     assert load("Store,Name,Price\nElm,a,1\n,b,2\nElm,c,3\n,d,4\n")["dispensary_id"] == ["Elm", None, "Elm", None]
 
 
 def test_first_rows_do_not_mislead(load, monkeypatch):
-    monkeypatch.setattr(grid, "BATCH_ROWS", 2)
+    monkeypatch.setattr(grids, "BATCH_ROWS", 2)
     imported = load("name,type,cost_note,quantity,vendor\na,,,1g,\nb,,,7g,\nc,Flower,x,14,Acme\nd,,\n")
     assert rows(imported, "category", "brand", "size")[1:] == [(None, None, "7g"), ("Flower", "Acme", None)]
     assert len(imported.rejects) == 1

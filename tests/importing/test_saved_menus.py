@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.importing.summary import summary
+from leafly_crawler.importing.account import summary
 from leafly_crawler.provenance import cautions, date_of
 from tests.importing.replies import dutchie, menus, outcomes, sweed, weedmaps
 from tests.support import SHARED, leafly, needs_shared, write_table
@@ -198,6 +198,14 @@ def test_set_fills_only_what_the_files_leave_empty(load_folder):
 def test_a_wrong_set_is_refused(load_folder, values, message):
     with pytest.raises(InputError, match=message):
         load_folder({"a.json": sweed([1], 1)}, values=values)
+
+
+def test_the_caller_says_which_sectors_and_computed_columns_there_are(load):
+    table, told = "name,sector,leaf_g,thc_pct\na,Tea,5,20\nb,,6,21\n", {"sectors": ["tea"], "computed": ["leaf_g"]}
+    imported = load(table, values={"sector": "tea"}, **told)
+    assert (imported["sector"], imported["leaf_g_in_file"], imported["thc"]) == (["tea"] * 2, ["5", "6"], [20, 21])
+    with pytest.raises(InputError, match="must be tea"):
+        load(table, values={"sector": "coffee"}, **told)
 
 
 def test_status_says_what_was_read(load_folder):

@@ -2,8 +2,7 @@
 
 import pytest
 
-from leafly_crawler.importing.tables.money import money
-from leafly_crawler.importing.tables.potency import potency
+from leafly_crawler.importing.tables.cells import money, potency
 
 
 def said(readings, column):

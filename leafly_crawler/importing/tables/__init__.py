@@ -1,0 +1,11 @@
+"""Users' own tables as listings and stores. `reader` is the way in, and takes a cell through these modules in turn.
+
+grids          a file as headers and batches of text, by way of `layout` for sheets and `records` for JSON
+price_options  a row for each price, where a row holds several
+fields         which column of the file is which of ours
+rows           the rows that are products, kept in a scratch file
+conversion     text to typed values, by the conventions that the whole table shows
+identity       the ids of stores and listings
+
+They ask `columns` what there is to fill, `headers` what a header may mean, and `cells` what a cell says.
+"""

@@ -2,9 +2,8 @@
 
 import math
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
-from datetime import UTC, datetime
+from collections.abc import Callable, Collection
+from contextlib import suppress
 from difflib import get_close_matches
 from typing import Any
 
@@ -17,52 +16,56 @@ from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, TIME, YES_NO
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.schema.places import state_code
+from leafly_crawler.tabular.cells import timestamp
 
 _OTHER_NAMES = {"market": "is_medical", "date": "fetched_at", "store": "dispensary_name"}
 _STORE_FACTS = ("address", "zip", "latitude", "longitude", "time_zone", "license_type", "license_number", "menu_status")
 _OUR_OWN = ("listing_id", "menu_item_id", "variant_id", "platform", "source_file", "image_path")
 _YES_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_CHOICES: dict[str, dict[str, Any]] = {
-    "is_medical": {"medical": True, "recreational": False, "med": True, "rec": False, "adult-use": False} | _YES_NO,
-    "sector": {"cannabis": "cannabis", "nicotine": "nicotine"},
-    "menu_status": {"complete": "complete", "incomplete": "incomplete"},
-    "tax_basis": {"included": "included", "excluded": "excluded"},
-}
+_MARKETS = {"medical": True, "recreational": False, "med": True, "rec": False, "adult-use": False} | _YES_NO
+
+_Form = tuple[Callable[[str], Any], str]  # a parser, which gives None or raises ValueError; and what it wants
 
 
-def _time(text: str) -> datetime:
-    time = datetime.fromisoformat(text)
-    return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+def _finite(text: str) -> float | None:
+    return float(text) if math.isfinite(float(text)) else None
 
 
-def _number(text: str) -> float:
-    if not math.isfinite(value := float(text)):
-        raise ValueError
-    return value
+def _currency(text: str) -> str | None:
+    return text.upper() if re.fullmatch("[A-Za-z]{3}", text) else None
 
 
-_PARSERS: dict[pa.DataType, tuple[Callable[[str], Any], str]] = {
-    TEXT: (lambda text: text.encode().decode(), "text"),
-    NUMBER: (_number, "a number, such as 3.5"),
+def _one_of(words: Collection[str]) -> _Form:
+    return lambda text: text.lower() if text.lower() in words else None, " or ".join(words)
+
+
+_FORMS_BY_TYPE: dict[pa.DataType, _Form] = {
+    TEXT: (lambda text: text.encode().decode() or None, "text"),
+    NUMBER: (_finite, "a number, such as 3.5"),
     COUNT: (lambda text: pa.scalar(int(text), COUNT).as_py(), "a whole number"),
-    YES_NO: (lambda text: _YES_NO[text.lower()], "true or false"),
-    TIME: (_time, "a date with its year first, such as 2024-05-01"),
+    YES_NO: (lambda text: _YES_NO.get(text.lower()), "true or false"),
+    TIME: (timestamp, "a date with its year first, such as 2024-05-01"),
 }
-_TYPES = {
-    column.name: column.type
-    for column in (*LISTINGS.columns, *(column for column in DISPENSARIES.columns if column.name in _STORE_FACTS))
-    if column.type in _PARSERS and column.name not in _OUR_OWN
+_FORMS: dict[str, _Form] = {
+    **{
+        column.name: _FORMS_BY_TYPE[column.type]
+        for column in (*LISTINGS.columns, *(column for column in DISPENSARIES.columns if column.name in _STORE_FACTS))
+        if column.type in _FORMS_BY_TYPE and column.name not in _OUR_OWN
+    },
+    "is_medical": (lambda text: _MARKETS.get(text.lower()), "medical or recreational"),
+    "currency": (_currency, "a three-letter code, such as USD or CAD"),
+    "menu_status": _one_of(("complete", "incomplete")),
+    "tax_basis": _one_of(("included", "excluded")),
 }
 
 
-@dataclass(frozen=True)
-class Stated:
-    values: dict[str, Any]
-
-    @classmethod
-    def of(cls, typed: dict[str, str]) -> "Stated":
+class StatedValues:
+    def __init__(self, typed: dict[str, str], sectors: Collection[str]) -> None:
+        forms = _FORMS | {"sector": _one_of(sectors)}
         columns = {name: _column(name) for name in typed}
-        return cls({column: _value(column, name, typed[name].strip()) for name, column in columns.items()})
+        self.values = {column: _value(name, typed[name].strip(), forms[column]) for name, column in columns.items()}
+        if state := self.values.get("state"):
+            self.values["state"] = state_code(state) or state
 
     @property
     def store(self) -> str | None:
@@ -70,7 +73,7 @@ class Stated:
         return self.values.get("dispensary_id") or self.values.get("dispensary_name")
 
     def listings(self, rows: pa.Table) -> pa.Table:
-        filled = _filled(rows, self.values | ({"dispensary_id": self.store} if self.store else {}))
+        filled = _filled(rows, self.values | {"dispensary_id": self.store})
         if "menu_status" not in self.values:
             return filled
         # A store's own row says what its menu is. Only the rows without a store need it beside them.
@@ -92,24 +95,16 @@ def _filled(rows: pa.Table, values: dict[str, Any]) -> pa.Table:
 
 def _column(name: str) -> str:
     column = name.strip().lower()
-    if _OTHER_NAMES.get(column, column) in _TYPES:
+    if _OTHER_NAMES.get(column, column) in _FORMS:
         return _OTHER_NAMES.get(column, column)
-    likely = get_close_matches(column, [*_TYPES, *_OTHER_NAMES], 1)
+    likely = get_close_matches(column, [*_FORMS, *_OTHER_NAMES], 1)
     advice = f"Did you mean {likely[0]}?" if likely else "The usual ones are state, date, currency, market and store."
     raise InputError(f"--set cannot state {name!r}. {advice}")
 
 
-def _value(column: str, name: str, text: str) -> Any:
-    parse, wanted = _PARSERS[_TYPES[column]]
-    try:
-        if choices := _CHOICES.get(column):
-            wanted = " or ".join(list(choices)[:2])
-            return choices[text.lower()]
-        if column == "currency":
-            wanted = "a three-letter code, such as USD or CAD"
-            return re.findall(r"\A[A-Z]{3}\Z", text.upper())[0]
-        if text:
-            return (column == "state" and state_code(text)) or parse(text)
-    except (ValueError, LookupError, OverflowError):
-        pass
+def _value(name: str, text: str, form: _Form) -> Any:
+    parse, wanted = form
+    with suppress(ValueError, OverflowError):
+        if (value := parse(text)) is not None:
+            return value
     raise InputError(f"--set {name}={text}: the value must be {wanted}.")

@@ -9,11 +9,10 @@ import orjson
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from leafly_crawler.importing.menus.collecting import NO_PAGE, Collector
-from leafly_crawler.importing.menus.pages import Page
-from leafly_crawler.importing.menus.store_lists import StoreLists
-from leafly_crawler.importing.menus.stores import Store, stores_of
-from leafly_crawler.importing.stated import Stated
+from leafly_crawler.importing.menus.collection import NO_PAGE, Collector
+from leafly_crawler.importing.menus.pages import SavedPage
+from leafly_crawler.importing.menus.stores import SavedStore, StoreLists, stores_of
+from leafly_crawler.importing.stated_values import StatedValues
 from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.schema.columns import TEXT, TIME, YES_NO
 from leafly_crawler.schema.dispensaries import DISPENSARIES
@@ -28,18 +27,18 @@ _GIVEN = pa.schema(
 )
 _IN_A_REJECT = ["dispensary_id", "listing_id", "source_file", "name", "size", "price", "sale_price", "fetched_at"]
 
-SetAside = Callable[[pa.Table], None]
+_SetAside = Callable[[pa.Table], None]
 
 
 class SavedMenus:
-    def __init__(self, collected: Collector, lists: StoreLists, stated: Stated, every_capture: bool) -> None:
+    def __init__(self, collected: Collector, lists: StoreLists, stated: StatedValues, every_capture: bool) -> None:
         collected.close()
         self._collected = collected
         self._dates_from_names = "fetched_at" not in stated.values
         self._every_capture = every_capture
         self._stores = list(stores_of(collected.pages, collected.stores, lists, stated, every_capture))
         earlier = {page for store in self._stores for page in store.earlier}
-        given: dict[Page, dict[str, str | datetime | None]] = {}
+        given: dict[SavedPage, dict[str, str | datetime | None]] = {}
         for store in self._stores:
             if self._dates_from_names and not store.row.fetched_at:
                 store.row.fetched_at = max((page.named_day for page in store.kept if page.named_day), default=None)
@@ -53,7 +52,7 @@ class SavedMenus:
     def stores(self) -> pa.Table:
         return to_table(DISPENSARIES, [store.row for store in self._stores])
 
-    def listings(self, set_aside: SetAside) -> Iterator[pa.Table]:
+    def listings(self, set_aside: _SetAside) -> Iterator[pa.Table]:
         placed = partial(self._placed, set_aside=set_aside)
         supplements = _Supplements(list(map(placed, self._collected.supplements.batches())), self._every_capture)
         yield from map(supplements.completed, map(placed, self._collected.listings.batches()))
@@ -80,15 +79,20 @@ class SavedMenus:
         dated = {page.file for page in self._collected.pages if page.named_day and not page.time}
         if dated and self._dates_from_names:
             notes.append(f"Files whose date was taken from their name or folder: {len(dated):,}, such as {min(dated)}.")
+        if recoded := self._collected.recoded:
+            notes.append(
+                f"Files of replies that were read in the encoding that --encoding names: {len(recoded):,}, such as "
+                f"{min(recoded)}. If only your tables are in it, save those as UTF-8 and leave the option out."
+            )
         return notes + [f"From {note}." for note, _ in self._collected.notes.most_common(30)]
 
-    def _of_page(self, page: Page, store: Store) -> dict[str, str | datetime | None]:
+    def _of_page(self, page: SavedPage, store: SavedStore) -> dict[str, str | datetime | None]:
         day = page.named_day if self._dates_from_names else None
         if self._every_capture and page.when:
             day = store.row.fetched_at
         return {"platform": page.platform, "source_file": page.file, "fetched_at": day}
 
-    def _placed(self, rows: pa.Table, set_aside: SetAside) -> pa.Table:
+    def _placed(self, rows: pa.Table, set_aside: _SetAside) -> pa.Table:
         given = self._given.take(rows["page"])
         rows = with_columns(rows, {name: pc.coalesce(rows[name], given[name]) for name in given.column_names})
         if self._every_capture:  # one time for a whole capture, so that it falls in one wave
@@ -107,7 +111,8 @@ class _Supplements:
     def __init__(self, batches: list[pa.Table], by_time: bool) -> None:
         self._key = ["listing_id", "fetched_at"] if by_time else ["listing_id"]
         self._rows = pa.concat_tables(batches).combine_chunks() if batches else None
-        self._positions = {key: position for position, key in enumerate(self._keys(self._rows) if self._rows else [])}
+        keys = self._keys(self._rows) if self._rows else ()
+        self._positions = {key: position for position, key in enumerate(keys)}
         self._used: set[int | None] = set()
 
     def completed(self, rows: pa.Table) -> pa.Table:
@@ -123,14 +128,14 @@ class _Supplements:
     def _keys(self, rows: pa.Table) -> Iterator[tuple[object, ...]]:
         return zip(*(rows[name].to_pylist() for name in self._key), strict=True)
 
-    def unused(self, set_aside: SetAside) -> Iterator[pa.Table]:
+    def unused(self, set_aside: _SetAside) -> Iterator[pa.Table]:
         if self._rows and (positions := sorted(set(self._positions.values()) - self._used)):
             rows = self._rows.take(positions)
             set_aside(_rejects(rows.filter(rows["name"].is_null()), "the option's product is not among the files"))
             yield rows.filter(rows["name"].is_valid())
 
 
-def _facts(store: Store) -> dict[str, str | datetime | None]:
+def _facts(store: SavedStore) -> dict[str, str | datetime | None]:
     facts = {name: getattr(store.row, name) for name in ("dispensary_id", "city", "state", "tax_basis")}
     return facts | {"dispensary_name": store.row.name, "currency": store.currency}
 

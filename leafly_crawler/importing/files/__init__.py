@@ -1,1 +1,0 @@
-"""From the paths that a user names to plain files, and from a file to the replies in it."""

@@ -1,0 +1,380 @@
+"""A whole row for each price option, from tables that hold a product's options in some other way.
+
+A shop's export has a row for each option that leaves out what its product's row says. Other tables have the prices
+in one cell, as "10|30" or as a list, or in a column for each size or market, or in columns like `variants/0/price`.
+"""
+
+import pickle
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import reduce
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from leafly_crawler.importing.tables.cells import as_cells, literal
+from leafly_crawler.importing.tables.columns import PRICES
+from leafly_crawler.importing.tables.grids import BATCH_ROWS, MAX_COLUMNS, Batch, Grid, batches_of
+from leafly_crawler.importing.tables.headers import PRICE_UNITS, SALE_WORDS, Choices, Meanings, size_in_header, words_of
+from leafly_crawler.importing.tables.records import OPTION_LISTS, Flattener, Record
+from leafly_crawler.schema.columns import TEXT
+from leafly_crawler.tabular.cells import cell_text
+from leafly_crawler.tabular.headers import header_key
+
+OF_AN_OPTION = "*"  # stands in a header for the option's number or size
+NO_OPTIONS = "Default Title"  # what a shop's export calls the only variant of a product
+
+
+def with_a_row_for_each_price(grid: Grid, choices: Choices, scratch: Path) -> Grid:
+    if export := _shop_export(grid):
+        return _with_whole_variants(grid, export)
+    if choices.has_positions:  # which would no longer hold
+        return grid
+    grid = _with_cells_split(grid, choices.meanings, scratch)
+    chosen = choices.positions(grid.headers)
+    if "price" in chosen:
+        return grid
+    free = {n: header for n, header in enumerate(grid.headers) if n not in chosen.values()}
+    for find in _numbered, _by_market, _by_size:
+        if spread := find(free, choices.meanings):
+            return _stacked(grid, spread, free, choices.meanings)
+    return grid
+
+
+# Shops' exports
+
+_ShopRow = dict[str, str]  # by header key
+_ShopRows = list[tuple[int, _ShopRow]]
+_SetAside = Callable[[int, str, _ShopRow], None]
+
+_ADDED = {"(product)": "menu_item_id", "(variant)": "variant_id", "(options)": "variant"}
+_SCHEDULED = "Scheduled sale price"
+_SALE_DATES = ("datesalepricestarts", "datesalepriceends")
+_SHOPIFY = {
+    "name": "title",
+    "description": "bodyhtml description",
+    "brand": "vendor",
+    "category": "type customproducttype productcategory",
+    "price": "variantprice price",
+    "former_price": "variantcompareatprice compareatprice",
+    "stock_quantity": "variantinventoryqty inventoryquantity",
+    "image_url": "imagesrc productimageurl",
+}
+_SHOPIFY_PICTURES = {"imagesrc", "productimageurl"}
+_SHOPIFY_PRODUCT = _SHOPIFY_PICTURES | set(
+    "title bodyhtml description vendor type customproducttype productcategory tags published status".split()
+)
+_WOOCOMMERCE = {
+    "name": "name",
+    "description": "description shortdescription",
+    "brand": "brands",
+    "category": "categories",
+    "price": "regularprice",
+    "sale_price": "saleprice",
+    "in_stock": "instock",
+    "stock_quantity": "stock",
+}
+_WOOCOMMERCE_PRODUCT = "shortdescription description brands categories tags images".split()
+
+
+class _Export(NamedTuple):
+    kind: str
+    columns: dict[str, str]  # ours, each with the header keys that may hold it
+    variants: Callable[[_ShopRows, _SetAside], Iterator[tuple[int, _ShopRow]]]
+
+
+def _shop_export(grid: Grid) -> _Export | None:
+    keys = set(map(header_key, grid.headers))
+    if {"handle", "urlhandle"} & keys and {"variantprice", "option1value"} & keys and "title" in keys:
+        return _Export("Shopify export", _SHOPIFY, _shopify)
+    if {"type", "name", "regularprice", "parent"} <= keys:
+        return _Export("WooCommerce export", _WOOCOMMERCE, _woocommerce)
+    return None
+
+
+def _with_whole_variants(grid: Grid, export: _Export) -> Grid:
+    """A shop's catalogue is small, and its rows may have been sorted, so it is held in memory."""
+
+    def set_aside(number: int, reason: str, row: _ShopRow) -> None:
+        grid.log.reject(number, reason, {key: cell for key, cell in row.items() if cell})
+
+    headers, keys = grid.headers, list(map(header_key, grid.headers))
+    keys = [f"{key} {n}" if key in keys[:n] else key for n, key in enumerate(keys)]
+    stated = [(n, {key: (c or "").strip() for key, c in zip(keys, cells, strict=True)}) for n, cells in grid.rows()]
+    whole = list(export.variants(stated, set_aside))
+    rows = [row for _, row in whole]
+    if hidden := sum(map(_is_unpublished, rows)):
+        grid.log.note(f"{hidden:,} rows are drafts or unpublished. They are kept, with the shop's own status column.")
+    if scheduled := [row for row in rows if row.get("saleprice") and any(map(row.get, _SALE_DATES))]:
+        grid.log.note(
+            f"{len(scheduled):,} rows have a sale between set dates, and the file does not say when it was exported. "
+            f"Their reduced price is in the column {_SCHEDULED!r}, and not in sale_price."
+        )
+        headers, keys = [*headers, _SCHEDULED], [*keys, _SCHEDULED]
+        for row in scheduled:
+            row[_SCHEDULED], row["saleprice"] = row["saleprice"], ""
+    meant = {n: "" for n, key in enumerate(keys) if key in ("type", _SCHEDULED) or "weight" in key or "grams" in key}
+    for column, spellings in export.columns.items():
+        if filled := [key for key in spellings.split() if any(row.get(key) for row in rows)]:
+            meant[keys.index(filled[0])] = column
+    meant |= dict(enumerate(_ADDED.values(), len(keys)))
+    cells = ((number, [row.get(key, "") for key in (*keys, *_ADDED)]) for number, row in whole)
+    batches = batches_of(cells, has_stored_numbers=False)
+    return replace(grid, kind=export.kind, headers=[*headers, *_ADDED], batches=batches, sections=None, meant=meant)
+
+
+def _is_unpublished(row: _ShopRow) -> bool:
+    status, published = row.get("status", "").lower(), row.get("published", "").lower()
+    return status in ("draft", "archived") or published in ("false", "0", "-1")
+
+
+def _ids(product: str, variant: str, title: str) -> _ShopRow:
+    return dict(zip(_ADDED, (product, variant if product else "", title), strict=True))
+
+
+def _shopify(rows: _ShopRows, set_aside: _SetAside) -> Iterator[tuple[int, _ShopRow]]:
+    def handle(row: _ShopRow) -> str:
+        return row.get("handle") or row.get("urlhandle", "")
+
+    products: dict[str, _ShopRow] = {}
+    for _, row in rows:
+        if row["title"] and handle(row):
+            products.setdefault(handle(row), {key: row[key] for key in row.keys() & _SHOPIFY_PRODUCT})
+    for number, row in rows:
+        title = " / ".join(filter(None, (row.get(f"option{n}value") for n in "123")))
+        if not (title or row["title"] or row.get("variantprice") or row.get("price")):
+            set_aside(number, "the row holds only a further picture of its product", row)
+            continue
+        product = products.get(handle(row), {})
+        whole = row | {key: value for key, value in product.items() if not row[key]}
+        for key in whole.keys() & _SHOPIFY_PICTURES:  # the row's own is just the product's nth picture
+            whole[key] = row.get("variantimage") or product.get(key, "")
+        yield number, whole | _ids(handle(row), title or NO_OPTIONS, "" if title == NO_OPTIONS else title)
+
+
+def _woocommerce(rows: _ShopRows, set_aside: _SetAside) -> Iterator[tuple[int, _ShopRow]]:
+    def names(row: _ShopRow) -> list[str]:
+        return [name for name in (row.get("id") and f"id:{row['id']}", row.get("sku")) if name]
+
+    for _, row in rows:
+        if "description" in row and not row["parent"]:
+            row["description"] = row["description"] or row.get("shortdescription", "")
+    products = {name: row for _, row in rows for name in names(row)}
+    parents = {row["parent"] for _, row in rows}
+    for number, row in rows:
+        own_id = row.get("id") or row.get("sku", "")
+        if parents.intersection(names(row)):
+            set_aside(number, "the row is a product whose variations have rows of their own", row)
+        elif "variation" in row["type"].lower():
+            parent = products.get(row["parent"], {})
+            shared = {key: parent[key] for key in _WOOCOMMERCE_PRODUCT if key in parent and not row[key]}
+            title = " / ".join(v for key, v in row.items() if v and key.startswith("attribute") and "value" in key)
+            product = parent.get("id") or row["parent"].removeprefix("id:")
+            name = parent.get("name") or row["name"]
+            yield number, row | shared | {"name": name} | _ids(product, own_id or title, title)
+        else:
+            yield number, row | _ids(own_id, own_id, "")
+
+
+# Several prices in a cell
+
+_OPTION_COLUMNS = (*PRICES, "size", "variant")
+_PRICES_IN_OBJECTS = r"""(?is)^\[?\{['"].*(?:price|amount|gram|eighth|ounce|\d ?(?:g|oz)['"]:)"""
+_PRICES_IN_A_LIST = r"^\[[^\[\]{}]*\d[^\[\]{}]*,[^\[\]{}]*\]$|^\W?[\d.,]+ ?[|;] ?\W?\d"
+
+
+def _with_cells_split(grid: Grid, meanings: Meanings, scratch: Path) -> Grid:
+    """The rows wait in `scratch`, since any of them may bring a new column."""
+    first = next(grid.batches, None) if len(set(grid.headers)) == len(grid.headers) else None
+    if not first:
+        return grid
+    grid = replace(grid, batches=chain([first], grid.batches))
+    columns = dict(zip(grid.headers, first[1], strict=True))
+    lists = {header: meant for header in columns if (meant := meanings.likeliest(header)) in _OPTION_COLUMNS}
+    objects = [h for h in columns if re.search(f"(?i)(?:{OPTION_LISTS})$", h) and _has(columns[h], _PRICES_IN_OBJECTS)]
+    if not objects and not any(lists[h] in PRICES and _has(columns[h], _PRICES_IN_A_LIST) for h in lists):
+        return grid
+
+    def options() -> Iterator[tuple[int, Record]]:
+        for number, cells in grid.rows():
+            record = dict(zip(grid.headers, cells, strict=True))
+            for option in _nested(record, objects, meanings) if objects else _side_by_side(record, lists):
+                yield number, option
+
+    keys = dict.fromkeys(header for header in grid.headers if header not in objects)
+    with scratch.open("wb") as file:
+        coming = options()
+        while batch := list(islice(coming, BATCH_ROWS)):
+            pickle.dump(batch, file)
+            for _, option in batch:
+                if len(keys) < MAX_COLUMNS:
+                    keys |= dict.fromkeys(option)
+    rows = ((number, [cell_text(option.get(key)) for key in keys]) for number, option in _unpickled(scratch))
+    return replace(grid, headers=list(keys), batches=batches_of(rows, has_stored_numbers=not grid.separator))
+
+
+def _has(cells: pa.Array, pattern: str) -> bool:
+    is_text = pa.types.is_string(cells.type) or pa.types.is_large_string(cells.type) or pa.types.is_list(cells.type)
+    return is_text and bool(pc.match_substring_regex(as_cells(cells), pattern).true_count)
+
+
+def _nested(record: Record, headers: list[str], meanings: Meanings) -> Iterator[Record]:
+    parsed = {header: literal(record.pop(header) or "") for header in headers}
+    # With a price, the record is taken for a product, and not for a wrapper around products.
+    options = Flattener(meanings).rows({"price": 1} | {header: value for header, value in parsed.items() if value})
+    return (record | {key: value for key, value in option.items() if key != "price"} for option in options)
+
+
+def _side_by_side(record: Record, lists: dict[str, Any]) -> Iterator[Record]:
+    """Prices are split only beside as many sizes. Otherwise "60|45" may be a price and its sale."""
+    parts = {header: items for header in lists if len(items := _items(record[header] or "")) > 1}
+    are_prices = [lists[header] in PRICES for header in parts]
+    if len({len(items) for items in parts.values()}) != 1 or all(are_prices) or not any(are_prices):
+        yield record
+        return
+    of_no_option = [h for h in lists if h not in parts and lists[h] in ("sale_price", "former_price", "size")]
+    for option in zip(*parts.values(), strict=True):
+        yield record | dict.fromkeys(of_no_option) | dict(zip(parts, option, strict=True))
+
+
+def _items(text: str) -> list[Any]:
+    value = literal(text)
+    return value if isinstance(value, list) else [part.strip() for part in re.split("[|;]", text)]
+
+
+def _unpickled(path: Path) -> Iterator[tuple[int, Record]]:
+    with path.open("rb") as file:
+        while file.peek(1):
+            yield from pickle.load(file)
+
+
+# A column for each price
+
+_Option = dict[str, int | str]  # for each new column, the position of its cells or the one text that it holds
+
+_NUMBERED = re.compile(rf"(.*(?:{OPTION_LISTS}))[/._\[ ](\d+)\]?(?:[/._ ](.+))?|(\D+?)[ _]?(\d)", re.I)
+_SIZED = {"(size in header)": "size", "(header)": "variant"}
+_MARKET = "(market in header)"
+_TITLES = ("option", "option1", "name", "title", "label")
+_NO_OFFER = r"(?i)^\W*(?:0*\.?0*|n/?a|null|none|nan|x)\W*$"
+
+
+class _Spread(NamedTuple):
+    options: list[_Option]
+    meant: dict[str, str]  # the column of ours for each new one whose header does not show it
+
+
+def _numbered(headers: dict[int, str], meanings: Meanings) -> _Spread | None:
+    lists: dict[str, dict[int, _Option]] = defaultdict(lambda: defaultdict(dict))
+    for position, header in headers.items():
+        if match := _NUMBERED.fullmatch(header):
+            stem, number, part = match[1] or match[4], int(match[2] or match[5]), match[3]
+            if part:
+                lists[stem][number][f"{stem}/{OF_AN_OPTION}/{part}"] = position
+            elif meanings.likeliest(stem) in _OPTION_COLUMNS:  # lists side by side: size1, price1, size2
+                lists[""][number][f"{stem} {OF_AN_OPTION}"] = position
+    for stem, options in lists.items():
+        new = sorted({header for option in options.values() for header in option})
+        meant = {h: "price" for h in new if h.lower().endswith(("prices/*/amount", "prices/*/value"))}
+        columns = {meant.get(header) or meanings.likeliest(header) for header in new}
+        if columns & {*PRICES} and (stem or columns - {*PRICES}):
+            if titles := [h for title in _TITLES for h in new if h.lower().endswith(f"{OF_AN_OPTION}/{title}")]:
+                meant[titles[0]] = "variant"
+            return _Spread([options[n] for n in sorted(options)], meant)
+    return None
+
+
+def _by_market(headers: dict[int, str], meanings: Meanings) -> _Spread | None:
+    """Beside a plain price, one market's price alone may mean anything, as "Rec. price" does."""
+    found = {n: each for n, header in headers.items() if (each := meanings.market_in(header))}
+    if len({market for market, _ in found.values()}) < 2:
+        return None
+    options: dict[tuple[str, str | None], _Option] = {}
+    meant = {_MARKET: "is_medical"}
+    for position, (market, rest) in found.items():
+        size = size_in_header(rest)
+        column = "price" if size else meanings.likeliest(rest) or "price"
+        if re.search(SALE_WORDS, rest, re.I):
+            column = "sale_price"
+        header = _option_header(column, _price_units(rest)[:1])
+        option = options.setdefault((market, size), {_MARKET: market})
+        option.setdefault(header, position)
+        meant[header] = column
+        if size:
+            option |= dict.fromkeys(_SIZED, size)
+            meant |= _SIZED
+    return _Spread(list(options.values()), meant)
+
+
+def _by_size(headers: dict[int, str], meanings: Meanings) -> _Spread | None:
+    sizes = {n: size for n, header in headers.items() if (size := size_in_header(header))}
+    has_plain = any(meanings.likeliest(headers[n]) in ("price", "size") for n in headers.keys() - sizes.keys())
+    priced = {n: size for n, size in sizes.items() if re.search(r"pric|[$€£]", headers[n], re.I)}
+    without_rates = {n: size for n, size in priced.items() if "per" not in words_of(headers[n])}
+    bare = {headers[n].lower() for n in sizes.keys() - priced.keys()}
+    if has_plain:  # "price per gram" is then a rate, and "oz" a weight
+        sizes = without_rates
+    elif bare <= {"g", "oz", "gram", "ounce", "each"} and not bare >= {"gram", "ounce"}:
+        sizes = priced
+    is_lone_price = without_rates and not has_plain
+    if len(set(sizes.values())) < 2 and not is_lone_price:
+        return None
+    units = list(dict.fromkeys(unit for n in sizes for unit in _price_units(headers[n])))
+    price, sale = _option_header("price", units), _option_header("sale_price", units)
+    options: dict[str, _Option] = {}
+    for position, size in sizes.items():
+        option = options.setdefault(size, dict.fromkeys(_SIZED, size))
+        option.setdefault(sale if re.search(SALE_WORDS, headers[position], re.I) else price, position)
+    return _Spread(list(options.values()), _SIZED | {price: "price", sale: "sale_price"})
+
+
+def _price_units(header: str) -> list[str]:
+    return [word for word in words_of(header) if word in PRICE_UNITS]
+
+
+def _option_header(column: str, units: list[str]) -> str:
+    return " ".join([column.replace("_", " "), OF_AN_OPTION, *units])
+
+
+def _stacked(grid: Grid, spread: _Spread, free: dict[int, str], meanings: Meanings) -> Grid:
+    """The columns that are not `free` were named by the user, and stay as they are."""
+    sources = [source for option in spread.options for source in option.values()]
+    used = {source for source in sources if isinstance(source, int)}
+    is_by_header = any(isinstance(source, str) for source in sources)
+    new = {h: spread.meant.get(h) or meanings.likeliest(h) for option in spread.options for h in option}
+    rest = {n: meanings.likeliest(free.get(n, "")) for n in range(len(grid.headers)) if n not in used}
+    # Where the product has a value of its own for a new column.
+    shared = {h: n for h, column in new.items() for n in reversed(rest) if column and rest[n] == column}
+    kept = [n for n in rest if n not in shared.values()]
+    priced = [header for header, column in new.items() if column in PRICES]
+
+    def stacked(numbers: pa.Array, arrays: list[pa.Array]) -> Batch:
+        absent = pa.nulls(len(numbers), TEXT)
+        texts = {n: as_cells(arrays[n]) for n in (*used, *shared.values())}
+        own = {header: texts[shared[header]] if header in shared else absent for header in new}
+        unpriced = [pa.nulls(len(numbers), arrays[n].type) if rest[n] in PRICES else arrays[n] for n in kept]
+        parts, has_no_option = [], pa.repeat(True, len(numbers))
+        for option in spread.options:
+            cells = {h: texts[c] if isinstance(c, int) else pa.repeat(c, len(numbers)) for h, c in option.items()}
+            telling = [cells[h] for h in cells if h in priced or not is_by_header]
+            is_blank = reduce(pc.and_, (pc.match_substring_regex(c, _NO_OFFER).fill_null(True) for c in telling))
+            filled = [_or_own(cells.get(h, absent), absent if h in priced else own[h]) for h in new]
+            parts.append([each.filter(pc.invert(is_blank)) for each in (numbers, *unpriced, *filled)])
+            has_no_option = pc.and_(has_no_option, is_blank)
+        parts.append([each.filter(has_no_option) for each in (numbers, *(arrays[n] for n in kept), *own.values())])
+        numbers, *columns = map(pa.concat_arrays, zip(*parts, strict=True))
+        order = pc.sort_indices(numbers)
+        return numbers.take(order), [column.take(order) for column in columns]
+
+    headers = [*(grid.headers[n] for n in kept), *new]
+    meant = {n: spread.meant[header] for n, header in enumerate(new, len(kept)) if header in spread.meant}
+    return replace(grid, headers=headers, batches=(stacked(*batch) for batch in grid.batches), meant=meant)
+
+
+def _or_own(cells: pa.Array, own: pa.Array) -> pa.Array:
+    return pc.if_else(pc.equal(cells.fill_null(""), ""), own, cells)
