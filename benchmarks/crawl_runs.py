@@ -53,7 +53,9 @@ def run_leafly(site: Site, at_once: int, rate: float = NO_CAP, browser: bool = F
 
 
 def run_baseline(site: Site, pool: str, at_once: int, product_pages: bool = False) -> Result:
-    command = ["benchmarks.crawl_baselines", site.url, pool, str(at_once), *["--product-pages"] * product_pages]
+    command = ["benchmarks.crawl_baselines", site.url, pool, str(at_once)]
+    if product_pages:
+        command.append("--product-pages")
     return _run(site, lambda _: command, lambda folder: list(map(tuple, json.loads((folder / "stdout").read_bytes()))))
 
 

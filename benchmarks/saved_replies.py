@@ -58,7 +58,8 @@ def generate(folder: Path, count: int, as_har: bool) -> None:
 
 def measure(count: int, as_har: bool) -> str:
     with TemporaryDirectory() as scratch:
-        (folder := Path(scratch, "replies")).mkdir()
+        folder = Path(scratch, "replies")
+        folder.mkdir()
         generate(folder, count, as_har)
         megabytes = sum(path.stat().st_size for path in folder.iterdir()) / 1e6
         command = [sys.executable, "-m", "leafly_crawler.importing", f"{scratch}/run", str(folder)]

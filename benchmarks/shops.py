@@ -18,7 +18,8 @@ def crawl(shops: list[Shop], rate: float) -> str:
         listed, run = Path(folder, "shops.txt"), Run(Path(folder, "run"))
         listed.write_text("\n".join(shop.url for shop in shops))
         options = [f"--shops={listed}", "--contact=me@example.org", f"--rate={rate}", f"--out={run.path}"]
-        command, start = [sys.executable, "-m", "leafly_crawler.cli.main", "crawl", *options], time.perf_counter()
+        command = [sys.executable, "-m", "leafly_crawler.cli.main", "crawl", *options]
+        start = time.perf_counter()
         with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as running:
             usage = os.wait4(running.pid, 0)[2]
         seconds, manifest = time.perf_counter() - start, run.read_manifest()

@@ -5,10 +5,10 @@ from typing import Self
 from itemadapter import ItemAdapter
 from scrapy.crawler import Crawler
 
-from leafly_crawler.crawl.committing import keep_store, validated
-from leafly_crawler.crawl.items import StoreItem
-from leafly_crawler.crawl.raw_parts import publish_menu
-from leafly_crawler.spiders.dispensaries import DispensariesSpider
+from leafly_crawler.crawl.commits import keep_store, validated
+from leafly_crawler.crawl.entries import StoreItem
+from leafly_crawler.crawl.folder import publish_menu
+from leafly_crawler.spiders.crawl import DispensariesSpider
 
 
 def _store_in(item: object) -> StoreItem:

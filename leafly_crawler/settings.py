@@ -1,8 +1,8 @@
 """Scrapy's settings. The spiders fix all of them but the logging, so that `-s` cannot make a crawl impolite."""
 
 BOT_NAME = "leafly-crawler"
-SPIDER_MODULES = [f"leafly_crawler.spiders.{name}" for name in ("dispensaries", "products", "shops")]
-COMMANDS_MODULE = "leafly_crawler.spiders.commands"
+SPIDER_MODULES = ["leafly_crawler.spiders.crawl"]
+COMMANDS_MODULE = "leafly_crawler.spiders.crawl"
 
 ITEM_PIPELINES = {
     "leafly_crawler.pipelines.ValidationPipeline": 100,
@@ -13,7 +13,7 @@ ITEM_PIPELINES = {
 # requests through under concurrency. Each hop of a redirect is a request of its own, and passes the gate.
 DOWNLOADER_MIDDLEWARES_BASE: dict[str, int] = {}
 DOWNLOADER_MIDDLEWARES = {
-    "leafly_crawler.spiders.politeness.PolitenessMiddleware": 100,
+    "leafly_crawler.spiders.downloader.PolitenessMiddleware": 100,
     "scrapy.downloadermiddlewares.downloadtimeout.DownloadTimeoutMiddleware": 350,
     "scrapy.downloadermiddlewares.defaultheaders.DefaultHeadersMiddleware": 400,
     "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": 590,

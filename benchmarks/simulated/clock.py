@@ -6,9 +6,9 @@ import asyncio
 class InstantLoop(asyncio.BaseEventLoop):
     """It is its own selector: where a real loop would wait for a socket or a timer, it moves its clock on."""
 
-    def __init__(self) -> None:
+    def __init__(self, start: float = 0.0) -> None:
         super().__init__()
-        self._selector, self._now = self, 0.0
+        self._selector, self._now = self, start
 
     def time(self) -> float:
         return self._now

@@ -3,29 +3,39 @@
 import asyncio
 import math
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from datetime import timedelta
 from pathlib import Path
 from random import Random
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
+from unittest.mock import patch
 
-from leafly_crawler.crawl import committing
-from leafly_crawler.crawl.items import StoreItem
+import orjson
+
+from leafly_crawler.crawl import commits
+from leafly_crawler.crawl.entries import StoreItem
 from leafly_crawler.crawl.ledger import Ledger
 from leafly_crawler.crawl.options import Options
 from leafly_crawler.crawl.plan import Plan
 from leafly_crawler.crawl.replay import replay_stores
 from leafly_crawler.crawl.session import Session
-from leafly_crawler.crawl.store_stage import StoreStage, list_stores
-from leafly_crawler.crawl.tally import tally
-from leafly_crawler.crawl.team.alone import Team
-from leafly_crawler.crawl.verdict import verdict
+from leafly_crawler.crawl.stages import StoreStage, list_stores
+from leafly_crawler.crawl.status import tally, verdict
+from leafly_crawler.crawl.team import Team
 from leafly_crawler.fetch.failures import Disallowed, Stop
 from leafly_crawler.fetch.fetcher import Fetcher
 from leafly_crawler.fetch.gate import Gate, unsent
 from leafly_crawler.fetch.request import Request
+from leafly_crawler.schema.columns import Table
+from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.storage.archive import Answer, Place, Tag
 from leafly_crawler.storage.manifest import now
+
+COLUMNS = (
+    *("platform", "dispensary_id", "menu_item_id", "variant_id", "name", "variant", "brand", "category"),
+    *("price", "sale_price", "in_stock", "currency"),
+)
 
 
 class _Archive:
@@ -38,6 +48,36 @@ class _Archive:
 
     def read(self, place: Place) -> Answer:
         return self.records[place.offset][1]
+
+
+class _Column(NamedTuple):
+    null_count: int
+
+
+class _Rows:
+    """As much of an Arrow table as a commit needs. Arrow and Parquet would take a third of a seed's time."""
+
+    def __init__(self, table: Table, records: Sequence[object]) -> None:
+        self._records = records
+        self._kept = COLUMNS if table is LISTINGS else ("reason",)
+
+    def __len__(self) -> int:
+        return len(self._records)
+
+    def __getitem__(self, name: str) -> _Column:
+        return _Column(sum(getattr(record, name) is None for record in self._records))
+
+    def packed(self) -> bytes:
+        rows = [{name: getattr(record, name) for name in self._kept} for record in self._records]
+        return orjson.dumps(rows) if rows else b""
+
+
+def _without_parquet() -> AbstractContextManager[object]:
+    return patch.multiple(commits, to_table=_Rows, to_parquet=_Rows.packed)
+
+
+def rows_in(ledger: Ledger, slug: str) -> list[dict[str, Any]]:
+    return orjson.loads(ledger.menu(slug).listings or b"[]")
 
 
 class _Silence:
@@ -70,7 +110,8 @@ class Crawler:
         self._session = Session(options, self._plan, silence, self.ledger, self._archive, Team(), silence, {})
         self._steps_left, self._ending = killed_after, ""
         self._task = asyncio.create_task(self._work(options))
-        await asyncio.wait([self._task])
+        with _without_parquet():
+            await asyncio.wait([self._task])
         if self._ending:
             return self._ending
         error = self._task.exception()
@@ -86,7 +127,8 @@ class Crawler:
         self.ledger.forget_pages()
         for offset, (tag, answer) in enumerate(self._archive.records):
             self.ledger.log_request(tag, answer, Place("", offset))
-        await replay_stores(self._plan, self.ledger, self.ledger.pages_in(self._archive), manifest)
+        with _without_parquet():
+            await replay_stores(self._plan, self.ledger, self.ledger.pages_in(self._archive), manifest)
 
     async def _work(self, options: Options) -> None:
         pages = Fetcher(self._download, options.concurrency, self.ledger.pages_in(self._archive))
@@ -99,7 +141,8 @@ class Crawler:
             sent_at = await self._gate.admit(request)
         except Disallowed as refusal:
             self._step()
-            self._session.record(request.tag, answer := unsent(request.url, refusal))
+            answer = unsent(request.url, refusal)
+            self._session.record(request.tag, answer)
             return answer
         self.sent.append((sent_at, request.url))
         await asyncio.sleep(self._rng.uniform(0.1, 2))
@@ -112,7 +155,7 @@ class Crawler:
 
     async def _keep(self, item: StoreItem) -> None:
         self._step()
-        committing.keep_store(self.ledger, committing.validated(item))
+        commits.keep_store(self.ledger, commits.validated(item))
         self._after_commit(self.ledger, item.entry.slug)
         self._step()
 

@@ -7,16 +7,16 @@ from functools import partial
 from unittest.mock import AsyncMock, patch
 
 from benchmarks.simulated import shops, trial
-from leafly_crawler.crawl import committing
+from leafly_crawler.crawl import commits
 from leafly_crawler.crawl.entries import StoreEntry
 from leafly_crawler.crawl.leafly import plan as leafly_plan
-from leafly_crawler.crawl.leafly import store_reader
-from leafly_crawler.crawl.leafly.found_stores import FoundStores
-from leafly_crawler.crawl.paging import Pass
-from leafly_crawler.crawl.shops import evidence, product_pages, woocommerce
+from leafly_crawler.crawl.leafly import stores
+from leafly_crawler.crawl.leafly.directory import FoundStores
+from leafly_crawler.crawl.passes import Pass
+from leafly_crawler.crawl.shops import product_pages, woocommerce
 from leafly_crawler.crawl.shops.catalogue import Catalogue
-from leafly_crawler.crawl.shops.page_outcomes import Outcome
-from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
+from leafly_crawler.crawl.shops.product_pages import Outcome
+from leafly_crawler.crawl.shops.sitemaps import Sitemaps
 from leafly_crawler.fetch.fetcher import Fetcher
 from leafly_crawler.sources import sitemaps
 from leafly_crawler.sources.leafly.menu import parse_menu
@@ -29,12 +29,12 @@ def _replacing(owner: object, name: str, by: object) -> Switch:
 
 
 def _excusing(*kinds: str) -> Switch:
-    is_loss = product_pages._Reading._is_loss
+    is_loss = product_pages._Account._is_loss
 
-    def excusing(reading: product_pages._Reading, url: str, outcome: Outcome) -> bool:
+    def excusing(reading: product_pages._Account, url: str, outcome: Outcome) -> bool:
         return outcome.kind not in kinds and is_loss(reading, url, outcome)
 
-    return _replacing(product_pages._Reading, "_is_loss", excusing)
+    return _replacing(product_pages._Account, "_is_loss", excusing)
 
 
 def _confirming(found: Catalogue, *_: object) -> None:
@@ -50,14 +50,14 @@ _NOTHING = re.compile("()(?!)")
 # Each with what the simulation should then find.
 SAFEGUARDS: dict[str, tuple[Switch, str]] = {
     "asking again for a store that is gone or empty": (
-        _replacing(committing, "keep_store", partial(committing.keep_store, askings=1)),
+        _replacing(commits, "keep_store", partial(commits.keep_store, askings=1)),
         trial.FALSE_COMPLETE,
     ),
     "waiting before asking again": (_replacing(Fetcher, "let_time_pass", AsyncMock()), trial.FALSE_COMPLETE),
     "asking again for an empty directory": (_replacing(FoundStores, "is_doubtful", False), trial.FALSE_COMPLETE),
     "missing a store without a slug": (_replacing(FoundStores, "_unreadable", lambda _: []), trial.FALSE_COMPLETE),
     "checking whose menu it is": (
-        _replacing(store_reader, "_own_page", lambda got, store, url: parse_menu(got.body, store, url, got.fetched_at)),
+        _replacing(stores, "_own_page", lambda got, store, url: parse_menu(got.body, store, url, got.fetched_at)),
         trial.ROWS_MISFILED,
     ),
     "keeping rows over a worse answer": (
@@ -74,8 +74,8 @@ SAFEGUARDS: dict[str, tuple[Switch, str]] = {
 # Without any of these, a shop is wrongly whole.
 _OF_WHOLE_SHOPS = {
     "needing a total or a sitemap": _replacing(Catalogue, "why_not_whole", property(lambda found: found.shortfall)),
-    "comparing a list with the total": _replacing(evidence, "by_total", _confirming),
-    "comparing a list with the sitemap": _replacing(evidence, "by_sitemap", _confirming),
+    "comparing a list with the total": _replacing(Catalogue, "compare_with_total", _confirming),
+    "comparing a list with the sitemap": _replacing(Catalogue, "compare_with_sitemap", _confirming),
     "reading a list twice": _replacing(Pass, "is_whole", property(lambda seen: not seen.failure)),
     "missing a variation": _replacing(woocommerce, "_add_variations", lambda *_: 0),
     "missing an unread sitemap": _replacing(Sitemaps, "_note_unread", lambda *_: None),
@@ -86,7 +86,7 @@ _OF_WHOLE_SHOPS = {
     "missing a page that redirects": _excusing("redirected"),
     "missing a page without markup": _excusing("no_product"),
     "missing a page that failed": _excusing("failed", "refused"),
-    "doubting that most pages are gone": _replacing(product_pages._Reading, "_is_mostly_gone", lambda _: False),
+    "doubting that most pages are gone": _replacing(product_pages._Account, "_is_mostly_gone", lambda _: False),
 }
 SAFEGUARDS |= {name: (switch, shops.FALSE_WHOLE) for name, switch in _OF_WHOLE_SHOPS.items()}
 SAFEGUARDS["keeping out of the cart"] = (_replacing(sitemaps, "_CUSTOMERS_OWN", _NOTHING), shops.CART)

@@ -8,7 +8,7 @@ import orjson
 
 from leafly_crawler.demo.server import Response
 from leafly_crawler.demo.shops import Shop, faults
-from leafly_crawler.demo.shops.catalogue import Catalogue, Product
+from leafly_crawler.demo.shops.catalogue import ShopCatalogue, ShopProduct
 from leafly_crawler.demo.shops.pages import bare_page
 from leafly_crawler.demo.shops.shop import ShopResponse
 from leafly_crawler.demo.shops.storefronts import WebShop, sitemap
@@ -31,7 +31,7 @@ UNREAD = {
 
 
 @dataclass(slots=True)
-class _PlacedProduct(Product):
+class _PlacedProduct(ShopProduct):
     place: str = ""
 
     @property
@@ -39,14 +39,14 @@ class _PlacedProduct(Product):
         return self.place
 
 
-class _PlacedCatalogue(Catalogue):
+class _PlacedCatalogue(ShopCatalogue):
     place: Callable[[int], str]
 
-    def product(self, number: int) -> Product:
+    def product(self, number: int) -> ShopProduct:
         usual = super().product(number)
         return _PlacedProduct(number, usual.good, usual.options, self.place(number))
 
-    def at(self, path: str) -> Product | None:
+    def at(self, path: str) -> ShopProduct | None:
         return next((self.product(number) for number in self.numbers if self.place(number) == path), None)
 
 
@@ -87,7 +87,8 @@ def with_small_pages(number: int, platform: str = "shopify", products: int = 3 *
 
 def _with(trap: Trap, fault: Fault, kind: str | None = None, path: str = "", times: float = float("inf")) -> Trap:
     def make(number: int) -> Shop:
-        (shop := trap(number)).inject(fault, kind=kind, path=path, times=times)
+        shop = trap(number)
+        shop.inject(fault, kind=kind, path=path, times=times)
         return shop
 
     return make

@@ -1,29 +1,31 @@
 """Practice shops with no socket, and one seed of their crawl: faults, kills and resumes, judged by the shops' truth."""
 
 import math
+import pickle
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import closing
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, closing
+from functools import lru_cache
 from random import Random
 from typing import Any
+from unittest.mock import patch
 
 from benchmarks.simulated.clock import InstantLoop
-from benchmarks.simulated.crawler import Crawler
+from benchmarks.simulated.crawler import COLUMNS, Crawler, rows_in
 from benchmarks.simulated.shop_traps import PAGE, TRAPS, with_small_pages
 from leafly_crawler.crawl.entries import StoreEntry
-from leafly_crawler.crawl.scope import Scope
+from leafly_crawler.crawl.options import Scope
 from leafly_crawler.crawl.shops.plan import ShopsPlan
 from leafly_crawler.demo.faults import drop
 from leafly_crawler.demo.shops import Shop, faults
 from leafly_crawler.demo.shops.shop import PLATFORMS
 from leafly_crawler.fetch.request import origin
+from leafly_crawler.sources import shopify, web_page, woocommerce
+from leafly_crawler.sources.menus import Reading
+from leafly_crawler.sources.reply import Reply
 from leafly_crawler.storage.archive import NO_ANSWER, Answer
-from leafly_crawler.storage.parts import from_parquet
 
-COLUMNS = (
-    *("platform", "dispensary_id", "menu_item_id", "variant_id", "name", "variant", "brand", "category"),
-    *("price", "sale_price", "in_stock"),
-)
+_COMPARED = [name for name in COLUMNS if name != "currency"]  # which a Shopify shop may keep to itself
 FALSE_WHOLE, DOUBLED, CART = "a shop wrongly whole", "rows doubled", "a cart touched"
 NEVER_WHOLE, REPLAY_DIFFERS = "not `complete` once the shops were well", "a replay that differs"
 FAULTS = (FALSE_WHOLE, DOUBLED, CART, NEVER_WHOLE, REPLAY_DIFFERS)
@@ -57,8 +59,7 @@ class ShopCrawl:
         return entry
 
     def rows(self, shop: Shop) -> list[dict[str, Any]]:
-        content = self.crawler.ledger.menu(shop.host).listings
-        return from_parquet(content).select([*COLUMNS, "currency"]).to_pylist() if content else []
+        return rows_in(self.crawler.ledger, shop.host)
 
     def has_truth(self, shop: Shop) -> bool:
         way = self.entry(shop).store.dispensary_id.partition(":")[0]
@@ -72,10 +73,30 @@ class ShopCrawl:
 
 
 def counted(rows: list[dict[str, Any]]) -> Counter[tuple[Any, ...]]:
-    return Counter(tuple(row[name] for name in COLUMNS) for row in rows)
+    return Counter(tuple(row[name] for name in _COMPARED) for row in rows)
+
+
+def _remembering(read: Callable[[Reply], Reading]) -> Callable[[Reply], Reading]:
+    """A source is a pure function, and seed after seed meets the same pages. Each call gets a copy of its own."""
+
+    @lru_cache(maxsize=4096)
+    def pickled(body: bytes, url: str | None, headers: tuple[tuple[str, str], ...]) -> bytes:
+        return pickle.dumps(read(Reply(body, url, headers=dict(headers))))
+
+    return lambda reply: pickle.loads(pickled(reply.body, reply.url, tuple(reply.headers.items())))
+
+
+_READERS = {source: _remembering(source.read) for source in (shopify, woocommerce, web_page)}
 
 
 def findings_of(seed: int) -> set[str]:
+    with ExitStack() as patches:
+        for source, read in _READERS.items():
+            patches.enter_context(patch.object(source, "read", read))
+        return _findings_of(seed)
+
+
+def _findings_of(seed: int) -> set[str]:
     rng, findings = Random(seed), set()
     shops = [_usual_shop(rng, 1), rng.choice(list(TRAPS.values()))(2)]
     for shop in shops:
@@ -118,10 +139,13 @@ def _judge(crawl: ShopCrawl, shops: list[Shop], settled: set[str]) -> set[str]:
     for shop in shops:
         if crawl.entry(shop).store.menu_status == "complete" and shop.host not in settled:
             settled.add(shop.host)
-            findings |= set() if crawl.has_truth(shop) or _was_true(crawl, shop) else {FALSE_WHOLE}
+            if not (crawl.has_truth(shop) or _was_true(crawl, shop)):
+                findings.add(FALSE_WHOLE)
         options = Counter((row["menu_item_id"], row["variant_id"]) for row in crawl.rows(shop))
-        findings |= {DOUBLED} if max(options.values(), default=0) > 1 else set()
-        findings |= {CART} if shop.visits("cart") else set()
+        if max(options.values(), default=0) > 1:
+            findings.add(DOUBLED)
+        if shop.visits("cart"):
+            findings.add(CART)
     return findings
 
 

@@ -1,13 +1,14 @@
-"""Leafly's pages for a few tiny stores, with every known fault."""
+"""Leafly's pages for a few tiny stores, with every known fault, and every state that each menu has been in."""
 
 from collections import Counter
+from dataclasses import dataclass, field
+from itertools import count
 from random import Random
 from typing import Any
 from urllib.parse import urlsplit
 
 import orjson
 
-from benchmarks.simulated.truth import Store, invent_stores
 from leafly_crawler.storage.archive import NO_ANSWER, Answer
 
 URL = "https://site.invalid"
@@ -25,6 +26,49 @@ _WRONG_ANSWERS = {
     "store": ("404", "to directory", "to another store", "no menu"),
     "menu": ("404", "empty", "to directory", "to another store", "another's items"),
 }
+
+
+@dataclass
+class Store:
+    id: int
+    state: str
+    items: list[int]
+    claims_menu: bool  # what the directory says, which may be out of date
+    is_gone: bool
+    history: list[frozenset[int]] = field(default_factory=list)
+    changes: int = 0
+
+    def __post_init__(self) -> None:
+        self.slug = f"store-{self.id}"
+        self._new_ids = count(self.id * 1000 + len(self.items))
+        self.history.append(frozenset(self.items))
+
+    def change_stock(self, rng: Random) -> None:
+        """An item moves, sells out, arrives, or makes way for another."""
+        if len(self.items) < 2:
+            return
+        change = rng.choice(("move", "sell out", "arrive", "swap"))
+        item = next(self._new_ids) if change == "arrive" else self.items.pop(rng.randrange(len(self.items)))
+        if change != "sell out":
+            self.items.insert(rng.randint(0, len(self.items)), next(self._new_ids) if change == "swap" else item)
+        self.changes += 1
+        self.history.append(frozenset(self.items))
+
+    def could_hide_swap(self, found: frozenset[int]) -> bool:
+        """The items are from different states of the menu that all had that very total."""
+        return found <= frozenset[int]().union(*(state for state in self.history if len(state) == len(found)))
+
+
+def invent_stores(rng: Random) -> list[Store]:
+    """The first is in the state and open. Any other may be next door, gone or without a menu."""
+    stores = [Store(1, "NV", list(range(1000, 1000 + rng.randint(4, 10))), claims_menu=True, is_gone=False)]
+    for number in range(2, rng.randint(3, 7)):
+        size = rng.choice((0, 0, 1, 3, 5, 7))
+        items = list(range(number * 1000, number * 1000 + size))
+        state = rng.choice(("NV", "NV", "NV", "AZ"))
+        stores.append(Store(number, state, items, bool(size) or rng.random() < 0.2, rng.random() < 0.1))
+    rng.shuffle(stores)
+    return stores
 
 
 class Site:
@@ -58,7 +102,9 @@ class Site:
         store = next((store for store in self.stores if store.slug in path), None)
         if path == ["robots.txt"]:
             return Answer(url, 503 if self._happens("failure") else 200, b"User-agent: *\nAllow: /")
-        kind = "directory" if store is None else "menu" if "menu" in path else "store"
+        kind = "directory"
+        if store:
+            kind = "menu" if "menu" in path else "store"
         if self.is_down or (kind == "menu" and store is self._broken_menu and number > 1):
             return Answer(url, 500, b"")
         if self._happens("failure"):
@@ -101,11 +147,11 @@ class Site:
             del organic[-1]["slug"]
         if len(organic) > 1 and wrong == "repeat":
             organic[-1] = organic[0]
-        data = {"organicStores": organic, "sponsoredStores": list(map(_entry, self._paid * (number == 1)))}
-        total = len(self.stores) + len(self._paid) * self._total_counts_paid
+        data = {"organicStores": organic, "sponsoredStores": list(map(_entry, self._paid)) if number == 1 else []}
+        total = len(self.stores) + (len(self._paid) if self._total_counts_paid else 0)
         cities = [{"city": "Elko", "state": "NV", "count": sum(store.state == "NV" for store in self.stores)}]
         results = {"data": data, "metadata": {"totalCount": total}}
-        return {"storeLocatorResults": results, "cities": cities * self._has_city_counts}
+        return {"storeLocatorResults": results, "cities": cities if self._has_city_counts else []}
 
     def _store(self, store: Store, number: int, wrong: str | None) -> dict[str, Any]:
         items, entry = [] if wrong == "empty" else store.items, _entry(store)

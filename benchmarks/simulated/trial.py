@@ -5,15 +5,12 @@ from collections import Counter
 from contextlib import closing
 from random import Random
 
-import pyarrow as pa
-import pyarrow.parquet as pq
-
 from benchmarks.simulated.clock import InstantLoop
-from benchmarks.simulated.crawler import Crawler
+from benchmarks.simulated.crawler import Crawler, rows_in
 from benchmarks.simulated.site import URL, Site
 from leafly_crawler.crawl.leafly.plan import LeaflyPlan
 from leafly_crawler.crawl.ledger import Ledger
-from leafly_crawler.crawl.scope import Scope
+from leafly_crawler.crawl.options import Scope
 
 UNSEEN_SWAP = "a swap within a pass, with no stamp"
 FALSE_COMPLETE, FALSE_STATUS = "a false `complete`", "a store wrongly whole, gone or without a menu"
@@ -32,7 +29,6 @@ class Trial:
         self._site = Site(self._rng)
         self._stores = {store.slug: store for store in self._site.stores if store.state == "NV"}
         self._items: dict[str, list[int]] = {}  # as the ledger has them
-        self._menus: dict[str, bytes] = {}
         self.findings: set[str] = set()
         self.endings: Counter[str] = Counter()
         own = sorted(self._stores) if self._site.is_own_list else None
@@ -51,7 +47,8 @@ class Trial:
                 self._site.mend()
         self._site.heal()
         for _ in range(2):  # the first may only finish a reading whose archived pages are from the bad times
-            self._judge(crawler.ledger, status := await crawler.crawl())
+            status = await crawler.crawl()
+            self._judge(crawler.ledger, status)
             if status == "complete":
                 break
         # A store that closed when half read keeps its rows, and so stays incomplete.
@@ -75,13 +72,13 @@ class Trial:
         return {entry.slug: (entry.store.menu_status, self._read(ledger, entry.slug)) for entry in ledger.stores()}
 
     def _read(self, ledger: Ledger, slug: str) -> list[int]:
-        if (content := ledger.menu(slug).listings) != self._menus.get(slug):
-            column = pq.ParquetFile(pa.BufferReader(content)).read(["menu_item_id"], False)[0] if content else None
-            self._menus[slug], self._items[slug] = content, list(map(int, column.to_pylist() if column else []))
+        self._items[slug] = [int(row["menu_item_id"]) for row in rows_in(ledger, slug)]
         return self._items[slug]
 
     def _check_rows(self, ledger: Ledger, slug: str) -> None:
-        before, items, entry = self._items.get(slug, []), self._read(ledger, slug), ledger.store(slug)
+        before = self._items.get(slug, [])
+        items = self._read(ledger, slug)
+        entry = ledger.store(slug)
         if len(items) < len(before) and not (entry and entry.store.menu_status == "complete"):
             self.findings.add(ROWS_LOST)
         if len(set(items)) < len(items):
@@ -105,6 +102,7 @@ class Trial:
         store, found = self._stores[slug], frozenset(items)
         if status == "complete" and found not in store.history:
             is_unseen = not self._site.has_stamps and store.could_hide_swap(found)
-            self.findings |= {UNSEEN_SWAP} if is_unseen else set()
+            if is_unseen:
+                self.findings.add(UNSEEN_SWAP)
             return is_unseen
         return {"complete": True, "gone": store.is_gone, "no_menu": not store.items}.get(status or "")

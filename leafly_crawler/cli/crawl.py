@@ -48,8 +48,7 @@ CrawlId = Annotated[
 def crawl(options: Options) -> str:
     """Run a crawl, print its summary and return its status. Twisted allows this once in a process."""
     # Scrapy takes most of a second to load, which `--help` and a refused option can do without.
-    from leafly_crawler.spiders.launch import launch
-    from leafly_crawler.spiders.products import ProductsSpider
+    from leafly_crawler.spiders.crawl import ProductsSpider, launch
 
     return launch(ProductsSpider, options)
 

@@ -57,7 +57,9 @@ def command(
     with serve(market, small_pages=small_pages, latency=latency, port=port) as site:
         for misbehave, when in (PRESETS[name] for name in fault or []):
             site.inject(misbehave, **when)
-        items = f"{'about ' * (week > 1)}{sum(store.products for store in market.stores):,} products"
+        items = f"{sum(store.products for store in market.stores):,} products"
+        if week > 1:
+            items = f"about {items}"
         print(f"Practice site (synthetic data) at {site.url} with {len(market.stores):,} stores and {items}.")
         print("Crawl it from another terminal, and stop it here with Ctrl-C:")
         options = f"--base-url {site.url} --state nevada --contact you@example.org --rate 200"

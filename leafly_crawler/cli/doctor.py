@@ -23,6 +23,6 @@ def command(
     """Check, in a few requests, that Leafly or each shop is built as the crawler assumes. Run it before a crawl."""
     state = state or (None if shops else "nevada")
     options = Options(out, contact, state, city, base_url=base_url, rate=rate, concurrency=1, shops=shops)
-    from leafly_crawler.spiders.doctor.report import examine  # Scrapy is slow to load
+    from leafly_crawler.spiders.doctor import examine  # Scrapy is slow to load
 
     raise typer.Exit(EXIT_CODES[examine(options)])

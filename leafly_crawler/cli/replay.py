@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from leafly_crawler.crawl.replay import replay
-from leafly_crawler.crawl.summary import summary
+from leafly_crawler.crawl.status import summary
 from leafly_crawler.storage.run import EXIT_CODES, Run
 
 

@@ -7,8 +7,7 @@ import typer
 
 from leafly_crawler.crawl.ledger import ledger_path, open_ledger
 from leafly_crawler.crawl.plans import plan_of
-from leafly_crawler.crawl.summary import summary
-from leafly_crawler.crawl.tally import tally
+from leafly_crawler.crawl.status import summary, tally
 from leafly_crawler.importing.summary import summary as import_summary
 from leafly_crawler.storage.dataset import kind_of
 from leafly_crawler.storage.manifest import ImportManifest

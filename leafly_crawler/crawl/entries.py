@@ -1,18 +1,22 @@
-"""What the ledger holds about the directory, a store and a page of details, and how each is kept as JSON."""
+"""What the ledger holds about the directory, a store and a page of details, and the names of their tasks."""
 
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, Self
 
 import orjson
 
 from leafly_crawler.fetch.failures import Drifted, Forbidden, PageFailed
 from leafly_crawler.schema.dispensaries import Dispensary
+from leafly_crawler.schema.listings import Listing
 from leafly_crawler.schema.rejects import Reject
 
 TROUBLED = ("incomplete", "failed")
 ASKINGS = 3  # times in a row that the site must say something unexpected before it is believed
 UNCONFIRMED = "there are signs that it left stores out, and asking again did not settle that"
+
+
+DIRECTORY_TASK = "listing"  # as every archive has it
 
 
 @dataclass(slots=True)
@@ -27,7 +31,8 @@ class Directory:
 
     @classmethod
     def load(cls, fields: dict[str, Any]) -> Self:
-        stores, rejects = map(_store, fields.pop("stores")), (Reject(**row) for row in fields.pop("rejects"))
+        stores = map(_store, fields.pop("stores"))
+        rejects = (Reject(**row) for row in fields.pop("rejects"))
         return cls(list(stores), list(rejects), **fields)
 
 
@@ -88,10 +93,23 @@ class StoreEntry:
 
 
 @dataclass(slots=True)
+class StoreItem:
+    """What the spiders hand to the pipelines: a store with its rows, which are kept together or not at all."""
+
+    entry: StoreEntry  # holds the store's own row, a Dispensary
+    listings: list[Listing] = field(default_factory=list)
+    rejects: list[Reject] = field(default_factory=list)
+    # What the site said against earlier evidence, such as "it is gone". The item is kept only once that is repeated.
+    surprise: str | None = None
+    usual_columns: tuple[str, ...] = ()  # a crawl in which no row has one of these ends with a warning
+    required_columns: tuple[str, ...] = ()  # besides those that every crawled row must have
+
+
+@dataclass(slots=True)
 class Detail:
     """A page or file that may add to the menus' rows."""
 
-    key: str  # the rows that it fills: see details.values.row_key
+    key: str  # the rows that it fills: see details.row_key
     url: str
     turn: int = 0  # lower turns go first, which spreads the work over stores
     is_needed: bool = True  # False if only `--details all` asks for it
@@ -104,3 +122,16 @@ class Detail:
 def _store(fields: dict[str, Any]) -> Dispensary:
     fetched_at = fields.pop("fetched_at")
     return Dispensary(**fields, fetched_at=datetime.fromisoformat(fetched_at) if fetched_at else None)
+
+
+def store_task(slug: str) -> str:
+    return f"store/{slug}"
+
+
+def menu_task(slug: str) -> str:
+    return f"menu/{slug}"
+
+
+def new_reading() -> str:
+    """A reading is one go at a task, named by when it began. Its answers are archived under both."""
+    return datetime.now(UTC).isoformat(timespec="microseconds")

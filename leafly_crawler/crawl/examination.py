@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypeVar
 
 from leafly_crawler.fetch.failures import Drifted, PageFailed
-from leafly_crawler.fetch.fetching import Pages
+from leafly_crawler.fetch.fetcher import Pages
 from leafly_crawler.fetch.request import Request
 from leafly_crawler.storage.archive import Answer
 

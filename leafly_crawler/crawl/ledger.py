@@ -7,12 +7,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import orjson
+import psutil
 
-from leafly_crawler.crawl.disks import is_local
 from leafly_crawler.crawl.entries import Detail, Directory, StoreEntry
 from leafly_crawler.errors import LeaflyError, quoted
-from leafly_crawler.fetch.addresses import origin
-from leafly_crawler.fetch.fetching import Archived
+from leafly_crawler.fetch.fetcher import Archived
+from leafly_crawler.fetch.request import origin
 from leafly_crawler.storage.archive import NOT_SENT, Answer, Archive, Place, Tag
 from leafly_crawler.storage.formats import waits_in_ledger
 from leafly_crawler.storage.run import Run
@@ -30,6 +30,8 @@ CREATE TABLE IF NOT EXISTS requests (
 CREATE INDEX IF NOT EXISTS requests_by_task ON requests (task, reading, pass, url);
 CREATE INDEX IF NOT EXISTS stores_by_id ON stores (dispensary_id);
 """
+
+_LOCAL_FILE_SYSTEMS = frozenset("ext2 ext3 ext4 xfs btrfs zfs f2fs bcachefs tmpfs overlay apfs hfs ntfs refs".split())
 
 
 class MenuParts(NamedTuple):
@@ -50,7 +52,7 @@ def open_ledger(run: Run) -> Iterator["Ledger"]:
         db = sqlite3.connect(ledger_path(run), isolation_level=None, timeout=30)
         try:
             # The write-ahead log is much faster, but needs shared memory, which a network folder cannot give.
-            journal, care = ("WAL", "NORMAL") if is_local(run.path) else ("DELETE", "FULL")
+            journal, care = ("WAL", "NORMAL") if _is_local(run.path) else ("DELETE", "FULL")
             db.executescript(f"PRAGMA journal_mode = {journal}; PRAGMA synchronous = {care};")
             yield Ledger(db)
         finally:
@@ -60,6 +62,16 @@ def open_ledger(run: Run) -> Iterator["Ledger"]:
     except sqlite3.DatabaseError as error:
         mend = f"Delete it, and run: leafly replay {quoted(run.path)}"
         raise LeaflyError(f"{ledger_path(run)}: {error}. {mend}") from error
+
+
+def _is_local(folder: Path) -> bool:
+    """False for a network folder, and for any kind of file system that is not known to be local."""
+    folder = folder.resolve()
+    mounts = [mount for mount in psutil.disk_partitions(all=True) if folder.is_relative_to(mount.mountpoint)]
+    nearest = max(reversed(mounts), key=lambda mount: len(mount.mountpoint), default=None)
+    if nearest is None:
+        return False
+    return nearest.fstype.lower() in _LOCAL_FILE_SYSTEMS and "remote" not in nearest.opts.split(",")
 
 
 class Ledger:

@@ -9,14 +9,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from leafly_crawler.crawl.committing import keep_directory, keep_store, without_alias
-from leafly_crawler.crawl.details.values import KEY_COLUMNS
+from leafly_crawler.crawl.commits import keep_directory, keep_store, without_alias
+from leafly_crawler.crawl.details import KEY_COLUMNS
+from leafly_crawler.crawl.entries import StoreItem
 from leafly_crawler.crawl.folder import close_out
-from leafly_crawler.crawl.items import StoreItem
 from leafly_crawler.crawl.ledger import Ledger, ledger_path, open_ledger
+from leafly_crawler.crawl.options import Scope, shard_of
 from leafly_crawler.crawl.plans import plan_of
-from leafly_crawler.crawl.scope import Scope, shard_of
-from leafly_crawler.crawl.verdict import verdict
+from leafly_crawler.crawl.status import verdict
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.archive import Archive
 from leafly_crawler.storage.manifest import CrawlManifest
@@ -40,7 +40,8 @@ def merge(folders: list[Path], out: Path, same_crawl: bool = False) -> CrawlMani
             held.enter_context(run.locked("crawl"))
             sources[run] = held.enter_context(open_ledger(run))
         gaps = _missing_workers(sources, same_crawl)
-        (beside := out.resolve().parent).mkdir(parents=True, exist_ok=True)
+        beside = out.resolve().parent
+        beside.mkdir(parents=True, exist_ok=True)
         draft = Run(Path(held.enter_context(TemporaryDirectory(prefix=".merging-", dir=beside)), "run"))
         with open_ledger(draft) as ledger:
             with ledger.transaction():
@@ -54,7 +55,8 @@ def merge(folders: list[Path], out: Path, same_crawl: bool = False) -> CrawlMani
 def _missing_workers(sources: dict[Run, Ledger], same_crawl: bool) -> list[str]:
     """Refuses folders that are not parts of one crawl."""
     scopes = {run: Scope(**ledger.fact("scope")) for run, ledger in sources.items()}
-    (first, scope), teams = next(iter(scopes.items())), [ledger.fact("team") for ledger in sources.values()]
+    (first, scope) = next(iter(scopes.items()))
+    teams = [ledger.fact("team") for ledger in sources.values()]
     list_option = plan_of(sources[first]).wording.stores
     for run, other in scopes.items():
         if not (other.queue or other.shard):
@@ -62,7 +64,8 @@ def _missing_workers(sources: dict[Run, Ledger], same_crawl: bool) -> list[str]:
         if differences := replace(scope, shard=None).differences(replace(other, shard=None), list_option):
             raise InputError(f"{first.path} and {run.path} are different crawls: {differences}.")
     if scope.queue:
-        if len(crawls := {team["crawl"] for team in teams}) > 1:
+        crawls = {team["crawl"] for team in teams}
+        if len(crawls) > 1:
             raise InputError(f"These folders are from different crawls of the queue: {', '.join(sorted(crawls))}.")
         absent = {worker for team in teams for worker in team["workers"]} - {team["worker"] for team in teams}
         return [f"The folder of worker {worker} is missing." for worker in sorted(absent)]

@@ -1,24 +1,69 @@
-"""What a crawl is asked to do. What holds for every plan is checked here, and the rest by the plan."""
+"""What a crawl is asked to do, and its scope, which a folder keeps for good.
 
+What holds for every plan is checked here, and the rest by the plan.
+"""
+
+import hashlib
 import math
 import re
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from leafly_crawler.crawl.scope import Scope, shard_of
 from leafly_crawler.errors import InputError
-from leafly_crawler.fetch.pace import Pace
+from leafly_crawler.fetch.gate import Pace
 from leafly_crawler.fetch.robots import PRODUCT_TOKEN
-from leafly_crawler.schema.places import require_state
-from leafly_crawler.storage.manifest import CrawlOptions
+from leafly_crawler.schema.places import require_state, slugify
+from leafly_crawler.storage.manifest import CrawlOptions, CrawlScope
 
 DEFAULT_RATE = 0.5
 DEFAULT_CONCURRENCY, MAX_CONCURRENCY = 4, 64
 MAX_SHARDS = 256
 
 _CONTACT = re.compile(r"[^@\s]+@[^@\s]+\.[^@\s]+|https?://\S+")
+
+
+@dataclass(frozen=True)
+class Scope(CrawlScope):
+    def whole(self) -> "Scope":
+        """The crawl that this worker's or shard's is a part of."""
+        return replace(self, shard=None, queue=False)
+
+    def covers(self, state: str | None, city: str | None) -> bool:
+        return state == self.state and self.city in (None, slugify(city or ""))
+
+    def is_mine(self, slug: str) -> bool:
+        """From a queue, a store is a worker's own only once it has taken it."""
+        shard, shards = shard_of(self.shard)
+        return not self.queue and shard_number(slug, shards) == shard
+
+    def differences(self, other: "Scope", list_option: str) -> str:
+        """`list_option` is the option that takes the plan's list of stores."""
+        if self.plan != other.plan:
+            return f"a crawl of {self.plan}, against one of {other.plan}"
+        mine, theirs = asdict(self), asdict(other)
+        switches = {"stores": list_option}
+        return "; ".join(
+            f"--{switches.get(name, name).replace('_', '-')} {_shown(mine[name])}, against {_shown(theirs[name])}"
+            for name in mine
+            if mine[name] != theirs[name]
+        )
+
+
+def shard_of(shard: str | None) -> tuple[int, int]:
+    number, shards = (shard or "1/1").split("/")
+    return int(number), int(shards)
+
+
+def shard_number(slug: str, shards: int) -> int:
+    return int.from_bytes(hashlib.sha256(slug.encode()).digest()[:8]) % shards + 1
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, list):
+        return f"a list of {len(value)}"
+    return "given" if value is True else str(value or "not given")
 
 
 @dataclass

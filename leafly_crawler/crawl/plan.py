@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import ClassVar, Self
 
-from leafly_crawler.crawl.details.stage import Stage
-from leafly_crawler.crawl.entries import Directory, StoreEntry
+from leafly_crawler.crawl.details import Stage
+from leafly_crawler.crawl.entries import Directory, StoreEntry, StoreItem
 from leafly_crawler.crawl.examination import Examination
-from leafly_crawler.crawl.items import StoreItem
 from leafly_crawler.crawl.ledger import Ledger
-from leafly_crawler.crawl.options import Options
-from leafly_crawler.crawl.scope import Scope
-from leafly_crawler.fetch.fetching import Pages
+from leafly_crawler.crawl.options import Options, Scope
+from leafly_crawler.fetch.fetcher import Pages
 from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.storage.archive import Archive, Tag
 from leafly_crawler.storage.manifest import ShopRecord

@@ -2,13 +2,12 @@
 
 from leafly_crawler.crawl.leafly.plan import LeaflyPlan
 from leafly_crawler.crawl.ledger import Ledger
-from leafly_crawler.crawl.options import Options
+from leafly_crawler.crawl.options import Options, Scope
 from leafly_crawler.crawl.plan import Plan
-from leafly_crawler.crawl.scope import Scope
 from leafly_crawler.crawl.shops.plan import ShopsPlan
 from leafly_crawler.errors import InputError
-from leafly_crawler.fetch.addresses import is_loopback
-from leafly_crawler.fetch.pace import MAX_LIVE_RATE
+from leafly_crawler.fetch.gate import MAX_LIVE_RATE
+from leafly_crawler.fetch.request import is_loopback
 
 PLANS: list[type[Plan]] = [ShopsPlan, LeaflyPlan]  # the first that takes the options gets the crawl
 

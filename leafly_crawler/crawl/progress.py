@@ -36,7 +36,11 @@ class Progress:
         self, noun: str, total: int, done: int = 0, products: int | None = None, side_by_side: bool = False
     ) -> None:
         self._requests = 0 if side_by_side else None
-        self._noun, self._total, self._done, self._done_before, self._products = noun, total, done, done, products
+        self._noun = noun
+        self._total = total
+        self._done = done
+        self._done_before = done
+        self._products = products
         self._began = time.monotonic()
         self.advance(0)
 
@@ -57,17 +61,17 @@ class Progress:
         elif self._done_before < self._done < self._total:
             pace = (now - self._began) / (self._done - self._done_before)
             line += f", about {duration(pace * (self._total - self._done))} left"
+        is_due = (steps or self._requests) and now - self._last_line >= PLAIN_EVERY
+        is_first_or_last = steps and self._done in (self._done_before + 1, self._total)
         if self._console.is_terminal:
             self._bar.update(self._task, description=line, total=self._total, completed=self._done)
-        elif ((steps or self._requests) and now - self._last_line >= PLAIN_EVERY) or (
-            steps and self._done in (self._done_before + 1, self._total)
-        ):
+        elif is_due or is_first_or_last:
             self._last_line = now
             self.say(line)
 
 
 def duration(seconds: float) -> str:
-    for unit, size in (("days", 86400), ("hours", 3600), ("minutes", 60)):
+    for unit, size, decimals in (("days", 86400, 1), ("hours", 3600, 1), ("minutes", 60, 0)):
         if seconds >= 2 * size:
-            return f"{seconds / size:,.{1 if unit != 'minutes' else 0}f} {unit}"
+            return f"{seconds / size:,.{decimals}f} {unit}"
     return f"{max(seconds, 1):.0f} s"

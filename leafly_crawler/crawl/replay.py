@@ -4,21 +4,26 @@ import asyncio
 import math
 from dataclasses import replace
 
-from leafly_crawler.crawl.committing import keep_directory, keep_store, validated, without_alias
-from leafly_crawler.crawl.details.images import Images
-from leafly_crawler.crawl.details.stage import in_order, plan_stage, read_detail
-from leafly_crawler.crawl.entries import ASKINGS, UNCONFIRMED, StoreEntry
+from leafly_crawler.crawl.commits import keep_directory, keep_store, validated, without_alias
+from leafly_crawler.crawl.details import in_order, plan_stage, read_detail
+from leafly_crawler.crawl.entries import (
+    ASKINGS,
+    DIRECTORY_TASK,
+    UNCONFIRMED,
+    StoreEntry,
+    StoreItem,
+    menu_task,
+    store_task,
+)
 from leafly_crawler.crawl.folder import close_out
-from leafly_crawler.crawl.items import StoreItem
+from leafly_crawler.crawl.images import Images
 from leafly_crawler.crawl.ledger import Ledger, open_ledger
 from leafly_crawler.crawl.plan import Plan
 from leafly_crawler.crawl.plans import plan_of
-from leafly_crawler.crawl.readings import DIRECTORY_TASK, menu_task, store_task
-from leafly_crawler.crawl.tally import SHOWN_FACTS
-from leafly_crawler.crawl.verdict import verdict
+from leafly_crawler.crawl.status import SHOWN_FACTS, verdict
 from leafly_crawler.errors import InputError
 from leafly_crawler.fetch.failures import Stop
-from leafly_crawler.fetch.fetching import Pages
+from leafly_crawler.fetch.fetcher import Pages
 from leafly_crawler.storage.archive import Archive, Tag
 from leafly_crawler.storage.manifest import CrawlManifest
 from leafly_crawler.storage.run import Run
@@ -29,7 +34,8 @@ NEVER_CONFIRMED = "an earlier release took the shop for whole, but its archive h
 def replay(run: Run) -> CrawlManifest:
     """All or nothing: a replay that fails or is killed leaves the run as it was."""
     run.refuse_if_a_subset()
-    if not isinstance(manifest := run.read_manifest(), CrawlManifest):
+    manifest = run.read_manifest()
+    if not isinstance(manifest, CrawlManifest):
         raise InputError(f"{run.path} is not a crawl, so it has no archive to replay.")
     with run.locked("crawl"), open_ledger(run) as ledger:
         run.upgrade()
@@ -84,7 +90,9 @@ async def replay_stores(plan: Plan, ledger: Ledger, pages: Pages, manifest: Craw
 
 
 async def _list_stores(plan: Plan, ledger: Ledger, pages: Pages, was_believed: bool) -> Stop | None:
-    scope, readings, known = plan.scope, ledger.readings(DIRECTORY_TASK), ledger.directory()
+    scope = plan.scope
+    readings = ledger.readings(DIRECTORY_TASK)
+    known = ledger.directory()
     ledger.save_directory(None)
     stop = None
     for reading in readings:
@@ -107,12 +115,14 @@ async def _read_store(
     plan: Plan, ledger: Ledger, pages: Pages, listed: StoreEntry, askings: int, on_trust: bool
 ) -> None:
     """A surprise that the crawl asked about again was not believed then, and is not now."""
+    task = store_task(listed.slug)
     # A shop has no page of its own, so only the reading of its menu shows that it was visited.
-    readings = ledger.readings(task := store_task(listed.slug)) or ledger.readings(menu_task(listed.slug))[:1]
+    readings = ledger.readings(task) or ledger.readings(menu_task(listed.slug))[:1]
     for reading in readings:
         item = without_alias(ledger, await plan.read_store(pages, listed, Tag(task, reading)))
         keep_store(ledger, item, askings if reading == readings[-1] else math.inf)
-    entry, readings = ledger.store(listed.slug), ledger.readings(task := menu_task(listed.slug))
+    entry, task = ledger.store(listed.slug), menu_task(listed.slug)
+    readings = ledger.readings(task)
     if entry and entry.page_read:
         for reading in readings:
             item = await plan.read_menu(pages, replace(entry, reading=reading), Tag(task, reading))

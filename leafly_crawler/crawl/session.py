@@ -7,21 +7,19 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from leafly_crawler.crawl.entries import new_reading
 from leafly_crawler.crawl.folder import close_out, write_out
 from leafly_crawler.crawl.ledger import Ledger, ledger_path, open_ledger
-from leafly_crawler.crawl.options import Options
+from leafly_crawler.crawl.options import Options, Scope
 from leafly_crawler.crawl.plan import Plan
 from leafly_crawler.crawl.progress import Progress
-from leafly_crawler.crawl.readings import new_reading
-from leafly_crawler.crawl.scope import Scope
-from leafly_crawler.crawl.team.alone import Team
-from leafly_crawler.crawl.verdict import verdict
+from leafly_crawler.crawl.status import verdict
+from leafly_crawler.crawl.team import Team
 from leafly_crawler.errors import InputError, LeaflyError
-from leafly_crawler.fetch.addresses import origin
-from leafly_crawler.fetch.answers import retry_after
 from leafly_crawler.fetch.failures import Stop
-from leafly_crawler.fetch.request import ROBOTS
-from leafly_crawler.sources.pages import is_synthetic
+from leafly_crawler.fetch.gate import retry_after
+from leafly_crawler.fetch.request import ROBOTS, origin
+from leafly_crawler.sources.reply import is_synthetic
 from leafly_crawler.storage.archive import NOT_SENT, Answer, Archive, Tag
 from leafly_crawler.storage.manifest import CrawlManifest, now
 from leafly_crawler.storage.run import Run
@@ -152,7 +150,7 @@ def _team(options: Options, scope: Scope, ledger: Ledger, progress: Progress) ->
     if options.queue is None:
         return Team()
     try:
-        from leafly_crawler.crawl.team.redis_queue import join_team
+        from leafly_crawler.crawl.redis_queue import join_team
     except ModuleNotFoundError:
         raise InputError("--queue needs the redis extra. In the project's folder: pip install '.[redis]'") from None
     team = join_team(options.queue, scope, ledger)

@@ -7,7 +7,7 @@ from random import Random
 import pyarrow as pa
 
 from leafly_crawler.demo.catalogue import CITIES, CITIES_NEXT_DOOR, STORE_NAMES, Product, invent_product, invent_strains
-from leafly_crawler.demo.market import Deal, Item, Market, Option, Store
+from leafly_crawler.demo.market import Deal, Market, MarketStore, MenuItem, PriceOption
 from leafly_crawler.errors import InputError
 from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.schema.places import slugify
@@ -55,18 +55,18 @@ class GeneratedMarket(Market):
         self._product = cache(self._invent_product)
         self._recent_menus = lru_cache(self.remembered_menus)(self._invent_menu)
 
-    def _stocked(self, store: Store) -> list[Item]:
+    def _stocked(self, store: MarketStore) -> list[MenuItem]:
         return self._recent_menus(store)
 
     def _invent_product(self, number: int) -> Product:
         return invent_product(Random(f"{self._seed} product {number}"), self._strains)
 
-    def _invent_menu(self, store: Store) -> list[Item]:
+    def _invent_menu(self, store: MarketStore) -> list[MenuItem]:
         rng = Random(f"{self._seed} menu {store.id}")
         price_level = _PRICE_LEVELS[store.city] * rng.uniform(0.88, 1.12)
         item_ids = iter(range(store.id * 10**6, (store.id + 1) * 10**6))
 
-        def new_items(count: int) -> list[Item]:
+        def new_items(count: int) -> list[MenuItem]:
             numbers = rng.sample(range(self._catalogue_size), count)
             return [_shelve(self._product(n), n, store, next(item_ids), price_level, rng) for n in numbers]
 
@@ -94,11 +94,11 @@ def generate_listings(rows: int, seed: int = 1) -> pa.Table:
     return pa.Table.from_batches(batches, schema)
 
 
-def invent_store(number: int, products: int, rng: Random, is_next_door: bool = False) -> Store:
+def invent_store(number: int, products: int, rng: Random, is_next_door: bool = False) -> MarketStore:
     cities = CITIES_NEXT_DOOR if is_next_door else CITIES
     ((city, state, zip_code, latitude, longitude, _, _),) = rng.choices(cities, [city[5] for city in cities])
     name = f"{STORE_NAMES[number % len(STORE_NAMES)]} - {city}"
-    return Store(
+    return MarketStore(
         id=1001 + number,
         slug=slugify(name) + [f"-{number}", f"---{number}", f"-{number}-"][number % 3],  # real slugs are as untidy
         name=name,
@@ -124,15 +124,17 @@ def _menu_sizes(stores: int, products: int, rng: Random) -> list[int]:
     return sizes
 
 
-def _reprice(item: Item, factor: float) -> None:
+def _reprice(item: MenuItem, factor: float) -> None:
     for option in item.options:
         if isinstance(option.price, float):
             option.price = round(option.price * factor, 2)
 
 
-def _shelve(product: Product, number: int, store: Store, item_id: int, price_level: float, rng: Random) -> Item:
+def _shelve(
+    product: Product, number: int, store: MarketStore, item_id: int, price_level: float, rng: Random
+) -> MenuItem:
     """The catalogue's product `number` as one store lists it: in its own spelling, and at its own price."""
-    item = Item(
+    item = MenuItem(
         item_id,
         _name(product, store, rng),
         _brand(product, store, rng),
@@ -157,7 +159,7 @@ def _shelve(product: Product, number: int, store: Store, item_id: int, price_lev
     return item
 
 
-def _name(product: Product, store: Store, rng: Random) -> str:
+def _name(product: Product, store: MarketStore, rng: Random) -> str:
     amount = product.amount
     if store.id % 3 == 0 and product.category == "Flower":
         amount = {"3.5g": "1/8 oz", "7g": "1/4 oz", "14g": "Half Oz", "28g": "1oz"}.get(amount, amount)
@@ -171,20 +173,20 @@ def _name(product: Product, store: Store, rng: Random) -> str:
     return rng.choice([name.upper(), f"🔥 {name}", f"{name} ", f"*NEW*\t{name}"]) if rng.random() < 0.1 else name
 
 
-def _brand(product: Product, store: Store, rng: Random) -> str | None:
+def _brand(product: Product, store: MarketStore, rng: Random) -> str | None:
     if store.id % 7 == 3:
         return product.brand.upper()
     return product.brand if rng.random() < 0.95 else None
 
 
-def _options(product: Product, store: Store, item_id: int, price_level: float) -> list[Option]:
+def _options(product: Product, store: MarketStore, item_id: int, price_level: float) -> list[PriceOption]:
     sizes = [(f"{g:g}g", g, "g", (g / product.grams[0]) ** 0.85) for g in product.grams] or [("1each", 1.0, "each", 1)]
     patients = {"REC": [False], "MED": [True], "MED & REC": [False, True]}[store.tag]
-    options: list[Option] = []
+    options: list[PriceOption] = []
     for size, quantity, unit, scale in sizes:
         for is_medical in patients:
             price = max(2.0, float(round(product.price * price_level * scale * (0.85 if is_medical else 1))))
-            options.append(Option(item_id * 10 + len(options), price, size, quantity, unit, is_medical))
+            options.append(PriceOption(item_id * 10 + len(options), price, size, quantity, unit, is_medical))
     return options
 
 

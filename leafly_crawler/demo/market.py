@@ -12,7 +12,7 @@ STATE = "NV"
 
 
 @dataclass(frozen=True, slots=True)
-class Store:
+class MarketStore:
     id: int
     slug: str
     name: str
@@ -38,7 +38,7 @@ class Deal:
 
 
 @dataclass(slots=True)
-class Option:
+class PriceOption:
     id: int
     price: float | str | None  # text where a user's table holds no number
     size: str | None
@@ -48,12 +48,12 @@ class Option:
 
 
 @dataclass(slots=True)
-class Item:
+class MenuItem:
     id: int
     name: str | None
     brand: str | None
     category: str | None
-    options: list[Option]
+    options: list[PriceOption]
     description: str | None = None
     description_on: Literal["menu", "catalogue", "product_page", "json_ld"] = "menu"
     strain: Strain | None = None
@@ -71,24 +71,24 @@ class Item:
 class Market(ABC):
     """Stores and their menus. Menus are made on demand, so that a large state starts at once."""
 
-    def __init__(self, listed: list[Store], strains: list[Strain]) -> None:
+    def __init__(self, listed: list[MarketStore], strains: list[Strain]) -> None:
         self.listed = listed  # in the directory's order, with the stores of other states
         self.stores = [store for store in listed if store.state == STATE]
         self.strains = {strain.slug: strain for strain in strains}
         self.menu_changes = Counter[int]()  # by store
-        self._changed_menus: dict[int, list[Item]] = {}
+        self._changed_menus: dict[int, list[MenuItem]] = {}
 
     @abstractmethod
-    def _stocked(self, store: Store) -> list[Item]: ...
+    def _stocked(self, store: MarketStore) -> list[MenuItem]: ...
 
-    def menu(self, store: Store) -> list[Item]:
+    def menu(self, store: MarketStore) -> list[MenuItem]:
         return self._changed_menus[store.id] if store.id in self._changed_menus else self._stocked(store)
 
-    def set_menu(self, store: Store, items: list[Item]) -> None:
+    def set_menu(self, store: MarketStore, items: list[MenuItem]) -> None:
         self._changed_menus[store.id] = items
         self.menu_changes[store.id] += 1
 
-    def rows(self, stores: list[Store] | None = None) -> Iterator[dict[str, Any]]:
+    def rows(self, stores: list[MarketStore] | None = None) -> Iterator[dict[str, Any]]:
         """A row a price option, named as in LISTINGS, as a crawl with every detail would find it now."""
         for store in self.stores if stores is None else stores:
             for item in self.menu(store):
@@ -96,7 +96,7 @@ class Market(ABC):
                     yield _row(store, item, option)
 
 
-def _row(store: Store, item: Item, option: Option) -> dict[str, Any]:
+def _row(store: MarketStore, item: MenuItem, option: PriceOption) -> dict[str, Any]:
     deal, price = item.deal, option.price
     is_on_sale = deal and deal.kind == "sale" and deal.is_active
     return {

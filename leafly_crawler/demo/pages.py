@@ -12,7 +12,7 @@ from typing import Any
 import orjson
 
 from leafly_crawler.demo.catalogue import PITCHES, STRAIN_NAMES, Strain
-from leafly_crawler.demo.market import Deal, Item, Option, Store
+from leafly_crawler.demo.market import Deal, MarketStore, MenuItem, PriceOption
 from leafly_crawler.schema.places import slugify
 from leafly_crawler.sources.reply import SYNTHETIC_MARK
 from leafly_crawler.sources.values import Json
@@ -41,7 +41,7 @@ if (window.chunks === {SCRIPTS - 1}) {{
 }}"""
 
 
-def directory(listed: list[Store], state: str, page: int) -> Json:
+def directory(listed: list[MarketStore], state: str, page: int) -> Json:
     """As on the real site, the results are not confined to the place, and a paid slot counts among the 30."""
     stores = [_listed_store(store) for store in listed[(page - 1) * STORES_A_PAGE : page * STORES_A_PAGE]]
     sponsored = [stores.pop()] if page == 1 and len(stores) > 1 else []
@@ -57,8 +57,9 @@ def directory(listed: list[Store], state: str, page: int) -> Json:
     }
 
 
-def _listed_store(store: Store) -> Json:
+def _listed_store(store: MarketStore) -> Json:
     reviews = store.id * 37 % 400 if store.id % 6 else 0
+    paid_tier = "pro" if store.id % 5 else "basic"
     return {
         "id": store.id,
         "slug": store.slug,
@@ -66,7 +67,7 @@ def _listed_store(store: Store) -> Json:
         "path": f"/dispensary-info/{store.slug}",
         "address": _address(store) | {"lat": store.latitude, "lon": store.longitude},
         "configurations": {"deliveryEnabled": store.id % 4 == 0, "pickupEnabled": store.products > 0},
-        "featureTier": ("pro" if store.id % 5 else "basic") if store.products else "info",
+        "featureTier": paid_tier if store.products else "info",
         "hasMenuItems": store.products > 0,
         "mainTag": store.tag,
         "reviewCount": reviews,
@@ -76,7 +77,7 @@ def _listed_store(store: Store) -> Json:
     }
 
 
-def dispensary(store: Store, menu_changes: int = 0) -> Json:
+def dispensary(store: MarketStore, menu_changes: int = 0) -> Json:
     return _address(store) | {
         "id": store.id,
         "slug": store.slug,
@@ -89,12 +90,12 @@ def dispensary(store: Store, menu_changes: int = 0) -> Json:
     }
 
 
-def _address(store: Store) -> Json:
+def _address(store: MarketStore) -> Json:
     street = f"{store.id} Practice Road"
     return {"address1": street, "address2": None, "city": store.city, "state": store.state, "zip": store.zip}
 
 
-def menu_item(item: Item, store: Store, assets_url: str, page: str = "menu") -> Json:
+def menu_item(item: MenuItem, store: MarketStore, assets_url: str, page: str = "menu") -> Json:
     """The item as its menu shows it, or its product_page, which may know more."""
     variants = [_variant(option, item.deal) for option in item.options]
     first = variants[0]
@@ -134,7 +135,7 @@ def menu_item(item: Item, store: Store, assets_url: str, page: str = "menu") -> 
     }
 
 
-def _variant(option: Option, deal: Deal | None) -> Json:
+def _variant(option: PriceOption, deal: Deal | None) -> Json:
     return {
         "id": option.id,
         "price": option.price,

@@ -10,7 +10,7 @@ import orjson
 
 from leafly_crawler.demo import pages
 from leafly_crawler.demo.generator import GeneratedMarket
-from leafly_crawler.demo.market import Item, Market, Store
+from leafly_crawler.demo.market import Market, MarketStore, MenuItem
 from leafly_crawler.demo.server import PracticeHost, Response, serving
 from leafly_crawler.schema.places import state_code
 from leafly_crawler.sources.values import Json
@@ -37,7 +37,7 @@ class SiteResponse(Response):
 
     site: "Site"
     path: str
-    store: Store | None = None
+    store: MarketStore | None = None
     # Without a body, a page is made of these once the faults have struck.
     title: str = ""
     content: str = ""
@@ -100,7 +100,7 @@ class Site(PracticeHost[SiteResponse]):
             return SiteResponse(status=403, body=b"", site=self, path=target)
         return SiteResponse(kind, body, {"Content-Type": content_type}, site=self, path=target)
 
-    def _in_store(self, reply: SiteResponse, store: Store, rest: list[str], page: int) -> None:
+    def _in_store(self, reply: SiteResponse, store: MarketStore, rest: list[str], page: int) -> None:
         reply.store, reply.title = store, store.name
         reply.props = {"dispensary": pages.dispensary(store, self.market.menu_changes[store.id])}
         menu = self.market.menu(store)
@@ -118,7 +118,7 @@ class Site(PracticeHost[SiteResponse]):
                 reply.kind, reply.headers = "ajax", {"Content-Type": "application/json"}
                 reply.body = orjson.dumps({"data": {"strain": pages.strain_data(item.strain)}})
 
-    def _product(self, reply: SiteResponse, store: Store, item: Item, related: list[Item]) -> None:
+    def _product(self, reply: SiteResponse, store: MarketStore, item: MenuItem, related: list[MenuItem]) -> None:
         """The real page's shape is unknown. Here related products come first, to catch a parser that takes them."""
         reply.kind, reply.title = "product", item.name or ""
         reply.props["relatedItems"] = self._items(related, store)
@@ -129,10 +129,10 @@ class Site(PracticeHost[SiteResponse]):
         if item.strain:
             reply.content += pages.strain_section(f"/dispensary-info/{store.slug}/strain-of/{item.id}")
 
-    def _items(self, items: list[Item], store: Store) -> list[Json]:
+    def _items(self, items: list[MenuItem], store: MarketStore) -> list[Json]:
         return [pages.menu_item(item, store, self.assets_url) for item in items]
 
 
-def _find(menu: list[Item], item_id: str) -> Item | None:
+def _find(menu: list[MenuItem], item_id: str) -> MenuItem | None:
     wanted = int(item_id) if re.fullmatch("[0-9]{1,18}", item_id) else None
     return next((item for item in menu if item.id == wanted), None)

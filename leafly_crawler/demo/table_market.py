@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 
 from leafly_crawler.demo.catalogue import Strain
 from leafly_crawler.demo.generator import invent_store
-from leafly_crawler.demo.market import Item, Market, Option, Store
+from leafly_crawler.demo.market import Market, MarketStore, MenuItem, PriceOption
 from leafly_crawler.importing.importer import import_tables
 from leafly_crawler.importing.tables.columns import text_column
 from leafly_crawler.storage.run import Run
@@ -24,7 +24,7 @@ class TableMarket(Market):
     """Stores keep their names and get invented addresses in Nevada. Rows without a store go to stand-in stores."""
 
     def __init__(self, path: Path, seed: int = 1) -> None:
-        menus: dict[object, tuple[str, list[Item]]] = {}
+        menus: dict[object, tuple[str, list[MenuItem]]] = {}
         without_store = 0
         with TemporaryDirectory() as folder:
             run = Run(Path(folder))
@@ -44,11 +44,11 @@ class TableMarket(Market):
         }
         super().__init__(list(self._menus), [])
 
-    def _stocked(self, store: Store) -> list[Item]:
+    def _stocked(self, store: MarketStore) -> list[MenuItem]:
         return self._menus[store]
 
 
-def _item(number: int, row: Row) -> Item:
+def _item(number: int, row: Row) -> MenuItem:
     """The table's image URLs are left out, so that a crawl of the practice site stays on loopback."""
 
     def figure(column: str) -> Any:
@@ -57,9 +57,9 @@ def _item(number: int, row: Row) -> Item:
     def unit(column: str) -> Any:
         return "percent" if row[column] == "%" else row[column]
 
-    option = Option(number, figure("price"), row["size"], row["quantity"], row["quantity_unit"], row["is_medical"])
+    option = PriceOption(number, figure("price"), row["size"], row["quantity"], row["quantity_unit"], row["is_medical"])
     has_strain = row["strain_name"] or row["strain_type"]
-    return Item(
+    return MenuItem(
         number,
         row["name"],
         row["brand"],

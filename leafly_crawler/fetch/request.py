@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from ipaddress import IPv4Address, IPv6Address, ip_address
+from ipaddress import ip_address
 from typing import NamedTuple, Self
 from urllib.parse import urlsplit
 
@@ -11,8 +11,6 @@ from leafly_crawler.sources.reply import is_challenge
 from leafly_crawler.storage.archive import Answer, Tag
 
 ROBOTS = Tag("robots")
-
-Address = IPv4Address | IPv6Address
 
 
 def shows_challenge(answer: Answer) -> bool:
@@ -73,12 +71,6 @@ def is_loopback(url: str) -> bool:
         return ip_address(host).is_loopback
     except ValueError:
         return host == "localhost"
-
-
-def is_public(address: Address) -> bool:
-    if isinstance(address, IPv6Address):  # it may only wrap an IPv4 address
-        address = address.ipv4_mapped or address.sixtofour or address
-    return address.is_global and not (address.is_multicast or address.is_reserved)
 
 
 def backoff(url: str) -> float:

@@ -10,8 +10,7 @@ from leafly_crawler.schema.listings import Listing
 from leafly_crawler.schema.rejects import Reject
 from leafly_crawler.sources.menus import Item, Menu, Reading, Wrapping, item_of
 from leafly_crawler.sources.reply import Reply, Unreadable, load_json
-from leafly_crawler.sources.values import BadValue, Json, as_id, child, count, or_null, reject_record
-from leafly_crawler.sources.values import as_object as as_object
+from leafly_crawler.sources.values import BadValue, Json, as_id, as_object, child, count, or_null, reject_record
 
 DEEPEST_WRAPPING = 10
 

@@ -11,9 +11,9 @@ import pytest
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from leafly_crawler.demo.pages import SCRIPTS
 from leafly_crawler.errors import InputError
-from leafly_crawler.spiders.browser.chromium import SETTING, find_chromium
-from leafly_crawler.spiders.browser.policy import may_load
-from tests.crawl.harness import Command, Crawl, gaps, truth, wait_until
+from leafly_crawler.spiders.chromium import SETTING, find_chromium, may_load
+from tests.crawl.harness import Crawl, gaps, truth, wait_until
+from tests.crawl.instant import instantly
 from tests.demo import more_faults
 from tests.support import ROOT, leafly
 
@@ -45,7 +45,7 @@ def site():
 
 @pytest.fixture
 def crawl(site, tmp_path, chromium):
-    return Crawl(site, tmp_path / "run")
+    return Crawl(site, tmp_path / "run", over_http=True)
 
 
 def browse(crawl, *options, **more):
@@ -71,7 +71,7 @@ def test_strains_behind_the_overlay_are_read_and_replayed(site, crawl):
     for path in crawl.out.glob("ledger.sqlite*"):
         path.unlink()
     shutil.rmtree(crawl.out / "raw")
-    Command("replay", crawl.out).wait()
+    instantly("replay", crawl.out)
     assert crawl.rows(STRAIN) == truth(site, STRAIN) and len(site.log) == requests
 
 

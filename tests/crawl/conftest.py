@@ -13,3 +13,8 @@ def site():
 @pytest.fixture
 def crawl(site, tmp_path):
     return Crawl(site, tmp_path / "run")
+
+
+@pytest.fixture
+def http_crawl(site, tmp_path):
+    return Crawl(site, tmp_path / "run", over_http=True)

@@ -1,4 +1,4 @@
-"""Runs the real command in a process of its own, forked from one that has the slow imports done."""
+"""Crawls for tests: in this process, or over HTTP in one that is forked with the slow imports done."""
 
 import json
 import multiprocessing
@@ -11,36 +11,47 @@ from itertools import pairwise
 from pathlib import Path
 
 import pyarrow.parquet as pq
+from scrapy import cmdline
 
 from leafly_crawler.cli.main import main
+from tests.crawl.instant import instantly
+from tests.support import ROOT
 
 _FORKS = multiprocessing.get_context("forkserver")
 _FORKS.set_forkserver_preload(
     [
-        *("pytest", "leafly_crawler.spiders.commands.crawl", "leafly_crawler.cli.crawl", __name__),
+        *("pytest", "leafly_crawler.spiders.crawl", "leafly_crawler.cli.crawl", __name__),
         *("scrapy.core.downloader.handlers.http11", "scrapy.core.downloader.contextfactory"),
     ]
 )
 
+NEVADA = ("--state", "nevada")
 MENU_COLUMNS = ("listing_id", "name", "brand", "price", "sale_price", "thc", "tax_basis", "size")
 DETAIL_COLUMNS = (*MENU_COLUMNS, "description", "description_origin")
 
 
-def _run(arguments, output, file_size_limit):
+def _run(arguments, output, file_size_limit, environment):
     with Path(output).open("w") as file:
         os.dup2(file.fileno(), 1)
         os.dup2(file.fileno(), 2)
     if file_size_limit:
         resource.setrlimit(resource.RLIMIT_FSIZE, (file_size_limit, file_size_limit))
-    sys.argv = ["leafly", *arguments]
-    main()
+    os.environ.update(environment)
+    if arguments[0] == "scrapy":
+        os.chdir(ROOT)
+        cmdline.execute(arguments)
+    else:
+        sys.argv = ["leafly", *arguments]
+        main()
 
 
 class Command:
-    def __init__(self, *arguments, file_size_limit=None):
+    """`leafly` with these arguments, or `scrapy` if that is the first."""
+
+    def __init__(self, *arguments, file_size_limit=None, environment=()):
         self._output = tempfile.NamedTemporaryFile("r")  # noqa: SIM115 (closed by `wait`)
         self._process = _FORKS.Process(
-            target=_run, args=(list(map(str, arguments)), self._output.name, file_size_limit), daemon=True
+            target=_run, args=(list(map(str, arguments)), self._output.name, file_size_limit, environment), daemon=True
         )
         self._process.start()
 
@@ -60,23 +71,29 @@ class Command:
 
 
 class Crawl:
-    """A folder, and the command that crawls a practice site into it."""
+    """A folder, and the command that crawls a practice site into it: `instantly`, unless a process is needed."""
 
-    def __init__(self, site, out):
-        self.site, self.out, self.running = site, out, None
+    def __init__(self, site, out, over_http=False):
+        self.site, self.out, self.over_http, self.running = site, out, over_http, None
+        self._signal_is_due = False
 
-    def start(self, *options, place=("--state", "nevada"), **limits):
-        usual = ("--contact", "me@example.org", "--rate", 5000, "--details", "none")  # later options override
-        self.running = Command(
-            "crawl", "--base-url", self.site.url, "--out", self.out, *place, *usual, *options, **limits
-        )
+    def start(self, *options, place=NEVADA, **limits):
+        self.running = Command(*self._arguments(options, place), **limits)
         return self.running
 
-    def __call__(self, *options, expect=0, **more):
-        return self.start(*options, **more).wait(expect)
+    def __call__(self, *options, expect=0, place=NEVADA, **limits):
+        if self.over_http or self._signal_is_due or limits:
+            self._signal_is_due = False
+            return self.start(*options, place=place, **limits).wait(expect)
+        return instantly(*self._arguments(options, place), hosts=[self.site], expect=expect)
+
+    def _arguments(self, options, place):
+        usual = ("--contact", "me@example.org", "--rate", 5000, "--details", "none")  # later options override
+        return "crawl", "--base-url", self.site.url, "--out", self.out, *place, *usual, *options
 
     def signal_at(self, number, **when):
-        """Have the site send the signal while the crawler waits for a page."""
+        """Have the site send the signal while the next crawl waits for a page."""
+        self._signal_is_due = True
         self.site.inject(lambda _: self.running.signal(number), times=1, **when)
 
     @property

@@ -11,9 +11,8 @@ from leafly_crawler.crawl.replay import replay
 from leafly_crawler.demo import faults
 from leafly_crawler.sources.leafly import menu
 from leafly_crawler.storage.run import Run
-from tests.crawl.harness import Command, largest, with_menus
-
-pytestmark = pytest.mark.slow
+from tests.crawl.harness import largest, with_menus
+from tests.crawl.instant import instantly
 
 
 def responses(crawl):
@@ -25,12 +24,14 @@ def responses(crawl):
     return sorted(found)
 
 
-def test_every_response_is_archived_without_cookies(site, crawl):
+@pytest.mark.slow
+def test_every_response_is_archived_without_cookies(site, http_crawl):
     site.inject(faults.answer(503), kind="menu", times=2)
-    crawl()
-    assert responses(crawl) == sorted(site.url + visit.path for visit in site.log)
+    http_crawl()
+    assert responses(http_crawl) == sorted(site.url + visit.path for visit in site.log)
 
 
+@pytest.mark.slow
 def test_half_a_record_left_by_a_kill_is_cut_off(crawl):
     crawl.signal_at(SIGKILL, kind="menu", after=10)
     crawl(expect=-SIGKILL)
@@ -41,6 +42,7 @@ def test_half_a_record_left_by_a_kill_is_cut_off(crawl):
 
 
 @pytest.mark.parametrize("keeps_ledger", [True, False])
+@pytest.mark.slow
 def test_replay_rebuilds_raw_exactly_with_no_request(site, crawl, keeps_ledger):
     failing, gone = [store for store in with_menus(site) if store != largest(site)][:2]
     site.inject(faults.sell_out, path=rf"{largest(site).slug}/menu\?page=1$", times=1)
@@ -60,7 +62,7 @@ def test_replay_rebuilds_raw_exactly_with_no_request(site, crawl, keeps_ledger):
     shutil.rmtree(crawl.out / "raw")
     if not keeps_ledger:
         (crawl.out / "ledger.sqlite").unlink()
-    Command("replay", crawl.out).wait(3)
+    instantly("replay", crawl.out, expect=3)
     assert state() == before
 
 
@@ -69,7 +71,7 @@ def test_a_mended_parser_needs_no_new_crawl(site, crawl, monkeypatch):
     assert "price is absent" in crawl()
     number = menu.number
     monkeypatch.setattr(menu, "number", lambda source, key: number(source, "cost" if key == "price" else key))
-    assert replay(Run(crawl.out))["warnings"] == []
+    assert replay(Run(crawl.out)).warnings == []
     assert crawl.rows(["listing_id", "price"]) == sorted((r["listing_id"], r["price"]) for r in site.market.rows())
 
 
@@ -77,6 +79,6 @@ def test_replay_of_a_damaged_archive_changes_nothing(crawl):
     crawl()
     before, (path,) = crawl.raw(), (crawl.out / "archive").iterdir()
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    assert "Nothing was changed" in Command("replay", crawl.out).wait(2)
+    assert "Nothing was changed" in instantly("replay", crawl.out, expect=2)
     crawl()
     assert crawl.raw() == before

@@ -1,8 +1,6 @@
 """A crawl of a site that behaves."""
 
 import json
-import subprocess
-import sys
 
 import pandas as pd
 import pyarrow.parquet as pq
@@ -12,27 +10,26 @@ from leafly_crawler.demo import faults, serve
 from leafly_crawler.demo.table_market import TableMarket
 from leafly_crawler.schema.listings import LISTINGS
 from tests.crawl.harness import Command, Crawl, largest, truth, with_menus
+from tests.crawl.instant import instantly
 from tests.demo import more_faults
-from tests.support import ROOT, SHARED, needs_shared
+from tests.support import SHARED, needs_shared
 
 
-def scrapy_crawl(crawl, spider, *more, expect=0):
+def scrapy_crawl(crawl, spider, *more, expect=0, **environment):
     arguments = {"state": "NV", "contact": "me@example.org", "out": crawl.out, "base_url": crawl.site.url, "rate": 5000}
     options = [part for name, value in arguments.items() for part in ("-a", f"{name}={value}")]
-    command = [sys.executable, "-m", "scrapy", "crawl", spider, *options, *more]
-    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True)
-    assert done.returncode == expect, done.stdout + done.stderr
+    Command("scrapy", "crawl", spider, *options, *more, environment=environment).wait(expect)
 
 
-def test_a_crawl_gives_the_sites_truth_and_adds_up(site, crawl):
-    output = crawl()
-    assert crawl.rows() == truth(site)
-    statuses = {slug: store["menu_status"] for slug, store in crawl.stores().items()}
+def test_a_crawl_gives_the_sites_truth_and_adds_up(site, http_crawl):
+    output = http_crawl()
+    assert http_crawl.rows() == truth(site)
+    statuses = {slug: store["menu_status"] for slug, store in http_crawl.stores().items()}
     assert statuses == {store.slug: "complete" if store.products else "no_menu" for store in site.market.stores}
-    assert all(store["tax_basis"] for store in crawl.stores().values())
-    manifest = crawl.manifest
+    assert all(store["tax_basis"] for store in http_crawl.stores().values())
+    manifest = http_crawl.manifest
     assert (manifest["status"], manifest["synthetic"], manifest["warnings"]) == ("complete", True, [])
-    assert manifest["counts"]["rows_fetched"] == len(pd.read_parquet(crawl.out / "raw/products"))
+    assert manifest["counts"]["rows_fetched"] == len(pd.read_parquet(http_crawl.out / "raw/products"))
     assert manifest["counts"]["requests"] == len(site.log) == len({visit.path for visit in site.log})
     assert len(site.visits("menu")) == sum(-(-store.products // 18) for store in site.market.stores)
     assert "9 of 9 stores, 400 products" in output
@@ -49,10 +46,9 @@ def test_a_finished_run_is_left_alone_and_keeps_its_scope(site, crawl):
     assert ((crawl.raw(), crawl.manifest["finished_at"]), len(site.log)) == (before, asked)
 
 
-def test_a_missing_browser_does_not_spoil_a_finished_run(crawl, monkeypatch):
+def test_a_missing_browser_does_not_spoil_a_finished_run(crawl):
     crawl()
-    monkeypatch.setenv("LEAFLY_CHROMIUM", "/no/such/browser")
-    scrapy_crawl(crawl, "products", "-a", "browser=yes", expect=2)
+    scrapy_crawl(crawl, "products", "-a", "browser=yes", expect=2, LEAFLY_CHROMIUM="/no/such/browser")
     assert crawl.manifest["status"] == "complete"
 
 
@@ -136,7 +132,7 @@ def test_scrapy_settings_are_no_switch_and_exit_codes_hold(site, crawl):
 
 @pytest.mark.parametrize("command", ["status", "replay"])
 def test_upkeep_needs_a_run(command, tmp_path):
-    assert "not a run's folder" in Command(command, tmp_path).wait(2)
+    assert "not a run's folder" in instantly(command, tmp_path, expect=2)
 
 
 @needs_shared

@@ -1,12 +1,8 @@
 from collections import Counter
 
-import pytest
-
-from leafly_crawler.crawl.details.values import additions
+from leafly_crawler.crawl.details import additions
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from tests.crawl.harness import DETAIL_COLUMNS, Crawl, truth, with_menus
-
-pytestmark = pytest.mark.slow
 
 
 def test_all_fills_what_the_menu_lacks_and_says_from_where(tmp_path):

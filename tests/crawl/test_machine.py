@@ -19,7 +19,7 @@ from scrapy.resolver import dnscache
 from leafly_crawler.crawl.ledger import open_ledger
 from leafly_crawler.fetch.failures import Disallowed
 from leafly_crawler.fetch.request import Request
-from leafly_crawler.spiders import addresses
+from leafly_crawler.spiders import resolver
 from leafly_crawler.storage.archive import Tag
 from leafly_crawler.storage.run import Run
 from tests.crawl.harness import Command, truth
@@ -29,8 +29,8 @@ from tests.support import LEAFLY, ROOT
 def test_an_address_is_looked_up_again_and_a_private_one_never_reaches_scrapy(monkeypatch):
     answers, clock = ["151.101.1.1", "151.101.1.2", "10.0.0.1"], [time.time()]
     monkeypatch.setattr(socket, "getaddrinfo", lambda *_: [(0, 0, 0, "", (answers.pop(0), 0))])
-    monkeypatch.setattr(addresses, "time", SimpleNamespace(time=lambda: clock[0]))
-    known = addresses.Addresses()
+    monkeypatch.setattr(resolver, "time", SimpleNamespace(time=lambda: clock[0]))
+    known = resolver.Addresses()
 
     def address_after(seconds):
         clock[0] += seconds
@@ -38,9 +38,9 @@ def test_an_address_is_looked_up_again_and_a_private_one_never_reaches_scrapy(mo
         known.pin(request, asyncio.run(known.vet(request)))
         return dnscache["other.invalid"]
 
-    assert [address_after(seconds) for seconds in (0, 1, addresses.LIFETIME)] == ["151.101.1.1"] * 2 + ["151.101.1.2"]
+    assert [address_after(seconds) for seconds in (0, 1, resolver.LIFETIME)] == ["151.101.1.1"] * 2 + ["151.101.1.2"]
     with pytest.raises(Disallowed, match="private"):
-        address_after(addresses.LIFETIME)
+        address_after(resolver.LIFETIME)
     assert dnscache.pop("other.invalid") == "151.101.1.2"
 
 

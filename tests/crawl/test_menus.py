@@ -3,7 +3,8 @@
 import pytest
 
 from leafly_crawler.demo import GeneratedMarket, faults, serve
-from tests.crawl.harness import Command, Crawl, largest, truth, with_menus
+from tests.crawl.harness import Crawl, largest, truth, with_menus
+from tests.crawl.instant import instantly
 from tests.demo import more_faults
 
 
@@ -46,7 +47,7 @@ def test_a_failing_store_is_listed_and_later_only_it_is_retried(site, crawl):
     store = largest(site)
     site.inject(faults.answer(500), path=menu_of(store, "2$"))
     crawl(expect=3)
-    assert f"{store.slug}: incomplete" in Command("status", crawl.out).wait()
+    assert f"{store.slug}: incomplete" in instantly("status", crawl.out)
     rows = crawl.rows()
     site.inject(faults.answer(500), path=menu_of(store))
     crawl(expect=3)
@@ -58,7 +59,7 @@ def test_a_failing_store_is_listed_and_later_only_it_is_retried(site, crawl):
     assert crawl.rows() == truth(site)
 
 
-def test_limits_cost_a_store_each_and_the_crawl_goes_on(site, crawl):
+def test_limits_cost_a_store_each_and_the_crawl_goes_on(site, http_crawl):
     hostile = {
         "size limit": more_faults.oversized(17),
         "when decompressed": more_faults.compression_bomb,
@@ -69,11 +70,11 @@ def test_limits_cost_a_store_each_and_the_crawl_goes_on(site, crawl):
     stores = with_menus(site)
     for store, fault in zip(stores, hostile.values(), strict=False):
         site.inject(fault, path=menu_of(store))
-    crawl(expect=3)
+    http_crawl(expect=3)
     for store, reason in zip(stores, hostile, strict=False):
-        assert reason in crawl.stores()[store.slug]["menu_status_reason"]
+        assert reason in http_crawl.stores()[store.slug]["menu_status_reason"]
         assert sum(store.slug in visit.path for visit in site.log) <= 7
-    assert crawl.manifest["counts"]["stores_whole"] == len(stores) - len(hostile) > 0
+    assert http_crawl.manifest["counts"]["stores_whole"] == len(stores) - len(hostile) > 0
 
 
 @pytest.mark.parametrize("key", ["organicStores", "totalCount", "menuItems", "totalItems", "name"])
@@ -133,6 +134,6 @@ def test_a_run_of_failing_stores_does_not_hold_up_the_rest(tmp_path):
 def test_a_site_that_goes_down_is_left_alone(tmp_path):
     with serve(GeneratedMarket(stores=40, products=40), small_pages=True) as site:
         site.inject(faults.drop, after=6)
-        crawl = Crawl(site, tmp_path / "run")
+        crawl = Crawl(site, tmp_path / "run", over_http=True)
         assert "robots.txt could not be read" in crawl(expect=4)
     assert crawl.manifest["counts"]["requests"] == len(site.log) < 50

@@ -6,8 +6,8 @@ import orjson
 import pytest
 
 from leafly_crawler.crawl.leafly.directory import read_directory
-from leafly_crawler.crawl.paging import Page, read_until_whole
-from leafly_crawler.crawl.scope import Scope
+from leafly_crawler.crawl.options import Scope
+from leafly_crawler.crawl.passes import ListPage, read_until_whole
 from leafly_crawler.fetch.failures import Missing, Transient
 from leafly_crawler.storage.archive import Answer, Tag
 
@@ -76,7 +76,7 @@ def without_total(*passes):
         keys = [*passes[min(pass_number, len(passes)) - 1], ""][number - 1]
         if isinstance(keys, Exception):
             raise keys
-        return Page(keys, None, list(keys))
+        return ListPage(keys, None, list(keys))
 
     return asyncio.run(read_until_whole(read_page))
 

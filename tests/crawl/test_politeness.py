@@ -18,7 +18,7 @@ def test_forty_disallowed_urls_at_once_are_all_held_back(tmp_path):
         site.robots_txt = "User-agent: leafly-crawler\nDisallow: /dispensary-info/\n"
         site.inject(more_faults.delay(0.3), kind="robots")
         (tmp_path / "stores.txt").write_text("\n".join(store.slug for store in site.market.stores))
-        output = Crawl(site, tmp_path / "run")(
+        output = Crawl(site, tmp_path / "run", over_http=True)(
             "--concurrency", 40, place=("--stores", tmp_path / "stores.txt"), expect=3
         )
     assert [visit.path for visit in site.log] == ["/robots.txt"]

@@ -9,17 +9,18 @@ from types import SimpleNamespace
 
 import pytest
 
+from leafly_crawler.crawl.options import Scope, shard_number
+from leafly_crawler.crawl.team import Work
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from leafly_crawler.errors import InputError
-from tests.crawl.harness import DETAIL_COLUMNS, Command, Crawl, gaps, mean_rate, truth, wait_until
+from tests.crawl.harness import DETAIL_COLUMNS, Crawl, gaps, mean_rate, truth, wait_until
+from tests.crawl.instant import instantly
 
 redis = pytest.importorskip("redis")
 needs_redis = pytest.mark.skipif(not shutil.which("redis-server"), reason="redis-server is not installed")
 pytestmark = [pytest.mark.slow, needs_redis]
 
-from leafly_crawler.crawl.scope import Scope, shard_number  # noqa: E402
-from leafly_crawler.crawl.team import redis_queue  # noqa: E402
-from leafly_crawler.crawl.team.alone import Work  # noqa: E402
+from leafly_crawler.crawl import redis_queue  # noqa: E402
 
 PASSWORD = "open-sesame"
 
@@ -51,7 +52,7 @@ def queue(tmp_path):
 
 
 def workers_of(site, folder, number):
-    return [Crawl(site, folder / f"worker-{n}") for n in range(number)]
+    return [Crawl(site, folder / f"worker-{n}", over_http=True) for n in range(number)]
 
 
 def test_three_workers_one_killed_and_one_late_give_a_single_crawls_rows(queue, tmp_path):
@@ -67,13 +68,13 @@ def test_three_workers_one_killed_and_one_late_give_a_single_crawls_rows(queue, 
         doomed.running.signal(SIGKILL)
         output = late(*options) + steady.running.wait() + doomed.running.wait(-SIGKILL)
     merged = Crawl(site, tmp_path / "merged")
-    Command("merge", *(worker.out for worker in workers), "--out", merged.out).wait()
+    instantly("merge", *(worker.out for worker in workers), "--out", merged.out)
     assert merged.rows(DETAIL_COLUMNS) == single.rows(DETAIL_COLUMNS)
     assert merged.manifest["details"] == single.manifest["details"]
     assert max(mean_rate(site.log[start : start + 40]) for start in range(len(site.log) - 40)) < 23
     assert PASSWORD not in output
     assert not [path for path in tmp_path.rglob("*") if path.is_file() and PASSWORD.encode() in path.read_bytes()]
-    assert "is missing" in Command("merge", steady.out, late.out, "--out", tmp_path / "short").wait(3)
+    assert "is missing" in instantly("merge", steady.out, late.out, "--out", tmp_path / "short", expect=3)
 
 
 def test_a_new_crawl_inherits_nothing(queue, site, tmp_path):
@@ -81,7 +82,7 @@ def test_a_new_crawl_inherits_nothing(queue, site, tmp_path):
     for worker in (old, new):
         worker("--queue", queue.url)
         assert worker.rows() == truth(site)
-    assert "different crawls" in Command("merge", old.out, new.out, "--out", tmp_path / "merged").wait(2)
+    assert "different crawls" in instantly("merge", old.out, new.out, "--out", tmp_path / "merged", expect=2)
 
 
 @pytest.mark.parametrize("fault", [faults.challenge(), faults.retry_after(2)], ids=["block", "pause"])
@@ -96,16 +97,16 @@ def test_what_one_worker_is_told_holds_for_all(queue, site, tmp_path, fault, req
     assert len(site.log) < 6 if is_block else max(gaps(site.log)) > 1.2
 
 
-def test_a_lost_queue_and_ctrl_c_are_resumable_stops(queue, site, crawl):
+def test_a_lost_queue_and_ctrl_c_are_resumable_stops(queue, site, http_crawl):
     site.inject(lambda _: queue.stop(), kind="menu", after=8, times=1)
-    output = crawl("--queue", queue.url, expect=130) + crawl("--queue", queue.url, expect=1)
+    output = http_crawl("--queue", queue.url, expect=130) + http_crawl("--queue", queue.url, expect=1)
     assert "The queue at" in output
     assert PASSWORD not in output
     queue.start()
-    crawl.signal_at(SIGINT, kind="menu", after=4)
-    crawl("--queue", queue.url, expect=130)
-    crawl("--queue", queue.url)
-    assert crawl.rows() == truth(site)
+    http_crawl.signal_at(SIGINT, kind="menu", after=4)
+    http_crawl("--queue", queue.url, expect=130)
+    http_crawl("--queue", queue.url)
+    assert http_crawl.rows() == truth(site)
 
 
 def join(queue, shard=None):

@@ -11,7 +11,8 @@ from leafly_crawler.crawl.ledger import open_ledger
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from leafly_crawler.storage.archive import Answer, Place, Tag
 from leafly_crawler.storage.run import Run
-from tests.crawl.harness import DETAIL_COLUMNS, Command, Crawl, picked, truth, wait_until
+from tests.crawl.harness import DETAIL_COLUMNS, Crawl, picked, truth, wait_until
+from tests.crawl.instant import instantly
 from tests.demo import more_faults
 
 pytestmark = pytest.mark.slow
@@ -59,7 +60,7 @@ def test_a_full_disk_is_a_resumable_failure(site, crawl, limit):
     assert "disk is full" in crawl(file_size_limit=limit, expect=1)
     crawl()
     assert crawl.rows() == truth(site)
-    Command("replay", crawl.out).wait()
+    instantly("replay", crawl.out)
 
 
 def test_a_running_crawl_shows_its_status_and_keeps_others_out(site, crawl):
@@ -69,7 +70,7 @@ def test_a_running_crawl_shows_its_status_and_keeps_others_out(site, crawl):
     wait_until(lambda: len(site.visits("menu")) > 20)
     try:
         settle(Run(crawl.out))
-        assert "running" in Command("status", crawl.out).wait()
+        assert "running" in instantly("status", crawl.out)
         assert "Another crawl" in crawl(expect=2)
     finally:
         go_on.set()

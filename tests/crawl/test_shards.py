@@ -5,9 +5,8 @@ import pytest
 
 from leafly_crawler.crawl.ledger import open_ledger
 from leafly_crawler.storage.run import Run
-from tests.crawl.harness import Command, Crawl, mean_rate, truth
-
-pytestmark = pytest.mark.slow
+from tests.crawl.harness import Crawl, mean_rate, truth
+from tests.crawl.instant import instantly
 
 
 def test_shards_divide_the_stores_and_the_rate_and_merge_into_one_run(site, crawl, tmp_path):
@@ -16,21 +15,22 @@ def test_shards_divide_the_stores_and_the_rate_and_merge_into_one_run(site, craw
     assert mean_rate(site.log[1:]) <= 21
     assert "leafly merge" in shards[1]("--shard", "2/2")
     assert len(site.visits("store")) == len(site.market.stores)
-    Command("merge", *(shard.out for shard in shards), "--out", crawl.out).wait()
+    instantly("merge", *(shard.out for shard in shards), "--out", crawl.out)
     assert crawl.rows() == truth(site)
     assert crawl.manifest["counts"]["requests"] == len(site.log)
-    Command("replay", crawl.out).wait()
+    instantly("replay", crawl.out)
     assert crawl.rows() == truth(site)
-    assert "never overwritten" in Command("merge", shards[0].out, "--out", crawl.out).wait(2)
+    assert "never overwritten" in instantly("merge", shards[0].out, "--out", crawl.out, expect=2)
 
 
+@pytest.mark.slow
 def test_a_missing_or_killed_shard_makes_the_merge_partial_and_it_can_be_finished(site, crawl, tmp_path):
     first, killed = Crawl(site, tmp_path / "first"), Crawl(site, tmp_path / "killed")
     first("--shard", "1/2")
-    assert "Shard 2/2 is missing" in Command("merge", first.out, "--out", tmp_path / "alone").wait(3)
+    assert "Shard 2/2 is missing" in instantly("merge", first.out, "--out", tmp_path / "alone", expect=3)
     killed.signal_at(SIGKILL, kind="menu", after=5)
     killed("--shard", "2/2", expect=-SIGKILL)
-    Command("merge", first.out, killed.out, "--out", crawl.out).wait(3)
+    instantly("merge", first.out, killed.out, "--out", crawl.out, expect=3)
     assert crawl.manifest["counts"]["stores_pending"] > 0
     crawl()
     assert crawl.rows() == truth(site)
@@ -42,7 +42,7 @@ def test_runs_of_different_crawls_are_refused(site, crawl, tmp_path):
     others["city"] = ("--shard", "2/2", "--city", "reno")
     for name, options in others.items():
         Crawl(site, tmp_path / name)("--max-stores", 1, *options)
-        assert "crawl" in Command("merge", crawl.out, tmp_path / name, "--out", tmp_path / "merged").wait(2)
+        assert "crawl" in instantly("merge", crawl.out, tmp_path / name, "--out", tmp_path / "merged", expect=2)
     assert not (tmp_path / "merged").exists()
 
 
@@ -54,7 +54,7 @@ def test_shards_begun_far_apart_need_a_common_id_or_the_users_word(site, tmp_pat
         ledger.note(started_at=(datetime.now(UTC) - timedelta(hours=20)).isoformat())
 
     def merge(out, *options, expect=0):
-        return Command("merge", *(shard.out for shard in shards), "--out", tmp_path / out, *options).wait(expect)
+        return instantly("merge", *(shard.out for shard in shards), "--out", tmp_path / out, *options, expect=expect)
 
     assert "--same-crawl" in merge("merged", expect=2)
     merge("on request", "--same-crawl")

@@ -6,8 +6,8 @@ import pytest
 
 from leafly_crawler.crawl.entries import StoreEntry
 from leafly_crawler.crawl.leafly.directory import read_directory
-from leafly_crawler.crawl.leafly.store_reader import read_menu, read_store
-from leafly_crawler.crawl.scope import Scope
+from leafly_crawler.crawl.leafly.stores import read_menu, read_store
+from leafly_crawler.crawl.options import Scope
 from leafly_crawler.fetch.failures import Missing, Transient
 from leafly_crawler.storage.archive import Answer, Tag
 from tests.sources.leafly.pages import BASE, item, page

@@ -3,7 +3,8 @@
 import pytest
 
 from leafly_crawler.demo import GeneratedMarket, faults, serve
-from tests.crawl.harness import Command, Crawl, truth, with_menus
+from tests.crawl.harness import Crawl, truth, with_menus
+from tests.crawl.instant import instantly
 from tests.demo import more_faults
 
 
@@ -31,7 +32,7 @@ def test_passing_wrong_answers_lose_nothing(site, crawl):
     site.inject(faults.answer(404), kind="store", path=fourth.slug, times=1)
     assert "Stores to ask again" in crawl()
     assert crawl.rows() == truth(site)
-    Command("replay", crawl.out).wait()
+    instantly("replay", crawl.out)
     assert crawl.rows() == truth(site)
 
 

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from leafly_crawler.demo import GeneratedMarket, faults, serve
-from tests.crawl.harness import Command
+from tests.crawl.instant import instantly
 from tests.demo import more_faults
 
 
@@ -17,7 +17,7 @@ def site():
 def doctor(site, tmp_path):
     def run(expect=0):
         options = ["--base-url", site.url, "--contact", "me@example.org", "--rate", 500, "--out", tmp_path]
-        output = Command("doctor", *options).wait(expect)
+        output = instantly("doctor", *options, hosts=[site], expect=expect)
         assert len(list(tmp_path.glob("*/[0-9]*"))) == len(site.log) <= 12
         return output
 

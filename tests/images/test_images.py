@@ -7,11 +7,10 @@ import pytest
 
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from leafly_crawler.demo.pages import picture
-from leafly_crawler.fetch.request import is_public
-from tests.crawl.harness import Command, Crawl, mean_rate
+from leafly_crawler.spiders.resolver import is_public
+from tests.crawl.harness import Crawl, mean_rate
+from tests.crawl.instant import instantly
 from tests.demo import more_faults
-
-pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -23,6 +22,11 @@ def site():
 @pytest.fixture
 def crawl(site, tmp_path):
     return Crawl(site, tmp_path / "run")
+
+
+@pytest.fixture
+def http_crawl(site, tmp_path):
+    return Crawl(site, tmp_path / "run", over_http=True)
 
 
 @pytest.fixture
@@ -59,11 +63,12 @@ def test_each_picture_is_fetched_once_at_the_rate_and_linked(site, crawl):
     assert len(site.visits("image")) == len(linked) > 10
 
     shutil.rmtree(crawl.out / "images")
-    Command("replay", crawl.out).wait()
+    instantly("replay", crawl.out)
     assert pictures(crawl) == linked and all((crawl.out / path).exists() for path in linked.values())
 
 
-def test_bad_pictures_are_counted_and_the_rest_kept(site, crawl):
+@pytest.mark.slow
+def test_bad_pictures_are_counted_and_the_rest_kept(site, http_crawl):
     numbers = sorted({item.picture for store in site.market.stores for item in site.market.menu(store)} - {None})
     bad = [
         faults.answer(404),
@@ -74,10 +79,10 @@ def test_bad_pictures_are_counted_and_the_rest_kept(site, crawl):
     for number, fault in zip(numbers, bad, strict=False):
         site.inject(fault, path=f"/{number}.png")
     site.inject(faults.drop, path=f"/{numbers[-1]}.png", times=1)
-    crawl("--images")
-    counts = crawl.manifest["details"]["image"]
+    http_crawl("--images")
+    counts = http_crawl.manifest["details"]["image"]
     assert (counts["missing"], counts["failed"], counts["filled"]) == (1, 3, len(numbers) - 4)
-    assert len(list(crawl.out.glob("images/*/*"))) == len(numbers) - 4
+    assert len(list(http_crawl.out.glob("images/*/*"))) == len(numbers) - 4
 
 
 def test_the_image_hosts_robots_txt_holds(site, crawl):
@@ -86,7 +91,8 @@ def test_the_image_hosts_robots_txt_holds(site, crawl):
     assert not site.visits("image") and set(pictures(crawl).values()) == {None}
 
 
-def test_private_addresses_and_other_schemes_are_refused(site, crawl, private_server, tmp_path):
+@pytest.mark.slow
+def test_private_addresses_and_other_schemes_are_refused(site, http_crawl, private_server, tmp_path):
     (tmp_path / "own.png").write_bytes(picture(1))
     port = private_server.server_port
     site.inject(more_faults.redirect(f"http://127.0.0.2:{port}/hop.png"), path="/images/1.png")
@@ -101,8 +107,8 @@ def test_private_addresses_and_other_schemes_are_refused(site, crawl, private_se
     site.inject(
         faults.edit_objects(lambda o: "imageUrl" in o and o.update(imageUrl=urls[o["menuItemId"] % 6])), kind="menu"
     )
-    crawl("--images")
-    assert pictures(crawl) == dict.fromkeys(urls) and private_server.paths == []
+    http_crawl("--images")
+    assert pictures(http_crawl) == dict.fromkeys(urls) and private_server.paths == []
 
 
 def test_which_addresses_are_public():

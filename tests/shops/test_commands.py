@@ -17,9 +17,10 @@ from benchmarks.simulated.shops import counted
 from leafly_crawler.demo.shops import Shop, faults, practice_shops, serve_shops
 from leafly_crawler.fetch.failures import Disallowed
 from leafly_crawler.fetch.request import Request
-from leafly_crawler.spiders.addresses import Addresses
+from leafly_crawler.spiders.resolver import Addresses
 from leafly_crawler.storage.archive import Tag
 from tests.crawl.harness import Command, gaps
+from tests.crawl.instant import instantly
 from tests.crawl.test_queue import (
     needs_redis,
     queue,  # noqa: F401 (a fixture)
@@ -35,9 +36,13 @@ def shops(tmp_path):
         yield shops
 
 
-def start(folder, *options, out="run", command="crawl"):
+def arguments(folder, *options, out="run", command="crawl"):
     usual = "--shops", folder / "shops.txt", "--contact", "me@example.org", "--rate", 500
-    return Command(command, *usual, "--out", folder / out, *options)
+    return command, *usual, "--out", folder / out, *options
+
+
+def start(folder, *options, **more):
+    return Command(*arguments(folder, *options, **more))
 
 
 def rows(run):
@@ -58,7 +63,7 @@ def test_a_killed_crawl_resumes_where_it_was_and_replays(shops, tmp_path):
     manifest, requests = json.loads((run / "manifest.json").read_text()), sum(len(shop.log) for shop in shops)
     assert manifest["synthetic"] and sum(manifest["platforms"].values()) == truth(shops).total()
     assert {(shop["url"], shop["platform"]) for shop in manifest["shops"]} == {(s.url, s.platform) for s in shops}
-    Command("replay", run).wait()
+    instantly("replay", run)
     assert (rows(run), sum(len(shop.log) for shop in shops)) == (truth(shops), requests)
 
 
@@ -70,8 +75,8 @@ def test_what_a_shop_withheld_is_not_counted_as_removed(tmp_path):
         with ExitStack() as healthy:
             for shop in shops:
                 healthy.enter_context(patch.object(shop, "_injections", []))
-            start(tmp_path, out="whole").wait()
-        assert "0 whole" in start(tmp_path, out="cut").wait(3)
+            instantly(*arguments(tmp_path, out="whole"), hosts=shops)
+        assert "0 whole" in instantly(*arguments(tmp_path, out="cut"), hosts=shops, expect=3)
     for run in ("whole", "cut"):
         Command("process", tmp_path / run).wait(0, 3)
     Command("compare", tmp_path / "whole", tmp_path / "cut", "--out", tmp_path / "changes").wait()
@@ -80,6 +85,7 @@ def test_what_a_shop_withheld_is_not_counted_as_removed(tmp_path):
     assert missing and changes == ["unobserved"] * missing.total()
 
 
+@pytest.mark.slow
 def test_the_rate_and_retry_after_hold_for_each_host(shops, tmp_path):
     shops[0].inject(faults.retry_after(1), kind="catalogue", times=1)
     start(tmp_path, "--rate", 20).wait()
@@ -113,13 +119,12 @@ def test_a_name_is_judged_by_its_address_which_also_shows_shared_servers(monkeyp
             network(name)
 
 
-@pytest.mark.slow
 def test_shards_merge(shops, tmp_path):
-    for running in [start(tmp_path, "--shard", f"{n}/2", out=f"part{n}") for n in (1, 2)]:
-        running.wait()
-    Command("merge", tmp_path / "part1", tmp_path / "part2", "--out", tmp_path / "all").wait()
+    for n in (1, 2):
+        instantly(*arguments(tmp_path, "--shard", f"{n}/2", out=f"part{n}"), hosts=shops)
+    instantly("merge", tmp_path / "part1", tmp_path / "part2", "--out", tmp_path / "all")
     assert rows(tmp_path / "all") == truth(shops)
-    Command("replay", tmp_path / "all").wait()
+    instantly("replay", tmp_path / "all")
     assert rows(tmp_path / "all") == truth(shops)
 
 
@@ -129,7 +134,7 @@ def test_workers_of_a_queue_read_each_shop_once(shops, tmp_path, queue):  # noqa
     shops[0].inject(faults.answer(403, faults.CHALLENGE_PAGE), kind="catalogue")
     for running in [start(tmp_path, "--queue", queue.url, "--rate", 8, out=f"part{n}") for n in (1, 2)]:
         running.wait(0, 3)
-    Command("merge", tmp_path / "part1", tmp_path / "part2", "--out", tmp_path / "all").wait(3)
+    instantly("merge", tmp_path / "part1", tmp_path / "part2", "--out", tmp_path / "all", expect=3)
     assert rows(tmp_path / "all") == truth(shops[1:]) and len(shops[2].visits("product")) == 12
 
 
@@ -151,7 +156,7 @@ def test_scrapy_crawl_shops(shops, tmp_path):
 
 @pytest.mark.parametrize("options", [("--state", "nevada"), ("--browser",), ("--base-url", "http://127.0.0.1:9")])
 def test_leaflys_options_are_refused(shops, tmp_path, options):
-    assert "cannot be used with --shops" in start(tmp_path, *options).wait(2)
+    assert "cannot be used with --shops" in instantly(*arguments(tmp_path, *options), expect=2)
     assert not (tmp_path / "run").exists()
 
 
@@ -163,6 +168,6 @@ def test_odd_addresses_in_a_sitemap_are_read_and_replayed(shops, tmp_path):
         shop.inject(more_faults.also_lists(odd), path="sitemap_pages")
     shop.inject(faults.answer(200, page), kind="missing", path="/products/")
     start(tmp_path).wait()
-    Command("replay", tmp_path / "run").wait()
+    instantly("replay", tmp_path / "run")
     assert rows(tmp_path / "run") == truth(shops)
     assert "/products/cr%C3%A8me%20br%C3%BBl%C3%A9e" in [visit.path for visit in shop.log]

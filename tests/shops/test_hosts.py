@@ -5,7 +5,7 @@ from itertools import pairwise
 import pytest
 
 from benchmarks.simulated.shops import findings_of
-from leafly_crawler.crawl.shops.own_list import read_own_list
+from leafly_crawler.crawl.shops.plan import read_own_list
 from leafly_crawler.demo.shops import Shop, faults
 from tests.demo import more_faults
 

@@ -5,27 +5,24 @@ from collections.abc import Sequence
 from typing import Self
 from urllib.parse import urlsplit
 
-from leafly_crawler.crawl.details.stage import Stage
-from leafly_crawler.crawl.entries import Directory, StoreEntry
+from leafly_crawler.crawl.details import Stage
+from leafly_crawler.crawl.entries import Directory, StoreEntry, StoreItem, store_task
 from leafly_crawler.crawl.examination import Examination
-from leafly_crawler.crawl.items import StoreItem
-from leafly_crawler.crawl.leafly import doctor, store_reader
-from leafly_crawler.crawl.leafly.browser_records import ArchivedBrowserPages
-from leafly_crawler.crawl.leafly.details import ProductPages, StrainPages
+from leafly_crawler.crawl.leafly import doctor, stores
+from leafly_crawler.crawl.leafly.details import ArchivedBrowserPages, ProductPages, StrainPages
 from leafly_crawler.crawl.leafly.directory import read_directory
-from leafly_crawler.crawl.leafly.own_stores import own_stores, read_own_list
 from leafly_crawler.crawl.ledger import Ledger
-from leafly_crawler.crawl.list_files import RefusedLine
-from leafly_crawler.crawl.options import Options
+from leafly_crawler.crawl.list_files import RefusedLine, content_of, with_refusals
+from leafly_crawler.crawl.options import Options, Scope
 from leafly_crawler.crawl.plan import Plan, Verdict, Wording
-from leafly_crawler.crawl.readings import store_task
-from leafly_crawler.crawl.scope import Scope
-from leafly_crawler.crawl.tally import MANY_GONE, counts_of, reject_reasons
+from leafly_crawler.crawl.status import MANY_GONE, counts_of, reject_reasons
+from leafly_crawler.crawl.store_list import parse_store_list
 from leafly_crawler.errors import InputError
-from leafly_crawler.fetch.addresses import origin
-from leafly_crawler.fetch.fetching import Pages
+from leafly_crawler.fetch.fetcher import Pages
+from leafly_crawler.fetch.request import origin
+from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.schema.places import slugify
-from leafly_crawler.sources.leafly.urls import LEAFLY_URL
+from leafly_crawler.sources.leafly.urls import LEAFLY_URL, store_url
 from leafly_crawler.storage.archive import Archive, Tag
 
 
@@ -63,7 +60,7 @@ class LeaflyPlan(Plan):
         if options.stores is None:
             city = options.city and slugify(options.city)
             return cls(options.scope(cls.name, base_url=base_url, state=options.state, city=city))
-        own = read_own_list(options.stores, base_url)
+        own = parse_store_list(content_of(options.stores, "--stores"), base_url)
         return cls(options.scope(cls.name, base_url=base_url, stores=own.slugs), own.refused)
 
     @property
@@ -79,14 +76,14 @@ class LeaflyPlan(Plan):
 
     async def read_directory(self, pages: Pages, tag: Tag) -> Directory:
         if self.scope.stores is not None:
-            return own_stores(self.scope, self._refused_lines)
+            return _own_stores(self.scope, self._refused_lines)
         return await read_directory(pages, self.scope, tag)
 
     async def read_store(self, pages: Pages, entry: StoreEntry, tag: Tag) -> StoreItem:
-        return await store_reader.read_store(pages, self.scope.base_url, entry, tag)
+        return await stores.read_store(pages, self.scope.base_url, entry, tag)
 
     async def read_menu(self, pages: Pages, entry: StoreEntry, tag: Tag) -> StoreItem:
-        return await store_reader.read_menu(pages, self.scope.base_url, entry, tag)
+        return await stores.read_menu(pages, self.scope.base_url, entry, tag)
 
     async def examine(self, examination: Examination) -> None:
         await doctor.Round(examination, self.scope).make()
@@ -121,7 +118,7 @@ def _nothing_read(ledger: Ledger, scope: Scope, entries: list[StoreEntry]) -> Ve
         return None
     if failed and len(failed) == len(with_menu):
         first = f"At {failed[0].slug}: {failed[0].store.menu_status_reason}."
-        return "blocked" if is_all_refused else "failed", f"No store could be read. {first}"
+        return ("blocked" if is_all_refused else "failed"), f"No store could be read. {first}"
     if scope.stores and len(scope.stores) == sum(entry.store.menu_status == "gone" for entry in entries) > 1:
         return "failed", "None of the stores of your list was found. Check their addresses."
     return None
@@ -136,3 +133,12 @@ def _site(base_url: str) -> str:
     if not is_plain or parts.query or parts.fragment:
         raise InputError("--base-url must be a site's address, such as http://127.0.0.1:8000, with no password or ?.")
     return origin(base_url.strip()) + parts.path.rstrip("/")
+
+
+def _own_stores(scope: Scope, refused: Sequence[RefusedLine]) -> Directory:
+    """Until its page is read, a store's slug stands in for its id and name."""
+    listed = [
+        Dispensary(slug, slug, slug, menu_status="pending", url=store_url(scope.base_url, slug))
+        for slug in scope.stores or []
+    ]
+    return with_refusals(listed, refused, "store")

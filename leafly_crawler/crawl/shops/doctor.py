@@ -1,25 +1,25 @@
 """`leafly doctor --shops`: in which way each shop would be read, from a few of its pages."""
 
 import asyncio
+import math
 from contextlib import suppress
 
 from leafly_crawler.crawl.examination import Examination, Finding
 from leafly_crawler.crawl.progress import duration
-from leafly_crawler.crawl.shops import shopify, woocommerce
-from leafly_crawler.crawl.shops.hosts import host
-from leafly_crawler.crawl.shops.page_outcomes import visit
-from leafly_crawler.crawl.shops.site import ListedTwice, NotOffered, Site
-from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
+from leafly_crawler.crawl.shops.product_pages import visit
+from leafly_crawler.crawl.shops.reader import FEEDS
+from leafly_crawler.crawl.shops.site import ListedTwice, NotOffered, ShopSite, host
+from leafly_crawler.crawl.shops.sitemaps import Sitemaps
 from leafly_crawler.fetch.failures import Forbidden, PageFailed, Stop
 
 REQUESTS_A_SHOP = 25  # on average, with redirects and retries
 SITEMAPS, PAGES = 6, 3
 
 
-async def examine(examination: Examination, sites: list[Site], at_once: int) -> None:
+async def examine(examination: Examination, sites: list[ShopSite], at_once: int) -> None:
     slots, refusals = asyncio.Semaphore(at_once), []
 
-    async def examine_one(site: Site) -> None:
+    async def examine_one(site: ShopSite) -> None:
         try:
             async with slots:
                 finding = await _by_feed(site) or await _by_pages(site, examination)
@@ -38,19 +38,20 @@ async def examine(examination: Examination, sites: list[Site], at_once: int) -> 
         raise Stop("blocked", "Every shop refused.")
 
 
-async def _by_feed(site: Site) -> Finding | None:
-    for name, feed in (("Shopify's products.json", shopify.FEED), ("WooCommerce's Store API", woocommerce.FEED)):
+async def _by_feed(site: ShopSite) -> Finding | None:
+    for feed in FEEDS:
         with suppress(NotOffered):
-            if not (page := await feed.first_page(site)).keys:
+            page = await feed.first_page(site)
+            if not page.keys:
                 return None
-            size = (
-                f"{len(page.keys):,} products on its first page" if page.total is None else f"{page.total:,} products"
-            )
-            return Finding("ok", host(site.listed), f"{name}, with {size}")
+            size = f"{len(page.keys):,} products on its first page"
+            if page.total is not None:
+                size = f"{page.total:,} products"
+            return Finding("ok", host(site.listed), f"{feed.title}, with {size}")
     return None
 
 
-async def _by_pages(site: Site, examination: Examination) -> Finding:
+async def _by_pages(site: ShopSite, examination: Examination) -> Finding:
     sitemaps = Sitemaps(site, SITEMAPS)
     await sitemaps.read()
     if sitemaps.refusal:
@@ -58,9 +59,9 @@ async def _by_pages(site: Site, examination: Examination) -> Finding:
     if not (urls := list(sitemaps.pages)):
         why = sitemaps.absence or next(iter(sitemaps.gaps), "its sitemap lists none")
         raise PageFailed(f"no list of products may be read, and no page of one was found: {why}")
-    size = f"{'at least ' * bool(sitemaps.gaps)}{len(urls):,} pages"
+    size = f"at least {len(urls):,} pages" if sitemaps.gaps else f"{len(urls):,} pages"
     size += f", which take about {duration(len(urls) * examination.interval(site.home))}"
-    for url in urls[:: -(-len(urls) // PAGES)]:
+    for url in urls[:: math.ceil(len(urls) / PAGES)]:
         outcome = await visit(site, url)
         if isinstance(outcome.failure, Forbidden):
             raise outcome.failure

@@ -3,24 +3,24 @@
 import asyncio
 from dataclasses import replace
 from datetime import timedelta
+from pathlib import Path
 from typing import Self
 
-from leafly_crawler.crawl.entries import Directory, StoreEntry
+from leafly_crawler.crawl.entries import Directory, StoreEntry, StoreItem
 from leafly_crawler.crawl.examination import Examination
-from leafly_crawler.crawl.items import StoreItem
 from leafly_crawler.crawl.ledger import Ledger
-from leafly_crawler.crawl.options import Options
+from leafly_crawler.crawl.list_files import content_of, with_refusals
+from leafly_crawler.crawl.options import Options, Scope
 from leafly_crawler.crawl.plan import Plan, Verdict, Wording
-from leafly_crawler.crawl.scope import Scope
 from leafly_crawler.crawl.shops import doctor
-from leafly_crawler.crawl.shops.hosts import shop_key
-from leafly_crawler.crawl.shops.own_list import own_shops, read_own_list
 from leafly_crawler.crawl.shops.reader import read_shop
-from leafly_crawler.crawl.shops.site import Site
-from leafly_crawler.crawl.store_list import Refused
+from leafly_crawler.crawl.shops.site import ShopSite, host, shop_key
+from leafly_crawler.crawl.store_list import Refused, ShopList, parse_shop_list
 from leafly_crawler.errors import InputError
-from leafly_crawler.fetch.fetching import Pages
+from leafly_crawler.fetch.fetcher import Pages
 from leafly_crawler.schema.dispensaries import Dispensary
+from leafly_crawler.sources import web_page
+from leafly_crawler.sources.known import dispensary_id
 from leafly_crawler.sources.leafly.urls import LEAFLY_URL
 from leafly_crawler.storage.archive import Tag
 from leafly_crawler.storage.manifest import ShopRecord
@@ -58,7 +58,8 @@ class ShopsPlan(Plan):
         if options.shops is None:
             return None
         given = [name for name in ("state", "city", "stores", "browser") if getattr(options, name)]
-        given += ["base-url"] * (options.base_url not in (None, LEAFLY_URL))
+        if options.base_url not in (None, LEAFLY_URL):
+            given.append("base-url")
         if given:
             raise InputError(f"--{given[0]} is for a crawl of Leafly, so it cannot be used with --shops.")
         own = read_own_list(options.shops)
@@ -109,15 +110,33 @@ class ShopsPlan(Plan):
         return min(len(self.sites), AT_ONCE_FROM_A_QUEUE if options.queue else AT_ONCE)
 
     async def read_directory(self, pages: Pages, tag: Tag) -> Directory:
-        return own_shops(self.sites, self._refused_lines)
+        return _own_shops(self.sites, self._refused_lines)
 
     async def read_store(self, pages: Pages, entry: StoreEntry, tag: Tag) -> StoreItem:
         """A shop has no page of its own to read: the first page of its catalogue shows what it is."""
         return StoreItem(replace(entry, page_read=True))
 
     async def read_menu(self, pages: Pages, entry: StoreEntry, tag: Tag) -> StoreItem:
-        return await read_shop(Site(pages, self.site_of(entry.store), tag, self._by_key, self._unpacking), entry)
+        return await read_shop(ShopSite(pages, self.site_of(entry.store), tag, self._by_key, self._unpacking), entry)
 
     async def examine(self, examination: Examination) -> None:
-        sites = [Site(examination.pages, url, Tag("shop"), self._by_key) for url in self.sites]
+        sites = [ShopSite(examination.pages, url, Tag("shop"), self._by_key) for url in self.sites]
         await doctor.examine(examination, sites, AT_ONCE)
+
+
+def read_own_list(path: Path) -> ShopList:
+    """A shop that is listed in two spellings counts once, by the first."""
+    listed = parse_shop_list(content_of(path, "--shops"))
+    distinct: dict[str, str] = {}
+    for url in listed.urls:
+        distinct.setdefault(shop_key(url), f"{url.partition(':')[0]}://{host(url)}")
+    return ShopList(list(distinct.values()), listed.refused)
+
+
+def _own_shops(urls: list[str], refused: Refused) -> Directory:
+    """Until a shop shows a platform, it is a site of web pages like any other."""
+    shops = [
+        Dispensary(dispensary_id(web_page.PLATFORM, name), name, name, menu_status="pending", website=url, url=url)
+        for url, name in zip(urls, map(host, urls), strict=True)
+    ]
+    return with_refusals(shops, refused, "shop")

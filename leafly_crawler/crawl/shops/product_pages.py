@@ -5,19 +5,20 @@ import pickle
 import zlib
 from collections import Counter
 from io import BytesIO
+from typing import NamedTuple
 
 import orjson
 
-from leafly_crawler.crawl.shops.catalogue import Catalogue
-from leafly_crawler.crawl.shops.page_outcomes import Outcome, visit
-from leafly_crawler.crawl.shops.site import Site, breathe
-from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
-from leafly_crawler.fetch.failures import Blocked, PageFailed
+from leafly_crawler.crawl.shops.catalogue import Catalogue, items_of
+from leafly_crawler.crawl.shops.site import Gated, ShopSite, breathe, is_barred, refuse_if_gated
+from leafly_crawler.crawl.shops.sitemaps import Sitemaps
+from leafly_crawler.fetch.failures import Blocked, Disallowed, Forbidden, Missing, PageFailed, SentHome
 from leafly_crawler.schema.rejects import Reject
 from leafly_crawler.sources import web_page
-from leafly_crawler.sources.shop_addresses import section_of
-from leafly_crawler.sources.source import Item
-from leafly_crawler.sources.web_page.page import page_key
+from leafly_crawler.sources.menus import Item, NotAMenu
+from leafly_crawler.sources.reply import Reply
+from leafly_crawler.sources.sitemaps import section_of
+from leafly_crawler.sources.web_page.page import WebPage, page_key
 
 WAVE = 8  # the most pages asked for together. It starts at one, and again after a failure
 MAX_REFUSED, MAX_FAILED = 3, 10  # in a row
@@ -34,21 +35,69 @@ _LOSSES = {
 }
 
 
-async def read(site: Site, sitemaps: Sitemaps) -> Catalogue:
+class Outcome(NamedTuple):
+    kind: str  # product, no_product, unmarked, gone, redirected, barred, gated, refused or failed
+    item: Item | None = None
+    failure: PageFailed | None = None
+    shop_name: str | None = None
+    notes: frozenset[str] = frozenset()
+
+
+async def visit(site: ShopSite, url: str) -> Outcome:
+    def parse(reply: Reply) -> Outcome:
+        try:
+            reading = web_page.read(reply)
+        except NotAMenu:
+            refuse_if_gated(reply)
+            if reply.is_html and WebPage(reply).meta("og:type") == "product":
+                return Outcome("unmarked")
+            if (reply.url or "").rstrip("/") == url.rstrip("/"):
+                return Outcome("no_product")
+            # A withdrawn product may lead to its category, but one on sale may lead to a notice of maintenance.
+            return Outcome("redirected")
+        name = next((store.name for store in reading.stores if store.name != store.dispensary_id), None)
+        return Outcome("product", items_of(reading, reply)[0], None, name, frozenset(reading.notes))
+
+    try:
+        if not site.owns(url):
+            raise Disallowed(f"{url} is not at the shop's host, so it was refused")
+        return await site.get(url, parse)
+    except Missing:
+        return Outcome("gone")
+    except SentHome:
+        return Outcome("redirected")
+    except PageFailed as failure:
+        # A copy, as the traceback of the original would keep the page in memory.
+        return Outcome(_kind_of(failure), failure=type(failure)(str(failure)))
+
+
+def _kind_of(failure: PageFailed) -> str:
+    if isinstance(failure, Gated):
+        return "gated"
+    if isinstance(failure, Forbidden):
+        return "refused"
+    return "barred" if is_barred(failure) else "failed"
+
+
+async def read(site: ShopSite, sitemaps: Sitemaps) -> Catalogue:
     await sitemaps.read()
-    reading, urls, wave = _Reading(sitemaps), list(sitemaps.pages), 1
-    while reading.done < len(urls) and not reading.found.failure:
+    account = _Account(sitemaps)
+    urls = list(sitemaps.pages)
+    wave = 1
+    while account.done < len(urls) and not account.found.failure:
         async with asyncio.TaskGroup() as group:
-            tasks = {url: group.create_task(visit(site, url)) for url in urls[reading.done : reading.done + wave]}
+            tasks = {url: group.create_task(visit(site, url)) for url in urls[account.done : account.done + wave]}
         for url, task in tasks.items():
-            reading.add(url, task.result())
-        wave = 1 if reading.trouble else min(2 * wave, WAVE)
+            account.add(url, task.result())
+        wave = 1 if account.trouble else min(2 * wave, WAVE)
     async with site.unpacking:
         await breathe()
-        return reading.concluded()
+        return account.concluded()
 
 
-class _Reading:
+class _Account:
+    """What has come of the sitemap's pages so far."""
+
     def __init__(self, sitemaps: Sitemaps) -> None:
         self._sitemaps = sitemaps
         self.found = Catalogue(web_page.PLATFORM, failure=sitemaps.refusal)
@@ -56,7 +105,8 @@ class _Reading:
         self._kinds = Counter[str]()
         self._others: list[tuple[str, Outcome]] = []
         self._sections: set[str] = set()  # in which products were found
-        self._packer, self._packed = zlib.compressobj(1), bytearray()  # a hundred shops' rows wait here for hours
+        self._packer = zlib.compressobj(1)
+        self._packed = bytearray()  # a hundred shops' rows wait here for hours
 
     def add(self, url: str, outcome: Outcome) -> None:
         found, seemed_product = self.found, self._sitemaps.pages[url]
@@ -65,7 +115,8 @@ class _Reading:
         if outcome.item:
             self._packed += self._packer.compress(pickle.dumps((url, outcome.item)))
             self._sections.add(section_of(url))
-            found.name, found.notes = found.name or outcome.shop_name, found.notes | outcome.notes
+            found.name = found.name or outcome.shop_name
+            found.notes = found.notes | outcome.notes
         else:
             self._others.append((url, outcome))
         if outcome.kind != "barred":
@@ -112,7 +163,8 @@ class _Reading:
 
     def _items(self) -> list[Item]:
         """A product counts once, however many pages show it or one of its options."""
-        stream, items = BytesIO(zlib.decompress(self._packed + self._packer.flush())), dict[str, Item]()
+        stream = BytesIO(zlib.decompress(self._packed + self._packer.flush()))
+        items = dict[str, Item]()
         for _ in range(self._kinds["product"]):
             url, item = pickle.load(stream)
             names = {row.variant_id: row.name for row in items.setdefault(item.key, item).listings}

@@ -3,21 +3,23 @@
 from contextlib import suppress
 from dataclasses import replace
 
-from leafly_crawler.crawl.entries import StoreEntry
-from leafly_crawler.crawl.items import StoreItem
-from leafly_crawler.crawl.shops import evidence, product_pages, shopify, woocommerce
+from leafly_crawler.crawl.entries import StoreEntry, StoreItem
+from leafly_crawler.crawl.shops import product_pages
 from leafly_crawler.crawl.shops.catalogue import Catalogue
-from leafly_crawler.crawl.shops.hosts import shop_key
-from leafly_crawler.crawl.shops.site import ListedTwice, NotOffered, Site, is_barred
-from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
+from leafly_crawler.crawl.shops.shopify import ShopifyFeed
+from leafly_crawler.crawl.shops.site import ListedTwice, NotOffered, ShopSite, is_barred, shop_key
+from leafly_crawler.crawl.shops.sitemaps import Sitemaps
+from leafly_crawler.crawl.shops.woocommerce import WooCommerceFeed
 from leafly_crawler.fetch.failures import PageFailed, Transient
 from leafly_crawler.sources import web_page
-from leafly_crawler.sources.source import dispensary_id, place
+from leafly_crawler.sources.known import dispensary_id
+from leafly_crawler.sources.menus import place
 
+FEEDS = [ShopifyFeed(), WooCommerceFeed()]  # in the order in which they are tried
 NO_CURRENCY = "the shop states no currency, so it is null"
 
 
-async def read_shop(site: Site, entry: StoreEntry) -> StoreItem:
+async def read_shop(site: ShopSite, entry: StoreEntry) -> StoreItem:
     try:
         found = await _catalogue(site)
     except ListedTwice as other:
@@ -27,20 +29,20 @@ async def read_shop(site: Site, entry: StoreEntry) -> StoreItem:
     return _with_rows(site, entry, found)
 
 
-async def _catalogue(site: Site) -> Catalogue:
+async def _catalogue(site: ShopSite) -> Catalogue:
     sitemaps, listed = Sitemaps(site), None
-    for read in (shopify.read, woocommerce.read):
+    for feed in FEEDS:
         with suppress(NotOffered):
-            listed = await read(site, sitemaps)
+            listed = await feed.read(site, sitemaps)
             break
     if listed and not is_barred(listed.failure) and (listed.items or listed.failure):
         return listed
     paged = await product_pages.read(site, sitemaps)
-    if listed and (len(paged.items), not paged.shortfall) <= (len(listed.items), not listed.items):
+    if listed and not _is_better(paged, listed):
         return listed
     if listed and listed.total and not paged.shortfall:
         paged.total = listed.total
-        evidence.by_total(paged, len(paged.items))
+        paged.compare_with_total(len(paged.items))
     if not (paged.items or paged.failure or paged.lost_pages):
         lack = f"no sitemap ({sitemaps.absence})" if sitemaps.absence else paged.shortfall
         lack = lack or "no page of its sitemap has product markup"
@@ -48,7 +50,14 @@ async def _catalogue(site: Site) -> Catalogue:
     return paged
 
 
-def _with_rows(site: Site, entry: StoreEntry, found: Catalogue) -> StoreItem:
+def _is_better(paged: Catalogue, listed: Catalogue) -> bool:
+    """Whether the pages gave more products than the list, or as many and with nothing missing."""
+    if len(paged.items) != len(listed.items):
+        return len(paged.items) > len(listed.items)
+    return bool(listed.items) and not paged.shortfall
+
+
+def _with_rows(site: ShopSite, entry: StoreEntry, found: Catalogue) -> StoreItem:
     store_id = dispensary_id(found.platform, entry.slug)
     for item in found.items:
         place(item, found.platform, store_id)
@@ -63,7 +72,9 @@ def _with_rows(site: Site, entry: StoreEntry, found: Catalogue) -> StoreItem:
         unreadable = f"no product could be read: {rejects[0].reason}" if rejects else "no product was found"
         entry = entry.with_status("failed", found.shortfall or unreadable, found.failure)
     store = entry.store
-    store.dispensary_id, store.name, store.website = store_id, found.name or entry.slug, site.home
+    store.dispensary_id = store_id
+    store.name = found.name or entry.slug
+    store.website = site.home
     store.items_expected, store.items_found = found.total, len(found.items)
     store.fetched_at = max((row.fetched_at for row in listings if row.fetched_at), default=None)
     currencies = {row.currency for row in listings}

@@ -2,18 +2,16 @@
 
 import asyncio
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from string import punctuation
 from typing import Any, TypeVar
 from urllib.parse import quote, urlsplit
 
-from leafly_crawler.crawl.shops.hosts import host, shop_key
-from leafly_crawler.fetch.addresses import origin
-from leafly_crawler.fetch.answers import shows_challenge
 from leafly_crawler.fetch.failures import Disallowed, Forbidden, Missing, PageFailed, SentHome
-from leafly_crawler.fetch.fetching import Pages
-from leafly_crawler.fetch.request import Request, SharedRate
+from leafly_crawler.fetch.fetcher import Pages
+from leafly_crawler.fetch.request import Request, SharedRate, origin, shows_challenge
 from leafly_crawler.sources.barriers import REASONS, barrier, barrier_at
 from leafly_crawler.sources.reply import Reply
 from leafly_crawler.sources.sitemaps import is_off_limits
@@ -38,7 +36,7 @@ class ListedTwice(PageFailed):
 
 
 @dataclass
-class Site:
+class ShopSite:
     pages: Pages
     listed: str
     tag: Tag
@@ -57,8 +55,9 @@ class Site:
 
     def at_home(self, url: str) -> str:
         """A sitemap often spells the shop's address in a way that would cost a redirect for every page."""
-        parts, is_own = urlsplit(url), shop_key(url) in (shop_key(self.listed), shop_key(self.home))
-        target = parts.path + f"?{parts.query}" * bool(parts.query)
+        parts = urlsplit(url)
+        is_own = shop_key(url) in (shop_key(self.listed), shop_key(self.home))
+        target = f"{parts.path}?{parts.query}" if parts.query else parts.path
         return (self.home if is_own else origin(url)) + quote(target, punctuation, errors="replace")
 
     async def get(
@@ -93,9 +92,8 @@ class Site:
         try:
             found = await self._get(url, parse_or_look, 1, check_redirect, fields)
         except PageFailed as failure:
-            if not (
-                isinstance(failure, Missing | SentHome) or is_barred(failure) or failure.status in _NO_SUCH_ADDRESS
-            ):
+            is_absent = isinstance(failure, Missing | SentHome) or failure.status in _NO_SUCH_ADDRESS
+            if not (is_absent or is_barred(failure)):
                 raise
             if isinstance(failure, SentHome) and self.home == self.listed != moves[-1]:  # it dropped the path
                 self.home = moves[-1]
@@ -122,6 +120,19 @@ class Site:
             raise Forbidden(f"{reason} ({failure})") from None
 
 
+def host(url: str) -> str:
+    """In ASCII, and with its port if that is not the usual one."""
+    name, colon, port = origin(url).partition("://")[2].partition(":")
+    with suppress(UnicodeError):
+        name = name.encode("idna").decode()
+    return name + colon + port
+
+
+def shop_key(url: str) -> str:
+    """The same for http and https, with www or without."""
+    return host(url).removeprefix("www.")
+
+
 async def breathe() -> None:
     """Between steps of long work, so that other shops' answers are taken in before they time out."""
     await asyncio.sleep(0.002)
@@ -139,7 +150,8 @@ def refuse_if_gated(reply: Reply) -> None:
 
 
 def _refuse_gates(url: str, target: str) -> None:
-    if found := barrier_at(target) or ("password" if is_off_limits(target) and "account" in target else None):
+    is_login = is_off_limits(target) and "account" in target
+    if found := barrier_at(target) or ("password" if is_login else None):
         raise Forbidden(f"{REASONS[found]} ({url} redirects to {target})")
     if is_off_limits(target):
         raise Disallowed(f"{url} redirects to {target}, a cart, checkout or account")

@@ -1,44 +1,58 @@
 """A WooCommerce shop: the Store API's products, and then the variations that hold their options' prices."""
 
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from leafly_crawler.crawl.paging import read_pass
+from leafly_crawler.crawl.passes import read_pass
 from leafly_crawler.crawl.shops.catalogue import Catalogue
 from leafly_crawler.crawl.shops.feeds import WAVE, Feed, Leaf, gathered
-from leafly_crawler.crawl.shops.site import Site, is_barred
-from leafly_crawler.crawl.shops.sitemap_tree import Sitemaps
+from leafly_crawler.crawl.shops.site import ShopSite, is_barred
+from leafly_crawler.crawl.shops.sitemaps import Sitemaps
 from leafly_crawler.fetch.failures import Forbidden, PageFailed
 from leafly_crawler.sources import woocommerce
-from leafly_crawler.sources.envelopes import as_object
+from leafly_crawler.sources.menus import Item, supplemented
 from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.source import Item, supplemented
-from leafly_crawler.sources.values import as_id
+from leafly_crawler.sources.values import as_id, as_object
 
 MAX_FRUITLESS_IN_A_ROW = 3
 
 
-def _entries(reply: Reply) -> list[Any] | None:
-    is_list = isinstance(reply.json, list) and (not reply.json or woocommerce.recognises(reply))
-    return reply.json if is_list else None
+class WooCommerceFeed(Feed):
+    source = woocommerce
+    title = "WooCommerce's Store API"
+    address_field = "permalink"
+
+    def path(self, number: int) -> str:
+        return woocommerce.page_path(number)
+
+    def entries(self, reply: Reply) -> list[Any] | None:
+        is_list = isinstance(reply.json, list) and (not reply.json or woocommerce.recognises(reply))
+        return reply.json if is_list else None
+
+    def total(self, reply: Reply) -> int | None:
+        return woocommerce.stated_total(reply)
+
+    async def read(self, site: ShopSite, sitemaps: Sitemaps) -> Catalogue:
+        found, leaves = await self.read_list(site, sitemaps)
+        variations = _Variations(site)
+        if not (isinstance(found.failure, Forbidden) or is_barred(found.failure)):
+            await variations.read(leaves)
+        async with site.unpacking:
+            found.items = await self.items(site, leaves, found.notes)
+            supplements = await self.items(site, variations.leaves, found.notes)
+        unread = _add_variations(found.items, supplements)
+        if unread and not found.shortfall:
+            found.failure = found.failure or variations.failure
+            found.shortfall = f"{unread} variations were not read; {found.failure or 'the shop did not give them'}"
+        return found
 
 
-FEED = Feed(woocommerce, woocommerce.page_path, "permalink", _entries, woocommerce.stated_total)
+class _VariationsFeed(WooCommerceFeed):
+    def __init__(self, selection: str) -> None:
+        self._selection = selection
 
-
-async def read(site: Site, sitemaps: Sitemaps) -> Catalogue:
-    found, leaves = await FEED.read(site, sitemaps)
-    variations = _Variations(site)
-    if not (isinstance(found.failure, Forbidden) or is_barred(found.failure)):
-        await variations.read(leaves)
-    async with site.unpacking:
-        found.items = await FEED.items(site, leaves, found.notes)
-        supplements = await FEED.items(site, variations.leaves, found.notes)
-    if (unread := _add_variations(found.items, supplements)) and not found.shortfall:
-        found.failure = found.failure or variations.failure
-        found.shortfall = f"{unread} variations were not read; {found.failure or 'the shop did not give them'}"
-    return found
+    def path(self, number: int) -> str:
+        return woocommerce.page_path(number, variations=True) + self._selection
 
 
 def _add_variations(items: list[Item], variations: list[Item]) -> int:
@@ -57,7 +71,7 @@ def _add_variations(items: list[Item], variations: list[Item]) -> int:
 class _Variations:
     """All of the shop's in one list, and then product by product any that the list has missed."""
 
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: ShopSite) -> None:
         self._site = site
         self._keys: set[str] = set()
         self.leaves: list[Leaf] = []
@@ -76,7 +90,7 @@ class _Variations:
             fruitless = 0 if len(self._keys) > known else fruitless + 1
 
     async def _read_list(self, selection: str) -> None:
-        feed = replace(FEED, path=lambda number: woocommerce.page_path(number, variations=True) + selection)
+        feed = _VariationsFeed(selection)
         try:
             seen = await read_pass(partial(feed.page, self._site, 1), lambda seen: seen.failure is not None, WAVE)
         except PageFailed as failure:

@@ -87,7 +87,7 @@ def _good(number: int) -> Good:
 
 
 @dataclass(slots=True)
-class Option:
+class ShopOption:
     id: int
     values: tuple[str, ...]
     cents: int
@@ -104,10 +104,10 @@ class Option:
 
 
 @dataclass(slots=True)
-class Product:
+class ShopProduct:
     number: int
     good: Good
-    options: list[Option]
+    options: list[ShopOption]
 
     @property
     def id(self) -> int:
@@ -127,28 +127,28 @@ class Product:
         return min(paid), max(paid)
 
 
-class Catalogue:
+class ShopCatalogue:
     def __init__(self, name: str, products: int, currency: str, seed: int, week: int) -> None:
         self.name, self.currency, self._seed, self._week = name, currency, seed, week
         # The products on sale, in the order shown. Each later week the oldest fiftieth gives way to new ones.
         first = (week - 1) * (products // 50)
         self.numbers: Sequence[int] = range(first, first + products)
 
-    def __iter__(self) -> Iterator[Product]:
+    def __iter__(self) -> Iterator[ShopProduct]:
         return map(self.product, self.numbers)
 
-    def product(self, number: int) -> Product:
+    def product(self, number: int) -> ShopProduct:
         dice = blake2b(f"{self._seed} {self.name} {number}".encode(), digest_size=16).digest()
-        product = Product(number, _good(2 * number + dice[0] % 2), [])
+        product = ShopProduct(number, _good(2 * number + dice[0] % 2), [])
         dollars_dearer = dice[1] % 3 + (self._week + dice[2] % 10 - 1) // 10  # a tenth rise each week
         for place, (values, usual) in enumerate(product.good.choices, 1):
             cents = (usual // 100 + dollars_dearer) * 100 + 99
             is_on_sale = dice[3] < 40 and (dice[3] % 2 == 0 or place == 1)
             sale_cents = cents * 4 // 5 if is_on_sale else None
-            product.options.append(Option(product.id + place, values, cents, sale_cents, dice[3 + place] > 30))
+            product.options.append(ShopOption(product.id + place, values, cents, sale_cents, dice[3 + place] > 30))
         return product
 
-    def at(self, path: str) -> Product | None:
+    def at(self, path: str) -> ShopProduct | None:
         number = path.rpartition("-")[2]
         if number.isdecimal() and len(number) < 10 and int(number) in self.numbers:
             product = self.product(int(number))
@@ -164,5 +164,5 @@ def decimal(cents: int) -> str:
     return f"{cents // 100}.{cents % 100:02}"
 
 
-def image(product: Product, url: str) -> str:
+def image(product: ShopProduct, url: str) -> str:
     return f"{url}/images/{product.id}.png"

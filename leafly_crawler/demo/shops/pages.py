@@ -5,7 +5,7 @@ from typing import Literal
 
 import orjson
 
-from leafly_crawler.demo.shops.catalogue import Catalogue, Option, Product, decimal, image, slug
+from leafly_crawler.demo.shops.catalogue import ShopCatalogue, ShopOption, ShopProduct, decimal, image, slug
 from leafly_crawler.sources.reply import SYNTHETIC_MARK
 from leafly_crawler.sources.values import Json
 
@@ -20,7 +20,7 @@ def bare_page(title: str, body: str, head: str = "") -> bytes:
     return f"{opening}<title>{escape(title)}</title>{head}</head><body>{body}</body></html>".encode()
 
 
-def shop_page(catalogue: Catalogue, title: str, body: str, head: str = "") -> bytes:
+def shop_page(catalogue: ShopCatalogue, title: str, body: str, head: str = "") -> bytes:
     """A page in the shop's frame, whose age overlay covers the page and withholds nothing."""
     paths = ["/", "/pages/about", "/cart", "/checkout", "/account/login"]
     paths += [catalogue.product(number).path for number in catalogue.numbers[:3]]
@@ -29,7 +29,7 @@ def shop_page(catalogue: Catalogue, title: str, body: str, head: str = "") -> by
     return bare_page(f"{title} | {catalogue.name}", f"<nav>{links}</nav>{_AGE_OVERLAY}<main>{body}</main>", head)
 
 
-def product_page(catalogue: Catalogue, product: Product, style: Style, url: str) -> bytes:
+def product_page(catalogue: ShopCatalogue, product: ShopProduct, style: Style, url: str) -> bytes:
     related = catalogue.product(product.number + 1)
     currency = catalogue.currency
     head = (
@@ -42,7 +42,7 @@ def product_page(catalogue: Catalogue, product: Product, style: Style, url: str)
     return shop_page(catalogue, product.good.name, body, head)
 
 
-def _markup(product: Product, style: Style, url: str, currency: str) -> str:
+def _markup(product: ShopProduct, style: Style, url: str, currency: str) -> str:
     good, address = product.good, url + product.path
     node: Json = {"@type": "Product", "name": good.name, "url": address, "description": good.description}
     node |= {"brand": {"@type": "Brand", "name": good.brand}, "category": good.category, "image": image(product, url)}
@@ -62,7 +62,7 @@ def _markup(product: Product, style: Style, url: str, currency: str) -> str:
     return f'<script type="application/ld+json">{script}</script>' + (_form(product) if style == "form" else "")
 
 
-def _offer(option: Option, address: str, currency: str) -> Json:
+def _offer(option: ShopOption, address: str, currency: str) -> Json:
     offer: Json = {"@type": "Offer", "name": option.title, "url": f"{address}?variant={option.id}"}
     offer |= {"price": decimal(option.paid), "priceCurrency": currency}
     offer["availability"] = f"{_SCHEMA}/{'InStock' if option.in_stock else 'OutOfStock'}"
@@ -82,7 +82,7 @@ def _microdata(value: object, name: str = "") -> str:
     return f'<div{role} itemscope itemtype="{_SCHEMA}/{value["@type"]}">{inner}</div>'
 
 
-def _form(product: Product) -> str:
+def _form(product: ShopProduct) -> str:
     fields = [f"attribute_pa_{slug(name)}" for name in product.good.option_names]
     variations = [
         {

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from leafly_crawler.demo.server import PracticeHost, Response, serving
-from leafly_crawler.demo.shops.catalogue import Catalogue
+from leafly_crawler.demo.shops.catalogue import ShopCatalogue
 from leafly_crawler.demo.shops.storefronts import STOREFRONTS
 from leafly_crawler.sources.reply import SYNTHETIC_MARK
 
@@ -36,7 +36,7 @@ class Shop(PracticeHost[ShopResponse]):
     ) -> None:
         super().__init__(f"http://shop-{number}.invalid", latency)  # until it is served
         self.platform = platform
-        self.catalogue = Catalogue(f"Practice Vapes {number}", products, currency, seed, week)
+        self.catalogue = ShopCatalogue(f"Practice Vapes {number}", products, currency, seed, week)
         self.storefront = STOREFRONTS[platform](self.catalogue)
         self.disallowed = ["/cart", "/checkout", "/account"]  # by robots.txt
         self.sitemaps = ["/sitemap.xml"]  # that robots.txt names

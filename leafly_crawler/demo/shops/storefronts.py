@@ -13,9 +13,9 @@ from leafly_crawler.demo.shops import pages
 from leafly_crawler.demo.shops.catalogue import (
     FIRST_ID,
     IDS_A_PRODUCT,
-    Catalogue,
-    Option,
-    Product,
+    ShopCatalogue,
+    ShopOption,
+    ShopProduct,
     decimal,
     image,
     slug,
@@ -38,10 +38,10 @@ class Storefront:
 
     sitemap_ending = ".xml"  # of a sitemap of products; it may hold the places of its first and last
 
-    def __init__(self, catalogue: Catalogue) -> None:
+    def __init__(self, catalogue: ShopCatalogue) -> None:
         self.catalogue = catalogue
 
-    def style_of(self, product: Product) -> pages.Style:
+    def style_of(self, product: ShopProduct) -> pages.Style:
         return _STYLES[product.number % len(_STYLES)]
 
     def answer(self, url: str, target: str) -> Response:
@@ -89,7 +89,7 @@ class WebShop(Storefront):
 
     sitemap_ending = ".xml.gz"
 
-    def style_of(self, product: Product) -> pages.Style:
+    def style_of(self, product: ShopProduct) -> pages.Style:
         low, high = product.paid_range
         return "aggregate" if product.number % 4 == 3 and low < high else super().style_of(product)
 
@@ -100,7 +100,8 @@ class WebShop(Storefront):
             return sitemap("sitemap", url, self._sitemaps_of_products())
         found = super().sitemap(url, path, query)
         if found and found.body and path.endswith(".gz"):
-            found.body, found.headers = gzip.compress(found.body, 1, mtime=0), {"Content-Type": "application/gzip"}
+            found.body = gzip.compress(found.body, 1, mtime=0)
+            found.headers = {"Content-Type": "application/gzip"}
         return found
 
 
@@ -120,7 +121,7 @@ class Shopify(Storefront):
 class WooCommerce(Storefront):
     _variation_counts: tuple[object, bytes] = (None, b"")  # the products that were counted, and a byte for each
 
-    def style_of(self, product: Product) -> pages.Style:
+    def style_of(self, product: ShopProduct) -> pages.Style:
         return "form" if product.good.option_names else "offers"
 
     def feed(self, url: str, path: str, query: Query) -> Response | None:
@@ -189,7 +190,7 @@ def _json(kind: str, data: object, status: int = 200) -> Response:
     return Response(kind, orjson.dumps(data), {"Content-Type": _JSON}, status)
 
 
-def _shopify_product(product: Product, url: str) -> Json:
+def _shopify_product(product: ShopProduct, url: str) -> Json:
     good = product.good
     choices = [option.values or ("Default Title",) for option in product.options]
     return {
@@ -211,7 +212,7 @@ def _shopify_product(product: Product, url: str) -> Json:
     }
 
 
-def _shopify_variant(product: Product, option: Option) -> Json:
+def _shopify_variant(product: ShopProduct, option: ShopOption) -> Json:
     values = (*(option.values or ["Default Title"]), None, None)
     no_former_price = (None, "0.00", decimal(option.cents))[product.number % 3]
     return {
@@ -234,7 +235,7 @@ def _shopify_variant(product: Product, option: Option) -> Json:
     }
 
 
-def _woocommerce_product(product: Product, url: str, currency: str) -> Json:
+def _woocommerce_product(product: ShopProduct, url: str, currency: str) -> Json:
     good, names = product.good, product.good.option_names
     variations = [
         {
@@ -265,7 +266,7 @@ def _woocommerce_product(product: Product, url: str, currency: str) -> Json:
     }
 
 
-def _woocommerce_variation(product: Product, option: Option, url: str, currency: str) -> Json:
+def _woocommerce_variation(product: ShopProduct, option: ShopOption, url: str, currency: str) -> Json:
     chosen = zip(product.good.option_names, option.values, strict=True)
     return _woocommerce_entry(product, [option], url, currency) | {
         "id": option.id,
@@ -275,9 +276,10 @@ def _woocommerce_variation(product: Product, option: Option, url: str, currency:
     }
 
 
-def _woocommerce_entry(product: Product, options: list[Option], url: str, currency: str) -> Json:
+def _woocommerce_entry(product: ShopProduct, options: list[ShopOption], url: str, currency: str) -> Json:
     """A product with several options shows the lowest of each price."""
-    paid, regular = sorted({option.paid for option in options}), sorted({option.cents for option in options})
+    paid = sorted({option.paid for option in options})
+    regular = sorted({option.cents for option in options})
     shown = " &ndash; ".join(decimal(cents) for cents in sorted({paid[0], paid[-1]}))
     is_struck = len(paid) == len(regular) == 1 and paid != regular
     return _SYNTHETIC | {

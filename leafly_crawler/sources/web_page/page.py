@@ -97,6 +97,3 @@ def _whole_key(address: str) -> str:
     path = re.sub(r"/collections/[^/]+(?=/products/)", "", unquote(urlsplit(address).path))
     path = path.rstrip("/") or "/"
     return f"{path}?{query}" if query else path
-
-
-Page = WebPage

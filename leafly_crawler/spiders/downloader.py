@@ -1,4 +1,4 @@
-"""A spider that awaits its pages through the gate, and always knows why it ended."""
+"""Scrapy as the downloader: a spider that awaits its pages through the gate, and always knows why it ended."""
 
 import asyncio
 import gc
@@ -8,11 +8,12 @@ import resource
 import signal
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 import scrapy
-from scrapy.crawler import AsyncCrawlerProcess
-from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError, IgnoreRequest
+from scrapy.crawler import AsyncCrawlerProcess, Crawler
+from scrapy.exceptions import DownloadCancelledError, DownloadTimeoutError, IgnoreRequest, NotSupported
+from scrapy.http import Response
 from scrapy.settings import SETTINGS_PRIORITIES, BaseSettings, Settings
 from twisted.logger import globalLogBeginner
 from twisted.web.client import HTTPConnectionPool
@@ -20,15 +21,13 @@ from twisted.web.client import HTTPConnectionPool
 from leafly_crawler import settings as project_settings
 from leafly_crawler.crawl.options import Options
 from leafly_crawler.crawl.plan import Plan
-from leafly_crawler.crawl.team.alone import Team
+from leafly_crawler.crawl.team import Team
 from leafly_crawler.errors import LeaflyError
-from leafly_crawler.fetch.addresses import is_loopback, origin
-from leafly_crawler.fetch.answers import unsent
 from leafly_crawler.fetch.failures import Disallowed, Stop
-from leafly_crawler.fetch.fetching import Fetcher, Pages
-from leafly_crawler.fetch.gate import Gate
-from leafly_crawler.fetch.request import Request
-from leafly_crawler.spiders.addresses import Addresses
+from leafly_crawler.fetch.fetcher import Fetcher, Pages
+from leafly_crawler.fetch.gate import Gate, unsent
+from leafly_crawler.fetch.request import Request, is_loopback, origin
+from leafly_crawler.spiders.resolver import Addresses
 from leafly_crawler.storage.archive import NO_ANSWER, OVER_LIMIT, Answer, Tag
 
 FIXED = SETTINGS_PRIORITIES["cmdline"] + 1
@@ -49,7 +48,10 @@ class PoliteSpider(scrapy.Spider):
 
     def __init__(self, options: Options, plan: Plan, team: Team | None = None, earlier: Pages | None = None) -> None:
         super().__init__()
-        self.options, self.plan, self.team, self.user_agent_text = options, plan, team or Team(), options.user_agent
+        self.options = options
+        self.plan = plan
+        self.team = team or Team()
+        self.user_agent_text = options.user_agent
         self.pages = Fetcher(self.download, options.concurrency, earlier)
         self.gate = Gate(options.pace, self.pages.robots, self._heed_block, self.team)
         self.addresses = Addresses(plan.stores_own_sites)
@@ -117,7 +119,8 @@ class PoliteSpider(scrapy.Spider):
             answer = Answer(request.url, status, reason.encode(errors="replace"))
         else:
             answer = sent.meta.pop("answer")
-        if self.ending or ((task := asyncio.current_task()) and task.cancelling()):
+        task = asyncio.current_task()
+        if self.ending or (task and task.cancelling()):
             raise asyncio.CancelledError  # what came of a request cut short is no verdict on its page
         if answer.status <= 0:
             self.record(request.tag, answer)
@@ -126,13 +129,49 @@ class PoliteSpider(scrapy.Spider):
         return answer
 
 
+class PolitenessMiddleware:
+    """Puts every request that Scrapy makes through the gate, and every response into the archive."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    @property
+    def _spider(self) -> PoliteSpider:
+        if not isinstance(self._crawler.spider, PoliteSpider):
+            raise NotSupported("Only this project's spiders can make requests with its settings.")
+        return self._crawler.spider
+
+    async def process_request(self, request: scrapy.Request) -> None:
+        request.headers["User-Agent"] = self._spider.user_agent_text
+        if is_loopback(request.url):
+            request.meta["proxy"] = None
+        addresses, asked = self._spider.addresses, request.meta["request"]
+        address = await addresses.vet(asked)
+        request.meta["sent_at"] = await self._spider.gate.admit(asked, addresses.network(address))
+        addresses.pin(asked, address)
+
+    def process_response(self, request: scrapy.Request, response: Response) -> Response:
+        headers = {
+            name.decode("latin-1").lower(): values[-1].decode("latin-1")
+            for name, values in response.headers.items()
+            if values
+        }
+        asked = request.meta["request"]
+        answer = request.meta["answer"] = Answer(asked.url, response.status, response.body, headers)
+        self._spider.record(asked.tag, answer)
+        self._spider.gate.observe(answer, request.meta["sent_at"], asked.shows_challenge)
+        return response
+
+
 def _failure(error: Exception, timeout: int) -> tuple[int, str]:
     if isinstance(error, DownloadCancelledError | IgnoreRequest):
         how = " when decompressed" if isinstance(error, IgnoreRequest) else ""
-        return (
-            OVER_LIMIT,
-            f"the response is larger{how} than the size limit of {project_settings.DOWNLOAD_MAXSIZE >> 20} MB",
-        )
+        megabytes = project_settings.DOWNLOAD_MAXSIZE >> 20
+        return OVER_LIMIT, f"the response is larger{how} than the size limit of {megabytes} MB"
     if isinstance(error, DownloadTimeoutError):
         return NO_ANSWER, f"no answer within {timeout} s"
     cause = "; ".join(repr(r.value) for r in getattr(error.__cause__, "reasons", [])[:1]) or str(error)

@@ -14,13 +14,11 @@ from redis.backoff import NoBackoff
 from redis.retry import Retry
 
 from leafly_crawler.crawl.ledger import Ledger
-from leafly_crawler.crawl.options import queue_address
-from leafly_crawler.crawl.scope import Scope, shard_number, shard_of
-from leafly_crawler.crawl.team.alone import Team, Work
-from leafly_crawler.crawl.team.redis_server import require_fit_server
+from leafly_crawler.crawl.options import Scope, queue_address, shard_number, shard_of
+from leafly_crawler.crawl.team import Team, Work
 from leafly_crawler.errors import InputError, LeaflyError
-from leafly_crawler.fetch.addresses import origin
 from leafly_crawler.fetch.failures import Stop
+from leafly_crawler.fetch.request import origin
 
 LEASE = 15  # seconds without renewal, after which work goes to another worker
 HEARTBEAT = 0.2
@@ -70,7 +68,7 @@ class RedisTeam(Team):
         self._held: dict[tuple[str, bytes], None] = {}
         self._used: set[str] = set()
         with self._connected():
-            require_fit_server(server, address)
+            _require_fit_server(server, address)
             proposed = crawl_id or uuid4().hex[:12]
             current = server.set(self._under_way, proposed, nx=True, get=True, ex=OPEN_TO_JOIN)
             self.crawl_id: str = crawl_id or (current.decode() if current else proposed)
@@ -114,7 +112,7 @@ class RedisTeam(Team):
                 while is_left():
                     if not await self._do_one(work, list(streams.values())):
                         async with idle:
-                            await asyncio.sleep(HEARTBEAT * is_left())
+                            await asyncio.sleep(HEARTBEAT if is_left() else 0)
 
         async with asyncio.TaskGroup() as workers:
             for _ in range(work.at_once):
@@ -125,7 +123,8 @@ class RedisTeam(Team):
             abandoned = self._server.xautoclaim(stream, _GROUP, self._worker, LEASE * 1000, count=1)[1]
             new = [] if abandoned else self._server.xreadgroup(_GROUP, self._worker, {stream: ">"}, count=1)
             for entry, fields in abandoned or (new[0][1] if new else []):
-                key, lease = fields[b"key"].decode(), self._server.xpending_range(stream, _GROUP, entry, entry, 1)
+                key = fields[b"key"].decode()
+                lease = self._server.xpending_range(stream, _GROUP, entry, entry, 1)
                 self._held[stream, entry] = None
                 if lease and lease[0]["times_delivered"] > MAX_DELIVERIES:
                     work.give_up(key, f"given up: {MAX_DELIVERIES} workers in turn took it and never finished it")
@@ -181,3 +180,23 @@ class RedisTeam(Team):
             if is_finished and self._server.get(self._under_way) == self.crawl_id.encode():
                 self._server.delete(self._under_way)
         self._server.close()
+
+
+def _require_fit_server(server: Any, address: str) -> None:
+    """Refuse, before any work is queued, a server that cannot be trusted with it."""
+    try:
+        info = server.info()
+    except redis.ResponseError as error:
+        # A cluster has only database 0. Any other error is a server that will not say what it is.
+        info = {"cluster_enabled": "cluster mode" in str(error)}
+    if info.get("cluster_enabled"):
+        problem = "is a Redis Cluster, which is not supported. Use a single Redis server."
+    elif info.get("maxmemory") and (policy := info.get("maxmemory_policy", "noeviction")) != "noeviction":
+        problem = f"drops keys when it is full ({policy}), which would lose work. Set maxmemory-policy to noeviction."
+    elif info.get("role") == "slave":
+        problem = "is a replica. Give the address of its primary."
+    elif int(str(info.get("redis_version", 7)).partition(".")[0]) < 7:
+        problem = f"runs Redis {info['redis_version']}, and version 7 or later is needed."
+    else:
+        return
+    raise InputError(f"The queue at {address} {problem}")

@@ -4,7 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from leafly_crawler.fetch.pace import Peers
+from leafly_crawler.fetch.gate import Peers
 
 
 @dataclass

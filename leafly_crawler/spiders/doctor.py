@@ -1,16 +1,18 @@
-"""Running the doctor, printing what it found, and saving the pages for a bug report."""
+"""`leafly doctor`: a plan's examination of its site in a few requests, with the pages saved for a bug report."""
 
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
 from uuid import uuid4
 
-from leafly_crawler.crawl.examination import Finding
+from leafly_crawler.crawl.examination import Examination, Finding
 from leafly_crawler.crawl.options import Options
+from leafly_crawler.crawl.plan import Plan
 from leafly_crawler.crawl.plans import is_live, plan_for
 from leafly_crawler.fetch.failures import Stop
-from leafly_crawler.sources.pages import is_synthetic
-from leafly_crawler.spiders.doctor.spider import DoctorSpider
-from leafly_crawler.spiders.polite import run_spider
+from leafly_crawler.fetch.request import ROBOTS, Request
+from leafly_crawler.sources.reply import is_synthetic
+from leafly_crawler.spiders.downloader import PoliteSpider, run_spider
+from leafly_crawler.storage.archive import NOT_SENT, Answer, Tag
 from leafly_crawler.storage.folder import Folder
 
 _ADVICE = {
@@ -20,6 +22,33 @@ _ADVICE = {
     "blocked": "The site refuses this crawler. Do not crawl; ask the site for permission.",
     "interrupted": "The check was not finished.",
 }
+
+
+class DoctorSpider(PoliteSpider):
+    name = "doctor"
+
+    def __init__(self, options: Options, plan: Plan) -> None:
+        super().__init__(options, plan)
+        self.answers: list[tuple[str, Answer]] = []  # each with the kind of page that was asked for
+        self.examination = Examination(self.pages, self.gate.interval)
+
+    def record(self, tag: Tag, answer: Answer) -> None:
+        if answer.status > NOT_SENT:
+            self.answers.append((tag.task, answer))
+
+    async def download(self, request: Request) -> Answer:
+        """Retries and redirects count too."""
+        allowed = self.plan.doctor_requests
+        # The first page waits at the gate while robots.txt is read, so that one request is kept for it.
+        kept_back = 1 if request.tag == ROBOTS else 0
+        if len(self.answers) >= allowed - kept_back:
+            kind, last = self.answers[-1]
+            problem = f"HTTP {last.status}" if last.status > 0 else last.body.decode()
+            raise Stop("partial", f"The {allowed} requests are used up. The last, for a {kind}, got {problem}.")
+        return await super().download(request)
+
+    async def work(self) -> None:
+        await self.plan.examine(self.examination)
 
 
 def examine(options: Options) -> str:
@@ -34,14 +63,18 @@ def examine(options: Options) -> str:
     if not (stop is None or isinstance(stop, Stop)):
         raise stop
     verdicts = {finding.verdict for finding in found.findings}
-    status = (
-        stop.status if stop else "drifted" if found.has_drifted else "partial" if "FAILED" in verdicts else "complete"
-    )
+    if stop:
+        status = stop.status
+    elif found.has_drifted:
+        status = "drifted"
+    else:
+        status = "partial" if "FAILED" in verdicts else "complete"
     lines = [*map(str, _robots(spider) + found.findings), "", *found.estimate]
     if any(is_synthetic(answer.body) for _, answer in spider.answers):
         lines.insert(0, "This is the practice site: all its data is synthetic.")
-    lines += [stop.message] if stop and stop.message else []
-    lines.append(_ADVICE[status] + " Look at the lines marked odd." * ("odd" in verdicts))
+    if stop and stop.message:
+        lines.append(stop.message)
+    lines.append(f"{_ADVICE[status]} Look at the lines marked odd." if "odd" in verdicts else _ADVICE[status])
     _save(folder, "report.txt", "\n".join([*lines, "", *_save_pages(spider, folder), ""]).encode())
     saved = f"The pages, which may hold customers' reviews, are in {folder.path}"
     lines.append(f"Requests made: {len(spider.answers)}. {saved}")

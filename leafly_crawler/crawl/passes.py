@@ -17,7 +17,7 @@ WAVE = 20  # pages asked for together; fixed, so that a replay asks for the same
 
 
 @dataclass
-class Page(Generic[P]):
+class ListPage(Generic[P]):
     content: P
     total: int | None  # None where the site states none
     keys: list[str]  # of the entries that are paged through
@@ -58,18 +58,20 @@ class Pass(Generic[P]):
         of_total = "" if self.total is None else f" of {self.total}"
         return f"read {len(self.keys)}{of_total} {noun}; {self.failure or cause}"
 
-    def add(self, page: Page[P]) -> None:
+    def add(self, page: ListPage[P]) -> None:
         new = set(page.keys) - self.keys
         # A page with nothing new is past the end (empty, or the last again), and its total may mean nothing.
         if new or not self.pages:
-            self.totals += [] if page.total is None else [page.total]
-            self.stamps |= {page.stamp} if page.stamp else set()
+            if page.total is not None:
+                self.totals.append(page.total)
+            if page.stamp:
+                self.stamps.add(page.stamp)
             self.has_repeats |= len(new) < len(page.keys)
         self.pages.append(page.content)
         self.keys |= new
 
 
-async def read_until_whole(read_page: Callable[[int, int], Awaitable[Page[P]]], wave: int = WAVE) -> Pass[P]:
+async def read_until_whole(read_page: Callable[[int, int], Awaitable[ListPage[P]]], wave: int = WAVE) -> Pass[P]:
     """A whole pass, or else the fullest. `read_page` takes the numbers of the pass and of the page, both from 1.
 
     Passes are never pooled, since an item that has sold out would then stand in for one that was missed.
@@ -90,25 +92,31 @@ async def read_until_whole(read_page: Callable[[int, int], Awaitable[Page[P]]], 
             break
         if seen.keys or not (best.keys or best.total):  # nor is an empty page believed over one that had entries
             seen.agrees_with_last = seen.keys == last.keys and not seen.failure
-            best, last = seen if seen.is_whole or len(seen.keys) >= len(best.keys) else best, seen
+            if seen.is_whole or len(seen.keys) >= len(best.keys):
+                best = seen
+            last = seen
             best.failure = seen.failure
     return best
 
 
 async def read_pass(
-    read_page: Callable[[int], Awaitable[Page[P]]], is_enough: Callable[[Pass[P]], bool], wave: int = WAVE
+    read_page: Callable[[int], Awaitable[ListPage[P]]], is_enough: Callable[[Pass[P]], bool], wave: int = WAVE
 ) -> Pass[P]:
     """Read until the total is reached or nothing new comes. Raises PageFailed only for the first page."""
 
-    async def attempt(number: int) -> Page[P] | PageFailed:
+    async def attempt(number: int) -> ListPage[P] | PageFailed:
         try:
             return await read_page(number)
         except PageFailed as failure:
             return failure
 
-    first, seen, done, known = await read_page(1), Pass[P](), 1, 0
+    first = await read_page(1)
+    seen = Pass[P]()
+    done = 1
+    known = 0
     seen.add(first)
-    size, stated = max(1, len(first.keys) + first.extras), first.total or 0
+    size = max(1, len(first.keys) + first.extras)
+    stated = first.total or 0
     if first.keys and (stated > MAX_TOTAL or stated / size > MAX_PAGES):
         seen.failure = PageFailed(f"endless paging: the limit is {MAX_TOTAL:,} entries on {MAX_PAGES:,} pages")
         return seen
@@ -117,15 +125,16 @@ async def read_pass(
         if done >= last_allowed or len(seen.keys) > MAX_TOTAL:
             seen.failure = PageFailed(f"endless paging: still new entries after {done} pages")
             break
-        known, last_expected = len(seen.keys), done + 1 if seen.total is None else math.ceil(seen.total / size)
+        known = len(seen.keys)
+        last_expected = done + 1 if seen.total is None else math.ceil(seen.total / size)
         numbers = range(done + 1, min(done + wave, max(last_expected, done + 1), last_allowed) + 1)
         async with asyncio.TaskGroup() as group:
             tasks = [group.create_task(attempt(number)) for number in numbers]
         for number, task in zip(numbers, tasks, strict=True):
             page = task.result()
-            if not isinstance(page, Page) or seen.keys.issuperset(page.keys):
+            if not isinstance(page, ListPage) or seen.keys.issuperset(page.keys):
                 seen.barren.append(number)
-            if isinstance(page, Page):
+            if isinstance(page, ListPage):
                 seen.add(page)
             elif not isinstance(page, Missing) and number <= last_expected:
                 seen.failure = seen.failure or page

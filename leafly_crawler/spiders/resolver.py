@@ -5,17 +5,18 @@ import socket
 import time
 from collections.abc import Iterable
 from contextlib import suppress
-from ipaddress import ip_address, ip_network
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 from scrapy.resolver import dnscache
 from w3lib.url import safe_url_string
 
-from leafly_crawler.fetch.addresses import Address, is_public, origin, web_host
 from leafly_crawler.fetch.failures import Disallowed
-from leafly_crawler.fetch.pace import SHARED_RATE
-from leafly_crawler.fetch.request import ROBOTS, Request, SharedRate
+from leafly_crawler.fetch.gate import SHARED_RATE
+from leafly_crawler.fetch.request import ROBOTS, Request, SharedRate, origin, web_host
 
 LIFETIME = 300  # seconds. Scrapy's own cache never expires, and a crawl outlasts a host's address
+
+Address = IPv4Address | IPv6Address
 
 
 class Addresses:
@@ -62,6 +63,12 @@ class Addresses:
                 address = ip_address(found[0][4][0])
                 self._known[host] = address, time.time()
         return address
+
+
+def is_public(address: Address) -> bool:
+    if isinstance(address, IPv6Address):  # it may only wrap an IPv4 address
+        address = address.ipv4_mapped or address.sixtofour or address
+    return address.is_global and not (address.is_multicast or address.is_reserved)
 
 
 def _host(url: str) -> str:

@@ -2,24 +2,35 @@
 
 from dataclasses import replace
 
-from leafly_crawler.crawl.entries import StoreEntry
-from leafly_crawler.crawl.items import StoreItem
-from leafly_crawler.crawl.leafly.requests import page_request
-from leafly_crawler.crawl.paging import Page, Pass, read_until_whole
-from leafly_crawler.fetch.failures import Missing, PageFailed, Transient
-from leafly_crawler.fetch.fetching import Pages
+from leafly_crawler.crawl.entries import StoreEntry, StoreItem
+from leafly_crawler.crawl.passes import ListPage, Pass, read_until_whole
+from leafly_crawler.fetch.failures import Disallowed, Missing, PageFailed, Transient
+from leafly_crawler.fetch.fetcher import Pages
+from leafly_crawler.fetch.request import Request, origin
 from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.sources.leafly.menu import MenuPage, parse_menu
 from leafly_crawler.sources.leafly.store_pages import OtherStore, parse_store
-from leafly_crawler.sources.leafly.urls import menu_url, store_slug, store_url
+from leafly_crawler.sources.leafly.urls import is_directory_url, menu_url, store_slug, store_url
 from leafly_crawler.storage.archive import Answer, Tag
 
 GONE, NO_MENU = "it is gone", "it has no menu"
 USUAL_COLUMNS = ("brand", "size", "thc", "strain_name")
 
 
+def page_request(base_url: str, url: str, tag: Tag) -> Request:
+    def check_redirect(target: str) -> None:
+        if is_directory_url(target) and not is_directory_url(url):
+            raise Missing(f"{url} redirects to {target}")
+        if origin(target) != origin(base_url):
+            raise Disallowed(f"{url} redirects to {target}, which is not on the site")
+
+    return Request(url, tag, base_url, check_redirect=check_redirect)
+
+
 async def read_store(pages: Pages, base_url: str, entry: StoreEntry, tag: Tag) -> StoreItem:
-    slug, url, lacks_menu = entry.slug, store_url(base_url, entry.slug), entry.store.menu_status == "no_menu"
+    slug = entry.slug
+    url = store_url(base_url, entry.slug)
+    lacks_menu = entry.store.menu_status == "no_menu"
     entry = entry.with_status("no_menu" if lacks_menu else "pending")
     listed = entry.store if entry.store.fetched_at else None  # the user's own list gives no more than a slug
 
@@ -53,11 +64,11 @@ async def read_store(pages: Pages, base_url: str, entry: StoreEntry, tag: Tag) -
 async def read_menu(pages: Pages, base_url: str, entry: StoreEntry, tag: Tag) -> StoreItem:
     slug = store_slug(entry.store.url or "") or entry.slug
 
-    async def read_page(pass_number: int, number: int) -> Page[MenuPage]:
+    async def read_page(pass_number: int, number: int) -> ListPage[MenuPage]:
         url = menu_url(base_url, slug, number)
         request = page_request(base_url, url, tag._replace(pass_number=pass_number))
         page = await pages.get(request, lambda got: _own_page(got, entry.store, url))
-        return Page(page, page.total, [item.key for item in page.items], stamp=page.updated_at)
+        return ListPage(page, page.total, [item.key for item in page.items], stamp=page.updated_at)
 
     try:
         return _with_rows(entry, await read_until_whole(read_page))
@@ -95,4 +106,5 @@ def _with_rows(entry: StoreEntry, seen: Pass[MenuPage]) -> StoreItem:
         [reject for item in in_order for reject in item.rejects],
         surprise=NO_MENU if entry.store.menu_status == "no_menu" else None,
         usual_columns=USUAL_COLUMNS,
+        required_columns=("variant_id",),
     )

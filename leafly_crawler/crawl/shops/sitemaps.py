@@ -4,14 +4,24 @@ from collections import deque
 from dataclasses import dataclass, field
 from http import HTTPStatus
 
-from leafly_crawler.crawl.paging import MAX_TOTAL
-from leafly_crawler.crawl.shops.site import NotOffered, Site, refuse_if_gated
+from leafly_crawler.crawl.passes import MAX_TOTAL
+from leafly_crawler.crawl.shops.site import NotOffered, ShopSite, refuse_if_gated
 from leafly_crawler.fetch.failures import Disallowed, Forbidden, PageFailed
 from leafly_crawler.fetch.robots import sitemaps_in
-from leafly_crawler.sources import shop_addresses
-from leafly_crawler.sources.pages import Drift
-from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.sitemaps import Sitemap, TooLarge, is_of_products, is_off_limits, read_sitemap
+from leafly_crawler.sources.reply import Drift, Reply
+from leafly_crawler.sources.sitemaps import (
+    Sitemap,
+    TooLarge,
+    in_one_language,
+    is_front,
+    is_of_other_things,
+    is_of_products,
+    is_off_limits,
+    is_ordinary_page,
+    is_product_page,
+    read_sitemap,
+    worth_reading,
+)
 
 USUAL_PATHS = ("/sitemap.xml", "/sitemap_index.xml", "/wp-sitemap.xml", "/xmlsitemap.php")
 MAX_SITEMAPS = 1_000
@@ -19,7 +29,7 @@ MAX_SITEMAPS = 1_000
 
 @dataclass
 class Sitemaps:
-    site: Site
+    site: ShopSite
     limit: int = MAX_SITEMAPS
     pages: dict[str, bool] = field(default_factory=dict)  # whether each is named or placed as a product's
     skipped: int = 0  # pages that seem to be no product's, or another language's copy
@@ -33,7 +43,7 @@ class Sitemaps:
     _is_read: bool = False
 
     def may_be_product(self, url: str) -> bool:
-        return self.pages[url] or not shop_addresses.is_ordinary_page(url)
+        return self.pages[url] or not is_ordinary_page(url)
 
     async def read(self) -> None:
         if self._is_read:
@@ -48,7 +58,7 @@ class Sitemaps:
             self.gaps.insert(0, str(failure))
         if (self._waiting and len(self._asked) >= self.limit) or len(self.pages) > MAX_TOTAL:
             self.gaps.append(f"the limit is {self.limit:,} sitemaps and {MAX_TOTAL:,} pages")
-        kept = sorted(shop_addresses.in_one_language(self.pages), key=lambda url: not self.pages[url])[:MAX_TOTAL]
+        kept = sorted(in_one_language(self.pages), key=lambda url: not self.pages[url])[:MAX_TOTAL]
         self.skipped += len(self.pages) - len(kept)
         self._doubt_guess(self._of_products.difference(kept), "pages that a sitemap of products lists")
         self.pages = {url: self.pages[url] for url in kept}
@@ -62,7 +72,8 @@ class Sitemaps:
             if (failure.status or 0) >= HTTPStatus.INTERNAL_SERVER_ERROR:
                 self._note_unread(failure)
         has_root, reasons = False, []
-        for url in (roots := self._chosen(named))[: self.limit]:
+        roots = self._chosen(named)
+        for url in roots[: self.limit]:
             if unread := await self._read_one(url):
                 reasons.append(str(unread))
             else:
@@ -80,7 +91,8 @@ class Sitemaps:
 
     async def _read_one(self, url: str) -> PageFailed | None:
         """A refusal is raised, as it ends the reading."""
-        if (url := self.site.at_home(url)) in self._asked:
+        url = self.site.at_home(url)
+        if url in self._asked:
             return None
         self._asked.add(url)
         try:
@@ -100,21 +112,21 @@ class Sitemaps:
         if len(self._waiting) > MAX_TOTAL:
             raise PageFailed(f"its sitemaps name more than {MAX_TOTAL:,} others")
         of_products = is_of_products(url)
-        if not shop_addresses.is_of_other_things(url):
+        if not is_of_other_things(url):
             if sitemap.unusable:
                 self.gaps.append(f"{sitemap.unusable:,} entries of {url} are not web addresses")
             elif not (sitemap.pages or sitemap.sitemaps):
                 self._note_unread(PageFailed(f"{url} is empty"))
         for page in map(self.site.at_home, sitemap.pages):
-            if of_products and not shop_addresses.is_front(page) and len(self._of_products) <= MAX_TOTAL:
+            if of_products and not is_front(page) and len(self._of_products) <= MAX_TOTAL:
                 self._of_products.add(page)
-            if (is_product := shop_addresses.is_product_page(page, of_products)) is False:
+            if (is_product := is_product_page(page, of_products)) is False:
                 self.skipped += 1
             elif len(self.pages) <= MAX_TOTAL:
                 self.pages[page] = bool(is_product or self.pages.get(page))
 
     def _chosen(self, sitemaps: list[str]) -> list[str]:
-        chosen = shop_addresses.worth_reading(sitemaps)
+        chosen = worth_reading(sitemaps)
         left_out = set(sitemaps).difference(chosen)
         self.skipped_sitemaps += len(left_out)
         self._doubt_guess(set(filter(is_of_products, left_out)), "sitemaps of products")

@@ -1,4 +1,4 @@
-"""Checking what was read, and committing it to the ledger."""
+"""What a reading changes in the ledger: its rows are checked, and a doubtful or worse one replaces nothing."""
 
 import math
 from collections import Counter
@@ -6,11 +6,10 @@ from dataclasses import replace
 
 import orjson
 
-from leafly_crawler.crawl.entries import ASKINGS, Directory, StoreEntry
-from leafly_crawler.crawl.items import StoreItem
+from leafly_crawler.crawl.entries import ASKINGS, Directory, StoreEntry, StoreItem
 from leafly_crawler.crawl.ledger import Ledger, MenuParts
-from leafly_crawler.crawl.scope import Scope
-from leafly_crawler.crawl.tally import VITAL_COLUMNS
+from leafly_crawler.crawl.options import Scope
+from leafly_crawler.crawl.status import VITAL_COLUMNS
 from leafly_crawler.schema.columns import NUMBER
 from leafly_crawler.schema.listings import LISTINGS, Listing
 from leafly_crawler.schema.rejects import REJECTS, Reject
@@ -18,15 +17,15 @@ from leafly_crawler.storage.parts import to_parquet, to_table
 
 # An imported table may lack these, so the schema does not require them. A crawled row may not.
 _REQUIRED = ("listing_id", "dispensary_id", "menu_item_id", "name", "url", "fetched_at")
-_REQUIRED_OF_LEAFLY = (*_REQUIRED, "variant_id")  # a shop's product may have no options
 _NUMBERS = tuple(column.name for column in LISTINGS.columns if column.type == NUMBER)
 
 
 def validated(item: StoreItem) -> StoreItem:
     """Rows that break the table's rules become rejects."""
-    checked, ids = replace(item, listings=[], rejects=list(item.rejects)), set[str]()
+    checked = replace(item, listings=[], rejects=list(item.rejects))
+    ids = set[str]()
     for row in item.listings:
-        if fault := _fault(row, ids):
+        if fault := _fault(row, (*_REQUIRED, *item.required_columns), ids):
             record = orjson.dumps(row).decode()
             checked.rejects.append(
                 Reject("crawl", "listing", fault, row.dispensary_id, row.listing_id, row.url, record)
@@ -37,21 +36,21 @@ def validated(item: StoreItem) -> StoreItem:
     return checked
 
 
-def _fault(listing: Listing, ids: set[str]) -> str | None:
-    for name in _REQUIRED_OF_LEAFLY if listing.platform == "leafly" else _REQUIRED:
+def _fault(listing: Listing, required: tuple[str, ...], ids: set[str]) -> str | None:
+    for name in required:
         if not getattr(listing, name):
             return f"{name} is missing"
     for name in _NUMBERS:
-        if (value := getattr(listing, name)) is not None and not (
-            isinstance(value, int | float) and math.isfinite(value)
-        ):
+        value = getattr(listing, name)
+        if value is not None and not (isinstance(value, int | float) and math.isfinite(value)):
             return f"{name} is not a number"
     return "listing_id is not unique" if listing.listing_id in ids else None
 
 
 def keep_store(ledger: Ledger, item: StoreItem, askings: float = ASKINGS) -> None:
     """A surprise changes nothing until it is repeated, and a retry that does worse leaves the earlier rows in place."""
-    entry, earlier = replace(item.entry, doubt=None, times_said=0), ledger.store(item.entry.slug)
+    entry = replace(item.entry, doubt=None, times_said=0)
+    earlier = ledger.store(item.entry.slug)
     if earlier:
         times = 1 + (earlier.times_said if earlier.doubt == item.surprise else 0)
         earlier = replace(earlier, is_mine=True, reading=entry.reading, doubt=None, times_said=0)
@@ -65,7 +64,8 @@ def keep_store(ledger: Ledger, item: StoreItem, askings: float = ASKINGS) -> Non
                 )
             return ledger.save_store(earlier)
     rows = to_table(LISTINGS, item.listings)
-    entry.rows, entry.rejected = len(rows), dict(Counter(reject.reason for reject in item.rejects))
+    entry.rows = len(rows)
+    entry.rejected = dict(Counter(reject.reason for reject in item.rejects))
     if len(rows):
         entry.absent = [name for name in (*VITAL_COLUMNS, *item.usual_columns) if rows[name].null_count == len(rows)]
     else:

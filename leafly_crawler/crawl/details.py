@@ -1,13 +1,20 @@
-"""How values from product pages, the browser, strain pages and images join a menu's rows."""
+"""Pages and files that add to the rows once the menus are read, and how their values join those rows."""
 
-from collections.abc import Mapping
+import asyncio
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import takewhile
 from typing import Any
 
 import pyarrow as pa
 
+from leafly_crawler.crawl.entries import Detail
 from leafly_crawler.crawl.ledger import Ledger
+from leafly_crawler.fetch.failures import Missing, PageFailed
 from leafly_crawler.schema.listings import LISTINGS
+from leafly_crawler.storage.archive import Tag
+from leafly_crawler.storage.parts import from_parquet
 
 Row = dict[str, Any]
 
@@ -42,9 +49,8 @@ def additions(row: Mapping[str, Any], values: Row) -> Row:
 
 def filled(listings: pa.Table, ledger: Ledger, before: str | None = None) -> pa.Table:
     """The rows with what every stage found, or every stage before the one named."""
-    stages = [
-        stage for stage in takewhile(lambda stage: stage != before, KEY_COLUMNS) if stage in ledger.stages_with_values()
-    ]
+    earlier = takewhile(lambda stage: stage != before, KEY_COLUMNS)
+    stages = [stage for stage in earlier if stage in ledger.stages_with_values()]
     if not stages:
         return listings
     rows = listings.select(["dispensary_id", "menu_item_id", "image_url", *_FILLED_COLUMNS]).to_pylist()
@@ -68,3 +74,42 @@ def _fill(row: Row, values: Row) -> None:
             row["filled_from"] = [*(row["filled_from"] or []), f"{name}:{values[origin_column]}"]
             if name in ("description", "strain_slug") or row[origin_column] is None:
                 row[origin_column] = values[origin_column]
+
+
+class Stage(ABC):
+    """It adds to the menus' rows, a page at a time."""
+
+    name: str  # a key of KEY_COLUMNS
+    noun: str  # for people
+    sample = 0  # if set, `--details auto` judges the stage by so many pages, and keeps it within the budget
+    at_once: int | None = None  # if fewer than --concurrency
+
+    @abstractmethod
+    def plan(self, slug: str, listings: pa.Table) -> Iterable[Detail]:
+        """What to fetch for one store's rows, which earlier stages have filled."""
+
+    @abstractmethod
+    async def read(self, detail: Detail, tag: Tag) -> Row:
+        """Values by column, empty if there is nothing new; or raise Missing or PageFailed."""
+
+    async def close(self) -> None:  # noqa: B027 (most stages hold nothing)
+        """Called however the stage ends."""
+
+
+async def plan_stage(stage: Stage, ledger: Ledger, menus: Iterable[tuple[str, bytes]]) -> None:
+    for slug, content in menus:
+        if content:
+            ledger.save_details(stage.name, list(stage.plan(slug, filled(from_parquet(content), ledger, stage.name))))
+        await asyncio.sleep(0)  # a state takes long enough for Ctrl-C and heartbeats to need a turn
+
+
+async def read_detail(stage: Stage, detail: Detail, reading: str) -> Detail:
+    try:
+        values = await stage.read(detail, Tag(f"{stage.name}/{detail.key}", reading))
+    except PageFailed as failure:
+        return replace(detail, outcome="missing" if isinstance(failure, Missing) else "failed", reason=str(failure))
+    return replace(detail, outcome="filled" if values else "nothing_new", reason=None, values=values)
+
+
+def in_order(stages: list[Stage]) -> list[Stage]:
+    return sorted(stages, key=lambda stage: list(KEY_COLUMNS).index(stage.name))

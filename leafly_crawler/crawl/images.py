@@ -6,13 +6,12 @@ from collections.abc import Iterator
 
 import pyarrow as pa
 
-from leafly_crawler.crawl.details.stage import Stage
-from leafly_crawler.crawl.details.values import Row
+from leafly_crawler.crawl.details import Row, Stage
 from leafly_crawler.crawl.entries import Detail
 from leafly_crawler.crawl.ledger import Ledger
 from leafly_crawler.crawl.plan import Plan
 from leafly_crawler.fetch.failures import PageFailed
-from leafly_crawler.fetch.fetching import Pages
+from leafly_crawler.fetch.fetcher import Pages
 from leafly_crawler.fetch.request import Request
 from leafly_crawler.storage.archive import Answer, Tag
 from leafly_crawler.storage.run import Run
@@ -27,7 +26,7 @@ _SIGNATURES = {
 }
 
 
-def image_path(content: bytes) -> str | None:
+def _image_path(content: bytes) -> str | None:
     """The name comes from the content alone: a URL or a header cannot choose it, and copies share one file."""
     for extension, signature in _SIGNATURES.items():
         if re.match(signature, content, re.DOTALL):
@@ -55,7 +54,7 @@ class Images(Stage):
         return {"image_path": await self._pages.get(request, self._save)}
 
     def _save(self, answer: Answer) -> str:
-        if (path := image_path(answer.body)) is None:
+        if (path := _image_path(answer.body)) is None:
             raise PageFailed(f"{answer.url} is not a JPEG, PNG, GIF, WebP or AVIF picture")
         if not (self._run.path / path).exists():
             with self._run.replacing(self._run.path / path) as draft:

@@ -1,1 +1,0 @@
-"""Crawlers that share one crawl."""

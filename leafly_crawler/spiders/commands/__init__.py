@@ -1,1 +1,0 @@
-"""Commands that replace those of `scrapy`."""
