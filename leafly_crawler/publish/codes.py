@@ -18,10 +18,10 @@ _KEY_BYTES = 32
 class Codes:
     """The key is made at a run's first sharing and then kept, so that all its exports and reports agree."""
 
-    def __init__(self, run: Folder) -> None:
-        path = run.path / KEY_FILE
+    def __init__(self, folder: Folder) -> None:
+        path = folder.path / KEY_FILE
         if not path.exists():
-            _make_key(run)
+            _make_key(folder)
         if len(key := path.read_bytes().strip()) != 2 * _KEY_BYTES:
             raise InputError(f"{path} is damaged. Restore it, or delete it to share the run under new codes.")
         self._key = key
@@ -33,9 +33,9 @@ class Codes:
         return map_distinct(values, lambda text: text if shown.fullmatch(text) else self.of(text))
 
 
-def _make_key(run: Folder) -> None:
-    path = run.path / KEY_FILE
-    with run.locked("sharing"):
+def _make_key(folder: Folder) -> None:
+    path = folder.path / KEY_FILE
+    with folder.locked("sharing"):
         if not path.exists():
-            with run.replacing(path) as draft:
+            with folder.replacing(path) as draft:
                 draft.write_text(secrets.token_hex(_KEY_BYTES) + "\n", encoding="ascii")

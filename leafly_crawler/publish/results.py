@@ -30,9 +30,10 @@ class Results:
 
 def open_results(path: Path) -> Results:
     if (panel := Panel(path)).is_panel():
-        tables = {name: panel.declared(name) for name in PANEL_TABLES if panel.has_table(name)}
+        tables = {name: panel.declaration(panel.declared(name)) for name in PANEL_TABLES if panel.has_table(name)}
         return Results(panel, list(PANEL_TABLES), tables, panel.read_manifest().cautions)
     run = Run(path)
     # An unprocessed run has no tables, and asking for its products says how to make them.
-    tables = {name: table for name, table in RUN_TABLES.items() if name == "products" or run.has_table(name)}
+    names = [name for name in RUN_TABLES if name == "products" or run.has_table(name)]
+    tables = {name: run.declaration(RUN_TABLES[name]) for name in names}
     return Results(run, list(RUN_TABLES), tables, cautions(run.read_manifest()))

@@ -17,7 +17,14 @@ from msgspec import ValidationError
 from leafly_crawler.errors import InputError
 from leafly_crawler.schema.columns import Table
 from leafly_crawler.storage.folder import CHANGING, UNCHECKED, Folder, checksum
-from leafly_crawler.storage.formats import FORMAT_VERSION, NO_CHECKSUM, Json, StoredTable, migrations_since
+from leafly_crawler.storage.formats import (
+    FORMAT_VERSION,
+    NO_CHECKSUM,
+    Json,
+    StoredTable,
+    declaration_in,
+    migrations_since,
+)
 from leafly_crawler.storage.manifest import FINDINGS, Manifest, Record, from_json, now, to_json
 
 MANIFEST = "manifest.json"
@@ -125,8 +132,11 @@ class Dataset(Folder, ABC, Generic[M, R]):
 
     def open(self, table: Table) -> StoredTable:
         """A table in today's shape, whichever release made it."""
-        path, record = self.table(table.name), self._record_of(table.name)
-        return StoredTable(path, table, record.tables_format if record else FORMAT_VERSION, self.read_manifest().kind)
+        return StoredTable(self.table(table.name), table, self._format_of(table.name), self.read_manifest().kind)
+
+    def declaration(self, table: Table) -> Table:
+        """Those of its columns that were ours when its file was made, for whoever takes the file as it is."""
+        return declaration_in(self._format_of(table.name), table)
 
     def is_current(self, record: Record) -> bool:
         return True
@@ -151,6 +161,10 @@ class Dataset(Folder, ABC, Generic[M, R]):
 
     def _record_of(self, table: str) -> Record | None:
         return next((record for record in self.read_manifest().records if table in record.tables), None)
+
+    def _format_of(self, table: str) -> int:
+        record = self._record_of(table)
+        return record.tables_format if record else FORMAT_VERSION
 
     def _remove_unlisted_tables(self) -> None:
         listed = {self._place(name) for record in self.read_manifest().records for name in record.tables}

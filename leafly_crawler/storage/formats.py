@@ -1,7 +1,7 @@
 """The formats of a folder, and how each becomes the next. No code outside storage/ knows of any but the last."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -91,6 +91,18 @@ def migrations_since(version: int) -> list[Migration]:
     return [migration for migration in MIGRATIONS if migration.version > version]
 
 
+def declaration_in(version: int, table: Table) -> Table:
+    """The table as a format declared it. A later column's name was then free for a column of the user's."""
+    later = _later_columns(table, migrations_since(version))
+    return replace(table, columns=tuple(column for column in table.columns if column.name not in later))
+
+
+def _later_columns(table: Table, migrations: list[Migration]) -> set[str]:
+    if table.name not in _WITH_USERS_COLUMNS:
+        return set()
+    return {name for migration in migrations for name in migration.columns}
+
+
 @dataclass(frozen=True)
 class StoredTable:
     """A Parquet file of any format, read in today's shape: the declared columns in order, and then any others."""
@@ -147,9 +159,8 @@ class StoredTable:
     def _stored_names(self) -> dict[str, str]:
         """Each column's name in the file, by its name today."""
         stored = self._metadata.schema.to_arrow_schema().names
-        if self.kind == "crawl" or self.table.name not in _WITH_USERS_COLUMNS:
-            return {name: name for name in stored}
-        ours = {name for migration in self._migrations for name in migration.columns}
+        # A crawl has no columns of the user's, so one that is there is ours, whatever the version.
+        ours = set() if self.kind == "crawl" else _later_columns(self.table, self._migrations)
         return {_unused(name, stored) if name in ours else name: name for name in stored}
 
     @cached_property

@@ -17,10 +17,10 @@ from mapreduce_jobs.grammar.patterns import names_of
 from mapreduce_jobs.grammar.tokens import tokenize
 from mapreduce_jobs.sectors.common.sentences import Sentences
 from mapreduce_jobs.sectors.common.words import Words
-from mapreduce_jobs.steps.choosing import usual_sectors, with_sectors
-from mapreduce_jobs.steps.cleaning.listings import clean_listings
+from mapreduce_jobs.steps.cleanup import clean_listings
 from mapreduce_jobs.steps.features import add_features
 from mapreduce_jobs.steps.products import FLAGS
+from mapreduce_jobs.steps.row_sectors import usual_sectors, with_sectors
 from mapreduce_jobs.steps.user_files import load_words
 
 LONGEST_TEXT = 20_000
@@ -50,7 +50,8 @@ def explain(listing: Mapping[str, str | None], folder: Path | None) -> Iterator[
             yield from _text("Description", sentence, lexicon, words, in_prose=True)
     if reasons and hasattr(reasons, "weighings"):
         for title, lines in reasons.weighings(cleaned, words).items():
-            yield from ("", title, *(f"  {line}" for line in lines)) if lines else ()
+            if lines:
+                yield from ("", title, *(f"  {line}" for line in lines))
     yield from _values(evidence, getattr(reasons, "REASONS", {}))
     if product["flags"]:
         yield from ("", "Flags", *(_wrapped(f"  {flag}: ", FLAGS[flag], 4) for flag in product["flags"]))
@@ -77,7 +78,9 @@ def _reading(figure: Figure) -> str:
     amount += f" to {figure.high:g}" if figure.high else ""
     unit = {"size word": "g, as a trade size", "number": "with no unit", "unitless": "with no unit"}
     label = f" ({figure.label})" if figure.label else ""
-    scope = "" if not figure.scope else f", {figure.scope}" if " " in figure.scope else f", said of the {figure.scope}"
+    scope = ""
+    if figure.scope:
+        scope = f", {figure.scope}" if " " in figure.scope else f", said of the {figure.scope}"
     return f"{amount} {unit.get(figure.unit, figure.unit)}{label}{scope}"
 
 

@@ -5,6 +5,6 @@ from mapreduce_jobs.runtime.engine.job import StagedJob
 
 class TableJob(StagedJob):
     def run_job(self) -> None:
-        from mapreduce_jobs.runtime.launch.standalone import run_standalone  # which no task needs
+        from mapreduce_jobs.runtime.standalone import run_standalone  # which no task needs
 
         run_standalone(self)

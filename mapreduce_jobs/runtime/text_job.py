@@ -1,5 +1,6 @@
 """An mrjob job that reads a run's descriptions, or lines of plain text."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,9 +12,10 @@ from mrjob.protocol import BytesValueProtocol, StandardJSONProtocol, TextValuePr
 from leafly_crawler.errors import InputError
 from mapreduce_jobs.runtime.engine.base import Job
 from mapreduce_jobs.runtime.engine.inputs import is_remote, open_parquet, read_batches, write_input
-from mapreduce_jobs.runtime.text_pieces import name_pieces, read_piece
 
 COMPRESSED = (".gz", ".bz2")
+
+PIECE_BYTES = 1 << 20
 
 
 class TextJob(Job):
@@ -37,9 +39,8 @@ class TextJob(Job):
             return
         for rows in read_batches(line.decode(), [self.options.column, "form"]):
             forms = rows["form"].to_pylist() if "form" in rows.column_names else [None] * len(rows)
-            for (text, form), listings in Counter(
-                zip(rows[self.options.column].to_pylist(), forms, strict=True)
-            ).items():
+            counted = Counter(zip(rows[self.options.column].to_pylist(), forms, strict=True))
+            for (text, form), listings in counted.items():
                 if text:
                     yield text.encode(), form or "", listings
 
@@ -94,3 +95,22 @@ def _files(argument: str) -> list[str]:
     if (path / "products.parquet").exists():
         return [str(path / "products.parquet")]
     return sorted(str(file) for file in path.rglob("[!._]*") if file.is_file()) if path.is_dir() else [str(path)]
+
+
+def name_pieces(path: Path) -> Iterator[str]:
+    """Tasks read the pieces of a local file for themselves, which spares mrjob's serial copy of it."""
+    for start in range(0, path.stat().st_size, PIECE_BYTES):
+        yield json.dumps([str(path.resolve()), start, start + PIECE_BYTES])
+
+
+def read_piece(name: str) -> bytes:
+    """The whole lines that begin within the piece."""
+    path, start, end = json.loads(name)
+    with Path(path).open("rb") as file:
+        if start:
+            file.seek(start - 1)
+            file.readline(end - start + 1)
+        if file.tell() >= end:
+            return b""
+        text = file.read(end - file.tell())
+        return text if text.endswith(b"\n") else text + file.readline()

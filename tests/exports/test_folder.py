@@ -77,7 +77,7 @@ def test_a_failed_export_leaves_the_last_good_one(run, monkeypatch):
             raise OSError("No space left on device")
         return []
 
-    monkeypatch.setitem(export.FORMATS, "csv", (fill_the_disk, list))
+    monkeypatch.setitem(export.FORMATS, "csv", export.FORMATS["csv"]._replace(write=fill_the_disk))
     with pytest.raises(OSError, match="No space"):
         export_run(run, "csv")
     assert contents(run) == before

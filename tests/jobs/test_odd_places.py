@@ -13,7 +13,7 @@ from mapreduce_jobs.clean import Clean
 from mapreduce_jobs.process import process_run, with_started_workers
 from mapreduce_jobs.runtime.cluster import archives
 from mapreduce_jobs.runtime.engine.worker import Task, Worker
-from mapreduce_jobs.runtime.launch.running import Launch
+from mapreduce_jobs.runtime.launcher import Launch
 from mapreduce_jobs.steps import stages
 from tests.jobs.support import listings, raw_run
 

@@ -11,7 +11,7 @@ from leafly_crawler.demo import generate_listings
 from leafly_crawler.errors import LeaflyError
 from leafly_crawler.storage.run import Run
 from mapreduce_jobs.process import process_run
-from mapreduce_jobs.runtime.launch.running import Launch
+from mapreduce_jobs.runtime.launcher import Launch
 from mapreduce_jobs.steps import stages
 from mapreduce_jobs.steps.summaries.tables import ONLY_WHEN_FILLED
 from mapreduce_jobs.steps.tables import TABLES

@@ -8,8 +8,7 @@ import pytest
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.run import Run
-from leafly_crawler.study.subset.conditions import select
-from leafly_crawler.study.subset.parent import Parent
+from leafly_crawler.study.subsets import Parent, select
 from tests.formats.released import released_run
 from tests.panel.support import item, run_command, wave_run
 from tests.support import commit_tables

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from mapreduce_jobs.runtime import text_pieces as pieces
+from mapreduce_jobs.runtime import text_job as pieces
 from mapreduce_jobs.steps.urls import domain, snippets, urls
 from mapreduce_jobs.terms import terms_in
 

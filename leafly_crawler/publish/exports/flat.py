@@ -1,14 +1,21 @@
 """A finished table as rows of plain cells, which every export format can hold."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from leafly_crawler.schema.columns import TEXT, WORDS, Column, Table
+from leafly_crawler.publish.codes import PREFIX, Codes
+from leafly_crawler.schema.columns import TEXT, WORDS, YES_NO, Column, Table
+from leafly_crawler.schema.sharing import AS_IS, Shown
+from mapreduce_jobs.sectors.common.sector import Sector
+from mapreduce_jobs.sectors.common.words import IGNORE
 
 BATCH_ROWS = 8_192
 
@@ -25,6 +32,10 @@ CODEBOOK = Table(
 )
 
 Derivation = tuple[str, Callable[[pa.Array], pa.Array]]  # a column of the file, and what is made from it
+
+_CODED = f"A value that begins with {PREFIX} stands for text that is not shared."
+
+_INDICATOR_PREFIXES = {"claims": "claim", "flavors": "flavor", "youth_appeal": "youth"}
 
 
 @dataclass(frozen=True)
@@ -62,10 +73,8 @@ def open_flat(path: Path, table: Table) -> FlatTable:
 
 
 def declared_columns(schema: pa.Schema, table: Table) -> list[Column]:
-    """The file decides the type: in a run of an earlier format, a user's column may bear a name that is ours now."""
-    types = dict(zip(schema.names, schema.types, strict=True))
-    # Compared and not looked up, as a list's type has another hash once it is read from Parquet.
-    declared = {column.name: column for column in table.columns if types.get(column.name) == column.type}
+    """Each column of a file, with its declaration or else as one of the user's own."""
+    declared = {column.name: column for column in table.columns}
     return [declared.get(each.name) or _carried(each) for each in schema]
 
 
@@ -108,3 +117,51 @@ def flat_values(values: pa.Array) -> pa.Array:
     if pa.types.is_floating(values.type):
         return pc.if_else(pc.is_finite(values), values, None)
     return values.cast(TEXT) if type_name(values.type) == "string" else values
+
+
+def without_stores_text(flat: FlatTable, codes: Codes) -> FlatTable:
+    """A researcher may have no right to pass it on. A user's own columns of text have no declaration, and go too."""
+    columns, derived = [], dict(flat.derived)
+    for column in flat.table.columns:
+        if column.shared and column.shared != AS_IS:
+            derived[column.name] = (column.name, partial(_coded, codes, column.shared))
+            columns.append(replace(column, meaning=f"{column.meaning} {_CODED}"))
+        elif column.is_shared:
+            columns.append(column)
+    return replace(flat, table=replace(flat.table, columns=tuple(columns)), derived=derived)
+
+
+def _coded(codes: Codes, shown: Shown, values: pa.Array) -> pa.Array:
+    return codes.unless(shown, flat_values(values))
+
+
+def with_indicators(flat: FlatTable, sectors: Iterable[Sector]) -> FlatTable:
+    """Add a 0/1 variable for each class of claim, flavor and youth appeal, since Stata has no lists.
+
+    The sectors' built-in classes are there even when no row has them, so that one do-file fits every run.
+    """
+    columns, derived = list(flat.table.columns), dict(flat.derived)
+    lists = [each.name for each in flat.file.schema_arrow if each.type == WORDS and each.name in flat.table.names]
+    for source in (name for name in _INDICATOR_PREFIXES if name in lists):
+        found = pc.unique(pc.list_flatten(flat.file.read([source])[source])).to_pylist()
+        usual = [name for sector in sectors for name in _classes(sector, source)]
+        for term in sorted({*usual, *found}):
+            name = f"{_INDICATOR_PREFIXES[source]}_{term}"
+            while name in flat.table.names:
+                name += "_"
+            columns.append(Column(name, YES_NO, f"1 if {source} holds {term}, else 0."))
+            derived[name] = (source, partial(_holds, term))
+    return replace(flat, table=replace(flat.table, columns=tuple(columns)), derived=derived)
+
+
+def _classes(sector: Sector, word_list: str) -> set[str]:
+    """The headings of a built-in list, such as [fruit]."""
+    path = sector.word_lists.built_in / f"{word_list}.txt"
+    text = path.read_text("utf-8") if word_list in sector.word_lists.names else ""
+    return set(re.findall(r"(?m)^\[([^\]:]+)", text)) - {IGNORE}
+
+
+def _holds(term: str, lists: pa.Array) -> pa.Array:
+    held = np.zeros(len(lists), bool)
+    held[pc.list_parent_indices(lists).filter(pc.equal(lists.flatten(), term))] = True
+    return pa.array(held, mask=lists.is_null().to_numpy(zero_copy_only=False))

@@ -1,7 +1,11 @@
-"""An Excel workbook in which text is always text."""
+"""An Excel workbook in which text is always text.
+
+XlsxWriter, which makes the coders' sheets, takes a table cell by cell, and needs five times as long for an export.
+"""
 
 from collections.abc import Iterator
 from datetime import date
+from math import ceil
 from pathlib import Path
 
 import pyarrow as pa
@@ -22,7 +26,7 @@ _CELL_TYPES = {"integer": COUNT, "number": NUMBER, "datetime": TIME, "date": pa.
 
 def write_xlsx(flat: FlatTable, path: Path) -> list[str]:
     """Rows that one sheet cannot hold go on in the next: products, products_2..."""
-    name, sheet_count = flat.table.name[:28], max(1, -(-flat.rows // SHEET_ROWS))
+    name, sheet_count = flat.table.name[:28], max(1, ceil(flat.rows / SHEET_ROWS))
     titles = [name, *(f"{name}_{n}" for n in range(2, sheet_count + 1))]
     as_text = _columns_beyond_excel(flat)
     kinds = [TEXT if c.name in as_text else _CELL_TYPES.get(type_name(c.type), c.type) for c in flat.table.columns]

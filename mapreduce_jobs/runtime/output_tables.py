@@ -1,4 +1,4 @@
-"""Turn a job's output lines into Parquet tables."""
+"""A job's output lines as Parquet tables, whose bytes do not depend on how the work was cut up."""
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -12,10 +12,9 @@ from mrjob.util import to_lines
 
 from leafly_crawler.schema.arrays import combined
 from mapreduce_jobs.runtime.engine import wire
-from mapreduce_jobs.runtime.engine.stored import Stored, store
-from mapreduce_jobs.steps.sorting import finished
+from mapreduce_jobs.runtime.engine.wire import Stored, store
 from mapreduce_jobs.steps.summaries.plan import joined
-from mapreduce_jobs.steps.tables import TABLES
+from mapreduce_jobs.steps.tables import TABLES, finished
 
 ROW_GROUP_ROWS, WRITE_BATCH_ROWS = 65_536, 8_192
 IN_RANGES = ("products", "evidence", "duplicates")  # their buckets arrive sorted; the others are small enough to sort
