@@ -1,5 +1,6 @@
-"""Crawls that release 0.1.0 left unfinished. A folder keeps its site's address, so each is served on its own port."""
+"""Crawls that a release left unfinished. A folder keeps its site's address, so each is served on its own port."""
 
+from leafly_crawler.crawl.folder import write_out
 import time
 
 import pyarrow.parquet as pq
@@ -11,9 +12,8 @@ from leafly_crawler.demo import GeneratedMarket, serve
 from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.storage.formats import FORMAT_VERSION
 from tests.crawl.harness import Command, Crawl, truth
-from tests.formats.released import released_run
+from tests.formats.released import FORMAT_2, UNFINISHED_1, released_run
 
-ARCHIVE = "format_1_unfinished.tar.xz"
 
 
 def practice_site(port):
@@ -28,14 +28,15 @@ def assert_whole(crawl):
 
 
 @pytest.mark.slow
-def test_a_killed_crawl_resumes_replays_and_is_processed(tmp_path):
-    """It has a whole menu, an incomplete one, one half read and one not begun."""
-    run = released_run("killed", tmp_path, ARCHIVE)
-    assert "1 whole, 1 incomplete" in Command("status", run.path).wait()
-    with practice_site(28431) as site:
+@pytest.mark.parametrize(("archive", "port", "whole"), [(UNFINISHED_1, 28431, 1), (FORMAT_2, 28433, 2)])
+def test_a_killed_crawl_resumes_replays_and_is_processed(tmp_path, archive, port, whole):
+    """Of four menus, two are whole or incomplete, one is half read and one is not begun."""
+    run = released_run("killed", tmp_path, archive)
+    assert f"{whole} whole, {2 - whole} incomplete" in Command("status", run.path).wait()
+    with practice_site(port) as site:
         crawl = Crawl(site, run.path)
         crawl()
-    assert not site.visits("directory") and len({visit.path.split("/")[2] for visit in site.visits("menu")}) == 3
+    assert not site.visits("directory") and len({visit.path.split("/")[2] for visit in site.visits("menu")}) == 4 - whole
     assert_whole(crawl)
     Command("replay", run.path).wait()
     assert_whole(crawl)
@@ -46,7 +47,8 @@ def test_a_killed_crawl_resumes_replays_and_is_processed(tmp_path):
 @pytest.mark.slow
 def test_shards_merge_and_the_rest_is_read(tmp_path):
     """The first is complete, and the second was stopped by Ctrl-C."""
-    released_run("shard-1", tmp_path, ARCHIVE)
+    for shard in "shard-1", "shard-2":
+        released_run(shard, tmp_path, UNFINISHED_1)
     Command("merge", tmp_path / "shard-1", tmp_path / "shard-2", "--out", tmp_path / "merged").wait(3)
     with practice_site(28432) as site:
         crawl = Crawl(site, tmp_path / "merged")
@@ -58,14 +60,39 @@ def test_shards_merge_and_the_rest_is_read(tmp_path):
 
 
 def test_a_replay_keeps_a_verdict_that_rests_on_one_answer(tmp_path):
-    run = released_run("with-a-gone-store", tmp_path, ARCHIVE)
+    run = released_run("with-a-gone-store", tmp_path, UNFINISHED_1)
     before, after = run.read_manifest(), replay(run)
     assert (after.status, after.counts) == ("complete", before.counts)
     assert after.counts.stores_gone == 1
 
 
 def test_the_sites_one_retry_after_is_still_known(tmp_path):
-    with open_ledger(released_run("killed", tmp_path, ARCHIVE)) as ledger:
+    with open_ledger(released_run("killed", tmp_path, UNFINISHED_1)) as ledger:
         assert list(ledger.waits()) == ["http://127.0.0.1:28431"]
         ledger.note(wait_until=(until := time.time() + 60))
         assert ledger.waits() == {"http://127.0.0.1:28431": until}
+
+
+def test_a_ledger_that_is_older_than_its_manifest_mends_a_lost_part(tmp_path):
+    run = released_run("crawled", tmp_path)
+    run.upgrade()
+    (part := run.parts(run.raw_products)[0]).unlink()
+    with open_ledger(run) as ledger:
+        write_out(run, ledger)
+    rows = pq.read_table(part)
+    assert rows.schema.equals(LISTINGS.arrow) and set(rows["currency"].to_pylist()) == {"USD"}
+
+
+def test_shops_from_before_totals_were_asked_for_replay_as_they_were(tmp_path):
+    run = released_run("shops", tmp_path, FORMAT_2)
+
+    def rows():
+        return run.read_raw(LISTINGS).select(["listing_id", "name", "variant", "price"]).sort_by("listing_id")
+
+    before = rows()
+    for _ in range(2):
+        manifest = replay(run)
+        assert (manifest.status, rows()) == ("complete", before)
+        witnesses = {shop.platform: shop.confirmed_by for shop in manifest.shops}
+        assert witnesses == {"shopify": None, "woocommerce": "total", "web_page": "sitemap"}
+        assert "At 1 of 3 stores: an earlier release took the shop for whole" in " ".join(manifest.warnings)
