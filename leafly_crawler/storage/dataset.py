@@ -74,10 +74,9 @@ class Dataset(Folder, ABC, Generic[M, R]):
         """Say afresh how the data were collected. The records of later commands stay, unless it has its own."""
         self.upgrade()
         entries = to_json(manifest) | {"format_version": FORMAT_VERSION}
+        not_made = {key for key in _ABSENT_UNTIL_MADE if entries.get(key) is None}
         with self._manifest_lock():
-            self._save(
-                {key: value for key, value in entries.items() if value is not None or key not in _ABSENT_UNTIL_MADE}
-            )
+            self._save({key: value for key, value in entries.items() if key not in not_made})
 
     @contextmanager
     def edit_manifest(self) -> Iterator[M]:
@@ -86,7 +85,7 @@ class Dataset(Folder, ABC, Generic[M, R]):
             manifest = self.read_manifest()
             before = to_json(manifest)
             yield manifest
-            self._save({key: value for key, value in to_json(manifest).items() if value != before.get(key)})
+            self._save({key: value for key, value in to_json(manifest).items() if value != before[key]})
 
     def upgrade(self) -> None:
         """Bring the folder up to today's format. Its tables stay as they were made. It is safe to stop and do again."""

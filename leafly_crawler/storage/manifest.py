@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime
-from typing import ClassVar, Generic, Self, TypeVar
+from typing import Any, ClassVar, Generic, Self, TypeVar
 
 import msgspec
 
@@ -21,8 +21,8 @@ def from_json(saved: Json, shape: type[T]) -> T:
     return msgspec.convert(saved | {f"{key}_": value for key, value in saved.items()}, shape)
 
 
-def to_json(record: object) -> Json:
-    return {key.removesuffix("_"): value for key, value in msgspec.to_builtins(record).items()}
+def to_json(record: Any) -> Json:
+    return {each.name.removesuffix("_"): msgspec.to_builtins(getattr(record, each.name)) for each in fields(record)}
 
 
 # What commands make from a run's rows

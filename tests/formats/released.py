@@ -10,7 +10,7 @@ Release 0.2.0 wrote format 2:
                processed with a word list and a correction, validated and exported
     subset     its rows in CAD
     panel      two months of a dated table
-    replayed   format 1's crawl after a replay, so that its tables and ledger are older than its manifest
+    migrated   format 1's crawl after a single job read it, so that its tables and ledger are older than its manifest
     killed     a crawl with two whole menus, one half read and one not begun
     shops      three practice shops, not processed
 """

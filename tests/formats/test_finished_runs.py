@@ -19,7 +19,7 @@ from tests.formats.released import FORMAT_1, FORMAT_2, released_run
 from tests.panel.support import run_command
 
 RUNS = [(name, FORMAT_1) for name in ("crawled", "imported")]
-RUNS += [(name, FORMAT_2) for name in ("crawled", "imported", "subset", "replayed")]
+RUNS += [(name, FORMAT_2) for name in ("crawled", "imported", "subset", "migrated")]
 FOLDERS = [*RUNS, ("panel", FORMAT_2)]
 
 

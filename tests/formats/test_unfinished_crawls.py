@@ -1,11 +1,11 @@
 """Crawls that a release left unfinished. A folder keeps its site's address, so each is served on its own port."""
 
-from leafly_crawler.crawl.folder import write_out
 import time
 
 import pyarrow.parquet as pq
 import pytest
 
+from leafly_crawler.crawl.folder import write_out
 from leafly_crawler.crawl.ledger import open_ledger
 from leafly_crawler.crawl.replay import replay
 from leafly_crawler.demo import GeneratedMarket, serve
@@ -13,7 +13,6 @@ from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.storage.formats import FORMAT_VERSION
 from tests.crawl.harness import Command, Crawl, truth
 from tests.formats.released import FORMAT_2, UNFINISHED_1, released_run
-
 
 
 def practice_site(port):
@@ -36,7 +35,9 @@ def test_a_killed_crawl_resumes_replays_and_is_processed(tmp_path, archive, port
     with practice_site(port) as site:
         crawl = Crawl(site, run.path)
         crawl()
-    assert not site.visits("directory") and len({visit.path.split("/")[2] for visit in site.visits("menu")}) == 4 - whole
+    assert (
+        not site.visits("directory") and len({visit.path.split("/")[2] for visit in site.visits("menu")}) == 4 - whole
+    )
     assert_whole(crawl)
     Command("replay", run.path).wait()
     assert_whole(crawl)
