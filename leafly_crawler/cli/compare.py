@@ -1,3 +1,5 @@
+"""`leafly compare`"""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -12,9 +14,8 @@ def command(
     out: Annotated[Path, typer.Option(help="The folder for changes.parquet and price_index.parquet.")],
 ) -> None:
     """List entries, exits and price changes between two runs, with a price index by form."""
-    from leafly_crawler.study.compare.changes import compare, write_comparison
-    from leafly_crawler.study.compare.summary import summary_lines
-    from leafly_crawler.study.compare.wave import open_wave
+    from leafly_crawler.study.panel.comparison import compare, comparison_lines, write_comparison
+    from leafly_crawler.study.panel.waves import open_wave
 
     runs = open_wave(old), open_wave(new)
     folder = Folder(out, "comparison")
@@ -22,5 +23,5 @@ def command(
         folder.claim()
         comparison = compare(*runs)
         paths = write_comparison(comparison, folder)
-    print(*summary_lines(*runs, comparison), sep="\n")
+    print(*comparison_lines(comparison), sep="\n")
     print(f"\nWrote {paths[0]} and {paths[1]}")

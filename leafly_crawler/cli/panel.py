@@ -37,9 +37,9 @@ def command(
 ) -> None:
     """Follow listings through many waves: presence, entries, exits, price changes and a price index."""
     from leafly_crawler.publish.report.page import write_report
-    from leafly_crawler.study.compare.wave import open_wave
-    from leafly_crawler.study.panel.build import build_panel, in_order
-    from leafly_crawler.study.panel.summary import summary_lines
+    from leafly_crawler.study.panel.overview import summary_lines
+    from leafly_crawler.study.panel.tables import build_panel
+    from leafly_crawler.study.panel.waves import in_order, open_wave
 
     _check(inputs, by, importing | processing)
     panel = Panel(out)
@@ -77,22 +77,19 @@ def _check(inputs: list[Path], by: Period | None, options: Given) -> None:
 def _from_files(
     files: list[Path], by: Period, importing: Importing, jobs: Processing, panel: Panel, drafts: Path
 ) -> None:
-    import pyarrow.parquet as pq
-
-    from leafly_crawler.study.panel.build import build_panel
-    from leafly_crawler.study.panel.dated import Cutting
+    from leafly_crawler.study.panel.periods import Periods
+    from leafly_crawler.study.panel.tables import build_panel
 
     whole = Run(drafts / "import")
     with redirect_stdout(StringIO()) as said:
         importing.read(files, whole, every_capture=True)
     # The import's advice to make a panel has been taken.
     print(*(line for line in said.getvalue().splitlines() if "leafly panel" not in line), "", sep="\n")
-    cutting, waves = Cutting(whole, by.value), []
-    for wave in cutting.waves(drafts):
+    periods, waves = Periods(whole, by.value), []
+    for wave in periods.waves(drafts):
         waves.append(wave)
         if sys.stderr.isatty():
-            print(f"Processing wave {len(waves)} of {len(cutting.periods)}", end="\r", file=sys.stderr)
+            print(f"Processing wave {len(waves)} of {len(periods.starts)}", end="\r", file=sys.stderr)
         with redirect_stdout(StringIO()):
             jobs.process(wave.run)
-    pq.write_table(cutting.rejects(waves), drafts / "rejects.parquet")
-    build_panel(waves, panel, drafts, cutting.origin())
+    build_panel(waves, panel, drafts, periods)

@@ -73,7 +73,7 @@ OBSERVATIONS = Table(
 
 UNITS = Table(
     "units",
-    "One row a listing, as it was first described, with its history.",
+    "One row a listing, as it was last described, with its history.",
     (
         _UNIT,
         *DESCRIPTION,

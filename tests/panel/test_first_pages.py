@@ -1,8 +1,8 @@
 import pytest
 
-from leafly_crawler.study.compare.changes import compare
-from leafly_crawler.study.compare.wave import open_wave
+from leafly_crawler.study.panel.comparison import compare
 from leafly_crawler.study.panel.folder import Panel
+from leafly_crawler.study.panel.waves import open_wave
 from tests.panel.support import item, panel_of, read, run_command
 from tests.support import SHARED, needs_shared
 
@@ -12,23 +12,23 @@ def panel_of_menus(folder, status, *menus):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "status", "in_panel", "in_compare"),
+    ("old", "new", "status", "expected"),
     [
-        (range(20), range(2, 22), "imported", (0, 0), (0, 0)),
-        (range(20), range(2, 22), "complete", (2, 2), (2, 2)),
-        (range(20), range(2, 23), "imported", (3, 2), (3, 2)),
-        (range(5), range(2, 7), "imported", (2, 2), (2, 2)),
-        (range(12), range(40), "imported", (0, 0), (0, 0)),
-        (range(20), range(18, 39), "imported", (0, 0), (0, 0)),
-        (range(40), range(30, 41), "imported", (1, 0), (0, 0)),
-        (range(40), range(30, 41), "complete", (1, 30), (1, 30)),
+        (range(20), range(2, 22), "imported", (0, 0)),
+        (range(20), range(2, 22), "complete", (2, 2)),
+        (range(20), range(2, 23), "imported", (3, 2)),
+        (range(5), range(2, 7), "imported", (2, 2)),
+        (range(12), range(40), "imported", (0, 0)),
+        (range(20), range(18, 39), "imported", (0, 0)),
+        (range(40), range(30, 41), "imported", (1, 0)),
+        (range(40), range(30, 41), "complete", (1, 30)),
     ],
 )
-def test_entries_and_exits_need_menus_that_do_not_look_like_pages(tmp_path, old, new, status, in_panel, in_compare):
+def test_entries_and_exits_need_menus_that_do_not_look_like_pages(tmp_path, old, new, status, expected):
     waves = read(panel_of_menus(tmp_path, status, old, new), "waves")
-    assert (waves.added.sum(), waves.removed.sum()) == in_panel
+    assert (waves.added.sum(), waves.removed.sum()) == expected
     changes = compare(open_wave(tmp_path / "w1"), open_wave(tmp_path / "w2")).changes.change.tolist()
-    assert (changes.count("added"), changes.count("removed")) == in_compare
+    assert (changes.count("added"), changes.count("removed")) == expected
 
 
 def test_a_menu_that_stays_short_gives_no_exits_later(tmp_path):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from leafly_crawler.study.panel import geks
+from leafly_crawler.study.panel import price_index
 from tests.panel.support import histories, item, panel_of, read
 
 
@@ -24,7 +24,7 @@ def market(seed, stores, items, waves, listed=0.7):
 
 def index_of(rows, waves):
     columns = (rows[name].to_numpy() for name in ("store", "series", "wave"))
-    return geks.geks(geks.Prices(*columns, np.log([rows.price])), waves)
+    return price_index.geks(price_index.Prices(*columns, np.log([rows.price])), waves)
 
 
 def textbook(rows, price="price"):
@@ -67,9 +67,9 @@ def test_clearance_sales_do_not_make_it_drift(tmp_path):
     assert index[index.form == "all"].price_index.tolist()[::3] == pytest.approx([100, 100])
 
 
-@pytest.mark.parametrize("cells", [geks.CELLS, 40])
+@pytest.mark.parametrize("cells", [price_index.CELLS, 40])
 def test_waves_with_no_listing_in_common_are_linked_through_others(monkeypatch, cells):
-    monkeypatch.setattr(geks, "CELLS", cells)
+    monkeypatch.setattr(price_index, "CELLS", cells)
     rows = market(2, stores=5, items=20, waves=6, listed=1)
     rows = rows[(rows.wave - rows.series % 4).between(0, 2)]  # each listing lasts three waves
     wide = np.log(rows.pivot(index="series", columns="wave", values="price"))
@@ -134,8 +134,3 @@ def test_the_interval_covers_the_true_index_about_95_times_in_100(stores):
 def test_too_few_stores_give_no_interval():
     found = index_of(market(4, stores=4, items=10, waves=3), 3)
     assert np.isfinite(found.level).all() and np.isnan(found.low).all()
-
-
-def test_students_t():
-    for degrees in 4, 5, 11, 400:
-        assert geks.t_975(degrees) == pytest.approx(stats.t.ppf(0.975, degrees), abs=1e-3)

@@ -1,116 +1,159 @@
-"""Follow every listing from wave to wave. Only each one's latest state is held, never the waves themselves."""
+"""Follow every listing from wave to wave. This is where an entry, an exit and a change of price are defined.
 
-from typing import NamedTuple
+A listing that is followed is a unit. Only each unit's latest state is held, never the waves themselves.
+"""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
-from leafly_crawler.study.compare.keys import (
-    SIZES,
-    TERMS,
+from leafly_crawler.study.panel.menus import KnownStores, Menus, Rejected, menus_of, within
+from leafly_crawler.study.panel.pairs import (
+    AMBIGUOUS,
     UNPRICED,
     Keys,
     Mask,
+    Pairs,
     Rows,
+    carried_on,
     changed_terms,
-    first_that_holds,
-    is_repriced,
-    taken,
+    keys_at,
+    prices_differ,
 )
-from leafly_crawler.study.compare.menus import Menus, Rejected, within
-from leafly_crawler.study.compare.pairing import AMBIGUOUS, pair
+from leafly_crawler.study.panel.price_index import PriceLog
+from leafly_crawler.study.panel.spellings import Spellings
+from leafly_crawler.study.panel.waves import Wave, WaveListings
+from mapreduce_jobs.sectors.common.countries import COUNTRY_SIGNS, Countries
 
 # What was last known of a unit. It is lost when it could not be told from its twins.
-LISTED, ABSENT, LOST = range(3)
-
+_LISTED, _ABSENT, _LOST = range(3)
 _TALLIES = ("first_wave", "last_wave", "waves_listed", "entries", "exits", "price_changes")
 
 
-class Step(NamedTuple):
-    """One wave, with a value for each unit seen so far."""
+class Outcome(NamedTuple):
+    """What one wave shows. From `row` on, there is a value for each unit seen so far."""
 
-    row: Rows  # its row of the wave, or -1
+    number: int
+    wave: Wave
+    listings: WaveListings
+    menus: Menus
+    row: Rows  # its row of the listings, or -1
     events: dict[str, Mask]  # the three presences, the three changes, and price_changed
-    reason: pa.Array
-    price_ratio: np.ndarray  # NaN where it is not like for like
+    reason: pa.Array  # why it is unobserved, or why its price is not like its last one
+    price_ratio: NDArray[np.float64]  # NaN where it is not like for like
 
 
 class History:
-    def __init__(self) -> None:
+    def __init__(self, waves: list[Wave], scratch: Path) -> None:
+        self.waves = waves
+        self._countries = Countries.among(wave.products.read(COUNTRY_SIGNS) for wave in waves)
+        self.spellings = Spellings(waves, scratch)
+        self.stores = KnownStores()
+        self.prices = PriceLog(scratch, self._countries.names, self.spellings.forms)
         self.units: Keys = {}
-        self.series = 0  # a unit's prices form one series for as long as they are like for like
-        self._wave = 0
         self._once_whole: set[int] = set()
-        self._rejected = Rejected()
+        self._once_rejected = Rejected()
 
-    def add(self, keys: Keys, menus: Menus) -> Step:
-        self._wave += 1
-        self.units = self.units or self._new_units(taken(keys, np.arange(0)))
-        found = pair(self.units, keys, self.units["state"] == LISTED)
-        known, is_new = len(found.old_is_paired), found.old_of_new < 0
-        new = taken(keys, np.flatnonzero(is_new))
-        for name, values in self._new_units(new).items():
+    def outcomes(self) -> Iterator[Outcome]:
+        """Each is made when it is asked for, and `units`, `stores` and `prices` are then as of its wave."""
+        for number, (wave, menus) in enumerate(zip(self.waves, menus_of(self.waves), strict=True), 1):
+            yield self._add(number, wave, menus)
+
+    def _add(self, number: int, wave: Wave, menus: Menus) -> Outcome:
+        listings = wave.listings()
+        keys = listings.keys | {"spelling": self.spellings.places(listings)}
+        if not self.units:
+            self.units = self._new_units(keys_at(keys, np.arange(0)), number)
+        pairs = Pairs(self.units, keys, self.units["state"] == _LISTED)
+        self.units["state"][pairs.old_is_ambiguous] = _LOST
+
+        known, is_new = len(self.units["id"]), pairs.old_of_new < 0
+        new = keys_at(keys, is_new)
+        for name, values in self._new_units(new, number).items():
             self.units[name] = np.concatenate([self.units[name], values])
-        unit = np.where(is_new, known + is_new.cumsum() - 1, found.old_of_new)
-        row = np.full(known + len(new["id"]), -1)
-        row[unit] = np.arange(len(unit))
+        unit = np.where(is_new, known + is_new.cumsum() - 1, pairs.old_of_new)  # of each row
+        row = self._of_all_units(unit, np.arange(len(unit)), -1)
+
         listed, state = row >= 0, self.units["state"]
-        state[:known][found.old_is_ambiguous] = LOST
-
-        doubts = menus.why_not_whole(self.units, "this wave")
-        doubts |= {"its row was rejected in this wave": menus.rejected.holds(self.units), AMBIGUOUS: state == LOST}
+        doubts = menus.why_unobserved(self.units) | {AMBIGUOUS: state == _LOST}
         unobserved = ~listed & np.any(list(doubts.values()), axis=0)
-        absent, added = ~listed & ~unobserved, np.zeros_like(listed)
-        was_absent = within(self._once_whole, new) & ~self._rejected.holds(new)
-        added[known:] = was_absent & ~found.new_is_ambiguous[is_new]
-        events = {"listed": listed, "absent": absent, "unobserved": unobserved, "added": added}
-        events |= {"returned": listed & (state == ABSENT), "removed": absent & (state == LISTED)}
-
-        (again,) = np.nonzero(~is_new)
-        unlike, ratio, events["price_changed"] = self._reprice(unit[again], taken(keys, again))
-        self._record(events, menus)
+        absent = ~listed & ~unobserved
+        was_absent = within(self._once_whole, new) & ~self._once_rejected.holds(new) & ~pairs.new_is_ambiguous[is_new]
+        price_changed, ratio, unlike = self._see_again(unit[~is_new], keys_at(keys, ~is_new))
+        events = {
+            "listed": listed,
+            "absent": absent,
+            "unobserved": unobserved,
+            "added": self._of_all_units(unit[is_new], was_absent, False),
+            "returned": listed & (state == _ABSENT),
+            "removed": absent & (state == _LISTED),
+            "price_changed": price_changed,
+        }
         reasons = {reason: holds & unobserved for reason, holds in doubts.items()} | unlike
-        return Step(row, events, first_that_holds(reasons), ratio)
+        outcome = Outcome(number, wave, listings, menus, row, events, first_that_holds(reasons), ratio)
+        self._record(outcome)
+        self._log_prices(outcome, self.units["series"][unit], keys)
+        return outcome
 
-    def _new_units(self, keys: Keys) -> Keys:
+    def _new_units(self, keys: Keys, wave: int) -> Keys:
         count = len(keys["id"])
         tallies = {name: np.zeros(count, np.int16) for name in _TALLIES}
-        tallies["first_wave"][:] = self._wave
-        return keys | tallies | {"state": np.full(count, LISTED, np.int8), "series": self._new_series(count)}
+        tallies["first_wave"][:] = wave
+        return keys | tallies | {"state": np.full(count, _LISTED, np.int8), "series": self.prices.new_series(count)}
 
-    def _new_series(self, count: int) -> np.ndarray:
-        self.series += count
-        return np.arange(self.series - count, self.series, dtype=np.int32)
+    def _of_all_units(self, units: Rows, values: NDArray[Any], elsewhere: object) -> NDArray[Any]:
+        spread = np.full(len(self.units["id"]), elsewhere, values.dtype)
+        spread[units] = values
+        return spread
 
-    def _reprice(self, units: Rows, new: Keys) -> tuple[dict[str, Mask], np.ndarray, Mask]:
-        """Take in the units that are seen again. Returns why a price is unlike the last, its ratio, and if it moved."""
-
-        def of_all(values: np.ndarray, elsewhere: object = False) -> np.ndarray:
-            spread = np.full(len(self.units["id"]), elsewhere, values.dtype)
-            spread[units] = values
-            return spread
-
-        old = taken(self.units, units)
+    def _see_again(self, units: Rows, new: Keys) -> tuple[Mask, NDArray[np.float64], dict[str, Mask]]:
+        """Take in these units' new keys. Returns whose price changed, its ratio to the last, and why there is none."""
+        old = keys_at(self.units, units)
         terms = changed_terms(old, new)
-        is_other, is_priced = np.any(list(terms.values()), axis=0), old["is_priced"] & new["is_priced"]
-        is_like = is_priced & ~is_other
-        ratio = np.divide(new["price"], old["price"], out=np.full(len(units), np.nan), where=is_like)
-
-        self.units["series"][units[is_other]] = self._new_series(int(is_other.sum()))
-        # What a wave leaves unstated stays as it was, so that USD, nothing, CAD is still a change.
-        new = new | {name: np.where(np.isnan(new[name]), old[name], new[name]) for name in (*SIZES, *TERMS)}
-        for name, values in (new | {"id": np.where(new["id"], new["id"], old["id"])}).items():
+        is_on_other_terms = np.any(list(terms.values()), axis=0)
+        is_priced = old["is_priced"] & new["is_priced"]
+        is_like = is_priced & ~is_on_other_terms
+        self.units["series"][units[is_on_other_terms]] = self.prices.new_series(int(is_on_other_terms.sum()))
+        for name, values in carried_on(old, new).items():
             self.units[name][units] = values
-        unlike = {reason: of_all(holds) for reason, holds in ({UNPRICED: ~is_priced} | terms).items()}
-        return unlike, of_all(ratio, np.nan), of_all(is_like & is_repriced(old, new))
+        unlike = {UNPRICED: ~is_priced} | terms
+        return (
+            self._of_all_units(units, is_like & prices_differ(old, new), False),
+            self._of_all_units(units[is_like], new["price"][is_like] / old["price"][is_like], np.nan),
+            {reason: self._of_all_units(units, holds, False) for reason, holds in unlike.items()},
+        )
 
-    def _record(self, events: dict[str, Mask], menus: Menus) -> None:
-        units = self.units
-        units["state"][events["listed"]], units["state"][events["absent"]] = LISTED, ABSENT
-        units["last_wave"][events["listed"]] = self._wave
+    def _record(self, outcome: Outcome) -> None:
+        units, events = self.units, outcome.events
+        units["state"][events["listed"]] = _LISTED
+        units["state"][events["absent"]] = _ABSENT
+        units["last_wave"][events["listed"]] = outcome.number
         units["waves_listed"] += events["listed"]
         units["entries"] += events["added"] | events["returned"]
         units["exits"] += events["removed"]
         units["price_changes"] += events["price_changed"]
-        self._once_whole |= menus.places
-        self._rejected.add(menus.rejected)
+        self.stores.add(outcome.menus, outcome.listings.rows)
+        self._once_whole |= outcome.menus.whole_places
+        self._once_rejected.add(outcome.menus.rejected)
+
+    def _log_prices(self, outcome: Outcome, series: NDArray[np.int32], keys: Keys) -> None:
+        countries = self._countries.codes(outcome.wave.products.read(COUNTRY_SIGNS))
+        prices: Keys = {
+            "series": series,
+            "store": self.stores.numbers(keys),
+            "country": countries[outcome.listings.is_kept],
+            "form": self.spellings.form_codes(keys["spelling"]),
+            "price": keys["price"],
+            "sale_price": keys["sale_price"],
+        }
+        self.prices.add(keys_at(prices, keys["is_priced"]))
+
+
+def first_that_holds(cases: dict[str, Mask]) -> pa.Array:
+    """For each row, the label of the first case that is true of it, or null."""
+    places = np.select(list(cases.values()), range(len(cases)), -1)
+    return pa.array(list(cases), pa.string()).take(pa.array(places, mask=places < 0))

@@ -1,97 +1,213 @@
-"""Gather each wave's prices, and make each country's index for all forms and for each."""
+"""The GEKS-Jevons index of each country and form, and its interval from resampling stores.
+
+A Jevons comparison of two waves is the mean log price change of the listings that both have. GEKS takes the levels
+that fit all such comparisons best, by least squares. Where every pair of waves has one, that is the textbook
+geometric mean over all link waves; where some have none, the other comparisons still connect them. With two waves,
+it is the Jevons index itself.
+
+A store's counts and sums for each pair of waves are all that a resample needs, so prices are gone through once.
+"""
 
 from collections.abc import Iterator
+from functools import reduce
+from itertools import pairwise
+from math import ceil
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
+from numpy.typing import NDArray
 
-from leafly_crawler.study.compare.keys import Keys, Rows
-from leafly_crawler.study.panel.geks import Prices, geks
-from leafly_crawler.study.panel.spellings import Spellings
-from mapreduce_jobs.sectors.common.countries import Countries
+from leafly_crawler.study.panel.pairs import Keys, Mask
+from mapreduce_jobs.sectors.common.columns import ACCESSORY
+from mapreduce_jobs.stats.intervals import FEWEST_STORES, t_quantile
 
 ALL = "all"
-LEFT_OUT = "accessory"
+REPLICATES = 500
+SEED = 1
+CELLS = 2**21  # the most numbers in one working array
+
 _KINDS = ("price_index", "sale_price_index")
 
+Numbers = NDArray[np.float64]
 
-def by_country(index: list[dict[str, Any]]) -> dict[str, list[dict[str, Any]]]:
-    """The rows of a panel's index."""
-    countries: dict[str, list[dict[str, Any]]] = {}
-    for row in index:
-        countries.setdefault(row["country"], []).append(row)
-    return countries
+
+class Prices(NamedTuple):
+    """A row for each price, sorted by store, series and wave. Every series has a price in at least two waves."""
+
+    store: NDArray[np.int32]
+    series: NDArray[np.int32]  # numbered in that order
+    wave: NDArray[np.int16]  # from 0
+    logs: Numbers  # a row for each kind of price
+
+
+class Basket(NamedTuple):
+    """The series that one index follows."""
+
+    country: str
+    form: str
+    has_series: Mask
 
 
 class PriceLog:
-    """The prices wait on disk until the waves have been gone through."""
+    """A unit's prices form one series for as long as they are like for like. They wait on disk until the last wave."""
 
-    def __init__(self, scratch: Path, countries: Countries) -> None:
-        self.countries = countries
-        self._scratch = scratch
+    def __init__(self, scratch: Path, countries: list[str], forms: list[str]) -> None:
+        self._scratch, self._countries, self._forms = scratch, countries, forms
         self._files: list[Path] = []
-        self._forms: list[str] = []
-        # Of each series.
-        self._form, self._store, self._country, self._waves = (np.empty(0, np.int32) for _ in range(4))
+        self._series = {name: np.empty(0, np.int32) for name in ("store", "country", "form", "waves")}
 
-    def add(self, listed: Keys, store: Rows, series: int, spellings: Spellings) -> None:
-        """A series stays in the form and country that it had when it was first priced."""
-        priced = {name: listed[name][listed["is_priced"]] for name in ("series", "spelling", "price", "sale_price")}
-        self._form, self._store, self._country, self._waves = (
-            np.pad(values, (0, series - len(values)))
-            for values in (self._form, self._store, self._country, self._waves)
-        )
-        is_new = self._waves[priced["series"]] == 0
-        forms = spellings.forms(priced["spelling"][is_new])
-        self._forms += sorted(set(forms.dictionary.to_pylist()) - set(self._forms))
-        self._form[priced["series"][is_new]] = pc.index_in(forms, pa.array(self._forms, pa.string())).to_numpy()
-        self._store[priced["series"]] = store[listed["is_priced"]]
-        self._country[priced["series"][is_new]] = listed["country"][listed["is_priced"]][is_new]
-        self._waves[priced["series"]] += 1
-        paid = np.where(priced["sale_price"] > 0, priced["sale_price"], priced["price"])
+    def new_series(self, count: int) -> NDArray[np.int32]:
+        first = len(self._series["waves"])
+        self._series = {name: np.append(values, np.zeros(count, np.int32)) for name, values in self._series.items()}
+        return np.arange(first, first + count, dtype=np.int32)
+
+    def add(self, wave: Keys) -> None:
+        """A series stays in the country and form that it had when it was first priced."""
+        series = wave["series"]
+        is_new = self._series["waves"][series] == 0
+        for name in "store", "country", "form":
+            self._series[name][series[is_new]] = wave[name][is_new]
+        self._series["waves"][series] += 1
+        paid = np.where(wave["sale_price"] > 0, wave["sale_price"], wave["price"])
         self._files.append(self._scratch / f"prices-{len(self._files)}.npz")
-        np.savez(self._files[-1], series=priced["series"], logs=np.log([priced["price"], paid]))
+        np.savez(self._files[-1], series=series, logs=np.log([wave["price"], paid]))
 
-    def index(self) -> Iterator[dict[str, Any]]:
-        for code in np.unique(self._country[self._waves > 0]).tolist() or [0]:
-            yield from (row | {"country": self.countries.names[code]} for row in self._index(self._country == code))
+    def baskets(self) -> Iterator[Basket]:
+        """For each country, all forms together and then each form."""
+        is_priced, forms = self._series["waves"] > 0, self._series["form"]
+        counted = sorted((form, code) for code, form in enumerate(self._forms) if form != ACCESSORY)
+        is_counted = is_priced & np.isin(forms, [code for _, code in counted])
+        for country in np.unique(self._series["country"][is_priced]).tolist() or [0]:
+            of_country = is_counted & (self._series["country"] == country)
+            yield Basket(self._countries[country], ALL, of_country)
+            for form, code in counted:
+                of_form = of_country & (forms == code)
+                if of_form.any():
+                    yield Basket(self._countries[country], form, of_form)
 
-    def _index(self, is_among: np.ndarray) -> Iterator[dict[str, Any]]:
-        forms = {form: is_among & (self._form == n) for n, form in enumerate(self._forms) if form != LEFT_OUT}
-        groups = {ALL: sum(forms.values(), np.zeros(len(self._form), bool))} | dict(sorted(forms.items()))
+    def index(self, basket: Basket) -> list[dict[str, Any]]:
+        """A row for each wave."""
+        found = geks(self.prices(basket), len(self._files))
         with np.load(self._files[0]) as first_wave:
-            first = first_wave["series"]
-        for form, is_member in groups.items():
-            if form != ALL and not self._waves[is_member].any():
-                continue
-            found = geks(self._prices(is_member & (self._waves > 1)), len(self._files))
-            if not is_member[first].any():
+            if not basket.has_series[first_wave["series"]].any():
                 found.level[:] = np.nan
-            for wave in range(len(self._files)):
-                row = {"wave": wave + 1, "form": form, "n": int(found.n[wave]), "stores": int(found.stores[wave])}
-                for suffix, figures in ("", found.level), ("_low", found.low), ("_high", found.high):
-                    for kind, figure in zip(_KINDS, figures[:, wave].round(9).tolist(), strict=True):
-                        row[kind + suffix] = None if np.isnan(figure) else figure
-                yield row
+        rows = []
+        for wave in range(len(self._files)):
+            row = {"country": basket.country, "form": basket.form, "wave": wave + 1}
+            row |= {"n": int(found.n[wave]), "stores": int(found.stores[wave])}
+            for suffix, figures in ("", found.level), ("_low", found.low), ("_high", found.high):
+                for kind, figure in zip(_KINDS, figures[:, wave].round(9).tolist(), strict=True):
+                    row[kind + suffix] = None if np.isnan(figure) else figure
+            rows.append(row)
+        return rows
 
-    def _prices(self, is_used: np.ndarray) -> Prices:
+    def prices(self, basket: Basket) -> Prices:
         """Each price goes straight to its place in the order of stores and series, so that nothing large is sorted."""
-        (used,) = np.nonzero(is_used)
-        used = used[np.argsort(self._store[used], kind="stable")]
-        counts = self._waves[used]
-        place = np.zeros(len(is_used), np.int64)
-        place[used] = counts.cumsum() - counts
-        total = int(counts.sum())
-        series = np.arange(len(used), dtype=np.int32).repeat(counts)
-        prices = Prices(self._store[used].repeat(counts), series, np.empty(total, np.int16), np.empty((2, total)))
+        is_used = basket.has_series & (self._series["waves"] > 1)
+        used = np.flatnonzero(is_used)
+        used = used[np.argsort(self._series["store"][used], kind="stable")]
+        counts = self._series["waves"][used]
+        prices = Prices(
+            store=self._series["store"][used].repeat(counts),
+            series=np.arange(len(used), dtype=np.int32).repeat(counts),
+            wave=np.empty(counts.sum(), np.int16),
+            logs=np.empty((len(_KINDS), counts.sum())),
+        )
+        next_place = np.zeros(len(is_used), np.int64)
+        next_place[used] = counts.cumsum() - counts
         for wave, path in enumerate(self._files):
             with np.load(path) as saved:
-                series = saved["series"]
-                kept = is_used[series]
-                prices.wave[place[series[kept]]] = wave
-                prices.logs[:, place[series[kept]]] = saved["logs"][:, kept]
-            place[series[kept]] += 1
+                series, logs = saved["series"], saved["logs"]
+            is_kept = is_used[series]
+            places = next_place[series[is_kept]]
+            prices.wave[places] = wave
+            prices.logs[:, places] = logs[:, is_kept]
+            next_place[series[is_kept]] += 1
         return prices
+
+
+class GeksIndex(NamedTuple):
+    """A column for each wave. The last three have a row for each kind of price, and NaN where there is no figure."""
+
+    n: NDArray[np.int64]
+    stores: NDArray[np.int64]
+    level: Numbers
+    low: Numbers
+    high: Numbers
+
+
+def geks(prices: Prices, waves: int) -> GeksIndex:
+    """The first wave is 100."""
+    bounds = np.flatnonzero(np.diff(prices.store, prepend=-1, append=-1))
+    spans = list(pairwise(bounds.tolist()))  # of each store's rows
+    stores = np.zeros(waves, np.int64)
+    for start, stop in spans:
+        stores[np.unique(prices.wave[start:stop])] += 1
+    weights = np.ones((1, len(spans)))  # the sample itself, then how often each resample drew each store
+    if len(spans) >= FEWEST_STORES:
+        drawn = np.random.default_rng(SEED).multinomial(len(spans), weights[0] / len(spans), REPLICATES)
+        weights = np.vstack([weights, drawn])
+    logs = _log_levels(prices, spans, weights, waves)
+    level, resampled = logs[0], logs[1:]
+
+    behind = np.minimum(stores, stores[0])
+    margin = np.full(level.shape, np.nan)
+    for wave in np.flatnonzero((behind >= FEWEST_STORES) & ~np.isnan(level[0])):
+        # Resampling few stores understates their spread, and the spread is itself uncertain.
+        count = int(behind[wave])
+        spread = np.nanstd(resampled[:, :, wave], axis=0) * np.sqrt(count / (count - 1))
+        margin[:, wave] = spread * t_quantile(count - 1)
+    n = np.bincount(prices.wave, minlength=waves)
+    return GeksIndex(n, stores, 100 * np.exp(level), 100 * np.exp(level - margin), 100 * np.exp(level + margin))
+
+
+def _log_levels(prices: Prices, spans: list[tuple[int, int]], weights: Numbers, waves: int) -> Numbers:
+    """By resample, kind of price and wave."""
+    samples, kinds = len(weights), len(prices.logs)
+    rises = np.zeros((samples, kinds, waves))  # each wave's comparisons with all others, added up
+    links = np.zeros((samples, waves, ceil(waves / 8)), np.uint8)  # a bit for each pair of waves that has one
+    for these in _slices(waves, CELLS // (samples * waves)):
+        sums = np.zeros((samples, 1 + kinds, these.stop - these.start, waves))
+        for stores in _slices(len(spans), CELLS // sums[0].size):
+            of_stores = [reduce(np.add, _pair_sums(prices, *span, these, waves)) for span in spans[stores]]
+            sums += np.tensordot(weights[:, stores], np.stack(of_stores), 1)
+        rises[:, :, these] = (sums[:, 1:] / np.maximum(sums[:, :1], 1)).sum(axis=-1)
+        links[:, these] = np.packbits(sums[:, 0] > 0, axis=-1)
+    return np.stack([_fitted(np.unpackbits(links[n], axis=-1, count=waves), rises[n]) for n in range(samples)])
+
+
+def _slices(length: int, most: int) -> Iterator[slice]:
+    step = max(1, most)
+    return (slice(start, min(start + step, length)) for start in range(0, length, step))
+
+
+def _pair_sums(prices: Prices, start: int, stop: int, these: slice, waves: int) -> Iterator[Numbers]:
+    """For each of `these` waves and every other: the listings in both, then their summed log change of each kind."""
+    is_first = np.diff(prices.series[start:stop], prepend=-1) != 0
+    cuts = start + np.flatnonzero(is_first)[:: CELLS // waves + 1]
+    for first, end in pairwise([*cuts.tolist(), stop]):
+        row = is_first[first - start : end - start].cumsum() - 1  # one for each series
+        wave = prices.wave[first:end]
+        dense = np.zeros((1 + len(prices.logs), row[-1] + 1, waves))
+        dense[0, row, wave] = 1
+        dense[1:, row, wave] = prices.logs[:, first:end]
+        sums = dense[:, :, these].swapaxes(1, 2) @ dense[0]
+        sums[1:] -= dense[0, :, these].T @ dense[1:]
+        yield sums
+
+
+def _fitted(links: NDArray[np.uint8], rises: Numbers) -> Numbers:
+    """The least-squares levels of the waves that some chain of comparisons links to the first."""
+    if links.all():
+        return np.asarray((rises - rises[:, :1]) / len(links))
+    reached = frontier = np.arange(len(links)) == 0
+    while frontier.any():
+        frontier = links[frontier].any(axis=0) & ~reached
+        reached = reached | frontier
+    free = np.flatnonzero(reached)[1:]
+    laplacian = np.diag(links.sum(axis=1, dtype=float)) - links
+    levels = np.full(rises.shape, np.nan)
+    levels[:, 0] = 0
+    levels[:, free] = np.linalg.solve(laplacian[np.ix_(free, free)], rises[:, free].T).T
+    return levels

@@ -15,18 +15,19 @@ from numpy.typing import NDArray
 from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.schema.columns import TEXT
 from leafly_crawler.schema.panel import DESCRIPTION
-from leafly_crawler.study.compare.keys import Rows, hashed, mixed
-from leafly_crawler.study.compare.wave import Listings, Wave
+from leafly_crawler.study.panel.pairs import Rows, hashed, mixed
+from leafly_crawler.study.panel.waves import Wave, WaveListings
 from mapreduce_jobs.steps.matching.blocks import block_keys
 from mapreduce_jobs.steps.matching.products import add_product_ids
 from mapreduce_jobs.steps.products import PRODUCTS
 from mapreduce_jobs.steps.summaries.observations import analysis_form
 
 BUCKET_ROWS = 400_000
-MOST_BUCKETS = 100  # each is an open file
+_MOST_BUCKETS = 100  # each is an open file
 
 _NAMES = [*(column.name for column in DESCRIPTION), "product_id"]
 _REPEATING = ("dispensary_id", "dispensary_name", "city", "state", "brand", "size", "sector", "form")
+_EMPTY = PRODUCTS.arrow.append(pa.field("spelling", pa.uint64())).empty_table()
 
 
 class Spellings:
@@ -36,21 +37,21 @@ class Spellings:
         del described
         self._keys = pd.Index(rows["spelling"].to_numpy())
         self._rows = rows.select(_NAMES).unify_dictionaries().combine_chunks()
+        self._forms = self._rows["form"].combine_chunks()
+        self.forms: list[str] = self._forms.dictionary.to_pylist()
 
-    def places(self, listings: Listings) -> Rows:
+    def places(self, listings: WaveListings) -> Rows:
         return np.asarray(self._keys.get_indexer(pd.Index(_spelling(listings))))
 
     def describe(self, places: Rows) -> dict[str, pa.ChunkedArray]:
         return {name: self._rows[name].take(places).cast(TEXT) for name in _NAMES}
 
-    def forms(self, places: Rows) -> pa.DictionaryArray:
-        return self._rows["form"].take(places).combine_chunks()
+    def form_codes(self, places: Rows) -> NDArray[np.int32]:
+        """Places in `forms`."""
+        return np.asarray(self._forms.indices.take(places))
 
 
-_EMPTY = PRODUCTS.arrow.append(pa.field("spelling", pa.uint64())).empty_table()
-
-
-def _spelling(listings: Listings) -> NDArray[np.uint64]:
+def _spelling(listings: WaveListings) -> NDArray[np.uint64]:
     """Leaves out what was read from a description, so that a listing whose own words stay keeps its product."""
     rows = with_columns(listings.rows, {"form": analysis_form(listings.rows)})
     return mixed(listings.keys["words"], hashed(*(rows[column.name] for column in DESCRIPTION)))
@@ -59,7 +60,7 @@ def _spelling(listings: Listings) -> NDArray[np.uint64]:
 def _new_spellings(waves: list[Wave], scratch: Path) -> Iterator[pa.Table]:
     """The first row of each spelling, in buckets that keep a block of the matching together."""
     rows_in = sum(wave.products.rows for wave in waves)
-    paths = [scratch / f"spellings-{n}.arrow" for n in range(min(rows_in // BUCKET_ROWS + 1, MOST_BUCKETS))]
+    paths = [scratch / f"spellings-{n}.arrow" for n in range(min(rows_in // BUCKET_ROWS + 1, _MOST_BUCKETS))]
     seen = np.empty(0, np.uint64)
     with ExitStack() as stack:
         files = [stack.enter_context(pa.OSFile(str(path), "wb")) for path in paths]

@@ -10,7 +10,8 @@ from leafly_crawler.publish.report.numbers import count, counted, span
 from leafly_crawler.publish.report.panel.changes import Changes
 from leafly_crawler.publish.report.parts import Behind, Cell, Figure, Headline, Row
 from leafly_crawler.publish.report.wording import label, plain
-from leafly_crawler.study.panel.price_index import ALL, by_country
+from leafly_crawler.study.panel.overview import by_country
+from leafly_crawler.study.panel.price_index import ALL
 from mapreduce_jobs.sectors.common.countries import TOGETHER, in_country
 
 Record = dict[str, Any]

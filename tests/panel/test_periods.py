@@ -10,7 +10,7 @@ from tests.support import SHARED, needs_shared
 
 def panel_of_table(tmp_path, text, *options, by="day"):
     (tmp_path / "menus.csv").write_text(text)
-    run_command("panel", tmp_path / "menus.csv", "--by", by, "--out", tmp_path / "out", *options)
+    run_command("panel", tmp_path / "menus.csv", "--by", by, "--out", tmp_path / "out", "--runner=inline", *options)
     return Panel(tmp_path / "out")
 
 

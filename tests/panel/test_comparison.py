@@ -1,30 +1,28 @@
+import random
+
+import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.schema.changes import CHANGES
-from leafly_crawler.study.compare.changes import compare
-from leafly_crawler.study.compare.wave import open_wave
-from tests.panel.support import run_command, wave_run
-from tests.report.support import finished_run, store
-from tests.support import SUBSET, leafly
+from leafly_crawler.schema.changes import CHANGES, PRICE_INDEX
+from leafly_crawler.study.panel.comparison import compare
+from leafly_crawler.study.panel.waves import open_wave
+from tests.panel.support import item, panel_of, read, row, run_command, untidy_waves, wave_run
+from tests.support import SUBSET
+
+WHOLE = {"a": "complete"}
 
 
-def item(number, price, at="a", **facts):
-    ids = {"dispensary_id": at, "menu_item_id": str(number), "variant_id": f"v{number}", "listing_id": f"{at}-{number}"}
-    return ids | {"name": f"Item {number}", "form": "flower", "price": price} | facts
+def compared(tmp_path, old, new, old_menus=WHOLE, new_menus=WHOLE, **new_run):
+    old = wave_run(tmp_path / "old", 1, old, old_menus)
+    new = wave_run(tmp_path / "new", 2, new, new_menus, **new_run)
+    return compare(open_wave(old), open_wave(new))
 
 
-def row(name, price, **facts):
-    """As imported from a table with no ids."""
-    return {"listing_id": f"{name}-{price}-{facts}", "name": name, "form": "flower", "price": price} | facts
-
-
-def compared(tmp_path, old, new, old_stores=None, new_stores=None, **new_run):
-    old = finished_run(tmp_path / "old", old, [store("a")] if old_stores is None else old_stores)
-    new = finished_run(tmp_path / "new", new, [store("a")] if new_stores is None else new_stores, **new_run)
-    return compare(open_wave(old.path), open_wave(new.path))
+def without_stores(products):
+    return [product | {"dispensary_id": None} for product in products]
 
 
 def changes(comparison):
@@ -45,13 +43,51 @@ def test_entries_exits_and_price_changes(tmp_path):
 
 
 @pytest.mark.parametrize("status", ["incomplete", "failed", "pending", "gone", "no_menu", None])
-@pytest.mark.parametrize("side", ["old", "new"])
-def test_a_store_that_is_not_whole_in_either_run_has_no_entries_or_exits(tmp_path, status, side):
-    stores = {f"{side}_stores": [store("a", status)] if status else []}
-    result = compared(tmp_path, [item(1, 10.0), item(2, 10.0)], [item(2, 11.0), item(3, 10.0)], **stores)
-    assert changes(result) == [["Item 1", "unobserved"], ["Item 2", "price_changed"], ["Item 3", "unobserved"]]
-    assert f"in the {side} run" in result.changes.reason[0]
-    assert result.stores_whole_in_both == 0
+@pytest.mark.parametrize(
+    ("side", "leaver", "newcomer"), [("old", "removed", "unobserved"), ("new", "unobserved", "added")]
+)
+def test_what_a_menu_that_is_not_whole_lacks_is_no_entry_or_exit(tmp_path, status, side, leaver, newcomer):
+    menus = {f"{side}_menus": {"a": status} if status else {}}
+    result = compared(tmp_path, [item(1, 10.0), item(2, 10.0)], [item(2, 11.0), item(3, 10.0)], **menus)
+    assert changes(result) == [["Item 1", leaver], ["Item 2", "price_changed"], ["Item 3", newcomer]]
+    (reason,) = result.changes.reason.dropna()
+    assert f"in the {side} run" in reason
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_it_agrees_with_the_panel_of_the_same_runs(tmp_path, seed):
+    panel = panel_of(tmp_path, *untidy_waves(random.Random(seed), 2))
+    result = compare(open_wave(tmp_path / "w1"), open_wave(tmp_path / "w2"))
+    found = result.changes
+    seen = read(panel, "observations")
+    rows = seen[seen.wave == 2].merge(seen[seen.wave == 1], "left", "unit_id", suffixes=("", "_old"))
+
+    def listings(rows, *columns):
+        return sorted(rows[list(columns)].astype(object).fillna("").astype(str).values.tolist())
+
+    is_first_sighting = rows.wave_old.isna() & rows.change.isna()
+    expected = {
+        "added": rows.change == "added",
+        "removed": rows.change == "removed",
+        "price_changed": rows.price_changed.eq(True),
+        "unobserved": (rows.presence == "unobserved") | is_first_sighting,
+    }
+    alike = "product_id", "form", "price_change_percent"
+    for change, holds in expected.items():
+        assert holds.any()
+        in_panel = listings(rows[holds], "listing_id_old", "listing_id", *alike)
+        assert listings(found[found.change == change], "old_listing_id", "new_listing_id", *alike) == in_panel
+    assert found.reason.notna().equals(found.change.isin(["unobserved", "not_comparable"]))
+    assert len(found) + result.unchanged == len(read(panel, "units"))
+
+    columns = ["country", "form", "n", "stores", "price_index", "sale_price_index"]
+    index = read(panel, "price_index").query("wave == 2 and n > 0")
+    assert listings(result.price_index, *columns) == listings(index, *columns)
+    counted = rows[rows.form_old != "accessory"].price_change_percent.dropna()
+    overall = result.price_index.query("form == 'all'")
+    assert overall[["n", "n_up", "n_down"]].sum().tolist() == [len(counted), sum(counted > 0), sum(counted < 0)]
+    pooled = np.average(np.log(overall.price_index / 100), weights=overall.n)
+    assert pooled == pytest.approx(np.log1p(counted / 100).mean(), abs=1e-7)
 
 
 def test_a_rejected_row_is_not_an_exit(tmp_path):
@@ -83,42 +119,57 @@ def test_the_index_is_a_geometric_mean_of_like_for_like_prices(tmp_path):
 def test_rows_without_ids_are_paired_by_store_name_and_size(tmp_path):
     old = [row("Haze", 10.0, size="1g"), row("Haze", 30.0, size="3.5g"), row("Kush", 9.0)]
     new = [row("HAZE", 10.0, size="1g"), row("Haze", 33.0, size="3.5g"), row("Diesel", 9.0)]
-    result = compared(tmp_path, old, new, [], [])
+    result = compared(tmp_path, without_stores(old), without_stores(new), {}, {})
     assert changes(result) == [["Diesel", "added"], ["Haze", "price_changed"], ["Kush", "removed"]]
 
 
 def test_row_numbers_used_as_ids_make_no_false_price_change(tmp_path):
     old = [row("Haze", 10.0, listing_id="1"), row("Kush", 20.0, listing_id="2")]
     new = [row("Kush", 20.0, listing_id="1"), row("Haze", 10.0, listing_id="2")]
-    assert compared(tmp_path, old, new, [], []).unchanged == 2
+    assert compared(tmp_path, without_stores(old), without_stores(new), {}, {}).unchanged == 2
 
 
 def test_twins_are_paired_only_where_there_is_no_doubt(tmp_path):
     old = [row("Haze", 10.0), row("Haze", 20.0), row("Kush", 1.0), row("Kush", 2.0)]
     new = [row("Haze", 10.0), row("Haze", 21.0), row("Kush", 3.0), row("Kush", 4.0)]
-    assert changes(compared(tmp_path, old, new, [], [])) == [["Haze", "price_changed"]] + [["Kush", "unobserved"]] * 4
+    assert (
+        changes(compared(tmp_path, without_stores(old), without_stores(new), {}, {}))
+        == [["Haze", "price_changed"]] + [["Kush", "unobserved"]] * 4
+    )
 
 
 def test_two_empty_runs(tmp_path):
-    result = compared(tmp_path, [], [], [], [])
+    result = compared(tmp_path, [], [], {}, {})
     assert result.changes.empty and result.price_index.empty
 
 
-def test_the_command_writes_its_tables_and_says_that_a_run_is_partial(tmp_path):
-    old = finished_run(tmp_path / "old", [item(1, 10.0), item(2, 10.0, at="b")], [store("a"), store("b")])
-    new = finished_run(tmp_path / "new", [item(1, 11.0)], [store("a"), store("b", "failed")], status="partial")
-    printed = leafly("compare", old.path, new.path, "--out", tmp_path / "out").stdout
+def test_a_price_on_other_terms_is_listed_and_is_no_change_of_price(tmp_path):
+    old = [item(1, net_g=3.5), item(2, net_g=3.5), item(3), item(4, None)]
+    new = [item(1, net_g=3.0), item(2, 20.0, net_g=7.0), item(3, None), item(4, None)]
+    result = compared(tmp_path, old, new)
+    assert changes(result) == [[f"Item {number}", "not_comparable"] for number in (1, 2, 3)]
+    assert result.changes.reason.tolist() == ["the size changed"] * 2 + ["a price is missing or a placeholder"]
+    assert result.unchanged == 1
+
+
+def test_the_command_writes_its_tables_and_says_that_a_run_is_partial(tmp_path, capsys):
+    old = wave_run(tmp_path / "old", 1, [item(1, 10.0), item(2, 10.0, at="b")])
+    new = wave_run(tmp_path / "new", 2, [item(1, 11.0)], {"a": "complete", "b": "failed"}, status="partial")
+    run_command("compare", old, new, "--out", tmp_path / "out")
+    printed = capsys.readouterr().out
+    assert "Stores with listings: 2. Whole in both runs: 1." in printed
     assert "This run is partial" in printed
     assert "1: the store's menu_status is failed in the new run" in printed
     assert "110.0" in printed
     assert pq.read_schema(tmp_path / "out/changes.parquet") == CHANGES.arrow
+    assert pq.read_schema(tmp_path / "out/price_index.parquet") == PRICE_INDEX.arrow
     assert pd.read_parquet(tmp_path / "out/changes.parquet").change.tolist() == ["price_changed", "unobserved"]
 
 
 def test_two_imported_files(tmp_path):
     for name, rows in ("old", "A,Haze 1g,10\nA,Kush 1g,10\nB,Haze 1g,9\n"), ("new", "A,Haze 1g,12\nA,Mint 1g,10\n"):
         (tmp_path / f"{name}.csv").write_text("Store,Name,Price\n" + rows)
-        run_command("process", tmp_path / f"{name}.csv", "--out", tmp_path / name)
+        run_command("process", tmp_path / f"{name}.csv", "--out", tmp_path / name, "--runner=inline")
     run_command("compare", tmp_path / "old", tmp_path / "new", "--out", tmp_path / "out")
     found = pd.read_parquet(tmp_path / "out/changes.parquet")
     assert sorted(found[["dispensary_id", "name", "change"]].values.tolist()) == [
@@ -130,7 +181,8 @@ def test_two_imported_files(tmp_path):
 
 
 def test_a_folder_that_is_no_run_is_refused(tmp_path):
-    assert "not a run's folder" in leafly("compare", tmp_path, tmp_path, "--out", tmp_path / "out", expect=2).stderr
+    with pytest.raises(InputError, match="not a run's folder"):
+        run_command("compare", tmp_path, tmp_path, "--out", tmp_path / "out")
     assert not (tmp_path / "out").exists()
 
 
@@ -164,7 +216,7 @@ def test_a_table_keeps_its_own_menu_status_and_each_listings_latest_row(tmp_path
     }
     for name, rows in tables.items():
         (tmp_path / f"{name}.csv").write_text(header + rows)
-        run_command("process", tmp_path / f"{name}.csv", "--out", tmp_path / name)
+        run_command("process", tmp_path / f"{name}.csv", "--out", tmp_path / name, "--runner=inline")
     result = compare(open_wave(tmp_path / "old"), open_wave(tmp_path / "new"))
     assert changes(result) == [["Haze", "price_changed"], ["Kush", "unobserved"]]
     assert result.changes.price_change_percent.dropna().tolist() == [20]
