@@ -1,5 +1,6 @@
 """`leafly validate`"""
 
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated
 
@@ -7,7 +8,9 @@ import typer
 
 from leafly_crawler.errors import InputError, quoted
 from leafly_crawler.provenance import cautions
+from leafly_crawler.storage.manifest import ValidationRecord
 from leafly_crawler.storage.run import Run
+from leafly_crawler.study.statements import as_percent, out_of_date
 
 DEFAULT_N, DEFAULT_SEED = 400, 1
 Paths = list[Path] | None
@@ -38,8 +41,8 @@ def command(
 
 
 def _draw(run: Run, n: int, seed: int, coders: list[str], out: Path) -> None:
-    from leafly_crawler.study.validate.listings import Listings
-    from leafly_crawler.study.validate.sheets import coder_names, write_sheets
+    from leafly_crawler.study.validation.blank_sheets import coder_names, write_sheets
+    from leafly_crawler.study.validation.listings import Listings
 
     listings = Listings(run)
     design, sheets = write_sheets(listings, n, seed, coder_names(coders), out)
@@ -55,15 +58,36 @@ def _draw(run: Run, n: int, seed: int, coders: list[str], out: Path) -> None:
 
 
 def _score(run: Run, files: list[Path], out: Path | None, encoding: str) -> None:
-    from leafly_crawler.study.validate.scoring import score
-    from leafly_crawler.study.validate.summary import score_lines
+    from leafly_crawler.study.validation.scores import score
 
     record, notes, disagreements = score(run, files, out, encoding)
-    print(*score_lines(record, notes), *cautions(run.read_manifest()), sep="\n")
-    print(f"Wrote {', '.join(record.tables)} in {run.tables}")
-    if older := [str(path) for path in (run.report, run.exports) if path.exists()]:
-        print(f"Made before this, and now out of date: {', '.join(older)}")
+    print(*_score_lines(record, notes), *cautions(run.read_manifest()), sep="\n")
+    print(f"Wrote {', '.join(record.tables)} in {run.tables}", *out_of_date(run), sep="\n")
     if disagreements:
         print(f"Disagreements ({record.disagreements:,}): {disagreements}")
         print("Fill its settled column and add it after --coded. To put the settled values in the run:")
         print(f"  leafly process {quoted(run.path)} --corrections {quoted(disagreements)}")
+
+
+def _score_lines(record: ValidationRecord, notes: list[str]) -> Iterator[str]:
+    coders = ", ".join(f"{who} ({count:,})" for who, count in record.coders.items())
+    yield f"Coded: {record.listings:,} of the run's {record.population:,} listings, by {coders}."
+    yield from notes
+    table = [["field", "values", "precision (95% interval)", "recall (95% interval)", "agreement", "kappa"]]
+    for name, row in record.fields.items():
+        shares = (row.agreement, ".1%"), (row.kappa, ".2f")
+        agreement = ["-" if share is None else format(share, spec) for share, spec in shares]
+        table.append(
+            [name, f"{row.by_coders:,.0f}", as_percent(row, "precision"), as_percent(row, "recall"), *agreement]
+        )
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    yield ""
+    yield from ("  ".join(map(str.ljust, cells, widths)).rstrip() for cells in table)
+    yield ""
+    if not record.listings_coded_twice:
+        yield "No listing was coded by two coders, so there is no agreement to measure."
+    if record.tied:
+        yield f"Answers on which the coders are tied: {record.tied:,}. Until they are settled, each counts equally."
+    if corrected := record.corrected_listings:
+        yield f"Listings that have corrections: {corrected:,}. The rules' own values were scored."
+    yield from record.cautions

@@ -2,8 +2,8 @@ import pytest
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.run import Run
-from leafly_crawler.study.corrections.record import corrections_sentence
-from leafly_crawler.study.validate.listings import Listings
+from leafly_crawler.study.statements import corrections_sentence
+from leafly_crawler.study.validation.listings import Listings
 from tests.formats.released import released_run
 from tests.panel.support import run_command
 from tests.validate.support import copy_of, files_of, make_run, menu_rows, products, table, write_csv

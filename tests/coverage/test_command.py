@@ -8,8 +8,8 @@ import openpyxl
 import pytest
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.study.coverage.record import coverage_sentence
-from leafly_crawler.study.coverage.standing import is_active, is_store
+from leafly_crawler.study.coverage.licences import is_active, is_store
+from leafly_crawler.study.statements import coverage_sentence
 from tests.coverage.support import call, processed, rows_of
 from tests.formats.released import released_run
 from tests.support import SHARED, needs_shared

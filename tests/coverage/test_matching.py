@@ -4,10 +4,8 @@ import random
 
 import pytest
 
-from leafly_crawler.study.coverage.addresses import Likeness, Town, read_street, split_town
-from leafly_crawler.study.coverage.matching import Matching, premises
-from leafly_crawler.study.coverage.names import read_names
-from leafly_crawler.study.coverage.sites import make_site
+from leafly_crawler.study.coverage.matching import Matching, Side
+from leafly_crawler.study.coverage.sites import Likeness, Town, make_site, read_names, read_street, split_town
 
 HERE = (39.50123, -119.80123)
 
@@ -142,7 +140,7 @@ def test_the_shop_of_an_expired_licence_is_not_taken_for_the_next_tenant():
 def test_each_listing_of_a_shop_gets_the_licence_of_its_market():
     licences = [site("TQ Med", "1 Elm St", market="Medical"), site("Sage", "1 Elm St", market="Adult-Use")]
     stores = [site("Juniper", "1 Elm St", market=market) for market in ("recreational", "medical")]
-    assert premises(licences) == [0, 0]
+    assert Side(licences).premises == [0, 0]
     assert pairs(stores, licences) == [(0, 1, "address"), (1, 0, "address")]
 
 

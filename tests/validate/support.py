@@ -8,8 +8,8 @@ import pandas as pd
 import pyarrow.parquet as pq
 
 from leafly_crawler.storage.run import Run
-from leafly_crawler.study.validate.answers import as_typed
-from leafly_crawler.study.validate.fields import coded_names
+from leafly_crawler.study.validation.answers import as_typed
+from leafly_crawler.study.validation.codebook import coded_names
 from tests.panel.support import run_command
 
 KINDS = {

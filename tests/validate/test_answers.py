@@ -2,10 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from leafly_crawler.storage.cell_text import Figure
-from leafly_crawler.study.validate.amounts import Unreadable
-from leafly_crawler.study.validate.answers import Silence, as_typed, read_answer
-from leafly_crawler.study.validate.fields import Codebook, coded_names, column_named
+from leafly_crawler.study.validation.answers import Silence, UnreadableAnswer, as_typed, read_answer
+from leafly_crawler.study.validation.codebook import Codebook, coded_names, column_named
+from leafly_crawler.tabular.cells import StoredNumber
 from mapreduce_jobs.sectors.common.coding import coding_of
 from mapreduce_jobs.sectors.known import SECTORS
 
@@ -24,8 +23,8 @@ def read(name, text, sector=None):
         ("net_g", 0.5, [".5", "5e-01", "０.５", ",5g", "500 mg"]),
         ("thc_pct", 24, ["24%", "24 %", "THC: 24%", "24,0", "24% thc"]),
         ("thc_mg_package", 1000, ["1,000", "1,000mg", "1 000 mg", "1g", "1000mg THC", "1.000,0", "1,000.00"]),
-        ("thc_mg_piece", 3.333, ["3.333", Figure("3.333")]),
-        ("thc_mg_piece", 2.5, [Figure("2.500"), "2,5mg"]),
+        ("thc_mg_piece", 3.333, ["3.333", StoredNumber("3.333")]),
+        ("thc_mg_piece", 2.5, [StoredNumber("2.500"), "2,5mg"]),
         ("pack_count", 10, ["10pk", "10-pack", "10.0", "10 pieces"]),
         ("puffs", 15000, ["15K", "15,000 puffs", "15.000", "15k puffs"]),
         ("form", "preroll", ["Pre-roll", "PRE ROLLS", "joint"]),
@@ -64,7 +63,7 @@ def test_cells_are_read_as_people_type_them(name, value, texts):
 )
 def test_a_cell_with_no_reading_or_two_is_not_guessed(name, texts):
     for text in texts:
-        with pytest.raises(Unreadable):
+        with pytest.raises(UnreadableAnswer):
             pytest.fail(f"{text} was read as {read(name, text)}")
 
 
@@ -72,7 +71,7 @@ def test_a_cell_with_no_reading_or_two_is_not_guessed(name, texts):
 def test_what_is_read_can_be_written_and_read_back(name, text):
     try:
         value = read(name, text)
-    except Unreadable:
+    except UnreadableAnswer:
         return
     assert isinstance(value, Silence) or read(name, as_typed(value)) == pytest.approx(value)
 

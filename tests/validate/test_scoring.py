@@ -4,7 +4,7 @@ import openpyxl
 import pytest
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.study.validate.record import validation_sentence
+from leafly_crawler.study.statements import validation_sentence
 from tests.panel.support import run_command
 from tests.validate.support import as_the_rules, changed, draw, files_of, products, score, sheet_rows, table, write_csv
 

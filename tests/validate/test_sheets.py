@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.study.validate.design import allocate
-from leafly_crawler.study.validate.fields import coded_names
+from leafly_crawler.study.validation.codebook import coded_names
+from leafly_crawler.study.validation.sample import allocate
 from tests.formats.released import released_run
 from tests.validate.support import as_the_rules, draw, files_of, make_run, menu_rows, products, score, write_csv
 

@@ -6,8 +6,8 @@ import statsmodels.api as sm
 from scipy import stats
 from statsmodels.stats import inter_rater
 
-from leafly_crawler.study.validate.design import allocate
-from leafly_crawler.study.validate.statistics import agreement, ratio_variance, weighted_ratio, wilson
+from leafly_crawler.study.validation.sample import allocate
+from leafly_crawler.study.validation.statistics import agreement, ratio_variance, weighted_ratio, with_interval
 
 
 def rated(random, n, coders, care, shares=(0.6, 0.3, 0.1)):
@@ -18,7 +18,7 @@ def rated(random, n, coders, care, shares=(0.6, 0.3, 0.1)):
 @pytest.mark.parametrize(("right", "n"), [(0, 1), (1, 1), (0, 30), (1, 30), (17, 30), (29, 30), (400, 400)])
 def test_the_interval_of_an_unweighted_sample_is_scipys(right, n):
     expected = stats.binomtest(right, n).proportion_ci(method="wilsoncc")
-    assert wilson(right / n, n)[1:] == pytest.approx(tuple(expected))
+    assert with_interval(right / n, n)[1:] == pytest.approx(tuple(expected))
     ones = np.ones(n)
     estimate = weighted_ratio(1.0 * (np.arange(n) < right), ones, 7 * ones, np.zeros(n, int))
     assert estimate == pytest.approx((right / n, *expected), abs=0.005)

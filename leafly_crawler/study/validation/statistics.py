@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from itertools import combinations
-from math import sqrt
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-Z = NormalDist().inv_cdf(0.975)
+from mapreduce_jobs.stats.intervals import wilson
+
 Numbers = NDArray[np.float64]
 
 
@@ -20,14 +19,12 @@ class Estimate(NamedTuple):
     high: float
 
 
-def wilson(share: float, n: float) -> Estimate:
-    """With the continuity correction, without which it covers too seldom near 100%. `n` need not be whole."""
-
-    def end(edge: float, sign: int) -> float:
-        return (edge + Z**2 / (2 * n) + sign * Z * sqrt(edge * (1 - edge) / n + (Z / (2 * n)) ** 2)) / (1 + Z**2 / n)
-
+def with_interval(share: float, n: float) -> Estimate:
+    """Wilson's, with the continuity correction, without which it covers too seldom near 100%."""
     below, above = share - 0.5 / n, share + 0.5 / n
-    return Estimate(share, end(below, -1) if below > 0 else 0.0, end(above, 1) if above < 1 else 1.0)
+    low = wilson(below, n)[0] if below > 0 else 0
+    high = wilson(above, n)[1] if above < 1 else 1
+    return Estimate(share, float(low), float(high))
 
 
 def ratio_variance(right: Numbers, given: Numbers, weights: Numbers, strata: NDArray[np.int64]) -> float:
@@ -40,14 +37,16 @@ def ratio_variance(right: Numbers, given: Numbers, weights: Numbers, strata: NDA
 
 def weighted_ratio(right: Numbers, given: Numbers, weights: Numbers, strata: NDArray[np.int64]) -> Estimate | None:
     """The share of values that are right, from each listing's counts of them. None if there is no value."""
-    if not (total := weights @ given):
+    total = weights @ given
+    if not total:
         return None
     share = min(1.0, float(weights @ right / total))
     # The variance is 0 where no error was seen, so the effective size never exceeds what the weights allow (Kish).
     n = float(total**2 / ((weights * given) ** 2).sum())
-    if 0 < share < 1 and (variance := ratio_variance(right, given, weights, strata)) > 1e-15:
+    variance = ratio_variance(right, given, weights, strata)
+    if 0 < share < 1 and variance > 1e-15:
         n = min(n, share * (1 - share) / variance)
-    return wilson(share, n)
+    return with_interval(share, n)
 
 
 def agreement(answers: Sequence[Sequence[Hashable]]) -> tuple[Estimate, Estimate | None]:
@@ -57,10 +56,13 @@ def agreement(answers: Sequence[Sequence[Hashable]]) -> tuple[Estimate, Estimate
     """
     n, coders = len(answers), len(answers[0])
     pairs = [one == other for row in answers for one, other in combinations(row, 2)]
-    observed = wilson(sum(pairs) / len(pairs), n)
+    observed = with_interval(sum(pairs) / len(pairs), n)
     if coders == 2:
         first, second = (Counter(column) for column in zip(*answers, strict=True))
         chance = sum(count * second[answer] for answer, count in first.items()) / n**2
     else:
-        chance = sum(count**2 for count in Counter(a for row in answers for a in row).values()) / (n * coders) ** 2
-    return observed, Estimate(*(max(-1.0, (each - chance) / (1 - chance)) for each in observed)) if chance < 1 else None
+        pooled = Counter(answer for row in answers for answer in row)
+        chance = sum(count**2 for count in pooled.values()) / (n * coders) ** 2
+    if chance >= 1:
+        return observed, None
+    return observed, Estimate(*(max(-1.0, (each - chance) / (1 - chance)) for each in observed))

@@ -1,9 +1,9 @@
-"""Draw a stratified sample of a run's listings, and keep its design in the run, out of the coders' sight."""
+"""A stratified sample of a run's listings: how it is drawn, kept out of the coders' sight, and weighted."""
 
 import json
 import re
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from hashlib import blake2b
 from heapq import nsmallest
@@ -12,8 +12,8 @@ from pathlib import Path
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.run import Run
-from leafly_crawler.study.validate.fields import FORM, ID, SECTOR
-from leafly_crawler.study.validate.listings import MARK, Listings
+from leafly_crawler.study.validation.codebook import FORM, ID, SECTOR
+from leafly_crawler.study.validation.listings import MARK, Listing, Listings
 
 FEWEST = 2  # from a stratum, so that it has a variance
 REST = "small strata"
@@ -31,7 +31,8 @@ class Design:
     def items(self) -> dict[str, str]:
         """The listing of each label on the sheets. A label outlives an id that a spreadsheet turns into a date."""
         n = len(self.strata)
-        return {f"n{n}-seed{self.seed}-{at:0{len(str(n))}}": key for at, key in enumerate(self.strata, 1)}
+        digits = len(str(n))
+        return {f"n{n}-seed{self.seed}-{at:0{digits}}": key for at, key in enumerate(self.strata, 1)}
 
 
 def draw(listings: Listings, n: int, seed: int) -> Design:
@@ -57,8 +58,10 @@ def draw(listings: Listings, n: int, seed: int) -> Design:
 def allocate(sizes: Mapping[str, int], n: int) -> dict[str, int]:
     """In proportion to the square root of each size: small forms get enough rows, and weights stay moderate."""
     shares = {stratum: min(size, FEWEST, n) for stratum, size in sizes.items()}
-    while sum(shares.values()) < n and (open_ := [name for name in sizes if shares[name] < sizes[name]]):
-        shares[max(open_, key=lambda name: sqrt(sizes[name]) / (shares[name] + 0.5))] += 1
+    for _ in range(min(n, sum(sizes.values())) - sum(shares.values())):
+        with_room = [name for name in sizes if shares[name] < sizes[name]]
+        furthest_behind = max(with_room, key=lambda name: sqrt(sizes[name]) / (shares[name] + 0.5))
+        shares[furthest_behind] += 1
     return shares
 
 
@@ -93,3 +96,45 @@ def _pooled(members: Mapping[str, list[str]], most: int) -> defaultdict[str, lis
 
 def _rank(text: str) -> bytes:
     return blake2b(text.encode(), digest_size=8).digest()
+
+
+@dataclass(frozen=True)
+class Weighting:
+    strata: dict[str, str]  # of the coded listings that are scored
+    sizes: dict[str, int]
+    seeds: list[int]  # empty for listings that the user chose
+    cautions: list[str]
+
+
+def weigh(coded: Mapping[str, Listing], designs: Sequence[Design], population: int, is_labelled: bool) -> Weighting:
+    """`is_labelled`: the sheets have the item labels of a drawn sample. Samples of the same strata are pooled."""
+
+    def held(design: Design) -> set[str]:
+        return {key for key, mark in design.marks.items() if key in coded and coded[key][MARK] == mark}
+
+    best = max(designs, key=lambda design: (len(held(design)), sum(design.sizes.values()) == population), default=None)
+    used: list[Design] = []
+    strata: dict[str, str] = {}
+    for design in sorted(designs, key=lambda design: (-len(held(design)), len(design.strata))):
+        if best and design.sizes == best.sizes and held(design) - strata.keys():
+            used.append(design)
+            strata |= {key: design.strata[key] for key in held(design)}
+    if not best or len(strata) <= len(coded) / 2:
+        if is_labelled or any(len(coded.keys() & design.strata) > len(coded) / 2 for design in designs):
+            raise InputError(
+                "These sheets were drawn from other listings than the run now holds, so they cannot be weighted. "
+                "Score them against the run that they were drawn from."
+            )
+        caution = "These listings were not drawn by leafly validate, so they are not weighted, and may not be typical."
+        return Weighting(dict.fromkeys(coded, ""), {"": population}, [], [caution])
+    cautions = []
+    if strays := sorted(coded.keys() - strata.keys()):
+        cautions.append(f"Listings left out as changed or not in the sample: {len(strays):,}, such as {strays[0]}.")
+    if (drawn_from := sum(best.sizes.values())) != population:
+        cautions.append(f"The sample was drawn from {drawn_from:,} listings, and the run now has {population:,}.")
+    if missed := sorted(best.sizes.keys() - strata.values()):
+        share = sum(best.sizes[stratum] for stratum in missed) / drawn_from
+        cautions.append(
+            f"No listing was coded of {', '.join(missed)}, so the figures leave out {share:.1%} of the run."
+        )
+    return Weighting(strata, best.sizes, sorted({design.seed for design in used}), cautions)

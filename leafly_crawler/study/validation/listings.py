@@ -9,10 +9,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from leafly_crawler.storage.run import Run
-from leafly_crawler.study.validate.fields import ID, SECTOR, Codebook
-from mapreduce_jobs.steps.by_sector import split_by_sector
-from mapreduce_jobs.steps.corrections.trail import CORRECTION, FOLLOWS, listing_mark, value_before
+from leafly_crawler.study.validation.codebook import ID, SECTOR, Codebook, lists_of_classes
+from mapreduce_jobs.sectors.known import SECTORS
+from mapreduce_jobs.steps.correction import CORRECTION, FOLLOWS, listing_mark, value_before
 from mapreduce_jobs.steps.products import PRODUCTS
+from mapreduce_jobs.steps.row_sectors import split_by_sector
 
 Listing = dict[str, Any]
 MARK = "mark"
@@ -55,9 +56,27 @@ class Listings:
     @cached_property
     def codebook(self) -> Codebook:
         book = Codebook()
-        for batch in self.batches(["claims", "flavors"]):
+        for batch in self.batches([name for sector in SECTORS for name in lists_of_classes(sector)]):
             for sector, rows in split_by_sector(batch):
-                for name in "claims", "flavors":
+                for name in lists_of_classes(sector):
                     words = pc.unique(pc.list_flatten(rows[name])).to_pylist()
                     book.seen.setdefault((sector.name, name), set()).update(words)
         return book
+
+
+def shown_text(listing: Listing) -> dict[str, str]:
+    """What the source says of a listing. None of it is the rules' work."""
+
+    def figure(name: str) -> str:
+        return "" if listing[name] is None else f"{listing[name]:.10g} {listing[f'{name}_unit'] or ''}".strip()
+
+    description = listing["description"]
+    if description and listing["description_origin"] == "brand_blurb":
+        description = f"[About the brand, not this product] {description}"
+    texts = {name: listing[name] for name in ("name", "variant", "brand")} | {
+        "category": " / ".join(filter(None, (listing["source_category"], listing["subcategory"]))),
+        "size": listing["size"] or figure("quantity"),
+        "potency_fields": "; ".join(f"{n.upper()} {figure(n)}" for n in ("thc", "thca", "cbd") if figure(n)),
+        "description": description,
+    }
+    return {name: text or "" for name, text in texts.items()}

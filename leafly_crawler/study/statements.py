@@ -1,0 +1,89 @@
+"""A run's coverage, validation and corrections in words, for the report's methods and for the terminal."""
+
+from collections.abc import Iterator, Sequence
+
+from leafly_crawler.storage.manifest import CoverageRecord, FieldScore, RunManifest, ValidationRecord
+from leafly_crawler.storage.run import Run
+
+_CODERS = {1: "One coder", 2: "Two coders", 3: "Three coders"}
+
+
+def coverage_sentence(record: CoverageRecord) -> str:
+    bound = "; this is a lower bound, as addresses were lacking" if record.is_lower_bound else ""
+    return (
+        f"Of {record.licences:,} active store licences{in_states(record)} ({record.licences_file}), "
+        f"{record.licences_matched:,} ({record.share:.1%}) were matched to a store in the data{bound}."
+    )
+
+
+def in_states(record: CoverageRecord) -> str:
+    return f" in {', '.join(record.states)}" if record.states else ""
+
+
+def validation_sentence(record: ValidationRecord) -> str:
+    scores = [
+        f"{name} {as_percent(score, 'precision')} and {as_percent(score, 'recall')}"
+        for name, score in record.fields.items()
+        if score.by_rules or score.by_coders
+    ]
+    accuracy = (
+        f"The {'weighted' if record.seeds else 'unweighted'} precision and recall of the rules (version "
+        f"{record.rules_version}, before any correction), with 95% intervals, were: {'; '.join(scores)}."
+    )
+    return " ".join([_sample(record), *_agreement(record), accuracy, *record.cautions])
+
+
+def _sample(record: ValidationRecord) -> str:
+    coders = _CODERS.get(len(record.coders), f"A team of {len(record.coders)}")
+    if not record.seeds:
+        return f"{coders} coded {record.listings:,} listings of the researchers' own choosing."
+    return (
+        f"{coders} coded a random sample of {record.listings:,} of {record.population:,} listings, stratified by "
+        f"product form (seed {', '.join(map(str, record.seeds))}), on sheets that did not show the rules' answers."
+    )
+
+
+def _agreement(record: ValidationRecord) -> Iterator[str]:
+    kappas = {name: score.kappa for name, score in record.fields.items() if score.kappa is not None}
+    if kappas:
+        weakest = min(kappas, key=kappas.__getitem__)
+        low, high = kappas[weakest], max(kappas.values())
+        span = f"was {low:.2f}" if low == high else f"ran from {low:.2f} ({weakest}) to {high:.2f}"
+        yield f"Of these, {record.listings_coded_twice:,} were coded more than once, and kappa {span}."
+    else:
+        yield "Agreement between coders was not measured."
+    if record.settled:
+        yield f"The researchers settled {record.settled:,} of the answers afterwards."
+    if record.tied:
+        yield f"The coders were tied on {record.tied:,} of the answers, and there each counted equally."
+
+
+def as_percent(score: FieldScore, name: str) -> str:
+    """`name` is precision or recall."""
+    if getattr(score, name) is None:
+        return "undefined"
+    value, low, high = (100 * getattr(score, key) for key in (name, f"{name}_low", f"{name}_high"))
+    return f"{value:.1f}% ({low:.1f} to {high:.1f})"
+
+
+def corrections_sentence(manifest: RunManifest) -> str | None:
+    parent = manifest.subset.parent_records if manifest.subset else None
+    record = (parent or manifest).corrections
+    if not record or not record.values:
+        return None
+    opening = "Before the exclusions, the" if parent else "The"
+    columns = ", ".join(f"{count:,} of {name}" for name, count in record.columns.items())
+    values = "1 value" if record.values == 1 else f"{record.values:,} values"
+    listings = "1 listing" if record.listings == 1 else f"{record.listings:,} listings"
+    return f"{opening} researchers corrected {values} in {listings} ({columns})."
+
+
+def out_of_date(run: Run) -> list[str]:
+    """For a command that has just added tables to a run."""
+    older = [str(path) for path in (run.report, run.exports) if path.exists()]
+    return [f"Made before this, and now out of date: {', '.join(older)}"] if older else []
+
+
+def first_of(texts: Sequence[str], most: int) -> str:
+    shown = ", ".join(texts[:most])
+    return f"{shown} and {len(texts) - most:,} more" if len(texts) > most else shown

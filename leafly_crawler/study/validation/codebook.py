@@ -1,0 +1,106 @@
+"""The columns that a person may fill, as each sector defines them."""
+
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+import pyarrow as pa
+
+from leafly_crawler.schema.columns import WORDS, Column
+from leafly_crawler.sources.fields import STRAIN_TYPES
+from leafly_crawler.tabular.headers import HeaderNames
+from mapreduce_jobs.sectors.common.coding import Field, coding_of
+from mapreduce_jobs.sectors.common.sector import Sector
+from mapreduce_jobs.sectors.known import SECTORS, sector_named
+from mapreduce_jobs.steps.correction import EXTRACTED, SOURCE_COLUMNS
+from mapreduce_jobs.steps.products import PRODUCTS
+
+ID, SECTOR, FORM = "listing_id", "sector", "form"
+COLUMNS = {column.name: column for column in PRODUCTS.columns}
+
+_HEADERS = HeaderNames({name: name for name in COLUMNS} | {"flavors": "flavors flavor", "claims": "claims claim"})
+_SECTOR_MEANINGS = {
+    "cannabis": "Anything with THC, CBD or hemp, wherever it is sold, and the gear for it.",
+    "nicotine": "What else a vape or tobacco shop sells, including hardware and liquids with no nicotine.",
+}
+_SECTOR_FIELD = Field(
+    SECTOR,
+    "Which kind of product it is. This decides which forms and definitions apply.",
+    {sector.name: _SECTOR_MEANINGS.get(sector.name, "") for sector in SECTORS},
+)
+_CHOICES = {
+    "strain_type": STRAIN_TYPES,
+    "thc_basis": ("delta9", "total", "sum", "unknown"),
+    "thc_cbd_class": ("thc_dominant", "balanced", "cbd_dominant"),
+}
+_IN_CAPITALS = ("currency", "ratio_order")
+
+
+@dataclass(frozen=True)
+class Question:
+    """A column as it is asked of one sector's listings."""
+
+    column: Column
+    field: Field
+    forms: tuple[str, ...] = ()  # those that it applies to; empty for all
+    in_capitals: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.column.name
+
+    @property
+    def is_list(self) -> bool:
+        return bool(pa.types.is_list(self.column.type))
+
+    @property
+    def item_type(self) -> pa.DataType:
+        return self.column.type.value_type if self.is_list else self.column.type
+
+
+@dataclass
+class Codebook:
+    """Every sector's questions. `seen` holds the classes of a run, to which a user's word lists may have added."""
+
+    seen: dict[tuple[str, str], set[str]] = field(default_factory=dict)  # by sector and column
+
+    def question(self, sector: str, name: str) -> Question | None:
+        asked = _questions(sector).get(name)
+        if not asked or (sector, name) not in self.seen:
+            return asked
+        added = dict.fromkeys(sorted(self.seen[sector, name] - asked.field.choices.keys()), "")
+        return replace(asked, field=replace(asked.field, choices={**asked.field.choices, **added}))
+
+    def coded(self, sector: Sector) -> list[Question]:
+        questions = (self.question(sector.name, each.name) for each in coding_of(sector).fields)
+        return list(filter(None, questions))
+
+
+def coded_names(sectors: list[Sector] = SECTORS) -> list[str]:
+    """In the order of a sheet, with the lists of words last."""
+    names = dict.fromkeys(each.name for sector in sectors for each in coding_of(sector).fields)
+    in_order = sorted(names, key=lambda name: COLUMNS[name].type == WORDS)
+    return [SECTOR, *in_order] if len(sectors) > 1 else in_order
+
+
+def lists_of_classes(sector: Sector) -> list[str]:
+    """The coded columns whose classes come from a word list."""
+    return [each.name for each in coding_of(sector).fields if each.choices and COLUMNS[each.name].type == WORDS]
+
+
+def column_named(header: str) -> str | None:
+    """The column of products that a header means, however it is cased and spaced, with or without its unit."""
+    return _HEADERS.name_of(header) or _HEADERS.name_of(header.partition("(")[0])
+
+
+@cache
+def _questions(sector_name: str) -> dict[str, Question]:
+    """The fields that are coded, and the other columns that may be corrected."""
+    sector = sector_named(sector_name)
+    coding = coding_of(sector)
+    own = {*SOURCE_COLUMNS, "strain_type", *(column.name for column in sector.columns if column.name in EXTRACTED)}
+    fields = {name: Field(name, COLUMNS[name].meaning, dict.fromkeys(_CHOICES.get(name, ()), "")) for name in own}
+    fields |= {each.name: each for each in (_SECTOR_FIELD, *coding.fields)}
+    return {
+        name: Question(COLUMNS[name], each, coding.applies.get(name, ()), name in _IN_CAPITALS)
+        for name, each in fields.items()
+    }
