@@ -40,6 +40,17 @@ def corrected(processed, tmp_path_factory):
     return run
 
 
+@pytest.fixture(scope="module")
+def corrected_products(corrected):
+    return products(corrected)
+
+
+@pytest.fixture(scope="module")
+def untouched(processed, tmp_path_factory):
+    """For tests that show it to stay as it is."""
+    return copy_of(processed, tmp_path_factory.mktemp("untouched"))
+
+
 @pytest.mark.parametrize(
     ("key", "expected"),
     [
@@ -55,8 +66,8 @@ def corrected(processed, tmp_path_factory):
         ("e1", {"thc_mg_package": 100, "thc_mg_piece": 5}),
     ],
 )
-def test_derived_values_follow(corrected, key, expected):
-    assert {name: products(corrected)[key][name] for name in expected} == expected
+def test_derived_values_follow(corrected_products, key, expected):
+    assert {name: corrected_products[key][name] for name in expected} == expected
 
 
 def test_evidence_matching_and_summaries_follow(corrected, processed):
@@ -131,11 +142,11 @@ def test_an_edited_export_corrects_only_what_was_edited(run, tmp_path):
         (",,\n\n", "is empty"),
     ],
 )
-def test_a_bad_file_is_named_before_anything_changes(run, tmp_path, text, words):
-    before = files_of(run.path)
+def test_a_bad_file_is_named_before_anything_changes(untouched, tmp_path, text, words):
+    before = files_of(untouched.path)
     with pytest.raises(InputError, match=words):
-        correct(run, tmp_path, text)
-    assert files_of(run.path) == before
+        correct(untouched, tmp_path, text)
+    assert files_of(untouched.path) == before
 
 
 def test_a_correction_does_not_pass_to_another_listing_with_its_id(tmp_path, capsys):

@@ -121,6 +121,12 @@ def test_a_position_in_one_cell(run, cover):
     assert rows_of(run, "licence_matches")[0]["matched_by"] == "distance"
 
 
+@pytest.mark.parametrize("position", ["39.501;-119.801", "39,501;−119,801"])
+def test_three_decimals_of_a_degree_are_not_thousands(run, cover, position):
+    cover(f"name;state;lat;lon\nJuniper;NV;{position}\n")
+    assert rows_of(run, "licence_matches")[0]["distance_m"] == 32
+
+
 def test_positions_that_cannot_be_used_are_told(cover):
     assert "such as 4377000 and 258000, were not used: 1" in cover("name,state,y,x\nSage,NV,4377000,258000\n")
 
@@ -129,6 +135,19 @@ def test_without_a_status_the_date_of_expiry_decides(run, cover):
     text = "name,state,Expiration Date\nJuniper,NV,6/30/2025\nSage,NV,5/31/2025\nPinyon,NV,2026-01-02\n"
     assert "expired before 2025-06-01 (1)" in cover(text)
     assert "of 1 active" in cover(text, "--as-of", "2025-12-01")
+
+
+@pytest.mark.parametrize(
+    ("later", "earlier"),
+    [
+        ("30/6/2025", "7/5/2025"),
+        ("6/30/2025 12:00:00 AM +0000", "May 31, 2025"),
+        ("2025-06-01", "2025-05-31T23:00:00-07:00"),
+    ],
+)
+def test_a_date_of_expiry_is_the_day_that_the_list_means(run, cover, later, earlier):
+    cover(f"name;state;expires\nJuniper;NV;{later}\nSage;NV;{earlier}\n")
+    assert [row for row in outcomes(run) if row[1] is not None] == [("a", 0, "matched")]
 
 
 @pytest.mark.parametrize(

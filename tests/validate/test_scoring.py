@@ -1,18 +1,44 @@
 import shutil
 
 import openpyxl
+import pandas as pd
 import pytest
 
 from leafly_crawler.errors import InputError
+from leafly_crawler.storage.run import Run
 from leafly_crawler.study.statements import validation_sentence
 from tests.panel.support import run_command
-from tests.validate.support import as_the_rules, changed, draw, files_of, products, score, sheet_rows, table, write_csv
+from tests.validate.support import (
+    as_the_rules,
+    changed,
+    copy_of,
+    draw,
+    files_of,
+    products,
+    score,
+    sheet_rows,
+    table,
+    write_csv,
+)
+
+
+@pytest.fixture(scope="module")
+def sampled(processed, tmp_path_factory):
+    """16 of 64 flowers, 8 of 16 prerolls, 8 of 16 edibles and all 4 accessories."""
+    folder = tmp_path_factory.mktemp("sampled")
+    run = copy_of(processed, folder)
+    return folder, as_the_rules(run, draw(run, folder / "sheets", "--n", 36))
 
 
 @pytest.fixture
-def rows(run, tmp_path):
-    """16 of 64 flowers, 8 of 16 prerolls, 8 of 16 edibles and all 4 accessories."""
-    return as_the_rules(run, draw(run, tmp_path / "sheets", "--n", 36))
+def run(sampled, tmp_path):
+    shutil.copytree(sampled[0], tmp_path, dirs_exist_ok=True)
+    return Run(tmp_path / "run")
+
+
+@pytest.fixture
+def rows(sampled):
+    return [dict(row) for row in sampled[1]]
 
 
 @pytest.fixture
@@ -107,6 +133,11 @@ def test_three_coders_decide_by_majority(run, rows, save):
     record = score(run, save("ana", rows), save("ben", rows), save("chi", changed(rows, "f", form="vape")))
     assert (record.fields["form"].precision, record.fields["form"].coders, record.tied) == (1, "all", 0)
     assert len(table(run, "validation_agreement").query("field == 'form'")) == 4
+
+
+def test_a_column_of_stored_numbers_tells_the_coders_apart(run, rows, tmp_path):
+    pd.DataFrame([row | {"coder": coder} for coder in (1.0, 2.0) for row in rows]).to_parquet(tmp_path / "both.parquet")
+    assert score(run, tmp_path / "both.parquet").coders == {"1": 36, "2": 36}
 
 
 def test_listings_of_ones_own_choosing_are_not_weighted(run, rows, save):

@@ -19,7 +19,8 @@ def test_sheets_hold_the_text_and_none_of_the_answers(run, tmp_path):
     kinds = [row["listing_id"][0] for row in rows]
     assert Counter(kinds) == {"f": 16, "p": 8, "e": 8, "a": 4}
     assert sum(one != other for one, other in pairwise(kinds)) > 15
-    assert all(row["name"] == products(run)[row["listing_id"]]["name"] for row in rows)
+    own = products(run)
+    assert all(row["name"] == own[row["listing_id"]]["name"] for row in rows)
     assert {"form", "net_g", "claims"} <= rows[0].keys() and "puffs" not in rows[0]
     assert not any(row.get(name) for row in rows for name in coded_names())
     book = openpyxl.load_workbook(tmp_path / "sheets/coder-1.xlsx")
