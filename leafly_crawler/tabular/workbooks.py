@@ -91,6 +91,9 @@ def _texts(sheet: calamine.CalamineSheet, formats: _Formats) -> Iterator[list[st
     margin = [""] * sheet.start[1]  # calamine gives the empty rows above the cells, but not the columns before them
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
     for row, values in enumerate(rows):
+        if values.count("") == len(values):  # as a million rows may be, above a stray cell
+            yield []
+            continue
         in_row = formats.get(row, {})
         yield margin + [_shown(value, in_row.get(column)) for column, value in enumerate(values, len(margin))]
 
