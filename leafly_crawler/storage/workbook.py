@@ -1,2 +1,0 @@
-# moved
-from leafly_crawler.tabular.workbooks import read_sheets as read_sheets
