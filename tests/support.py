@@ -2,11 +2,15 @@
 
 import subprocess
 import sys
+from contextlib import chdir, redirect_stderr, redirect_stdout
+from io import StringIO
 from pathlib import Path
 
 import pyarrow.parquet as pq
 import pytest
 
+from leafly_crawler.cli.app import build_app
+from leafly_crawler.errors import LeaflyError
 from leafly_crawler.storage.manifest import CrawlManifest, ImportManifest, ProcessRecord, from_json
 
 ROOT = Path(__file__).parent.parent
@@ -26,6 +30,19 @@ def leafly(*arguments, expect=0, **options):
     done = subprocess.run([*LEAFLY, *map(str, arguments)], capture_output=True, text=True, **options)
     assert done.returncode == expect, done.stdout + done.stderr
     return done
+
+
+def in_process(*arguments, expect=0, cwd="."):
+    """As `leafly`, without the start-up of a new process. An error that would be a traceback is raised."""
+    arguments = list(map(str, arguments))
+    with chdir(cwd), redirect_stdout(StringIO()) as stdout, redirect_stderr(StringIO()) as stderr:
+        try:
+            code = build_app(arguments)(arguments, standalone_mode=False) or 0
+        except LeaflyError as error:
+            print(f"Error: {error}", file=sys.stderr)
+            code = error.exit_code
+    assert code == expect, stdout.getvalue() + stderr.getvalue()
+    return subprocess.CompletedProcess(arguments, code, stdout.getvalue(), stderr.getvalue())
 
 
 def write_table(folder, path, rows):

@@ -131,7 +131,7 @@ class Dataset(Folder, ABC, Generic[M, R]):
 
     def open(self, table: Table) -> StoredTable:
         """A table in today's shape, whichever release made it."""
-        return StoredTable(self.table(table.name), table, self._format_of(table.name), self.read_manifest().kind)
+        return StoredTable(self.table(table.name), table, self._format_of(table.name), self._manifest.kind)
 
     def declaration(self, table: Table) -> Table:
         """Those of its columns that were ours when its file was made, for whoever takes the file as it is."""
@@ -159,15 +159,28 @@ class Dataset(Folder, ABC, Generic[M, R]):
         return self.tables / f"{table}.parquet"
 
     def _record_of(self, table: str) -> Record | None:
-        return next((record for record in self.read_manifest().records if table in record.tables), None)
+        return next((record for record in self._manifest.records if table in record.tables), None)
 
     def _format_of(self, table: str) -> int:
         record = self._record_of(table)
         return record.tables_format if record else FORMAT_VERSION
 
     def _remove_unlisted_tables(self) -> None:
-        listed = {self._place(name) for record in self.read_manifest().records for name in record.tables}
+        listed = {self._place(name) for record in self._manifest.records for name in record.tables}
         self.remove(*{path for path in self.written(self.tables) if path == self._place(path.stem)} - listed)
+
+    @property
+    def _manifest(self) -> M:
+        """For questions that are asked of every table: it is parsed again only when it has changed. Never edit it."""
+        content = self.manifest_path.read_bytes() if self.manifest_path.is_file() else None
+        if content not in self._parsed:
+            self._parsed.clear()
+            self._parsed[content] = self.read_manifest()
+        return self._parsed[content]
+
+    @cached_property
+    def _parsed(self) -> dict[bytes | None, M]:
+        return {}
 
     def _saved(self) -> Json:
         """The manifest's JSON, with what later formats have added."""

@@ -147,7 +147,8 @@ class Run(Dataset[RunManifest, RunRecord]):
 
     def is_current(self, record: Record) -> bool:
         """The one test of staleness: the record's tables were made from the rows that the run now has."""
-        return not isinstance(record, RunRecord) or record.fits(self._rows_digest(), self.processing())
+        process = self._manifest.process or ProcessRecord()
+        return not isinstance(record, RunRecord) or record.fits(self.raw_digest() or process.raw_digest, process)
 
     def current(self, record: R | None) -> R | None:
         return record if record and self.is_current(record) else None
@@ -173,9 +174,6 @@ class Run(Dataset[RunManifest, RunRecord]):
 
     def _records(self) -> list[RunRecord]:
         return [record for record in self.read_manifest().records if isinstance(record, RunRecord)]
-
-    def _rows_digest(self) -> str | None:
-        return self.raw_digest() or self.processing().raw_digest
 
     def _enter(self, record: RunRecord) -> None:
         if not isinstance(record, ProcessRecord):  # which names its own, as a crawl may be adding rows meanwhile

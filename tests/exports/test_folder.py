@@ -8,7 +8,7 @@ import pytest
 from leafly_crawler.publish.exports import export
 from leafly_crawler.publish.exports.export import export_run
 from mapreduce_jobs.steps.tables import TABLES
-from tests.support import commit_tables, leafly
+from tests.support import commit_tables, in_process
 
 
 def contents(run):
@@ -87,8 +87,8 @@ def test_the_command_says_what_to_beware_of(run):
     export_run(run, "dta")
     with run.edit_manifest() as manifest:
         manifest.status, manifest.synthetic, manifest.process.finished_at = "partial", True, "second"
-    printed = leafly("export", run.path, "--format", "CSV").stdout
+    printed = in_process("export", run.path, "--format", "CSV").stdout
     for words in ("5 rows", "products.csv", "is partial", "SYNTHETIC", "dta files are from earlier tables"):
         assert words in printed
     (run.tables / "products.parquet").unlink()
-    assert "leafly process" in leafly("export", run.path, expect=2).stderr
+    assert "leafly process" in in_process("export", run.path, expect=2).stderr

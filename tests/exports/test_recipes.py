@@ -8,7 +8,7 @@ from itertools import product
 import duckdb
 import pytest
 
-from tests.support import ROOT, leafly
+from tests.support import ROOT, in_process
 
 
 def code(language):
@@ -25,7 +25,7 @@ def project(tmp_path_factory):
     lines.append("North,Infused Moon Rocks,Flower,hybrid,1g,55,90,")
     lines.append("North,Night Gummies 100mg,Edibles,,,,20,Helps with insomnia.")
     (folder / "menu.csv").write_text("\n".join(lines))
-    leafly("process", "menu.csv", "--out", "output/demo", cwd=folder)
+    in_process("process", "menu.csv", "--out", "output/demo", cwd=folder)
     return folder
 
 

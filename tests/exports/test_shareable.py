@@ -16,8 +16,8 @@ from leafly_crawler.publish.exports.export import export_run
 from leafly_crawler.publish.results import RUN_TABLES, open_results
 from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.sources.known import source_of
+from leafly_crawler.sources.menus import NotAMenu
 from leafly_crawler.sources.reply import Reply
-from leafly_crawler.sources.source import NotAMenu
 from leafly_crawler.storage.run import Run
 from mapreduce_jobs.steps.products import PRODUCTS
 from tests.panel.support import item, panel_of, run_command

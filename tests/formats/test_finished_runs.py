@@ -9,14 +9,13 @@ import pyarrow.parquet as pq
 import pytest
 
 from leafly_crawler.api import load_tables
-from leafly_crawler.errors import InputError
 from leafly_crawler.publish.results import open_results
 from leafly_crawler.schema.panel import PANEL_PRICE_INDEX
 from leafly_crawler.storage.formats import FORMAT_VERSION
 from leafly_crawler.storage.manifest import to_json
 from leafly_crawler.storage.run import Run
 from tests.formats.released import FORMAT_1, FORMAT_2, released_run
-from tests.panel.support import run_command
+from tests.support import in_process
 
 RUNS = [(name, FORMAT_1) for name in ("crawled", "imported")]
 RUNS += [(name, FORMAT_2) for name in ("crawled", "imported", "subset", "migrated")]
@@ -74,7 +73,7 @@ def test_an_upgrade_leaves_the_tables_current_and_known_to_be_old(tmp_path, name
 def test_processing_again_migrates_and_keeps_every_row(tmp_path, name, archive):
     run = released_run(name, tmp_path, archive)
     before = tables(run)["products"]
-    run_command("process", run.path, *(["--drop-words"] if name == "imported" else []))
+    in_process("process", run.path, *(["--drop-words"] if name == "imported" else []))
     after = tables(run)["products"]
     kept = ["listing_id", "dispensary_id", "name", "brand", "price", "description"]
     assert after[kept].equals(before[kept])
@@ -85,7 +84,7 @@ def test_processing_again_migrates_and_keeps_every_row(tmp_path, name, archive):
 
 def test_processing_again_keeps_the_areas_and_the_coverage(tmp_path):
     run = released_run("crawled", tmp_path, FORMAT_2)
-    run_command("process", run.path)
+    in_process("process", run.path)
     after = tables(run)
     assert list(after["areas"]["stores"]) == [3] and after["licence_matches"]["outcome"].eq("matched").sum() == 2
 
@@ -93,18 +92,17 @@ def test_processing_again_keeps_the_areas_and_the_coverage(tmp_path):
 def test_processing_again_keeps_the_corrections_and_asks_for_word_lists_that_are_gone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     run = released_run("imported", tmp_path, FORMAT_2)
-    with pytest.raises(InputError, match="words, which is not there now"):
-        run_command("process", run.path)
+    assert "words, which is not there now" in in_process("process", run.path, expect=2).stderr
     (tmp_path / "words").mkdir()
     (tmp_path / "words/flavors.txt").write_text("[spice]\nzibzab\n")
-    run_command("process", run.path)
+    in_process("process", run.path)
     products = tables(run)["products"].set_index("listing_id")
     assert products.loc["4", "net_g"] == 7 and list(products.loc["5", "flavors"]) == ["spice"]
 
 
 def test_a_users_columns_with_the_new_names_are_kept(tmp_path):
     run = released_run("imported", tmp_path)
-    run_command("process", run.path)
+    in_process("process", run.path)
     products = tables(run)["products"]
     assert sorted(products["in_stock_in_file"]) == ["no", "yes", "yes"]
     assert set(products["platform_in_file"]) == {"till"}
@@ -112,7 +110,7 @@ def test_a_users_columns_with_the_new_names_are_kept(tmp_path):
 
 def test_a_users_column_is_not_shared_for_having_a_name_that_is_ours_now(tmp_path):
     run = released_run("imported", tmp_path)
-    run_command("export", run.path, "--shareable")
+    in_process("export", run.path, "--shareable")
     assert not {"platform", "currency", "in_stock"} & set(pd.read_csv(run.exports / "products.csv"))
 
 
@@ -121,7 +119,7 @@ def test_a_subset_keeps_its_rows_values_and_leaves_the_parent_as_it_was(tmp_path
     parent = released_run(name, tmp_path, archive)
     before, products = contents(parent.path), tables(parent)["products"]
     cheapest = products["price"].min()
-    run_command("subset", parent.path, "--where", f"price > {cheapest}", "--out", tmp_path / "part")
+    in_process("subset", parent.path, "--where", f"price > {cheapest}", "--out", tmp_path / "part")
     expected = products[products["price"] > cheapest].reset_index(drop=True)
     if (name, archive) == ("imported", FORMAT_1):
         expected = expected.rename(columns={own: f"{own}_in_file" for own in ("platform", "currency", "in_stock")})
@@ -143,8 +141,8 @@ def test_commands_take_the_released_tables_as_they_are(tmp_path, name, archive):
     before = contents(run.path, "**/*.parquet") | contents(run.path, "manifest.json")
     commands = ["status"], ["report"], ["report", "--shareable"], ["export"], ["export", "--format", "dta"]
     for command, *options in commands:
-        run_command(command, run.path, *options)
+        in_process(command, run.path, *options)
     if name != "panel":
         later = released_run(name, tmp_path / "later", archive)
-        run_command("compare", run.path, later.path, "--out", tmp_path / "changes")
+        in_process("compare", run.path, later.path, "--out", tmp_path / "changes")
     assert contents(run.path, "**/*.parquet") | contents(run.path, "manifest.json") == before

@@ -13,7 +13,7 @@ from leafly_crawler.storage.run import Run
 from mapreduce_jobs.steps.products import PRODUCTS
 from mapreduce_jobs.steps.tables import DUPLICATES
 from tests.formats.released import FORMAT_2, released_run
-from tests.panel.support import run_command
+from tests.support import in_process
 
 NEW = Column("attributes", TEXT, "The released import has a column of its own by this name.")
 OWN_VALUES = ["tall bottle", "round tin", None, "glass jar", None]
@@ -34,7 +34,7 @@ def run(tmp_path):
 
 
 def test_a_subset_keeps_the_nicotine_rows_and_the_currency(run, tmp_path):
-    run_command("subset", run.path, "--where", "price > 0", "--out", tmp_path / "part")
+    in_process("subset", run.path, "--where", "price > 0", "--out", tmp_path / "part")
     rows = pq.read_table(Run(tmp_path / "part").table("products")).to_pydict()
     assert rows["sector"] == ["nicotine"] * 3 + ["cannabis"] * 2 and rows["currency"] == ["CAD"] * 3 + ["USD"] * 2
     assert rows["nicotine_mg_ml"] == pq.read_table(run.table("products"))["nicotine_mg_ml"].to_pylist()
@@ -47,7 +47,7 @@ def test_the_raw_rows_gain_it_and_what_was_made_from_them_stays_current(run):
     rows = pq.read_table(run.raw_products).to_pydict()
     assert (rows["attributes"], rows["attributes_in_file"]) == ([None] * 5, OWN_VALUES)
     assert run.raw_digest() != before and run.table("products") and run.table("validation_accuracy")
-    run_command("process", run.path, "--drop-words")
+    in_process("process", run.path, "--drop-words")
     assert list(pd.read_parquet(run.table("products"))["currency"]) == ["CAD"] * 3 + ["USD"] * 2
 
 

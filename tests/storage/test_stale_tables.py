@@ -10,7 +10,7 @@ from leafly_crawler.cli.processing import Processing
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.run import Run
-from tests.support import leafly
+from tests.support import in_process, leafly
 
 
 def read(folder, month):
@@ -32,7 +32,7 @@ def names(folder):
 @pytest.mark.parametrize("command", ["report", "export"])
 def test_an_import_that_was_not_processed_does_not_relabel_the_earlier_tables(january, tmp_path, command):
     read(tmp_path, "June")
-    assert f"leafly process '{january.path}'" in leafly(command, january.path, expect=2).stderr
+    assert f"leafly process '{january.path}'" in in_process(command, january.path, expect=2).stderr
     with pytest.raises(InputError, match="have changed"):
         names(january.path)
     Processing().process(january)
@@ -42,7 +42,7 @@ def test_an_import_that_was_not_processed_does_not_relabel_the_earlier_tables(ja
 def test_a_busy_folder_is_refused_before_its_rows_are_replaced(january, tmp_path):
     (tmp_path / "June.csv").write_text("name\nJune Haze\n")
     with january.locked("process"):
-        assert "Another process" in leafly("process", tmp_path / "June.csv", "--out", january.path, expect=2).stderr
+        assert "Another process" in in_process("process", tmp_path / "June.csv", "--out", january.path, expect=2).stderr
     assert names(january.path) == ["January Haze 3.5g"]
 
 
@@ -58,7 +58,7 @@ def test_a_missing_part_is_not_processed_as_if_whole(january, has_journal):
 def test_a_cut_table_is_named_and_processing_mends_it(january):
     table = january.table("products")
     table.write_bytes(table.read_bytes()[:100])
-    assert "products.parquet is damaged" in leafly("report", january.path, expect=2).stderr
+    assert "products.parquet is damaged" in in_process("report", january.path, expect=2).stderr
     Processing().process(january)
     assert names(january.path) == ["January Haze 3.5g"]
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from tests.formats.released import released_run
-from tests.support import leafly
+from tests.support import in_process, leafly
 
 USERS_FILES = ["notes.txt", ".git/HEAD", "archive/old.warc.gz", "tables/mine.parquet", "raw/products/mine.parquet"]
 DEMO = ["run", "--demo", "--max-stores", 1, "--details", "none"]
@@ -36,7 +36,7 @@ def test_a_used_folder_is_refused(tmp_path, arguments):
     names = [*USERS_FILES, "report.html", "manifest.json", "changes.parquet"]
     plant(thesis := tmp_path / "thesis", names)
     before = sorted(thesis.rglob("*"))
-    assert "Traceback" not in leafly(*arguments, "--out", ".", cwd=thesis, expect=2).stderr
+    assert "Error: " in in_process(*arguments, "--out", ".", cwd=thesis, expect=2).stderr
     assert (sorted(thesis.rglob("*")), damaged(thesis, names)) == (before, [])
 
 
@@ -55,9 +55,9 @@ def test_edits_survive_in_a_run_that_has_no_record_of_its_files(tmp_path):
     run = released_run("imported", tmp_path)
     run.report.write_text(edited := run.report.read_text("utf-8") + "<p>My remark</p>", "utf-8")
     pd.read_parquet(run.tables / "brands.parquet").assign(mine=1).to_parquet(run.tables / "brands.parquet")
-    leafly("process", run.path)
-    assert "may have been changed" in leafly("report", run.path).stderr
-    leafly("report", run.path)
+    in_process("process", run.path)
+    assert "may have been changed" in in_process("report", run.path).stderr
+    in_process("report", run.path)
     assert sorted(path.name for path in run.path.rglob("*.changed-*")) == [
         "brands.changed-1.parquet",
         "report.changed-1.html",
