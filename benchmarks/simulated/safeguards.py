@@ -15,7 +15,7 @@ from leafly_crawler.crawl.leafly.directory import FoundStores
 from leafly_crawler.crawl.passes import Pass
 from leafly_crawler.crawl.shops import product_pages, woocommerce
 from leafly_crawler.crawl.shops.catalogue import Catalogue
-from leafly_crawler.crawl.shops.product_pages import Outcome
+from leafly_crawler.crawl.shops.product_pages import PageOutcome
 from leafly_crawler.crawl.shops.sitemaps import Sitemaps
 from leafly_crawler.fetch.fetcher import Fetcher
 from leafly_crawler.sources import sitemaps
@@ -31,7 +31,7 @@ def _replacing(owner: object, name: str, by: object) -> Switch:
 def _excusing(*kinds: str) -> Switch:
     is_loss = product_pages._Account._is_loss
 
-    def excusing(reading: product_pages._Account, url: str, outcome: Outcome) -> bool:
+    def excusing(reading: product_pages._Account, url: str, outcome: PageOutcome) -> bool:
         return outcome.kind not in kinds and is_loss(reading, url, outcome)
 
     return _replacing(product_pages._Account, "_is_loss", excusing)

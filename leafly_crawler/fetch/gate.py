@@ -12,7 +12,7 @@ from email.utils import parsedate_to_datetime
 
 from leafly_crawler.fetch.failures import Blocked, Disallowed, PageFailed
 from leafly_crawler.fetch.request import ROBOTS, Request, SharedRate, backoff, is_loopback, origin, shows_challenge
-from leafly_crawler.fetch.robots import Rules
+from leafly_crawler.fetch.robots import RobotsRules
 from leafly_crawler.storage.archive import HOST_CLOSED, NO_ANSWER, NOT_SENT, Answer
 
 MAX_LIVE_RATE = 2.0
@@ -58,7 +58,7 @@ class Host:
     name: str
     rate: float
     is_site: bool = False  # it serves pages, and not only pictures or scripts
-    rules: Rules | None = None
+    rules: RobotsRules | None = None
     crawl_delay: float = 0.0
     closed: str | None = None  # why nothing more is sent to it
     last_sent: float = -math.inf
@@ -173,7 +173,7 @@ class Gate:
         request = Request(f"{host.name}/robots.txt", ROBOTS, cause.site, not host.is_site)
         request = replace(request, shared_rate=cause.shared_rate, shows_challenge=cause.shows_challenge)
         try:
-            host.rules = Rules(await self.read_robots(request))
+            host.rules = RobotsRules(await self.read_robots(request))
         except PageFailed as failure:
             return self._close(host, f"{request.url} could not be read, so nothing is allowed: {failure}")
         host.crawl_delay = delay = host.rules.crawl_delay

@@ -13,7 +13,7 @@ LIFETIME = 24 * 3600
 _USER_AGENT = re.compile(r"\s*user[- ]?agent\b\s*:?\s*(\*(?![^\s#])|[a-z0-9_-]*)", re.IGNORECASE)
 
 
-class Rules:
+class RobotsRules:
     def __init__(self, text: str) -> None:
         self._parsed = Protego.parse("\n".join(map(_with_whole_token, text.splitlines())))
         self._read_at = time.time()  # the monotonic clock stands still while a laptop sleeps

@@ -92,7 +92,7 @@ def test_robots_txt_is_followed_to_another_host_and_holds_for_the_first():
     ],
 )
 def test_only_the_whole_product_token_names_us(agent, is_ours):
-    rules = robots.Rules(f"User-agent: {agent}\rAllow: /\r\rUser-agent: *\rDisallow: /\rCrawl-delay: 3")
+    rules = robots.RobotsRules(f"User-agent: {agent}\rAllow: /\r\rUser-agent: *\rDisallow: /\rCrawl-delay: 3")
     assert (rules.allow(f"{A}/page"), rules.crawl_delay) == (is_ours, 0 if is_ours else 3)
 
 

@@ -35,7 +35,7 @@ _LOSSES = {
 }
 
 
-class Outcome(NamedTuple):
+class PageOutcome(NamedTuple):
     kind: str  # product, no_product, unmarked, gone, redirected, barred, gated, refused or failed
     item: Item | None = None
     failure: PageFailed | None = None
@@ -43,32 +43,32 @@ class Outcome(NamedTuple):
     notes: frozenset[str] = frozenset()
 
 
-async def visit(site: ShopSite, url: str) -> Outcome:
-    def parse(reply: Reply) -> Outcome:
+async def visit(site: ShopSite, url: str) -> PageOutcome:
+    def parse(reply: Reply) -> PageOutcome:
         try:
             reading = web_page.read(reply)
         except NotAMenu:
             refuse_if_gated(reply)
             if reply.is_html and WebPage(reply).meta("og:type") == "product":
-                return Outcome("unmarked")
+                return PageOutcome("unmarked")
             if (reply.url or "").rstrip("/") == url.rstrip("/"):
-                return Outcome("no_product")
+                return PageOutcome("no_product")
             # A withdrawn product may lead to its category, but one on sale may lead to a notice of maintenance.
-            return Outcome("redirected")
+            return PageOutcome("redirected")
         name = next((store.name for store in reading.stores if store.name != store.dispensary_id), None)
-        return Outcome("product", items_of(reading, reply)[0], None, name, frozenset(reading.notes))
+        return PageOutcome("product", items_of(reading, reply)[0], None, name, frozenset(reading.notes))
 
     try:
         if not site.owns(url):
             raise Disallowed(f"{url} is not at the shop's host, so it was refused")
         return await site.get(url, parse)
     except Missing:
-        return Outcome("gone")
+        return PageOutcome("gone")
     except SentHome:
-        return Outcome("redirected")
+        return PageOutcome("redirected")
     except PageFailed as failure:
         # A copy, as the traceback of the original would keep the page in memory.
-        return Outcome(_kind_of(failure), failure=type(failure)(str(failure)))
+        return PageOutcome(_kind_of(failure), failure=type(failure)(str(failure)))
 
 
 def _kind_of(failure: PageFailed) -> str:
@@ -103,12 +103,12 @@ class _Account:
         self.found = Catalogue(web_page.PLATFORM, failure=sitemaps.refusal)
         self.done = self.trouble = 0
         self._kinds = Counter[str]()
-        self._others: list[tuple[str, Outcome]] = []
+        self._others: list[tuple[str, PageOutcome]] = []
         self._sections: set[str] = set()  # in which products were found
         self._packer = zlib.compressobj(1)
         self._packed = bytearray()  # a hundred shops' rows wait here for hours
 
-    def add(self, url: str, outcome: Outcome) -> None:
+    def add(self, url: str, outcome: PageOutcome) -> None:
         found, seemed_product = self.found, self._sitemaps.pages[url]
         self.done += 1
         self._kinds[outcome.kind] += 1
@@ -155,7 +155,7 @@ class _Account:
     def _is_mostly_gone(self) -> bool:
         return self._kinds["gone"] > self._kinds["product"]
 
-    def _is_loss(self, url: str, outcome: Outcome) -> bool:
+    def _is_loss(self, url: str, outcome: PageOutcome) -> bool:
         """A sitemap also lists categories, terms and the like, which may be as bare as a gate, or disallowed."""
         if outcome.kind in ("no_product", "redirected", "barred", "gated"):
             return self._sitemaps.may_be_product(url) or section_of(url) in self._sections
