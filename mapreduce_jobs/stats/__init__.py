@@ -1,1 +1,1 @@
-"""Exact statistics of groups of rows, and the shape of a summary table."""
+"""Statistics of groups of rows, with their intervals. Nothing here knows a sector."""

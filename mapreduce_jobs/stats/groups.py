@@ -1,4 +1,4 @@
-"""Exact statistics of many groups at once. Sums run over sorted values, so that row order changes no bit."""
+"""Arrow's group-by, with named results, and the few operations on columns that the statistics share."""
 
 from collections.abc import Sequence
 
@@ -7,41 +7,97 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from leafly_crawler.schema.arrays import filtered, whole
+from leafly_crawler.schema.arrays import Codes, distinct, filtered, whole, with_columns
+from mapreduce_jobs.stats.intervals import Floats
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
 Mask = NDArray[np.bool_]
+Aggregate = tuple[str | list[str], str]  # a column, and the name of one of Arrow's aggregate functions
 
-_MOST_IDS = np.iinfo(np.int64).max
-_QUANTILES = {"min": 0.0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1.0}
-
-
-def encoded(column: pa.ChunkedArray) -> pa.DictionaryArray:
-    """The column as codes into its distinct values, null among them. A column already so is returned as it is."""
-    return pc.dictionary_encode(whole(column), null_encoding="encode")
+ROWS: Aggregate = ([], "count_all")
 
 
-def is_given(column: pa.ChunkedArray) -> Mask:
-    coded = encoded(column)
-    return np.asarray(coded.dictionary.is_valid().take(coded.indices))
+def aggregated(rows: pa.Table, by: Sequence[str], /, **results: Aggregate) -> pa.Table:
+    """One row for each group, in no set order. Null is a group like any other, and a list keeps the rows' order."""
+    found = rows.group_by(list(by), use_threads=False).aggregate(list(results.values()))
+    return found.rename_columns([*by, *results])
+
+
+def summed(rows: pa.Table, by: Sequence[str], counts: Sequence[str]) -> pa.Table:
+    return aggregated(rows, by, **{name: (name, "sum") for name in counts})
+
+
+def numbered(rows: pa.Table, by: Sequence[str]) -> tuple[pa.Table, Codes]:
+    """The groups, and each row's place among them."""
+    places = rows.select(by).append_column("place", pa.array(np.arange(len(rows))))
+    groups = aggregated(places, by, members=("place", "list"))
+    group_of_row = np.empty(len(rows), np.int64)
+    group_of_row[pc.list_flatten(groups["members"])] = pc.list_parent_indices(groups["members"])
+    return groups.select(by), group_of_row
+
+
+def looked_up(rows: pa.Table, others: pa.Table, by: Sequence[str]) -> pa.Table:
+    """For each row, the one of `others` that agrees in `by`, or nulls. Unlike a join, it keeps order and null keys."""
+    groups, group_of_row = numbered(pa.concat_tables([others.select(by), rows.select(by)]).unify_dictionaries(), by)
+    places = np.full(len(groups), -1)
+    places[group_of_row[: len(others)]] = np.arange(len(others))
+    found = places[group_of_row[len(others) :]]
+    return others.drop_columns(by).take(pa.array(found, mask=found < 0))
+
+
+def commonest(rows: pa.Table, by: Sequence[str], name: str) -> pa.Table:
+    """Each group's most frequent text, nulls aside; the first in sort order on a tie."""
+    texts = aggregated(rows, [*by, name], n=(name, "count"))
+    groups, group_of_text = numbered(texts, by)
+    n, most = texts["n"].to_numpy(), np.zeros(len(groups), np.int64)
+    np.maximum.at(most, group_of_text, n)
+    return aggregated(texts.filter(n == most[group_of_text]), by, **{name: (name, "min")})
+
+
+def ordered_sums(group: Codes, terms: Floats, groups: int) -> Floats:
+    """Each group's sum, from its least term up, so that the order of the rows changes no bit."""
+    order = np.argsort(terms)
+    return np.bincount(group[order], terms[order], groups).astype(np.float64)
+
+
+def coded(column: pa.ChunkedArray | pa.Array) -> pa.DictionaryArray:
+    """A column of few distinct texts as codes, which are quicker to send and to group by."""
+    return pc.dictionary_encode(whole(column) if isinstance(column, pa.ChunkedArray) else column)
+
+
+def beside(rows: pa.Table, more: pa.Table) -> pa.Table:
+    return with_columns(rows, dict(zip(more.column_names, more.columns, strict=True)))
 
 
 def labelled(rows: pa.Table, **labels: str) -> pa.Table:
-    """The rows with constant columns added."""
-    first = pa.array(np.zeros(len(rows), np.int8))
-    for name, label in labels.items():
-        rows = rows.append_column(name, pa.DictionaryArray.from_arrays(first, [label], safe=False))
-    return rows
+    """The rows with constant columns, in place of any with those names."""
+    first = pa.array(np.zeros(len(rows), np.int32))
+    constants = {name: pa.DictionaryArray.from_arrays(first, [label], safe=False) for name, label in labels.items()}
+    return with_columns(rows, constants)
+
+
+def with_numbers(rows: pa.Table, **columns: NDArray[np.number]) -> pa.Table:
+    """The rows with these columns, in which NaN becomes null."""
+    return with_columns(rows, {name: pa.array(values, from_pandas=True) for name, values in columns.items()})
+
+
+def floats(column: pa.ChunkedArray | pa.Array) -> Floats:
+    """The column with NaN for null."""
+    return np.asarray(column.cast("float64"), np.float64)
+
+
+def ratio(part: Floats, total: Floats) -> Floats:
+    """NaN where the total is 0."""
+    return np.asarray(part / np.where(total > 0, total, np.nan))
 
 
 def is_one_of(column: pa.ChunkedArray, values: Sequence[str]) -> Mask:
-    coded = encoded(column)
-    return np.asarray(pc.is_in(coded.dictionary, pa.array(values)).take(coded.indices))
+    codes = coded(column)
+    return np.asarray(pc.is_in(codes.dictionary, pa.array(values, pa.string())).take(codes.indices).fill_null(False))
 
 
-def of_forms(rows: pa.Table, forms: Sequence[str]) -> pa.Table:
-    return filtered(rows, is_one_of(rows["form"], forms))
+def of_forms(rows: pa.Table, forms: Sequence[str], columns: Sequence[str]) -> pa.Table:
+    """These columns of the rows of these forms, or of all the rows if no form is named."""
+    return filtered(rows.select(columns), is_one_of(rows["form"], forms)) if forms else rows.select(columns)
 
 
 def flagged(products: pa.Table, pattern: str) -> pa.ChunkedArray:
@@ -50,104 +106,9 @@ def flagged(products: pa.Table, pattern: str) -> pa.ChunkedArray:
 
 def has_term(lists: pa.ChunkedArray, pattern: str, but: Sequence[str] = ()) -> pa.ChunkedArray:
     """Whether each list has a term that matches the pattern in full, leaving aside the terms in `but`."""
-    terms = encoded(pc.list_flatten(lists))
-    matching = pc.match_substring_regex(terms.dictionary, f"^(?:{pattern})$").fill_null(False)
-    wanted = pc.and_not(matching, pc.is_in(terms.dictionary, pa.array(but, pa.string())))
+    terms, positions = distinct(pc.list_flatten(lists))
+    matching = pc.match_substring_regex(terms, f"^(?:{pattern})$").fill_null(False)
+    wanted = pc.and_not(matching, pc.is_in(terms, pa.array(but, pa.string())))
     found = np.zeros(len(lists), np.bool_)
-    found[np.asarray(pc.list_parent_indices(lists).filter(wanted.take(terms.indices)), np.int64)] = True
+    found[np.asarray(pc.list_parent_indices(lists), np.int64)[np.asarray(wanted)[positions]]] = True
     return pa.chunked_array([found])
-
-
-def floats(column: pa.ChunkedArray) -> Floats:
-    """The column with NaN for null."""
-    return np.asarray(column.to_numpy(), dtype=np.float64)
-
-
-def share(part: Integers, total: Integers) -> Floats:
-    return np.asarray(part / np.where(total > 0, total, np.nan))
-
-
-class Groups:
-    """The rows of a table that agree in some columns. Every result has one entry a group."""
-
-    def __init__(self, rows: pa.Table, by: Sequence[str]) -> None:
-        self.rows, self.by = rows, list(by)
-        self.ids: Integers = np.zeros(len(rows), dtype=np.int64)
-        self.size = min(len(rows), 1)
-        for name in by:
-            column = encoded(rows[name])
-            if len(column.dictionary) > 1:
-                if self.size * len(column.dictionary) > _MOST_IDS:
-                    self._close_gaps()
-                self.ids *= len(column.dictionary)
-                self.ids += column.indices.to_numpy()
-                self.size *= len(column.dictionary)
-        self._close_gaps()
-        self.member: Integers = np.empty(self.size, dtype=np.int64)  # any one row of each group
-        self.member[self.ids] = np.arange(len(rows))
-
-    def _close_gaps(self) -> None:
-        """Number the groups that have rows, in the order in which they appear."""
-        dense = pc.dictionary_encode(pa.array(self.ids))
-        self.ids, self.size = dense.indices.to_numpy().astype(np.int64), len(dense.dictionary)
-
-    def table(self, **columns: object) -> pa.Table:
-        """The groups' own columns, then those given, with NaN as null."""
-        table = self.rows.select(self.by).take(self.member)
-        for name, values in columns.items():
-            table = table.append_column(name, pa.array(values, from_pandas=True))
-        return table
-
-    def count(self, where: Mask | None = None) -> Integers:
-        return np.bincount(self.ids if where is None else self.ids[where], minlength=self.size)
-
-    def distinct(self, name: str, where: Mask | None = None) -> Integers:
-        """How many different values a column has, nulls aside."""
-        column = encoded(self.rows[name])
-        kept = is_given(self.rows[name]) if where is None else is_given(self.rows[name]) & where
-        pairs = (self.ids * len(column.dictionary) + column.indices.to_numpy())[kept]
-        return np.bincount(pc.unique(pa.array(pairs)).to_numpy() // len(column.dictionary), minlength=self.size)
-
-    def commonest(self, name: str) -> pa.Array:
-        """A text column's most frequent value, nulls aside; the first in sort order on a tie."""
-        column = encoded(self.rows[name])
-        texts, codes = column.dictionary, column.indices.to_numpy()
-        pairs, n = np.unique(self.ids * len(texts) + codes, return_counts=True)
-        ids, codes = np.divmod(pairs, len(texts))
-        n *= np.asarray(texts.is_valid())[codes]
-        best_first = np.lexsort((pc.rank(texts).to_numpy()[codes], -n, ids))
-        return texts.take(codes[best_first[np.searchsorted(ids, np.arange(self.size))]])
-
-    def quantile(self, values: Floats, quantile: float) -> Floats:
-        ids, values = self._sorted(values)
-        return _quantile(values, np.bincount(ids, minlength=self.size), quantile)
-
-    def statistics(self, values: Floats) -> dict[str, Floats]:
-        """Mean, SD, extremes and quartiles, as pandas defines them."""
-        ids, values = self._sorted(values)
-        n = np.bincount(ids, minlength=self.size)
-        mean = np.bincount(ids, values, self.size) / np.where(n > 0, n, np.nan)
-        variance = np.bincount(ids, (values - mean[ids]) ** 2, self.size) / np.where(n > 1, n - 1, np.nan)
-        quantiles = {name: _quantile(values, n, quantile) for name, quantile in _QUANTILES.items()}
-        return {"mean": mean, "sd": np.sqrt(variance)} | quantiles
-
-    def _sorted(self, values: Floats) -> tuple[Integers, Floats]:
-        """The values that are not NaN, by group and size. One sort of group and rank packed together is quickest."""
-        known = ~np.isnan(values)
-        coded = pc.dictionary_encode(pa.array(values[known]))
-        levels = coded.dictionary.to_numpy()
-        order = np.argsort(levels)
-        ranks = np.empty_like(order)
-        ranks[order] = np.arange(len(order))
-        packed = np.sort(self.ids[known] << 32 | ranks[coded.indices.to_numpy()])
-        return packed >> 32, levels[order][packed & 0xFFFFFFFF]
-
-
-def _quantile(values: Floats, n: Integers, quantile: float) -> Floats:
-    """Of sorted groups of n values each, by linear interpolation."""
-    result, filled = np.full(len(n), np.nan), n > 0
-    start, position = (np.cumsum(n) - n)[filled], (n[filled] - 1) * quantile
-    below = position.astype(np.int64)
-    low, high = values[start + below], values[start + below + (position > below)]
-    result[filled] = low + (high - low) * (position - below)
-    return result

@@ -1,4 +1,4 @@
-"""Student's t and Wilson's interval, for every 95% interval of the project. Both take numbers or arrays."""
+"""What every 95% interval is made of: Student's t, Wilson's interval, and the jackknife over stores."""
 
 from statistics import NormalDist
 from typing import Any, TypeVar
@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Numbers = TypeVar("Numbers", float, NDArray[Any])
+Floats = NDArray[np.float64]
 
 Z = NormalDist().inv_cdf(0.975)
 FEWEST_STORES = 5  # for an interval that treats stores as clusters
@@ -32,3 +33,12 @@ def wilson(share: Numbers, n: Numbers, quantile: Numbers | float = Z) -> tuple[N
     middle = share + weight / 2
     half = np.sqrt(weight * (share * (1 - share) + weight / 4))
     return (middle - half) / (1 + weight), (middle + half) / (1 + weight)
+
+
+def jackknife_terms(hits: Floats, n: Floats, share: Floats, total: Floats, stores: Floats) -> Floats:
+    """What each store adds to the variance of a share: how far the share moves without its `hits` of `n`, squared.
+
+    `share`, `total` and `stores` are those of the store's whole group.
+    """
+    shift = (share * n - hits) / np.maximum(total - n, 1)
+    return shift * shift * (stores - 1) / np.maximum(stores, 1)

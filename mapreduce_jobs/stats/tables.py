@@ -6,11 +6,17 @@ from leafly_crawler.schema import sharing
 from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, Column, Table
 
 UNKNOWN = "unknown"  # the group of rows that do not say
+ALL = "all"  # in place of a form, or of a term of sale, for rows that are not told apart by it
 
 SECTOR = Column("sector", TEXT, "The sector of the products summarised.", shared=sharing.AS_IS)
 FORM = Column(
     "form", TEXT, "Product form; infused flower and infused preroll are forms of their own.", shared=sharing.AS_IS
 )
+FORM_OR_ALL = Column("form", TEXT, "Product form, or all.", shared=sharing.AS_IS)
+STATE = Column("state", TEXT, "The store's state.", shared=sharing.AS_IS)
+STATE_OR_UNKNOWN = Column("state", TEXT, "The store's state, or unknown.", shared=sharing.AS_IS)
+BRAND = Column("brand", TEXT, "Brand, in its commonest spelling.", shared=sharing.AS_IS)
+STORE_ID = Column("dispensary_id", TEXT, "The store's id; joins to dispensaries.", shared=sharing.STORE)
 TERMS_OF_SALE = (
     Column(
         "tax_basis",
@@ -32,6 +38,7 @@ TERMS_OF_SALE = (
         shared=sharing.AS_IS,
     ),
 )
+TERMS = [column.name for column in TERMS_OF_SALE]
 STATISTICS = (
     Column("mean", NUMBER, "Mean."),
     Column("sd", NUMBER, "Sample standard deviation; null for a single value."),
@@ -43,17 +50,29 @@ STATISTICS = (
 )
 
 
-def summary_table(name: str, meaning: str, columns: tuple[Column, ...], key: tuple[str, ...]) -> Table:
-    """Each sector is summarised apart, so every summary has the column `sector`, which the plan fills."""
-    return Table(name, meaning, (*columns, SECTOR), (SECTOR.name, *key))
+def interval_of(name: str, what: str, unit: str = "") -> tuple[Column, Column]:
+    """The two columns for the limits of the column `name`."""
+    return (
+        Column(
+            f"{name}_low", NUMBER, f"Lower 95% limit of {what}, allowing for stores; null where there is none.", unit
+        ),
+        Column(f"{name}_high", NUMBER, f"Upper 95% limit of {what}.", unit),
+    )
 
 
-def groups_of(table: Table) -> tuple[str, ...]:
-    """The columns that identify a row of a summary within its sector."""
-    return table.key[1:]
+def summary_table(
+    name: str, meaning: str, key: tuple[Column, ...], columns: tuple[Column, ...], last: tuple[Column, ...] = ()
+) -> Table:
+    """Each sector is summarised apart, so every summary has the column `sector`, which the plan fills.
+
+    Columns that a table gains go `last`, so that a program which reads the others by their places still finds them.
+    """
+    return Table(name, meaning, (*key, *columns, SECTOR, *last), (SECTOR.name, *(column.name for column in key)))
 
 
-def measures_table(name: str, meaning: str, groups: tuple[Column, ...], measures: Iterable[str]) -> Table:
+def measures_table(
+    name: str, meaning: str, groups: tuple[Column, ...], measures: Iterable[str], last: tuple[Column, ...] = ()
+) -> Table:
     """One row a group, a measure and its terms of sale."""
     key = (*groups, Column("measure", TEXT, f"{one_of(measures)}.", shared=sharing.AS_IS), *TERMS_OF_SALE)
     counts = (
@@ -67,7 +86,7 @@ def measures_table(name: str, meaning: str, groups: tuple[Column, ...], measures
         Column("share_missing", NUMBER, "n_missing / (n + n_missing).", "0 to 1"),
         Column("stores", COUNT, "Distinct stores behind the values; 0 where the rows name no store."),
     )
-    return summary_table(name, meaning, key + counts + STATISTICS, tuple(column.name for column in key))
+    return summary_table(name, meaning, key, counts + STATISTICS, (*interval_of("median", "the median"), *last))
 
 
 def one_of(names: Iterable[str]) -> str:

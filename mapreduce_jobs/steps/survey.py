@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.listings import LISTINGS
+from leafly_crawler.schema.places import state_code
 from mapreduce_jobs.sectors.common.countries import COUNTRY_SIGNS, Countries
 from mapreduce_jobs.sectors.common.measures import Attached
 
@@ -17,22 +18,27 @@ COLUMNS = ["brand", *COUNTRY_SIGNS]
 _SURVEYED = Table("surveyed", "", tuple(column for column in LISTINGS.columns if column.name in COLUMNS))
 BRANDS = "survey/brands.json"  # the number of listings with each spelling
 _STORES = "survey/has_stores"
+_STATES = "survey/has_several_states"
 _COUNTRIES = "survey/countries.json"
 
 
 def survey(batches: Iterable[pa.Table]) -> dict[str, bytes]:
     """Files to attach to the plan, from all the listings of a job."""
     brands: Counter[str] = Counter()
+    states: set[str | None] = set()
     files = {}
 
     def counted() -> Iterator[pa.Table]:
         for rows in map(_SURVEYED.conform, batches):
             brands.update(brand_counts(rows))
+            states.update(state and (state_code(state) or state) for state in rows["state"].unique().to_pylist())
             if any(rows[name].null_count < len(rows) for name in ("dispensary_id", "dispensary_name")):
                 files[_STORES] = b""
             yield rows
 
     countries = Countries.among(counted())
+    if len(states) > 1:
+        files[_STATES] = b""
     return files | {BRANDS: json.dumps(brands).encode(), _COUNTRIES: json.dumps(asdict(countries)).encode()}
 
 
@@ -43,6 +49,11 @@ def brand_counts(rows: pa.Table) -> dict[str, int]:
 
 def has_stores(attached: Attached) -> bool:
     return attached(_STORES) is not None
+
+
+def has_several_states(attached: Attached) -> bool:
+    """Listings with no state count as a state of their own."""
+    return attached(_STATES) is not None
 
 
 def surveyed_countries(attached: Attached) -> Countries:

@@ -1,35 +1,46 @@
 """The steps with a second sector, which is made up here."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from leafly_crawler.errors import InputError
+from leafly_crawler.publish.report import facts
+from leafly_crawler.publish.report.run_page import run_page
 from leafly_crawler.schema.columns import NUMBER, Column
 from mapreduce_jobs.sectors.common.columns import FORM, PACK_COUNT, VOLUME_ML
-from mapreduce_jobs.sectors.common.found import Derived, Found
-from mapreduce_jobs.sectors.common.measures import Measures
+from mapreduce_jobs.sectors.common.features import spread
+from mapreduce_jobs.sectors.common.findings import Derived, Findings
+from mapreduce_jobs.sectors.common.measures import Measure, Measures
 from mapreduce_jobs.sectors.common.sector import Rules, Sector
-from mapreduce_jobs.sectors.common.spreading import spread
 from mapreduce_jobs.sectors.common.unit_prices import UnitPrice
-from mapreduce_jobs.sectors.common.word_lists import WordLists
+from mapreduce_jobs.sectors.common.wording import Phrases, Wording
+from mapreduce_jobs.sectors.common.words import WordLists
 from mapreduce_jobs.sectors.known import DEFAULT, SECTORS
-from mapreduce_jobs.stats.describing import Measure
-from mapreduce_jobs.steps.cleaning.listings import clean_listings
+from mapreduce_jobs.steps.cleanup import clean_listings
 from mapreduce_jobs.steps.features import add_features
 from mapreduce_jobs.steps.matching.products import add_product_ids
 from mapreduce_jobs.steps.products import PRODUCTS
 from mapreduce_jobs.steps.run_sectors import columns_that_apply, sectors_of, tables_that_apply
 from mapreduce_jobs.steps.user_files import copy_built_in, files_for_tasks, load_words
 from tests.jobs.support import listings
+from tests.report.support import figure_of, finished_run
 from tests.summaries.support import summary_tables
 
 COLUMNS = (FORM, PACK_COUNT, VOLUME_ML, Column("price_per_litre", NUMBER, "List price for a litre."))
 TEA = {"name": "Oolong", "brand": "Kettle", "price": 3, "sector": "tea"}
 GUMMIES = {"name": "Plum Gummies 100mg", "brand": "Kettle", "price": 20}
+WORDING = Wording(
+    goods="lists",
+    phrases={"price_per_litre": Phrases("price for a litre", "It is brewed.", is_headline=True)},
+    names={"other": "loose leaf"},
+    methods="Tea was measured as brewed.",
+)
 
 
 def read_teas(rows, words):
-    found = Found()
+    found = Findings()
     found.put("form", "other", Derived("a test"), "always")
     found.put("volume_ml", 500.0, Derived("a test"), "always")
     types = {column.name: column.type for column in COLUMNS}
@@ -41,9 +52,9 @@ def read_teas(rows, words):
 @pytest.fixture
 def tea(tmp_path):
     (tmp_path / "kinds.txt").write_text("[green]\nsencha")
-    measures = Measures(unit_prices=(Measure("price_per_litre", "USD/l"),))
+    measures = Measures(unit_prices=(Measure("price_per_litre", "currency/l"),))
     lists = WordLists(tmp_path, ("kinds",), subfolder="tea")
-    SECTORS.append(Sector("tea", COLUMNS, {}, lists, lambda: Rules("1", read_teas), measures=measures))
+    SECTORS.append(Sector("tea", COLUMNS, {}, lists, lambda: Rules("1", read_teas), measures=measures, wording=WORDING))
     yield SECTORS[-1]
     SECTORS.pop()
 
@@ -83,11 +94,21 @@ def test_sectors_are_summarised_apart(tea):
     }
 
 
+def test_a_sector_reaches_the_report_in_its_own_words(tea, tmp_path, monkeypatch):
+    monkeypatch.setattr(facts, "PRODUCTS", replace(PRODUCTS, columns=(*PRODUCTS.columns, COLUMNS[-1])))  # as at import
+    page = run_page(finished_run(tmp_path / "run", processed(TEA)[0]), False)
+    figure = figure_of(page, "Median price for a litre by form")
+    assert page.title.startswith("Tea lists") and figure.note.startswith("It is brewed.")
+    assert figure.headline[:2] == ("6.00", "median price for a litre, loose leaf")
+    methods = " ".join(sentence.text for paragraph in page.methods for sentence in paragraph)
+    assert "measured as brewed" in methods and "THC" not in methods + " ".join(page.limits)
+
+
 def test_readers_leave_out_only_what_other_sectors_fill(tea):
-    sectors = sectors_of({"process": {"sectors": {"tea": 2}}})
+    sectors = sectors_of({"tea": 2})
     assert columns_that_apply(["name", "form", "net_g", "mine"], sectors) == ["name", "form", "mine"]
     assert tables_that_apply(["products", "above_dose_limits"], sectors) == ["products"]
-    assert sectors_of({"process": {}}) == [DEFAULT]
+    assert sectors_of({}) == [DEFAULT]
 
 
 def test_a_sectors_word_lists_have_their_own_subfolder(tea, tmp_path):

@@ -8,6 +8,7 @@ from leafly_crawler.storage.run import Run
 from tests.formats.released import released_run
 from tests.panel.support import item, panel_of, run_command
 from tests.report.support import figure_of, finished_run, imported, store
+from tests.summaries.support import random_products
 
 VAPE = {"form": "vape", "dispensary_id": "0", "state": "CA", "thc_pct": 80.0, "description": "Smooth."}
 MENU = "store,name,price\nA,Haze Flower 3.5g,35\nA,Kush Flower 3.5g,\nB,Lime Gummies 100mg,20\nB,Glass Grinder,9\n"
@@ -93,6 +94,34 @@ def test_a_format_1_run_has_a_whole_report(tmp_path):
     assert list(page.views[0].sections) == ["Forms", "Strength", "Prices", "Marketing"]
     assert figure_of(page, "per gram by form").rows[0].cells["Median"].startswith("$")
     assert figure_of(page, "dose limit").rows and page.directory.entries
+
+
+def as_format_2(run):
+    """Its tables have no intervals, and are fewer."""
+    process = run.processing()
+    process.tables_format, process.tables = 2, {name: process.tables[name] for name in ("products", "dispensaries")}
+    run.commit(process, {})
+    return run
+
+
+def test_an_earlier_releases_run_gets_todays_figures_and_keeps_its_tables(tmp_path):
+    run = finished_run(tmp_path, random_products(150))
+    today = [figure.records for view in run_page(run, False).views for figure in view.figures]
+    kept = {path: path.read_bytes() for path in as_format_2(run).tables.iterdir()}
+    assert [figure.records for view in run_page(run, False).views for figure in view.figures] == today
+    assert {path: path.read_bytes() for path in run.tables.iterdir()} == kept
+
+
+def test_an_earlier_run_is_held_to_its_own_dose_limits_or_to_none(tmp_path):
+    limits = tmp_path / "limits.csv"
+    limits.write_text("state,market,mg_per_serving,mg_per_package,as_of,source\nCA,any,,50,2025,Mine\n")
+    rows = [{"form": "edible", "state": "CA", "thc_mg_package": 60.0}]
+    run = as_format_2(finished_run(tmp_path / "run", rows, dose_limits=limits))
+    assert figure_of(run_page(run, False), "dose limit").rows[0].cells["Limit"] == "50 mg a package"
+    limits.unlink()
+    page = run_page(run, False)
+    assert not any("dose limit" in figure.title for figure in page.views[0].figures)
+    assert any("dose limits is missing" in limit for limit in page.limits)
 
 
 def test_a_shop_crawl_names_its_shops_and_not_leafly(tmp_path):

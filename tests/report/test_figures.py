@@ -1,18 +1,17 @@
-"""The report computes its figures from the listings. They must be those of the summary tables."""
+"""What the page shows is what the summary tables hold."""
 
 import random
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
-from leafly_crawler.publish.report import measures
-from leafly_crawler.publish.report.measures import words_for
-from leafly_crawler.publish.report.numbers import amount, money, share
+from leafly_crawler.publish.report.parts import WITHOUT_STORE
 from leafly_crawler.publish.report.run_page import run_page
-from leafly_crawler.publish.report.views import WITHOUT_STORE
-from leafly_crawler.publish.report.wording import capital, label
-from mapreduce_jobs.sectors.known import SECTORS
+from leafly_crawler.publish.report.wording import amount, capital, label, money, phrases_for, share
+from leafly_crawler.schema.arrays import with_columns
+from mapreduce_jobs.sectors.known import SECTORS, sector_named
 from tests.report.support import figure_of, finished_run, store
 from tests.summaries.support import products_table, random_products
 
@@ -88,7 +87,7 @@ def assert_same_medians(figure, rows):
     + [(sector.name, "price") for sector in SECTORS],
 )
 def test_medians_are_the_summaries(run, page, sector, measure):
-    figure = figure_of(page, f"Median {words_for(measure).name} by form", sector=label(sector))
+    figure = figure_of(page, f"Median {phrases_for(sector_named(sector), measure).name} by form", sector=label(sector))
     assert_same_medians(figure, summary(run, "summary_by_form", sector=sector, measure=measure))
 
 
@@ -102,7 +101,7 @@ def test_a_state_and_the_listings_with_no_store_have_their_own_figures(run, page
 
 @pytest.mark.parametrize(("sector", "kind"), [(s.name, kind) for s in SECTORS for kind in s.measures.prevalence])
 def test_shares_are_the_summaries(run, page, sector, kind):
-    words = words_for(kind)
+    words = phrases_for(sector_named(sector), kind)
     view = next(view for view in page.views if view.sector == label(sector))
     (figure,) = [f for f in view.figures if f.title == (words.figure or f"Share of products with {words.name}")]
     rows = summary(run, "prevalence", sector=sector, kind=kind)
@@ -216,6 +215,40 @@ def test_rounding_changes_no_meaning(shown, expected):
     assert shown == expected
 
 
-def test_every_measure_has_words_of_its_own():
-    names = [m.name for s in SECTORS for m in (*s.measures.strengths, *s.measures.unit_prices)]
-    assert {*names, *(kind for sector in SECTORS for kind in sector.measures.prevalence)} <= set(measures._WORDS)
+@pytest.mark.parametrize("sector", SECTORS, ids=lambda sector: sector.name)
+def test_every_measure_has_words_of_its_own(sector):
+    names = [measure.name for measure in (*sector.measures.strengths, *sector.measures.unit_prices)]
+    assert {*names, *sector.measures.prevalence} == set(sector.wording.phrases)
+
+
+def test_the_page_draws_the_tables_and_does_not_compute_from_the_listings(tmp_path):
+    run = finished_run(tmp_path, [{"form": "vape", "thc_pct": 70.0}])
+    table = pq.read_table(run.table("summary_by_form"))
+    others = {name: pa.repeat(value, len(table)) for name, value in {"median": 1.0, "median_low": 0.5}.items()}
+    run.commit(run.processing(), {"summary_by_form": with_columns(table, others)})
+    (record,) = figure_of(run_page(run, False), "Median THC").records
+    assert (record["Median"], record["Median, lower 95% limit"]) == (1, 0.5)
+
+
+def test_listings_with_no_state_can_be_chosen_like_a_state(tmp_path):
+    rows = [{"form": "vape", "thc_pct": thc, "state": state} for thc, state in ((60.0, "NV"), (80.0, None))]
+    page = run_page(finished_run(tmp_path, rows), False)
+    for row, (place, median) in enumerate({"Nevada": "60.0%", "State not given": "80.0%"}.items()):
+        (found,) = figure_of(page, "Median THC", place).rows
+        assert (found.cells["Median"], found.behind.groups[0].rows) == (median, [row])
+
+
+def test_a_share_opens_listings_with_its_class_and_listings_without(tmp_path):
+    claims = [["pain"], ["sleep"], []]
+    rows = [{"form": "vape", "description": "Text.", "claims": own} for own in claims]
+    uncounted = [{"form": "vape", "claims": ["pain"]}, {"form": "other", "description": "Text.", "claims": ["pain"]}]
+    figure = figure_of(run_page(finished_run(tmp_path, rows + uncounted), False), "health claim")
+    groups = {row.cells["Class"]: [sorted(group.rows) for group in row.behind.groups] for row in figure.rows[:3]}
+    assert groups == {"Any": [[0, 1], [2]], "Pain": [[0], [1, 2]], "Sleep": [[1], [0, 2]]}
+
+
+def test_a_price_gap_opens_the_cheapest_and_the_dearest_store(tmp_path):
+    offers = [("p", "a", 20.0), ("p", "b", 10.0), ("p", "c", 15.0), ("q", "a", 5.0), ("q", "b", 5.0)]
+    rows = [{"form": "vape", "product_id": id, "dispensary_id": at, "price": price} for id, at, price in offers]
+    (row,) = figure_of(run_page(finished_run(tmp_path, rows), False), "same product").rows
+    assert row.behind.groups == [("100.0% apart", [1, 0], ["10.00", "20.00"])]

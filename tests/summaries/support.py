@@ -1,18 +1,17 @@
 """Made-up finished products, and the summaries of them as a job would compute them."""
 
 import random
-from collections import defaultdict
+from collections import UserDict, defaultdict
 
 import pyarrow as pa
 
-from mapreduce_jobs.runtime.engine.buckets import by_hash
-from mapreduce_jobs.runtime.engine.plan import Plan
+from mapreduce_jobs.runtime.engine.flow import Plan, by_hash
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, INHALED
 from mapreduce_jobs.steps.products import PRODUCTS
-from mapreduce_jobs.steps.sorting import finished
-from mapreduce_jobs.steps.summaries.plan import joined, slices, summarise
-from mapreduce_jobs.steps.summaries.tables import SUMMARY_TABLES
 from mapreduce_jobs.steps.survey import survey
+from mapreduce_jobs.steps.tables import finished
+from mapreduce_jobs.summaries.plan import joined, slices, summarise
+from mapreduce_jobs.summaries.tables import SUMMARY_TABLES
 
 
 def products_table(rows):
@@ -87,12 +86,17 @@ def summary_tables(products, batch_rows=100_000, reducers=1, dose_limits=None):
     for (name, _), batches in shuffled.items():
         for table, rows in summarise(name, pa.concat_tables(batches), plan.attached).items():
             parts[table].append(rows)
-    return {
-        table.name: finished(table.name, joined(table.name, parts[table.name] or [table.arrow.empty_table()]))
-        for table in SUMMARY_TABLES
-    }
+    empty = {table.name: table.arrow.empty_table() for table in SUMMARY_TABLES}
+    return empty | {name: finished(name, joined(name, own)) for name, own in parts.items()}
+
+
+class Frames(UserDict):
+    """Arrow tables, each as a data frame when it is asked for."""
+
+    def __getitem__(self, name):
+        return self.data[name].to_pandas()
 
 
 def summaries(products, **options):
     products = products_table(products) if isinstance(products, list) else products
-    return {name: table.to_pandas() for name, table in summary_tables(products, **options).items()}
+    return Frames(summary_tables(products, **options))

@@ -58,6 +58,18 @@ def test_two_stores_may_use_one_item_id():
     assert measure(rows, "thc_percent")[["n", "stores"]].values.tolist() == [[2, 2]]
 
 
+def test_a_menu_item_of_no_store_is_not_the_listing_with_its_number():
+    rows = [{"form": "vape", "listing_id": "1"}, {"form": "vape", "listing_id": "2", "menu_item_id": "1"}]
+    assert summaries(rows)["forms"]["products"].tolist() == [2, 2]
+
+
+def test_listings_with_no_state_stay_out_of_the_table_of_states():
+    tables = summaries([FLOWER | {"state": "NV", "price": 9.0}, FLOWER | {"price": 5.0}])
+    assert tables["summary_by_state"].query("measure == 'price'")[["state", "median"]].values.tolist() == [["NV", 9]]
+    assert tables["summary_without_state"].query("measure == 'price'")["median"].tolist() == [5]
+    assert set(tables["forms_by_state"].state) == {"NV", "unknown"}
+
+
 def test_a_table_without_sale_prices_has_no_share_on_sale():
     assert measure([FLOWER | {"price": 10.0}], "on_sale").empty
     crawled = FLOWER | {"price": 10.0, "variant_id": "1", "url": "http://127.0.0.1/menu"}
@@ -67,7 +79,7 @@ def test_a_table_without_sale_prices_has_no_share_on_sale():
 def test_spellings_of_a_brand_or_city_are_one_group_under_the_commonest():
     spellings = [("Grön", "Las Vegas", "vape"), ("Grön", "Las Vegas", "vape"), ("GRON.", "LAS VEGAS", "edible")]
     rows = [{"brand": brand, "city": city, "form": form, "price": 9.0} for brand, city, form in spellings]
-    assert summaries(rows)["brands"].values.tolist() == [["Grön", 3, 3, 0, "cannabis"]]
+    assert summaries(rows)["brands"].values[:, :5].tolist() == [["Grön", 3, 3, 0, "cannabis"]]
     assert measure(rows, "price", "summary_by_city").city.tolist() == ["Las Vegas"] * 2
 
 
@@ -78,7 +90,7 @@ def test_a_store_with_two_spellings_of_its_name_is_one_store():
 
 def test_rows_with_no_store_city_or_brand_are_only_in_the_tables_that_need_none():
     filled = {name for name, table in summaries([{"form": "edible", "brand": "-"}]).items() if len(table)}
-    assert filled == {"summary_by_form", "prevalence", "above_dose_limits"}
+    assert filled == {"summary_by_form", "forms", "prevalence", "above_dose_limits"}
 
 
 @pytest.mark.parametrize("rows", [[], [{"form": "accessory", "price": 5.0, "brand": "Raw", "dispensary_id": "a"}]])

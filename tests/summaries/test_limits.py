@@ -100,17 +100,17 @@ def test_a_file_as_a_spreadsheet_saves_it(tmp_path):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("", "needs each of these columns"),
-        ("state,limit\nCA,10\n", "needs each of these columns"),
+        ("", "is empty"),
+        ("state,limit\nCA,10\n", "no column for market"),
         (HEADER, "no limits"),
-        (HEADER + "California,any,10,100,2026,x\n", "line 2: .*two-letter code"),
+        (HEADER + "California,any,10,100,2026,x\n", "row 2: .*two-letter code"),
         (HEADER + "CA,retail,10,100,2026,x\n", "recreational, medical or any"),
         (HEADER + 'CA,any,10,"1,000",2026,x\n', "'1,000' is not a limit"),
         (HEADER + "CA,any,10,1,000,2026,x\n", "more cells than headers"),
         (HEADER + "CA,any,0,100,2026,x\n", "'0' is not a limit"),
         (HEADER + "CA,any,10,100,,x\n", "as_of is empty"),
-        (HEADER + "CA,any,10,100,2026,x\nca,,5,50,2026,x\n", "line 3: CA .* twice"),
-        pytest.param(HEADER + "\n" * 1_000_000, "too large", id="huge"),
+        (HEADER + "CA,any,10,100,2026,x\nca,,5,50,2026,x\n", "row 3: CA .* twice"),
+        pytest.param(HEADER + "\n" * 2**20, "which is the limit", id="huge"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(tmp_path, text, message):

@@ -13,6 +13,16 @@ def test_strengths_count_alike_as_rows_or_as_a_list():
     assert table.loc["liquid_ml", ["n", "mean"]].values.tolist() == [[1, 60], [1, 30]]
 
 
+def test_each_strength_on_offer_has_its_share_of_the_choices():
+    rows = [LIQUID | {"nicotine_mg_ml_offered": offered} for offered in ([0, 3], [3, 6], [])]
+    choices = summaries(rows)["choices"]
+    assert choices[["value", "n_at", "n", "share"]].values.tolist() == [
+        [0, 1, 4, 0.25],
+        [3, 2, 4, 0.5],
+        [6, 1, 4, 0.25],
+    ]
+
+
 def test_shares_of_strengths_are_among_the_products_that_state_one():
     rows = [LIQUID | {"nicotine_mg_ml_offered": offered} for offered in ([0, 20], [25, 50], [35], [], None)]
     shares = summaries(rows)["prevalence"].query("form == 'all' and kind.str.startswith('offered')").set_index("kind")

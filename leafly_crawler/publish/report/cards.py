@@ -10,9 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leafly_crawler.publish.codes import PREFIX
-from leafly_crawler.publish.report import numbers
 from leafly_crawler.publish.report.parts import Behind
-from leafly_crawler.publish.report.wording import in_words, label, plain
+from leafly_crawler.publish.report.wording import in_words, label, money, plain
 from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.evidence import EVIDENCE
 from leafly_crawler.storage.run import Run
@@ -24,6 +23,7 @@ Record = dict[str, Any]
 
 _SHOWN = "listing_id name variant description brand dispensary_name size price sale_price currency flags".split()
 _ORIGINS = {"field": "read from a field of the menu", "derived": "worked out", "correction": "your own correction"}
+_ANSWERS = {"true": "yes", "false": "no"}
 _AROUND, _LONGEST, _PASSAGES = 80, 300, 3
 
 
@@ -97,11 +97,12 @@ def _card(listing: Record, evidence: list[Record]) -> Record:
         origin, words = each["origin"] or "", " ".join((each.get("matched") or "").split())
         where = "description" if origin in ("description", "brand_blurb") else "name"
         found = _find(words, texts[where]) if origin not in _ORIGINS else None
-        spans[where] += [found] if found else []
+        if found:
+            spans[where].append(found)
         how = _ORIGINS.get(origin) or f"read from the {plain(origin)}"
-        quoted = "" if found or not words else f" ({in_words(words) if origin == 'derived' else words[:_LONGEST]})"
-        value = "yes" if each["value"] == "true" else "no" if each["value"] == "false" else each["value"]
-        readings[label(each["column"]), how + quoted][value] = None
+        if words and not found:
+            how += f" ({in_words(words) if origin == 'derived' else words[:_LONGEST]})"
+        readings[label(each["column"]), how][_ANSWERS.get(each["value"]) or each["value"]] = None
     card = {
         "name": _marked(texts["name"], spans["name"], _LONGEST) if title else None,
         "facts": _facts(listing),
@@ -127,8 +128,10 @@ def _find(words: str, text: str) -> tuple[int, int] | None:
 
 def _marked(text: str, spans: list[tuple[int, int]], around: int) -> list[str]:
     """The marked words with some of the text around them, or else the text's opening."""
+    if not text:
+        return []
     if not spans:
-        return [text if len(text) <= 2 * around else f"{text[: 2 * around]}…"] if text else []
+        return [text if len(text) <= 2 * around else f"{text[: 2 * around]}…"]
     pieces: list[str] = []
     done = 0
     for start, end in sorted(set(spans)):
@@ -147,7 +150,7 @@ def _marked(text: str, spans: list[tuple[int, int]], around: int) -> list[str]:
 
 
 def _facts(listing: Record) -> str:
-    show = numbers.money(listing.get("currency") or UNKNOWN)
+    show = money(listing.get("currency") or UNKNOWN)
     price = "no price" if listing["price"] is None else f"list price {show(listing['price'])}"
     sale = listing["sale_price"] and f"on sale at {show(listing['sale_price'])}"
     facts = [listing["brand"], listing["dispensary_name"], listing["size"], price, sale]

@@ -1,14 +1,24 @@
 """Every brand and store, with its figures beside the whole run's."""
 
-from typing import Any
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+from functools import cache
+from typing import NamedTuple
 
-from leafly_crawler.publish.report.numbers import count, counted
-from leafly_crawler.publish.report.owners import figures_of, measured_in
-from leafly_crawler.publish.report.parts import Cell, Directory, Entry, Figure, Row
-from leafly_crawler.publish.report.sample import Sample
-from mapreduce_jobs.stats.groups import Groups
+import pyarrow as pa
+import pyarrow.compute as pc
 
-Record = dict[str, Any]
+from leafly_crawler.publish.report.parts import Directory, Entry, Figure, Row
+from leafly_crawler.publish.report.selection import Selection
+from leafly_crawler.publish.report.shares import kinds_of
+from leafly_crawler.publish.report.wording import Format, count, counted, format_of, joined, label, phrases_for, share
+from mapreduce_jobs.sectors.common.measures import Summary
+from mapreduce_jobs.sectors.common.wording import Record
+from mapreduce_jobs.stats.tables import TERMS
+from mapreduce_jobs.summaries.counts import BRANDS, MENU_SIZES
+from mapreduce_jobs.summaries.measures import BY_BRAND, BY_FORM, BY_STORE, PRICE
+from mapreduce_jobs.summaries.observations import folded
+from mapreduce_jobs.summaries.prevalence import PREVALENCE_BY_BRAND, PREVALENCE_BY_STORE
 
 MENU_STATUSES = {
     "complete": "whole",
@@ -19,62 +29,142 @@ MENU_STATUSES = {
     "failed": "failed",
     "pending": "not read",
 }
+_STRENGTH, _PRICE = "Median strength", "Median unit price"
+_MEDIAN = ("measure", "form", *TERMS)  # the columns that tell one median of an owner from another
 
 
-def directory_of(samples: list[Sample], stores: list[Record]) -> Directory:
+class _Owners(NamedTuple):
+    """The tables of brands, or those of stores."""
+
+    key: str
+    sizes: Summary
+    medians: Summary
+    prevalence: Summary
+
+
+_OWNERS = {
+    "Brand": _Owners("brand", BRANDS, BY_BRAND, PREVALENCE_BY_BRAND),
+    "Store": _Owners("dispensary_id", MENU_SIZES, BY_STORE, PREVALENCE_BY_STORE),
+}
+
+
+class _Overall(NamedTuple):
+    """One figure of the whole run."""
+
+    place: int  # among the directory's
+    show: Format
+    heading: str = ""  # under which the directory's tables show a median, if they do
+    after_value: str = ""
+    unit: str = ""  # that a share counts
+
+
+@dataclass
+class _Owner:
+    figures: list[tuple[int, str, str]] = field(default_factory=list)
+    listings_by_form: Counter[str] = field(default_factory=Counter)
+    glances: dict[tuple[str, str], tuple[int, str]] = field(default_factory=dict)  # by form and heading: n and text
+
+
+def directory_of(selections: list[Selection], stores: list[Record]) -> Directory:
     directory, known = Directory(), {store["dispensary_id"]: store for store in stores}
-    rows: dict[str, list[Row]] = {"Brand": [], "Store": []}
-    with_products = set()
-    for sample in samples:
-        measured = list(measured_in(sample, len(directory.overall)))
-        directory.overall += [each.overall() for each in measured]
-        for kind, groups in ("Brand", sample.brands), ("Store", Groups(sample.rows, ["dispensary_id"])):
-            figures, glances = figures_of(groups.ids, sample, measured)
-            counts = {"Products": groups.distinct("product").tolist(), "Listings": groups.count().tolist()}
-            counts |= {"Stores": groups.distinct("store").tolist()} if kind == "Brand" else {}
-            keys = {owner: key for owner, key in enumerate(groups.table().column(0).to_pylist()) if key is not None}
-            with_products |= set(keys.values()) if kind == "Store" else set()
-            for owner, key in sorted(keys.items(), key=lambda each: (-counts["Products"][each[0]], each[1])):
+    rows: dict[str, list[Row]] = {kind: [] for kind in _OWNERS}
+    for selection in selections:
+        overall = _add_overall(selection, directory)
+        for kind, tables in _OWNERS.items():
+            owners = _owners(selection, tables, overall)
+            for size in sorted(selection.rows(tables.sizes), key=lambda size: (-size["products"], size[tables.key])):
+                key = size[tables.key]
                 names = {kind: key} if kind == "Brand" else _names(known.get(key) or {"name": key})
-                tally = {heading: n[owner] for heading, n in counts.items()}
-                rows[kind].append(
-                    _row(names | {"Among": sample.among}, tally, glances[owner], figures[owner], directory)
-                )
+                tally = {label(name): size[name] for name in ("products", "listings", "stores") if name in size}
+                glance = _glance(owners[key], selection.forms)
+                rows[kind].append(_row(names | {"Among": selection.among}, tally, glance, owners[key], directory))
+    with_products = {size["dispensary_id"] for selection in selections for size in selection.rows(MENU_SIZES)}
     for key in sorted(known.keys() - with_products):
-        rows["Store"].append(_row(_names(known[key]), {"Products": 0}, {}, [], directory))
-    n = {"Brand": count_brands(samples), "Store": len(with_products | known.keys())}
+        rows["Store"].append(_row(_names(known[key]), {"Products": 0}, {}, _Owner(), directory))
+    n = {"Brand": count_brands(selections), "Store": len(with_products | known.keys())}
     directory.tables = [_table(kind, own, n[kind]) for kind, own in rows.items() if own]
     return directory
 
 
-def count_brands(samples: list[Sample]) -> int:
-    return len({key for sample in samples for key in sample.brand_keys.unique().drop_null().to_pylist()})
+def count_brands(selections: list[Selection]) -> int:
+    """A brand may be in several, and spelt differently in each."""
+    names = [size["brand"] for selection in selections for size in selection.rows(BRANDS)]
+    return len(folded(pa.chunked_array([names], pa.string())).unique())
+
+
+def _add_overall(selection: Selection, directory: Directory) -> dict[tuple[str, ...] | str, _Overall]:
+    """The figures of the whole selection, by the columns of a median or the name of a kind."""
+    sector, place = selection.sector, selection.place.lower()
+    found: dict[tuple[str, ...] | str, _Overall] = {}
+    for heading, measures in (_STRENGTH, sector.measures.strengths), (_PRICE, sector.measures.unit_prices):
+        first_of_form: dict[str, str] = {}
+        for measure in measures:
+            name = phrases_for(sector, measure.name).name
+            for record in selection.in_order(BY_FORM, measure=measure.name):
+                if not record["n"]:
+                    continue
+                terms, is_first = selection.terms_of(record), first_of_form.setdefault(record["form"], name) == name
+                show = cache(format_of(sector, measure, terms.currency))
+                after_value = name.removeprefix("price") if heading == _PRICE else ""
+                key = tuple(record[column] for column in _MEDIAN)
+                found[key] = _Overall(len(directory.overall), show, heading if is_first else "", after_value)
+                among = joined(label(record["form"]), terms.words, place)
+                directory.overall.append((f"Median {name}", among, show(record["median"]), count(record["n"])))
+    for kind in kinds_of(selection):
+        found[kind.name] = _Overall(len(directory.overall), share, unit=kind.unit)
+        value, n = share(kind.overall[f"share_of_{kind.unit}"]), count(kind.overall[kind.unit])
+        directory.overall.append((f"Share with {kind.phrases.name}", joined(kind.base.capitalize(), place), value, n))
+    return found
+
+
+def _owners(selection: Selection, tables: _Owners, overall: dict[tuple[str, ...] | str, _Overall]) -> dict[str, _Owner]:
+    owners: dict[str, _Owner] = defaultdict(_Owner)
+    medians = selection.table(tables.medians).select([tables.key, *_MEDIAN, "n", "n_missing", "median"])
+    for record in medians.filter(pc.equal(medians["measure"], PRICE.name)).to_pylist():
+        owners[record[tables.key]].listings_by_form[record["form"]] += record["n"] + record["n_missing"]
+
+    own = []
+    for record in medians.filter(pc.greater(medians["n"], 0)).to_pylist():
+        if figure := overall.get(tuple(record[column] for column in _MEDIAN)):
+            own.append((figure, record["median"], record["n"], record))
+    for record in selection.table(tables.prevalence).to_pylist():
+        if record[(figure := overall[record["kind"]]).unit]:
+            own.append((figure, record[f"share_of_{figure.unit}"], record[figure.unit], record))
+    for figure, value, n, record in sorted(own, key=lambda each: each[0].place):
+        owner, text = owners[record[tables.key]], figure.show(value)
+        owner.figures.append((figure.place, text, count(n)))
+        if figure.heading and n > owner.glances.get((record["form"], figure.heading), (0, ""))[0]:
+            owner.glances[record["form"], figure.heading] = n, text + figure.after_value
+    return owners
+
+
+def _glance(owner: _Owner, forms: list[str]) -> dict[str, str]:
+    main = max(forms, key=owner.listings_by_form.__getitem__)
+    medians = {heading: owner.glances.get((main, heading), (0, ""))[1] for heading in (_STRENGTH, _PRICE)}
+    return {"Main form": label(main)} | medians
 
 
 def _names(store: Record) -> dict[str, str]:
-    place = ", ".join(filter(None, [store.get("city"), store.get("state")]))
+    place = joined(store.get("city") or "", store.get("state") or "")
     status = MENU_STATUSES.get(store.get("menu_status") or "", "")
     return {"Store": store["name"] or store["dispensary_id"], "Place": place, "Menu": status}
 
 
 def _row(
-    names: dict[str, str],
-    tally: dict[str, int],
-    glance: dict[str, str],
-    figures: list[tuple[int, str, str]],
-    directory: Directory,
+    names: dict[str, str], tally: dict[str, int], glance: dict[str, str], owner: _Owner, directory: Directory
 ) -> Row:
     (kind, name), *others = names.items()
     facts = [f"menu: {text}" if heading == "Menu" else text for heading, text in others if text]
-    sizes = [counted(n, heading.lower()[:-1]) for heading, n in tally.items() if n or heading == "Products"]
-    directory.entries.append(Entry(name, " · ".join([kind, *facts, *sizes]), figures))
-    cells = names | {heading: count(n) if n or heading == "Products" else "" for heading, n in tally.items()} | glance
-    record: dict[str, Cell] = {**cells, **tally}
-    return Row(cells, record, entry=len(directory.entries) - 1)
+    said = {heading: n for heading, n in tally.items() if n or heading == "Products"}
+    sizes = [counted(n, heading.lower().removesuffix("s")) for heading, n in said.items()]
+    directory.entries.append(Entry(name, " · ".join([kind, *facts, *sizes]), owner.figures))
+    cells = names | {heading: count(n) if heading in said else "" for heading, n in tally.items()} | glance
+    return Row(cells, {**cells, **tally}, entry=len(directory.entries) - 1)
 
 
 def _table(kind: str, rows: list[Row], n: int) -> Figure:
     noun = kind.lower()
     note = f"The medians are for the form that the {noun} lists most, and its price is on its commonest terms of sale."
-    twice = f" A {noun} has a row for each part of the run that it is in." * (len(rows) > n)
-    return Figure(f"Every {noun}", note + twice, counted(n, noun), rows, is_reference=True)
+    if len(rows) > n:
+        note += f" A {noun} has a row for each part of the run that it is in."
+    return Figure(f"Every {noun}", note, counted(n, noun), rows, is_reference=True)

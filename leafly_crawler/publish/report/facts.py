@@ -1,31 +1,73 @@
-"""What is known of a run as a whole, for the parts of the page that describe it."""
+"""What the page of a run rests on: its manifest, its summary tables, and the listings to show behind their numbers."""
 
-from collections import Counter
-from dataclasses import dataclass
-from typing import Any
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
 
-from leafly_crawler.crawl.plan import Plan
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
 from leafly_crawler.crawl.plans import plan_named
-from leafly_crawler.publish.report.reading import Products, read_products
-from leafly_crawler.publish.report.wording import platform_names
+from leafly_crawler.errors import InputError
+from leafly_crawler.publish.report.examples import Examples
+from leafly_crawler.publish.report.selection import Selection
+from leafly_crawler.publish.report.wording import label, platform_names
+from leafly_crawler.schema.arrays import with_columns
+from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.dispensaries import DISPENSARIES
-from leafly_crawler.storage.manifest import CrawlManifest, Findings, ImportManifest, ProcessRecord, RunManifest
+from leafly_crawler.storage.manifest import CrawlManifest, Findings, ImportManifest, ProcessRecord
 from leafly_crawler.storage.run import Run
+from mapreduce_jobs.runtime.launch.kept_files import kept_table
+from mapreduce_jobs.sectors.common.countries import COUNTRY_SIGNS, Countries
+from mapreduce_jobs.sectors.common.sector import Sector
+from mapreduce_jobs.sectors.known import SECTORS, sector_named
+from mapreduce_jobs.stats.tables import UNKNOWN
+from mapreduce_jobs.steps.products import PRODUCTS
+from mapreduce_jobs.steps.row_sectors import sector_names
+from mapreduce_jobs.summaries.observations import folded, observed_samples
+from mapreduce_jobs.summaries.plan import summaries_of
+from mapreduce_jobs.summaries.tables import SUMMARIES
 
-Record = dict[str, Any]
+STRAYS = 0.01  # a sector with a smaller share of the listings gets its figures, but no headline
+_EXAMPLES = 5  # of each kind, behind a number
+_BATCH_ROWS = 65_536
+_TALLIED = ("sector", "platform", "price", "flags", *COUNTRY_SIGNS)
 
-CUT_BY_SUBSET = "the subset leaves out"  # how a subset's reason for an incomplete menu begins
 
-
-@dataclass
 class Facts:
-    run: Run
-    manifest: RunManifest
-    process: ProcessRecord
-    plan: type[Plan] | None  # of a crawl
-    products: Products
-    stores: list[Record]  # each with `has_listings`
-    shareable: bool
+    def __init__(self, run: Run, shareable: bool) -> None:
+        self.run, self.shareable = run, shareable
+        self.manifest, self.process = run.read_manifest(), run.processing()
+        self.plan = plan_named(self.manifest.scope.plan) if isinstance(self.manifest, CrawlManifest) else None
+        self.lost_tables: list[str] = []  # the user's own, without which some summaries could not be made again
+        self._products = run.open(PRODUCTS)
+
+        # The account of the run takes in accessories, which no summary does.
+        listings = self._products.read(_TALLIED)
+        self.rows = len(listings)
+        self.platforms = _tally(listings["platform"].drop_null())
+        self.currencies = _tally(listings["currency"].filter(listings["price"].is_valid()))
+        self.states = sorted(_tally(listings["state"].drop_null()))
+        self.listings_at = _tally(pc.coalesce(listings["dispensary_id"], listings["dispensary_name"]).drop_null())
+        self.countries = Countries.among([listings])
+        self.listings = Examples(pa.table({"row": np.arange(self.rows), "flags": listings["flags"]}), _EXAMPLES)
+        self.stores = run.open(DISPENSARIES).read().to_pylist()
+        for store in self.stores:
+            store["has_listings"] = store["dispensary_id"] in self.listings_at
+
+        selections = self._selections()
+        sizes = Counter(dict.fromkeys(map(sector_named, _tally(sector_names(listings))), 0))
+        for selection in selections:
+            sizes[selection.sector] += selection.totals["listings"]
+        self.sectors = [sector for sector, _ in sizes.most_common()]
+        self.main_sectors = [sector for sector in self.sectors if sizes[sector] >= STRAYS * sizes.total()]
+        self.selections = sorted(selections, key=lambda own: (self.sectors.index(own.sector), own.is_catalogue))
+        for selection in selections:
+            selection.tag = "" if self.main_sectors == [selection.sector] else label(selection.sector.name)
+        self.accessories = self.rows - sizes.total()
+        self.set_apart: int = sum(own.totals["listings"] for own in selections if own.is_catalogue)
 
     @property
     def is_import(self) -> bool:
@@ -56,27 +98,55 @@ class Facts:
 
     @property
     def stores_with_listings(self) -> int:
-        return sum(store is not None for store in self.products.listings_at)
+        return len(self.listings_at)
 
     @property
-    def states(self) -> list[str]:
-        return sorted(self.products.states)
-
-    @property
-    def platforms(self) -> str:
-        return platform_names(name for name, _ in self.products.platforms.most_common())
+    def platform_names(self) -> str:
+        return platform_names(name for name, _ in self.platforms.most_common())
 
     @property
     def pages_unread(self) -> int:
         pages = self.manifest.details.get("product") if isinstance(self.manifest, CrawlManifest) else None
         return pages.left + pages.failed + pages.missing if pages else 0
 
+    def _selections(self) -> list[Selection]:
+        """Each sector's listings at stores, and those that are set apart for naming none."""
+        read = self._stored_summaries() if self.process.has_todays_format else self._new_summaries()
+        parts: dict[tuple[Sector, bool], list[pa.Table]] = defaultdict(list)
+        start, has_stores = 0, bool(self.listings_at)
+        for products in self._products.batches(PRODUCTS.names, _BATCH_ROWS):
+            products = products.append_column("row", pa.array(np.arange(start, start + len(products))))
+            start += len(products)
+            for sector, is_catalogue, rows in observed_samples(products, self.countries, has_stores, ["row", "flags"]):
+                rows = with_columns(
+                    rows, {"state": rows["state"].fill_null(UNKNOWN), "brand_key": folded(rows["brand"])}
+                )
+                parts[sector, is_catalogue].append(rows.drop_columns(["name", "dispensary_name", "city"]))
+        return [
+            Selection(sector, read, Examples(pa.concat_tables(own).combine_chunks(), _EXAMPLES), is_catalogue)
+            for (sector, is_catalogue), own in parts.items()
+        ]
 
-def facts_of(run: Run, shareable: bool) -> Facts:
-    manifest, process = run.read_manifest(), run.processing()
-    plan = plan_named(manifest.scope.plan) if isinstance(manifest, CrawlManifest) else None
-    products = read_products(run)
-    stores = run.open(DISPENSARIES).read().to_pylist()
-    for store in stores:
-        store["has_listings"] = store["dispensary_id"] in products.listings_at
-    return Facts(run, manifest, process, plan, products, stores, shareable)
+    def _stored_summaries(self) -> Callable[[Table], pa.Table]:
+        run = self.run
+        return cache(lambda table: run.open(table).read() if run.has_table(table.name) else table.arrow.empty_table())
+
+    def _new_summaries(self) -> Callable[[Table], pa.Table]:
+        """The tables of an earlier release lack most of the page. They stay as they are, and today's are made aside."""
+        given: dict[str, Path] = {}
+        for table in (table for sector in SECTORS for table in sector.user_tables):
+            try:
+                if path := kept_table(self.run, table.name):
+                    table.load(path)
+                    given[table.name] = path
+            except InputError:
+                self.lost_tables.append(table.name)
+        made = summaries_of(self._products.batches, given)
+        for summary in SUMMARIES:
+            if summary.user_table in self.lost_tables:  # the built-in one would give other numbers
+                made = {name: rows for name, rows in made.items() if name not in summary.names}
+        return lambda table: made.get(table.name, table.arrow.empty_table())
+
+
+def _tally(values: pa.ChunkedArray | pa.Array) -> Counter[str]:
+    return Counter({each["values"]: each["counts"] for each in pc.value_counts(values).to_pylist()})

@@ -1,32 +1,93 @@
-"""The methods paragraphs. What a run cannot say is marked as a gap, for the researcher to fill."""
+"""A run's limits and its methods paragraphs. What it cannot say is marked as a gap, for the researcher to fill."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from importlib.metadata import version
 from pathlib import PurePath
 
 from leafly_crawler import provenance
 from leafly_crawler.crawl.plan import Wording
 from leafly_crawler.publish.report.facts import Facts
-from leafly_crawler.publish.report.intervals import FEWEST_STORES
-from leafly_crawler.publish.report.numbers import count, counted, listed
 from leafly_crawler.publish.report.parts import Figure, Row, Sentence
-from leafly_crawler.publish.report.wording import capital, in_words, state_name
+from leafly_crawler.publish.report.wording import (
+    capital,
+    count,
+    counted,
+    in_words,
+    joined,
+    listed,
+    plain,
+    share,
+    state_name,
+)
 from leafly_crawler.storage.manifest import CrawlManifest, Findings, ImportManifest, InputRecord
 from leafly_crawler.study.corrections.record import corrections_sentence
 from leafly_crawler.study.coverage.record import coverage_sentence
 from leafly_crawler.study.validate.record import validation_sentence
+from mapreduce_jobs.stats.intervals import FEWEST_STORES
 
-CHECKSUMS_IN_TEXT = 3
+_CHECKSUMS_IN_TEXT = 3
 OFFERS = "advertised offers from stores that choose to list"
 NOT_SALES = "Menus are {}. They are not sales, not laboratory results and not a random sample of stores."
 SYNTHETIC = "These data are synthetic and describe no real market."
-_EXTRACTED = {
-    "cannabis": "Total THC is THC + 0.877 × THCA where both are given; otherwise the stated THC is used, whose "
-    "basis is usually unknown. Infused and plain products were kept apart, and flower and prerolls above 40% THC "
-    "count as infused.",
-    "nicotine": "Nicotine strengths stated in percent were converted at 10 mg/mL for each point, and each strength or "
-    "size in which a product is offered was counted once.",
-}
+
+
+def limits_of(facts: Facts) -> list[str]:
+    """What a reader must know before using any number, in the order of its weight."""
+    manifest = facts.manifest
+    return [
+        *provenance.cautions(manifest),
+        *provenance.scope_limits(manifest),
+        *_limits_of_stores(facts),
+        *_limits_of_rows(facts),
+    ]
+
+
+def _limits_of_stores(facts: Facts) -> Iterator[str]:
+    manifest = facts.manifest
+    if isinstance(manifest, CrawlManifest):
+        statuses = facts.statuses
+        short = sum(statuses[status] for status in ("incomplete", "failed", "pending"))
+        if short and not facts.parent and not manifest.shops:  # the cautions count those
+            yield f"{short:,} of {counted(short + statuses['complete'], 'menu')} were not read whole."
+    elif (unchecked := manifest.collected_counts.stores_imported) and facts.stores_with_listings:
+        yield f"For {counted(unchecked, 'store')}, the files do not say whether the menu is whole."
+    if facts.pages_unread:
+        yield (
+            f"Product pages that were not read: {facts.pages_unread:,}. Their products may lack a description, and so "
+            "a flavor or a claim."
+        )
+
+
+def _limits_of_rows(facts: Facts) -> Iterator[str]:
+    if not facts.rows:
+        yield "The run has no listings."
+        return
+    largest = max(facts.listings_at.values(), default=0)
+    if not facts.stores_with_listings:
+        yield "No listing names a store, so there are no figures by store and no intervals."
+    elif facts.set_apart:
+        yield (
+            f"{share(facts.set_apart / (facts.rows - facts.accessories))} of the analysed listings "
+            f"({facts.set_apart:,}) name no store. They are kept out of the stores' figures, and have their own."
+        )
+    elif largest > facts.rows / 2 and facts.stores_with_listings > 1:
+        yield f"One store has {share(largest / facts.rows)} of the listings, and weighs on every figure."
+    if not facts.is_dated:
+        yield "The files do not say when the menus were collected."
+    if len(facts.states) > 1:
+        yield f"The figures take {len(facts.states):,} states together, unless one is chosen."
+    elif not facts.states and facts.has_premises:
+        results = (sector.wording.without_state for sector in facts.main_sectors)
+        yield joined("No listing has a state, so the figures may mix several markets", *results, by=", and ") + "."
+    for name in facts.lost_tables:
+        yield f"The run's own table of {plain(name)} is missing or was changed, so its figures are left out."
+    stated = [currency for currency, _ in facts.currencies.most_common() if currency]
+    if len(stated) > 1:
+        yield f"Prices are in {listed(stated)}, which are never converted or pooled."
+    if unstated := facts.currencies.total() - sum(facts.currencies[currency] for currency in stated):
+        which = f"{unstated:,} of {facts.currencies.total():,} prices have" if stated else "The prices have"
+        pooled = "kept apart by the stores' country" if facts.countries.are_apart else "taken to share one"
+        yield f"{which} no stated currency. They are shown without a sign, and {pooled}."
 
 
 def gap(text: str) -> Sentence:
@@ -40,9 +101,11 @@ def methods_of(facts: Facts) -> list[list[Sentence]]:
         assert facts.plan is not None
         collection = _crawl(facts, facts.manifest, facts.plan.wording)
     paragraphs = [[*collection, *_exclusions(facts)], [*_analysis(facts)], [*_checks(facts)]]
-    return [
-        [Sentence(each) if isinstance(each, str) else each for each in paragraph if each] for paragraph in paragraphs
-    ]
+    return list(map(paragraph_of, paragraphs))
+
+
+def paragraph_of(parts: Iterable[str | Sentence]) -> list[Sentence]:
+    return [Sentence(part) if isinstance(part, str) else part for part in parts if part]
 
 
 def _crawl(facts: Facts, manifest: CrawlManifest, wording: Wording) -> Iterator[str | Sentence]:
@@ -50,8 +113,8 @@ def _crawl(facts: Facts, manifest: CrawlManifest, wording: Wording) -> Iterator[
     pace = f", with the rate limit at {rate:g} {wording.rate}" if rate else ""
     source, date, site = provenance.source_of(manifest), provenance.date_of(manifest), provenance.site_of(manifest)
     yield f"{wording.subject} {source} were {date} (UTC), on {site}{pace}."
-    if facts.platforms:
-        yield wording.platforms.format(platforms=facts.platforms)
+    if facts.platform_names:
+        yield wording.platforms.format(platforms=facts.platform_names)
     yield from provenance.scope_limits(manifest)
     n, counts = facts.statuses, manifest.collected_counts
     stores, with_menu, whole = len(facts.stores), len(facts.stores) - n["no_menu"] - n["gone"], n["complete"]
@@ -70,10 +133,10 @@ def _crawl(facts: Facts, manifest: CrawlManifest, wording: Wording) -> Iterator[
 def _import(facts: Facts, manifest: ImportManifest) -> Iterator[str | Sentence]:
     counts = manifest.collected_counts
     yield f"Listings were read from saved files ({provenance.source_of(manifest)})."
-    if facts.platforms:
-        yield f"The platforms were {facts.platforms}."
-    if tables := facts.products.platforms["table"]:
-        which = f"{counted(tables, 'row')} from tables" if facts.platforms else "these rows"
+    if facts.platform_names:
+        yield f"The platforms were {facts.platform_names}."
+    if tables := facts.platforms["table"]:
+        which = f"{counted(tables, 'row')} from tables" if facts.platform_names else "these rows"
         yield gap(f"The platform of {which} is not recorded. Say where and how they were collected.")
     if manifest.collected_from:
         yield f"The menus were {provenance.date_of(manifest)} (UTC)."
@@ -97,14 +160,14 @@ def checksums(inputs: list[InputRecord]) -> Iterator[str | Sentence]:
     read = [file for file in inputs if file.sha256 and file.outcome != "skipped"]
     if not read:
         yield gap("The checksums of the input files are not recorded. Importing them again records them.")
-    elif len(read) <= CHECKSUMS_IN_TEXT:
+    elif len(read) <= _CHECKSUMS_IN_TEXT:
         yield from (f"The SHA-256 checksum of {PurePath(file.file).name} is {file.sha256}." for file in read)
     else:
         yield f"The SHA-256 checksums of the {len(read):,} input files are in the table of inputs."
 
 
 def _exclusions(facts: Facts) -> Iterator[str | Sentence]:
-    process, products = facts.first_process, facts.products
+    process = facts.first_process
     yield (
         f"Of {counted(process.rows_in, 'row')}, we set aside {process.rejected:,} as unusable or superseded and "
         f"{process.duplicates:,} as duplicates, leaving {counted(process.rows_out, 'listing')}."
@@ -112,10 +175,10 @@ def _exclusions(facts: Facts) -> Iterator[str | Sentence]:
     if subset := facts.manifest.subset:
         steps = [f"“{step.condition}” removed {step.rows_removed:,}" for step in subset.steps]
         yield f"Conditions were then applied in turn: {listed(steps, len(steps))}, leaving {subset.rows_kept:,}."
-    if products.accessories:
-        yield f"Accessories ({counted(products.accessories, 'listing')}) were left out of the figures."
-    if products.set_apart:
-        yield f"Listings that name no store ({products.set_apart:,}) were analysed apart."
+    if facts.accessories:
+        yield f"Accessories ({counted(facts.accessories, 'listing')}) were left out of the figures."
+    if facts.set_apart:
+        yield f"Listings that name no store ({facts.set_apart:,}) were analysed apart."
     if placeholders := facts.process.flags.get("placeholder_price"):
         yield f"Placeholder prices ({placeholders:,}) were treated as missing."
 
@@ -129,7 +192,7 @@ def _analysis(facts: Facts) -> Iterator[str | Sentence]:
         f"description by fixed rules (leafly-crawler {made_by}, rules version {process.rules_version}"
         f"{words if process.words else ''}), which make some errors."
     )
-    yield from filter(None, (_EXTRACTED.get(sector.name) for sector in facts.products.sectors))
+    yield from (sector.wording.methods for sector in facts.sectors)
     yield "Prices with different currencies, tax bases or markets were never pooled. Statistics are unweighted."
     if facts.stores_with_listings >= FEWEST_STORES:
         yield (

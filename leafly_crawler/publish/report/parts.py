@@ -1,12 +1,82 @@
 """What a page is made of. Everything here is plain text, which the templates escape."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from leafly_crawler.publish.report.charts.shapes import Chart
-
 Cell = str | float | int | None
+
+WITHOUT_STORE = "Listings with no store"  # the place of a view
+FEW = 10  # a value that rests on fewer observations is drawn pale
+
+
+# What a chart shows, apart from how it is drawn
+
+
+class Mark(NamedTuple):
+    label: str
+    value: float
+    text: str
+    n: int | None = None
+    interval: tuple[float | None, float | None] = (None, None)
+    quartiles: tuple[float, float] | None = None  # a median has them, and is a dot; anything else is a bar
+    opens: "Behind | None" = None  # what a click on its label opens
+
+
+@dataclass
+class Rows:
+    """Panels with a row for each mark, by their titles."""
+
+    panels: dict[str, list[Mark]]
+    axis: str
+    shares_scale: bool = False
+
+
+class Bins(NamedTuple):
+    start: float
+    width: float
+    counts: list[int]
+
+
+@dataclass
+class Histograms:
+    panels: dict[str, Bins]
+    axis: str
+    counted: str
+
+
+class Line(NamedTuple):
+    label: str
+    values: list[float | None]
+    lows: list[float | None] | None = None
+    highs: list[float | None] | None = None
+
+
+@dataclass
+class Series:
+    """Panels of lines over the waves."""
+
+    panels: dict[str, list[Line]]
+    waves: list[str]
+    axis: str
+    baseline: float
+
+
+Point = tuple[float, float]  # across and up: on a map, longitude and latitude
+
+
+@dataclass
+class Map:
+    with_listings: list[Point]
+    without_listings: list[Point]
+    cities: dict[str, Point]
+    outlines: list[list[Point]]
+
+
+Chart = Rows | Histograms | Series | Map
+
+
+# The rest of a page
 
 
 class Group(NamedTuple):
@@ -36,6 +106,10 @@ class Row:
     form: str | None = None
     on_request: bool = False  # shown only when its form is chosen
     entry: int | None = None  # its place in the directory
+
+    def add(self, cells: Mapping[str, str], numbers: Mapping[str, Cell]) -> None:
+        self.cells |= cells
+        self.numbers = {**(self.numbers or {}), **numbers}
 
 
 class Headline(NamedTuple):

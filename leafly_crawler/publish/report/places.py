@@ -7,16 +7,15 @@ from typing import Any
 
 import pyarrow.parquet as pq
 
-from leafly_crawler.publish.report.charts.shapes import Map, Point
-from leafly_crawler.publish.report.numbers import count, counted, share
-from leafly_crawler.publish.report.parts import Figure, Row
+from leafly_crawler.publish.report.parts import Figure, Map, Point, Row
+from leafly_crawler.publish.report.wording import count, counted, sentences, share
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.areas.outlines import Outline
 from leafly_crawler.study.coverage.record import coverage_sentence
 
 Record = dict[str, Any]
 
-CITIES_NAMED = 6
+_CITIES_NAMED = 6
 
 
 def store_map(stores: list[Record], outlines: Sequence[Outline] = ()) -> Figure | None:
@@ -30,7 +29,7 @@ def store_map(stores: list[Record], outlines: Sequence[Outline] = ()) -> Figure 
     largest = sorted(cities.items(), key=lambda city: (-len(city[1]), city[0]))
     named = {
         f"{city[:18]} ({len(own):,})": (median(s["longitude"] for s in own), median(s["latitude"] for s in own))
-        for (city, _), own in [city for city in largest if city[0][0]][:CITIES_NAMED]
+        for (city, _), own in [city for city in largest if city[0][0]][:_CITIES_NAMED]
     }
     rows = [
         Row(
@@ -46,8 +45,10 @@ def store_map(stores: list[Record], outlines: Sequence[Outline] = ()) -> Figure 
     unplaced = len(stores) - len(placed)
     return Figure(
         "Map of stores",
-        "The main cities are named, with their numbers of stores." * bool(named)
-        + " The outlines are those of the areas that the run was given." * bool(outlines),
+        sentences(
+            "The main cities are named, with their numbers of stores." if named else "",
+            "The outlines are those of the areas that the run was given." if outlines else "",
+        ),
         counted(len(placed), "store") + (f"; another {unplaced:,} had no coordinates" if unplaced else ""),
         rows,
         Map(points(True), points(False), named, [ring for outline in outlines for ring in outline.rings]),

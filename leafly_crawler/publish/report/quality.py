@@ -1,27 +1,31 @@
 """What became of a run's stores and rows, how full its listings are, and what was flagged."""
 
 import numpy as np
-import pyarrow as pa
 
 from leafly_crawler import provenance
 from leafly_crawler.publish.codes import PREFIX
 from leafly_crawler.publish.report.directory import MENU_STATUSES
-from leafly_crawler.publish.report.facts import CUT_BY_SUBSET, Facts
-from leafly_crawler.publish.report.measures import words_for
-from leafly_crawler.publish.report.numbers import count, counted, share
+from leafly_crawler.publish.report.facts import Facts
 from leafly_crawler.publish.report.parts import Behind, Figure, Group, Row, Step
-from leafly_crawler.publish.report.picks import lowest, luck_of
-from leafly_crawler.publish.report.sample import Sample, split
-from leafly_crawler.publish.report.wording import capital, flag_meaning, in_words, label
+from leafly_crawler.publish.report.wording import (
+    capital,
+    count,
+    counted,
+    flag_meaning,
+    in_words,
+    label,
+    phrases_for,
+    share,
+)
 from leafly_crawler.study.validate.record import as_percent
-from mapreduce_jobs.stats.groups import Groups, is_given
+from mapreduce_jobs.summaries.counts import STATED
 
-_FILLED = {"A usable price": "price", "A brand": "brand", "A description": "description", "A state": "state"}
+_CUT_BY_SUBSET = "the subset leaves out"  # how a subset's reason for an incomplete menu begins
 _FLAGGED_SHOWN = 8
 
 
 def flows(facts: Facts) -> dict[str, list[Step]]:
-    return {title: steps for title, steps in (("Stores", _store_flow(facts)), ("Listings", row_flow(facts))) if steps}
+    return {title: steps for title, steps in (("Stores", _store_flow(facts)), ("Listings", _row_flow(facts))) if steps}
 
 
 def _store_flow(facts: Facts) -> list[Step]:
@@ -48,8 +52,8 @@ def _store_flow(facts: Facts) -> list[Step]:
     return [step for step in steps if step.n or step.is_total]
 
 
-def row_flow(facts: Facts) -> list[Step]:
-    process, products = facts.first_process, facts.products
+def _row_flow(facts: Facts) -> list[Step]:
+    process = facts.first_process
     steps = [
         Step("Rows read", process.rows_in, True),
         Step("unusable, or from an earlier capture" if facts.is_import else "unusable", process.rejected),
@@ -60,50 +64,45 @@ def row_flow(facts: Facts) -> list[Step]:
         for step in subset.steps:
             unknown = f" ({step.rows_unknown:,} for a missing value)" if step.rows_unknown else ""
             steps.append(Step(f"not meeting the condition {step.condition}{unknown}", step.rows_removed))
-    steps.append(Step("Listings kept", products.rows, True))
-    left_out = [Step("accessories", products.accessories), Step("with no store, shown apart", products.set_apart)]
+    steps.append(Step("Listings kept", facts.rows, True))
+    left_out = [Step("accessories", facts.accessories), Step("with no store, shown apart", facts.set_apart)]
     if left_out := [step for step in left_out if step.n]:
-        steps += [*left_out, Step("Listings in the main figures", products.rows - sum(s.n for s in left_out), True)]
+        steps += [*left_out, Step("Listings in the main figures", facts.rows - sum(s.n for s in left_out), True)]
     return steps
 
 
-def fill_rates(samples: list[Sample]) -> Figure | None:
+def fill_rates(facts: Facts) -> Figure | None:
     rows = []
-    for sample in samples:
-        for name, column in _FILLED.items():
-            given, total = is_given(sample.rows[column]), len(sample.rows)
-            n = int(given.sum())
-            without = [sample.pick.drawn("Without", np.flatnonzero(~given))]
-            behind = Behind(f"Listings without {name.lower()}", f"{total - n:,} of {total:,}.", without)
-            cells = {"Listings with": name, "Among": sample.among, "Share": share(n / total), "Listings": count(n)}
-            rows.append(Row(cells | {"Of": count(total)}, behind=behind))
+    for selection in facts.selections:
+        total = selection.totals["listings"]
+        for name, words in STATED.items():
+            n, part = selection.totals[f"listings_with_{name}"], selection.totals[f"share_with_{name}"]
+            without = selection.examples.where(**{f"has_{name}": False}).drawn("Without")
+            behind = Behind(f"Listings without {words}", f"{total - n:,} of {total:,}.", [without])
+            names = {"Listings with": capital(words), "Among": selection.among}
+            rows.append(Row(names | {"Share": share(part), "Listings": count(n), "Of": count(total)}, behind=behind))
     note = "Listings that give a value may differ from those that do not. Each median has its own share missing."
-    n = sum(len(sample.rows) for sample in samples)
-    return Figure("What the listings state", note, counted(n, "listing"), rows) if rows else None
+    n = counted(facts.rows - facts.accessories, "listing")
+    return Figure("What the listings state", note, n, rows) if rows else None
 
 
 def flags(facts: Facts) -> Figure | None:
-    flagged: pa.Table | None = facts.products.flagged
-    if not flagged:
+    if not (flagged := {str(flag): places for flag, places in facts.listings.places("flags").items()}):
         return None
-    kinds, numbers = Groups(flagged, ["flag"]), flagged["row"].to_numpy()
-    names, luck, rows = kinds.table()["flag"].to_pylist(), luck_of(numbers), []
-    measures = [m for s in facts.products.sectors for m in (*s.measures.strengths, *s.measures.unit_prices)]
-    columns = ("form", *(column for measure in measures for column in words_for(measure.name).columns))
-    for kind, places in sorted(split(kinds.ids), key=lambda kind: (-len(kind[1]), names[kind[0]])):
-        name, chosen = names[kind], numbers[places[lowest(luck[places], _FLAGGED_SHOWN)]].tolist()
-        heading = "A random sample" if len(chosen) < len(places) else "All of them"
-        behind = Behind(f"Flag: {label(name)}", flag_meaning(name), [Group(heading, chosen)], columns)
-        rows.append(
-            Row({"Flag": label(name), "Listings": count(len(places)), "Meaning": flag_meaning(name)}, None, behind)
-        )
+    columns = ["form"]
+    for sector in facts.sectors:
+        for measure in *sector.measures.strengths, *sector.measures.unit_prices:
+            columns += phrases_for(sector, measure.name).columns
+    rows = []
+    for flag, places in sorted(flagged.items(), key=lambda each: (-len(each[1]), each[0])):
+        heading = "A random sample" if len(places) > _FLAGGED_SHOWN else "All of them"
+        group = Group(heading, facts.listings.at[places[:_FLAGGED_SHOWN]].tolist())
+        behind = Behind(f"Flag: {label(flag)}", flag_meaning(flag), [group], tuple(columns))
+        cells = {"Flag": label(flag), "Listings": count(len(places)), "Meaning": flag_meaning(flag)}
+        rows.append(Row(cells, behind=behind))
     note = "A listing may have several flags. A placeholder price or an implausible value gives no figure."
-    return Figure(
-        "Listings flagged for care",
-        note,
-        f"{len(np.unique(numbers)):,} of {counted(facts.products.rows, 'listing')}",
-        rows,
-    )
+    n = len(np.unique(np.concatenate(list(flagged.values()))))
+    return Figure("Listings flagged for care", note, f"{n:,} of {counted(facts.rows, 'listing')}", rows)
 
 
 def accuracy(facts: Facts) -> Figure | None:
@@ -126,20 +125,18 @@ def accuracy(facts: Facts) -> Figure | None:
 
 
 def unfinished(facts: Facts) -> Figure | None:
-    rows = [
-        Row(
-            {
+    rows = []
+    for store in facts.stores:
+        reason = in_words(store["menu_status_reason"] or "")
+        if store["menu_status"] in ("incomplete", "failed") and not reason.startswith(_CUT_BY_SUBSET):
+            cells = {
                 "Store": store["name"] or store["dispensary_id"],
                 "Menu": MENU_STATUSES[store["menu_status"]],
                 "Products read": "" if store["items_found"] is None else count(store["items_found"]),
                 "Products stated": "" if store["items_expected"] is None else count(store["items_expected"]),
                 "Reason": "" if reason.startswith(PREFIX) else capital(reason),
             }
-        )
-        for store in facts.stores
-        for reason in [in_words(store["menu_status_reason"] or "")]
-        if store["menu_status"] in ("incomplete", "failed") and not reason.startswith(CUT_BY_SUBSET)
-    ]
+            rows.append(Row(cells))
     note = "The listings that were read from these menus are in the figures."
     return Figure("Menus that are not whole", note, counted(len(rows), "store"), rows) if rows else None
 

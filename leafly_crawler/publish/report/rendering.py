@@ -8,17 +8,15 @@ import json
 import re
 from importlib.metadata import version
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from leafly_crawler.publish.exports.csv_file import csv_names
 from leafly_crawler.publish.report.cards import cards_for
-from leafly_crawler.publish.report.charts.canvas import Caption
-from leafly_crawler.publish.report.charts.drawing import draw
-from leafly_crawler.publish.report.parts import Behind, Figure, Page, View
-from leafly_crawler.publish.report.views import WITHOUT_STORE
+from leafly_crawler.publish.report.charts import Caption, draw
+from leafly_crawler.publish.report.parts import WITHOUT_STORE, Behind, Figure, Page, View
 from leafly_crawler.publish.report.wording import flag_meaning, label
 from leafly_crawler.schema.columns import Table
 from leafly_crawler.storage.run import Run
@@ -28,24 +26,11 @@ MOST_CHARTS = 45  # the places that a reader may choose get charts, largest firs
 _STYLES = ("page.css", "tables.css", "print.css")
 _SCRIPTS = ("common.js", "tables.js", "choices.js", "listings.js", "search.js", "saving.js")
 _NUMBER = re.compile(r"[<>+-]?([A-Z]{0,3}[$£€\N{NO-BREAK SPACE}])?\d")
-_WORDS = {
-    "Form",
-    "Class",
-    "With",
-    "Brand",
-    "Store",
-    "City",
-    "File",
-    "Area",
-    "Code",
-    "Source",
-    "Date",
-    "SHA-256",
-    "Reason",
-}
+# The headings of columns whose cells are text, even where they begin with a figure.
+_WORDS = set("Form Class With Brand Store City File Area Code Source Date SHA-256 Reason".split())
 
 
-class Shown(NamedTuple):
+class _Placed(NamedTuple):
     """A figure with its place on the page."""
 
     figure: Figure
@@ -66,7 +51,7 @@ class _Layout:
         self._labels: dict[tuple[str, str], str] = {}
         self._charted = _charted(page.views)
 
-    def number_of(self, behind: Any) -> int:
+    def number_of(self, behind: Behind) -> int:
         return self.behinds.setdefault(behind, len(self.behinds))
 
     def opens(self, behind: Behind | None) -> bool:
@@ -75,7 +60,7 @@ class _Layout:
     def has_charts(self, view: View) -> bool:
         return any(view is each for each in self._charted)
 
-    def show(self, figure: Figure, view: View | None = None) -> Shown:
+    def show(self, figure: Figure, view: View | None = None) -> _Placed:
         kind, key = "Figure" if figure.chart else "Table", len(self.downloads)
         # A state's figure has the number of the same figure for all states.
         same = (view.sector if view else "", kind + figure.title)
@@ -88,7 +73,7 @@ class _Layout:
             svg = Markup(draw(figure.chart, caption, f"chart{key}", self.number_of))
         self.downloads.append(_csv(figure, self.page.is_synthetic))
         columns = {heading: _is_numeric(figure, heading) for heading in figure.headings}
-        return Shown(figure, name, title, key, svg, columns)
+        return _Placed(figure, name, title, key, svg, columns)
 
     def data(self, run: Run | Panel, table: Table, shareable: bool) -> Markup:
         """What the scripts show. It is called last, when all else is numbered."""
@@ -132,7 +117,8 @@ def _charted(views: list[View]) -> list[View]:
     charted, n = [], 0
     for view in sorted((view for view in views if not view.is_brief), key=lambda view: not view.is_first):
         n += sum(figure.chart is not None for figure in view.figures)
-        charted += [view] if view.is_first or n <= MOST_CHARTS else []
+        if view.is_first or n <= MOST_CHARTS:
+            charted.append(view)
     return charted
 
 

@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from leafly_crawler.publish.codes import Codes
-from leafly_crawler.publish.exports.flat import declared_columns, flat_values
-from leafly_crawler.publish.report.numbers import counted
+from leafly_crawler.publish.exports.flat import declared_columns
+from leafly_crawler.publish.report.wording import counted
 from leafly_crawler.publish.results import RUN_TABLES, Results
 from leafly_crawler.schema import sharing
-from leafly_crawler.schema.columns import Column
+from leafly_crawler.schema.columns import TEXT, Column
 from leafly_crawler.schema.panel import MENUS
 from leafly_crawler.schema.places import STATE_NAMES
 from leafly_crawler.storage.manifest import ImportManifest, InputRecord, RunManifest
@@ -22,7 +22,7 @@ from leafly_crawler.study.panel.folder import Panel, PanelManifest
 from mapreduce_jobs.sectors.known import SECTORS
 from mapreduce_jobs.steps.products import FLAGS, PRODUCTS
 
-# The figures are counted from these, and only the cards could show them.
+# Products, texts and countries are told apart by these, and only the cards could show them.
 _COUNTED_FROM = ("name", "description", "url")
 
 _SQL = "and or not is null in like ilike between true false list_contains contains len lower store"
@@ -55,7 +55,9 @@ class SharedTables:
     def _shared(self, table: str, columns: list[Column], rows: pa.Table) -> pa.Table:
         def values(column: Column) -> pa.Array | pa.ChunkedArray:
             if column.shared and column.shared != sharing.AS_IS:
-                return self.codes.unless(column.shared, flat_values(rows[column.name]))
+                if column.type != TEXT:  # a list, which no part of the page shows
+                    return pa.nulls(len(rows), column.type)
+                return self.codes.unless(column.shared, rows[column.name])
             is_kept = column.is_shared or (table == PRODUCTS.name and column.name in _COUNTED_FROM)
             return rows[column.name] if is_kept else pa.nulls(len(rows), column.type)
 

@@ -1,52 +1,115 @@
-"""The reader's names for forms, columns and flags."""
+"""Numbers, names and sentences as a reader sees them. The words for a sector's own things come from that sector."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 
-from leafly_crawler.publish.report import numbers
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.schema.places import STATE_NAMES
+from mapreduce_jobs.sectors.common.measures import Measure
+from mapreduce_jobs.sectors.common.sector import Sector
+from mapreduce_jobs.sectors.common.wording import SHARED_NAMES, Phrases
+from mapreduce_jobs.sectors.known import SECTORS
+from mapreduce_jobs.stats.tables import ALL, UNKNOWN
 from mapreduce_jobs.steps.products import FLAGS, PRODUCTS
 
-_NAMES = {
-    "e_liquid": "e-liquid",
-    "oral": "oral nicotine",
-    "all": "all forms",
-    "net_g": "weight in grams",
-    "volume_ml": "volume in mL",
-    "liquid_ml": "liquid in mL",
-    "pack_count": "number of pieces",
-    "sub_form": "finer form",
-    "thc_pct": "THC percentage",
-    "thca_pct": "THCA percentage",
-    "total_thc_pct": "total THC percentage",
-    "thc_mg_package": "milligrams of THC per package",
-    "thc_mg_piece": "milligrams of THC per piece",
-    "thc_mg_serving": "milligrams of THC per serving",
-    "nicotine_mg_ml": "strength in mg/mL",
-    "nicotine_mg_ml_offered": "strength in mg/mL",
-    "nicotine_mg_piece": "milligrams of nicotine per piece",
-    "nicotine_mg_piece_offered": "milligrams of nicotine per piece",
-    "nicotine_mg_package": "milligrams of nicotine per package",
-    "is_synthetic": "synthetic nicotine",
-    "is_infused": "infusion",
-    "flavors": "flavor",
-    "claims": "claim",
-    "mg_per_g_assumed": "read as mg/g",
+Format = Callable[[float], str]
+
+INTERVAL = "95% interval"
+LISTING = {"listing": "one price option at one store, such as one size or one flavor of a product."}
+
+_SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€", "CAD": "CA$", "AUD": "A$", "NZD": "NZ$", UNKNOWN: ""}
+_NAMES = SHARED_NAMES | {
+    ALL: "all forms",
     "fetched_at": "collection date",
     "dispensary_id": "store id",
     "dispensary_name": "store name",
     "web_page": "the stores' own web pages",
     "woocommerce": "WooCommerce",
 }
-_ACRONYM = re.compile(r"\b(thca?|cbd|cbn|cbg|ptsd|adhd)\b")
+_PHRASES = {"price": Phrases("price per package", "Packages differ in size, so compare forms by their unit prices.")}
 _COLUMNS = "|".join(name for name in (*PRODUCTS.names, *DISPENSARIES.names) if "_" in name)
 # Not as part of a file's name, an id, or an option that the reader is told to type.
 _INTERNAL = re.compile(rf"(?<![\w/:=.-])(?:{_COLUMNS})(?![\w/=-]|\.\w)")
 
 
+def count(n: float) -> str:
+    return f"{n:,.0f}"
+
+
+def count_or_blank(n: float | None) -> str:
+    return count(n) if n else ""
+
+
+def counted(n: float, noun: str, plural: str = "") -> str:
+    return f"{count(n)} {noun_for(n, noun, plural)}"
+
+
+def noun_for(n: float, noun: str, plural: str = "") -> str:
+    return noun if n == 1 else plural or f"{noun}s"
+
+
+def amount(value: float) -> str:
+    """With no needless zeros, and no rounding that makes 2.5 into 2 or 0.004 into 0."""
+    return f"{value:.2g}" if 0 < abs(value) < 0.1 else f"{value:,.2f}".rstrip("0").rstrip(".")
+
+
+def percent(value: float) -> str:
+    return f"{amount(value)}%" if 0 < abs(value) < 1 else f"{value:.1f}%"
+
+
+def share(part: float | None) -> str:
+    """Only none is 0.0%, and only all is 100.0%."""
+    if part is None:
+        return ""
+    if 0 < part < 0.0005:
+        return "<0.1%"
+    return ">99.9%" if 0.9995 <= part < 1 else f"{part:.1%}"
+
+
+def money(currency: str) -> Format:
+    """A price whose currency is not stated gets no sign."""
+    sign = _SYMBOLS.get(currency, f"{currency}\N{NO-BREAK SPACE}")
+    return lambda value: f"{sign}{value:,.{3 if 0 < value < 0.1 else 2}f}"
+
+
+def format_of(sector: Sector, measure: Measure, currency: str = UNKNOWN) -> Format:
+    if measure.unit.startswith("currency"):
+        return money(currency)
+    if measure.unit.startswith("%"):
+        return percent
+    unit = f"\N{NO-BREAK SPACE}{measure.unit}" if phrases_for(sector, measure.name).shows_unit else ""
+    return lambda value: amount(value) + unit
+
+
+def span(low: float | None, high: float | None, show: Format) -> str:
+    return "" if low is None or high is None else f"{show(low)} to {show(high)}"
+
+
+def joined(*parts: str, by: str = ", ") -> str:
+    """Those of the parts that are not empty."""
+    return by.join(filter(None, parts))
+
+
+def sentences(*parts: str) -> str:
+    return joined(*parts, by=" ")
+
+
+def listed(names: Iterable[str], most: int = 6) -> str:
+    """As "a, b and c"."""
+    every = list(names)
+    if len(every) > most:
+        every = [*every[: most - 1], f"{len(every) - most + 1:,} more"]
+    return joined(", ".join(every[:-1]), *every[-1:], by=" and ")
+
+
 def plain(name: str) -> str:
-    return _NAMES.get(name) or _ACRONYM.sub(lambda found: found[0].upper(), name.replace("_", " "))
+    """The reader's name for a form, class, column or flag."""
+    for names in _NAMES, *(sector.wording.names for sector in SECTORS):
+        if name in names:
+            return names[name]
+    acronyms = {word for sector in SECTORS for word in sector.wording.acronyms}
+    return re.sub(r"\w+", lambda word: word[0].upper() if word[0] in acronyms else word[0], name.replace("_", " "))
 
 
 def label(name: str) -> str:
@@ -57,9 +120,16 @@ def capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def phrases_for(sector: Sector, name: str) -> Phrases:
+    """Of a measure or a kind of class."""
+    phrases = sector.wording.phrases.get(name) or _PHRASES.get(name) or Phrases(plain(name))
+    return phrases if phrases.columns else replace(phrases, columns=(name,))
+
+
 def in_words(sentence: str, articles: bool = True) -> str:
     """A sentence of the program's own, without the names of columns."""
-    sentence = _INTERNAL.sub(lambda found: "the " * articles + plain(found[0]), sentence)
+    article = "the " if articles else ""
+    sentence = _INTERNAL.sub(lambda found: article + plain(found[0]), sentence)
     return re.sub(r"\b(is|are) null\b", r"\1 left empty", sentence).replace("the the ", "the ")
 
 
@@ -68,15 +138,16 @@ def flag_meaning(flag: str) -> str:
 
 
 def subject_of(sectors: Iterable[str]) -> str:
-    names = sorted(set(sectors))
-    return (
-        "Menus" if not names else capital(f"{numbers.listed(names)} {'menus' if names == ['cannabis'] else 'products'}")
-    )
+    """What a title calls the listings of the sectors with these names."""
+    if not (names := sorted(set(sectors))):
+        return "Menus"
+    goods = {sector.wording.goods for sector in SECTORS if sector.name in names}
+    return capital(f"{listed(names)} {goods.pop() if len(goods) == 1 else 'products'}")
 
 
 def platform_names(platforms: Iterable[str]) -> str:
     """Empty where the rows come from tables, which do not say."""
-    return numbers.listed(plain(name) if name == "web_page" else label(name) for name in platforms if name != "table")
+    return listed(plain(name) if name == "web_page" else label(name) for name in platforms if name != "table")
 
 
 def state_name(code: str) -> str:

@@ -1,20 +1,21 @@
 """The table of dose limits: a CSV file that a user may copy and edit."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.storage.delimited import header_key, read_table
+from leafly_crawler.tabular.files import read_table
+from leafly_crawler.tabular.headers import HeaderNames
 from mapreduce_jobs.stats.tables import UNKNOWN
 
 DOSE_LIMITS = "dose_limits"
 LIMITED_FORMS = ("edible", "beverage")
-MARKETS = ("recreational", "medical")
-COLUMNS = ("state", "market", "mg_per_serving", "mg_per_package", "as_of", "source")
-OPTIONAL_COLUMNS = ("except_for", "remarks")
-MAX_BYTES = 1_000_000
+_MARKETS = ("recreational", "medical")
+_REQUIRED = ("state", "market", "mg_per_serving", "mg_per_package", "as_of", "source")
+_HEADERS = HeaderNames([*_REQUIRED, "except_for", "remarks"])
+_MOST_BYTES = 2**20
 _MILLIGRAMS = re.compile(r"(\d{1,6}(?:[.,]\d{1,2})?)\s*(?:mg)?", re.IGNORECASE)
 
 
@@ -37,7 +38,7 @@ def builtin_limits_path() -> Path:
 
 def limit_for(limits: Limits, state: str, market: str, form: str) -> Limit | None:
     """A listing of unknown market may be of any, so it gets the most lenient of its state's limits and exceptions."""
-    possible = MARKETS if market == UNKNOWN else (market,)
+    possible = _MARKETS if market == UNKNOWN else (market,)
     found = {name: limit for name in possible if (limit := limits.get((state, name)) or limits.get((state, "any")))}
     each = list(found.values())
     exceptions = dict.fromkeys(word for limit in each for word in limit.except_for)
@@ -67,35 +68,27 @@ def load_limits(path: Path | None) -> Limits:
     """The limits in a file, or the built-in ones. Call it before a long job, to refuse a bad file early."""
     path = path or builtin_limits_path()
     limits: Limits = {}
-    for line, row in _rows(path):
+    table = read_table(path, _HEADERS.is_known, max_bytes=_MOST_BYTES, keep_missing_marks=True)
+    for number, row in table.records(_HEADERS, _REQUIRED):
         try:
             key = _state(row["state"]), _market(row["market"])
             if key in limits:
                 raise ValueError(f"{key[0]} ({key[1]}) is there twice.")
             if not row["as_of"]:
                 raise ValueError("as_of is empty. Give the date on which the limit held.")
-            doses = (_milligrams(row[name]) for name in ("mg_per_serving", "mg_per_package"))
-            cited = row["as_of"], row["source"] or None
-            limits[key] = Limit(next(doses), next(doses), *cited, _words(row["except_for"]), row["remarks"] or None)
+            limits[key] = Limit(
+                serving=_milligrams(row["mg_per_serving"]),
+                package=_milligrams(row["mg_per_package"]),
+                as_of=row["as_of"],
+                source=row["source"] or None,
+                except_for=_words(row["except_for"]),
+                remarks=row["remarks"] or None,
+            )
         except ValueError as error:
-            raise InputError(f"{path}, line {line}: {error}") from None
+            raise InputError(f"{path}, row {number}: {error}") from None
     if not limits:
         raise InputError(f"{path} has a header but no limits.")
     return limits
-
-
-def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
-    if path.is_file() and path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES:,} bytes, too large for a table of dose limits.")
-    known = {header_key(name): name for name in COLUMNS + OPTIONAL_COLUMNS}
-    header, rows = read_table(path, lambda cell: header_key(cell) in known)
-    names = [known.get(header_key(cell), "") for cell in header]
-    if any(names.count(name) != 1 for name in COLUMNS):
-        raise InputError(f"{path} needs each of these columns once: {', '.join(COLUMNS)}. See {builtin_limits_path()}")
-    for line, cells in rows:
-        if any(map(str.strip, cells[len(names) :])):
-            raise InputError(f"{path}, line {line}: there are more cells than headers. Quote text that has a comma.")
-        yield line, dict.fromkeys(known.values(), "") | dict(zip(names, map(str.strip, cells), strict=False))
 
 
 def _state(text: str) -> str:
@@ -108,7 +101,7 @@ def _state(text: str) -> str:
 
 def _market(text: str) -> str:
     market = text.lower() or "any"
-    if market not in (*MARKETS, "any"):
+    if market not in (*_MARKETS, "any"):
         raise ValueError(f"the market is {text!r}. Give recreational, medical or any.")
     return market
 

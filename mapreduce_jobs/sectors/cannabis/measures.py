@@ -5,13 +5,12 @@ import pyarrow.compute as pc
 
 from leafly_crawler.schema.columns import NUMBER, Column
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, INHALED
-from mapreduce_jobs.sectors.cannabis.dose_summary import ABOVE_DOSE_LIMITS, above_dose_limits, kind_of_edible
-from mapreduce_jobs.sectors.cannabis.limits import DOSE_LIMITS, load_limits
+from mapreduce_jobs.sectors.cannabis.dose_summary import ABOVE_DOSE_LIMITS, kind_of_edible
 from mapreduce_jobs.sectors.common.columns import OTHER_FORM
-from mapreduce_jobs.sectors.common.measures import Attached, Measures
-from mapreduce_jobs.stats.describing import Measure, describe_measure
-from mapreduce_jobs.stats.groups import flagged, of_forms
-from mapreduce_jobs.stats.tables import FORM, measures_table
+from mapreduce_jobs.sectors.common.measures import Measure, Measures, Sample, Summary
+from mapreduce_jobs.stats.groups import flagged, labelled, of_forms
+from mapreduce_jobs.stats.medians import describe
+from mapreduce_jobs.stats.tables import FORM, TERMS, measures_table
 
 _INFUSABLE = ("flower", "preroll")
 # The inhaled forms as the summaries have them, with the infused ones apart.
@@ -20,12 +19,6 @@ INHALED_APART = tuple(
 )
 
 PRICE_PER_GRAM = Measure("price_per_g", "currency/g", INHALED_APART)
-BY_SIZE = measures_table(
-    "summary_by_size",
-    "Price per gram for each form and package size.",
-    (FORM, Column("net_g", NUMBER, "Cannabis material in the package, to 0.01 g.", "g")),
-    [PRICE_PER_GRAM.name],
-)
 
 
 def _form(products: pa.Table) -> pa.ChunkedArray:
@@ -50,17 +43,28 @@ def _values(products: pa.Table) -> dict[str, pa.ChunkedArray]:
     }
 
 
-def _summarise(rows: pa.Table, attached: Attached) -> dict[str, pa.Table]:
-    sized = of_forms(rows.filter(rows["net_g"].is_valid()), PRICE_PER_GRAM.forms)
-    return {
-        BY_SIZE.name: describe_measure(sized, PRICE_PER_GRAM, BY_SIZE),
-        ABOVE_DOSE_LIMITS.name: above_dose_limits(rows, load_limits(attached(DOSE_LIMITS))),
-    }
+def _price_by_size(sample: Sample) -> pa.Table:
+    by = [*sample.within, "form", "net_g", *TERMS]
+    rows = of_forms(sample.rows, PRICE_PER_GRAM.forms, [*by, "store", PRICE_PER_GRAM.name])
+    described = describe(rows.filter(rows["net_g"].is_valid()), by, PRICE_PER_GRAM.name)
+    return labelled(described, measure=PRICE_PER_GRAM.name, unit=PRICE_PER_GRAM.unit)
 
+
+BY_SIZE = Summary(
+    measures_table(
+        "summary_by_size",
+        "Price per gram for each form and package size.",
+        (FORM, Column("net_g", NUMBER, "Cannabis material in the package, to 0.01 g.", "g")),
+        [PRICE_PER_GRAM.name],
+    ),
+    {"form": _price_by_size},
+    by_state_name="summary_by_size_by_state",
+    catalogue_name="catalogue_by_size",
+)
 
 MEASURES = Measures(
     strengths=(
-        Measure("thc_percent", "%", INHALED_APART),
+        Measure("thc_percent", "%", INHALED_APART, has_histogram=True),
         Measure("thc_mg_package", "mg", DOSED),
         Measure("thc_mg_piece", "mg", DOSED),
     ),
@@ -72,7 +76,6 @@ MEASURES = Measures(
     },
     form=_form,
     values=_values,
-    tables=(BY_SIZE, ABOVE_DOSE_LIMITS),
+    summaries=(BY_SIZE, ABOVE_DOSE_LIMITS),
     also_reads=("net_g", "thc_mg_serving", "kind_of_edible"),
-    summarise=_summarise,
 )

@@ -1,11 +1,11 @@
 """What dispensaries sell."""
 
-from mapreduce_jobs.sectors.cannabis.categories import CATEGORIES
 from mapreduce_jobs.sectors.cannabis.columns import FEATURE_COLUMNS, FEATURE_FLAGS
+from mapreduce_jobs.sectors.cannabis.lexicon import CATEGORIES, WORD_LISTS
 from mapreduce_jobs.sectors.cannabis.limits import DOSE_LIMITS, builtin_limits_path, load_limits
 from mapreduce_jobs.sectors.cannabis.matching import MATCHING
 from mapreduce_jobs.sectors.cannabis.measures import MEASURES
-from mapreduce_jobs.sectors.cannabis.word_lists import WORD_LISTS
+from mapreduce_jobs.sectors.cannabis.wording import WORDING
 from mapreduce_jobs.sectors.common.sector import Rules, Sector, UserTable
 
 
@@ -23,6 +23,7 @@ CANNABIS = Sector(
     rules=_rules,
     matching=MATCHING,
     measures=MEASURES,
+    wording=WORDING,
     categories=CATEGORIES,
     user_tables=(UserTable(DOSE_LIMITS, builtin_limits_path(), load_limits),),
 )

@@ -107,7 +107,9 @@ def _of_state(state: str) -> str | None:
         return None
     if state.upper() in _AUSTRALIAN_STATES:
         return "AU"
-    return US if state_code(state) else "CA" if province_code(state) else UNKNOWN
+    if state_code(state):
+        return US
+    return "CA" if province_code(state) else UNKNOWN
 
 
 def _of_host(text: str) -> str | None:

@@ -2,14 +2,68 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import pyarrow as pa
 
 from leafly_crawler.schema.columns import Table
-from mapreduce_jobs.stats.describing import Measure
+from mapreduce_jobs.stats.tables import STATE_OR_UNKNOWN
 
 Attached = Callable[[str], Path | None]  # the user's file for one of Sector.user_tables, if there is one
+
+
+class Measure(NamedTuple):
+    name: str
+    unit: str
+    forms: tuple[str, ...] = ()  # all, if empty
+    is_choice: bool = False  # buyers choose among a product's values, so each counts once; it may be a list
+    has_histogram: bool = False
+
+
+class Sample(NamedTuple):
+    """What a task has of one sector's observed listings."""
+
+    rows: pa.Table
+    within: list[str]  # columns to group by besides the statistic's own: none, or the state
+    measures: "Measures"
+    attached: Attached
+
+
+@dataclass(frozen=True, eq=False)
+class Summary:
+    """A statistic, with its table. Twins of the table hold it for each state, and for rows that name no store."""
+
+    table: Table
+    # By what must be brought together: all the rows of a form, place, brand, product, store or text.
+    compute: Mapping[str, Callable[[Sample], pa.Table]]
+    # For a statistic that no task can finish: it gets all that they computed, and the columns that keep samples apart.
+    finish: Callable[[pa.Table, list[str]], pa.Table] | None = None
+    by_state_name: str = ""
+    catalogue_name: str = ""
+    user_table: str = ""  # the one of Sector.user_tables that it rests on
+
+    @cached_property
+    def by_state(self) -> Table | None:
+        sector, *key = self.table.key
+        meaning = f"As {self.table.name}, for each state in a run that has several."
+        twin = Table(self.by_state_name, meaning, (STATE_OR_UNKNOWN, *self.table.columns), (sector, "state", *key))
+        return twin if self.by_state_name else None
+
+    @cached_property
+    def catalogue(self) -> Table | None:
+        """A brand's catalogue is not a menu."""
+        meaning = f"As {self.table.name}, for rows with no store in a run that has stores too."
+        return Table(self.catalogue_name, meaning, self.table.columns, self.table.key) if self.catalogue_name else None
+
+    @property
+    def twins(self) -> list[Table]:
+        return [twin for twin in (self.by_state, self.catalogue) if twin]
+
+    @property
+    def names(self) -> list[str]:
+        return [table.name for table in (self.table, *self.twins)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,9 +76,10 @@ class Measures:
     prevalence: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     form: Callable[[pa.Table], pa.ChunkedArray] = lambda products: products["form"].fill_null("other")
     values: Callable[[pa.Table], dict[str, pa.ChunkedArray]] = lambda products: {}
-
-    # The sector's own tables. `summarise` gets all the rows of some forms, with `state`, `store`, `product`, the terms
-    # of sale, the measures above and `also_reads`. It returns rows for each table, by name.
-    tables: tuple[Table, ...] = ()
+    # Its own. A form's rows have `state`, `store`, `product`, the terms of sale, the measures and `also_reads`.
+    summaries: tuple[Summary, ...] = ()
     also_reads: tuple[str, ...] = ()
-    summarise: Callable[[pa.Table, Attached], dict[str, pa.Table]] = lambda rows, attached: {}
+
+    @property
+    def tables(self) -> list[Table]:
+        return [table for summary in self.summaries for table in (summary.table, *summary.twins)]

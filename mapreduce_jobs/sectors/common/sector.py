@@ -1,4 +1,4 @@
-"""What the steps need to know about one kind of product."""
+"""What the steps and the report need to know about one kind of product."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 from leafly_crawler.schema.columns import Column
 from mapreduce_jobs.sectors.common.matching import Matching
 from mapreduce_jobs.sectors.common.measures import Measures
-from mapreduce_jobs.sectors.common.word_lists import WordLists
-from mapreduce_jobs.sectors.common.words import Words
+from mapreduce_jobs.sectors.common.wording import Wording
+from mapreduce_jobs.sectors.common.words import WordLists, Words
 
 Marks = NDArray[np.bool_]  # one for each row
 
@@ -52,5 +52,6 @@ class Sector:
     signs: Callable[[Mapping[str, str]], Signs] | None = None  # made from the texts of its word lists
     matching: Matching = field(default_factory=Matching)
     measures: Measures = field(default_factory=Measures)
+    wording: Wording = field(default_factory=Wording)
     categories: Mapping[str, str] = field(default_factory=dict)  # a category's name, and its spellings with commas
     user_tables: tuple[UserTable, ...] = ()

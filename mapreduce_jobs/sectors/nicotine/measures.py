@@ -6,9 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mapreduce_jobs.sectors.common.measures import Measures
+from mapreduce_jobs.sectors.common.measures import Measure, Measures
 from mapreduce_jobs.sectors.nicotine.columns import CONSUMED, LIQUIDS, ORAL, PUFFED
-from mapreduce_jobs.stats.describing import Measure
 from mapreduce_jobs.stats.groups import has_term
 
 
@@ -38,7 +37,7 @@ def _values(products: pa.Table) -> dict[str, pa.ChunkedArray]:
 
 MEASURES = Measures(
     strengths=(
-        Measure("nicotine_mg_ml", "mg/mL", LIQUIDS, is_choice=True),
+        Measure("nicotine_mg_ml", "mg/mL", LIQUIDS, is_choice=True, has_histogram=True),
         Measure("nicotine_mg_piece", "mg", (ORAL,), is_choice=True),
         Measure("liquid_ml", "mL", LIQUIDS, is_choice=True),
         Measure("puffs", "puffs", PUFFED, is_choice=True),
@@ -53,10 +52,10 @@ MEASURES = Measures(
         "non_tobacco_flavor": CONSUMED,
         "non_tobacco_non_menthol_flavor": CONSUMED,
         "cooling_without_menthol": CONSUMED,
-        "nicotine_salt": LIQUIDS,
         "offered_nicotine_free": LIQUIDS,
         "offered_above_20_mg_ml": LIQUIDS,
         "offered_50_mg_ml_or_more": LIQUIDS,
+        "nicotine_salt": LIQUIDS,
         "is_synthetic": (*LIQUIDS, ORAL),
         "youth_appeal": CONSUMED,
     },

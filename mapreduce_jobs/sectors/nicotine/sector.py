@@ -2,10 +2,11 @@
 
 from mapreduce_jobs.sectors.common.sector import Rules, Sector
 from mapreduce_jobs.sectors.nicotine.columns import FEATURE_COLUMNS, FEATURE_FLAGS, NAME
+from mapreduce_jobs.sectors.nicotine.lexicon import WORD_LISTS
 from mapreduce_jobs.sectors.nicotine.matching import MATCHING
 from mapreduce_jobs.sectors.nicotine.measures import MEASURES
 from mapreduce_jobs.sectors.nicotine.signs import NicotineSigns
-from mapreduce_jobs.sectors.nicotine.word_lists import WORD_LISTS
+from mapreduce_jobs.sectors.nicotine.wording import WORDING
 
 
 def _rules() -> Rules:
@@ -23,4 +24,5 @@ NICOTINE = Sector(
     signs=NicotineSigns,
     matching=MATCHING,
     measures=MEASURES,
+    wording=WORDING,
 )

@@ -4,16 +4,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from leafly_crawler.publish.report.examples import SEED, lowest
 from leafly_crawler.publish.report.parts import Group
-from leafly_crawler.publish.report.picks import SEED, lowest
-from leafly_crawler.publish.report.reading import BATCH_ROWS
-from leafly_crawler.publish.report.sample import split
+from leafly_crawler.schema.arrays import Codes
 from leafly_crawler.schema.panel import OBSERVATIONS
 from leafly_crawler.study.panel.folder import Panel
 from leafly_crawler.study.panel.price_index import ALL
-from mapreduce_jobs.stats.groups import Floats, Groups, Integers, floats
+from mapreduce_jobs.stats.groups import floats, numbered
+from mapreduce_jobs.stats.intervals import Floats
 
-EXAMPLES = 4
+EXAMPLES, BATCH_ROWS = 4, 65_536
 _PRICES = ("Largest rises in list price", "Largest falls in list price", "Listed: a random sample")
 _EVENTS = {change: f"{change.title()}: a random sample" for change in ("added", "returned", "removed")}
 
@@ -22,7 +22,7 @@ class Changes:
     """Keeps only the best few rows of each kind as it reads, so that a long panel takes no more memory."""
 
     def __init__(self, panel: Panel) -> None:
-        self._best: dict[tuple[int, str, str], tuple[Floats, Integers]] = {}
+        self._best: dict[tuple[int, str, str], tuple[Floats, Codes]] = {}
         draw, start = np.random.default_rng(SEED), 0
         columns = ["wave", "form", "presence", "change", "price_change_percent"]
         for rows in panel.open(OBSERVATIONS).batches(columns, BATCH_ROWS):
@@ -52,13 +52,14 @@ class Changes:
         }
         events = {heading: np.where(is_equal("change", name), luck, np.nan) for name, heading in _EVENTS.items()}
         for by, keys in (["wave"], of_prices | events), (["wave", "form"], of_prices):
-            groups = Groups(rows, by)
-            for (_, places), group in zip(split(groups.ids), groups.table().to_pylist(), strict=True):
+            groups, group_of_row = numbered(rows, by)
+            for number, group in enumerate(groups.to_pylist()):
+                places = np.flatnonzero(group_of_row == number)
                 for heading, key in keys.items():
                     own = places[~np.isnan(key[places])]
                     self._keep((group["wave"], group.get("form", ALL), heading), key[own], own + start)
 
-    def _keep(self, kind: tuple[int, str, str], keys: Floats, rows: Integers) -> None:
+    def _keep(self, kind: tuple[int, str, str], keys: Floats, rows: Codes) -> None:
         if kind in self._best:
             keys, rows = np.r_[self._best[kind][0], keys], np.r_[self._best[kind][1], rows]
         best = lowest(keys, EXAMPLES if kind[1] == ALL else EXAMPLES // 2)

@@ -1,12 +1,11 @@
 """Every brand and store of a panel, with how often its listings change."""
 
-import numpy as np
 import pyarrow as pa
 
-from leafly_crawler.publish.report.numbers import count, counted
 from leafly_crawler.publish.report.parts import Cell, Directory, Entry, Figure, Row
-from mapreduce_jobs.stats.groups import Groups
-from mapreduce_jobs.steps.summaries.observations import folded
+from leafly_crawler.publish.report.wording import count, counted
+from mapreduce_jobs.stats.groups import ROWS, aggregated, commonest, looked_up
+from mapreduce_jobs.summaries.observations import folded
 
 COLUMNS = ["dispensary_id", "dispensary_name", "brand", "sector", "entries", "exits", "price_changes"]
 _EVENTS = {"entries": "Entries", "exits": "Exits", "price_changes": "Price changes"}
@@ -22,14 +21,12 @@ def panel_directory(units: pa.Table) -> Directory:
             (f"{heading} for 100 listings", "All waves", _rate(each.sum(), len(units)), count(len(units)))
         )
     for kind, key, named_by in ("Brand", "brand_key", "brand"), ("Store", "dispensary_id", "dispensary_name"):
-        owners, rows = Groups(units, [key]), []
-        keys, names, n = (
-            owners.table()[key].to_pylist(),
-            owners.commonest(named_by).to_pylist(),
-            owners.count().tolist(),
-        )
-        totals = {heading: np.bincount(owners.ids, each).astype(int).tolist() for heading, each in events.items()}
-        for owner in sorted((o for o in range(owners.size) if keys[o]), key=lambda o: (-n[o], keys[o])):
+        sums = {heading: (name, "sum") for name, heading in _EVENTS.items()}
+        owners, rows = aggregated(units, [key], n=ROWS, **sums), []
+        keys, n = owners[key].to_pylist(), owners["n"].to_pylist()
+        names = looked_up(owners, commonest(units, [key], named_by), [key])[named_by].to_pylist()
+        totals = {heading: owners[heading].to_pylist() for heading in events}
+        for owner in sorted((o for o in range(len(owners)) if keys[o]), key=lambda o: (-n[o], keys[o])):
             name, tally = names[owner] or keys[owner], {heading: each[owner] for heading, each in totals.items()}
             figures = [(place, _rate(total, n[owner]), count(n[owner])) for place, total in enumerate(tally.values())]
             directory.entries.append(Entry(name, f"{kind} · {counted(n[owner], 'listing')} followed", figures))

@@ -3,16 +3,13 @@
 from collections import defaultdict
 from typing import Any
 
-from leafly_crawler.publish.report.charts.shapes import Line, Series
-from leafly_crawler.publish.report.figures.estimates import INTERVAL, sentences
-from leafly_crawler.publish.report.intervals import FEWEST_STORES
-from leafly_crawler.publish.report.numbers import count, counted, span
 from leafly_crawler.publish.report.panel.changes import Changes
-from leafly_crawler.publish.report.parts import Behind, Cell, Figure, Headline, Row
-from leafly_crawler.publish.report.wording import label, plain
+from leafly_crawler.publish.report.parts import Behind, Cell, Figure, Headline, Line, Row, Series
+from leafly_crawler.publish.report.wording import INTERVAL, count, counted, label, plain, sentences, span
 from leafly_crawler.study.panel.overview import by_country
 from leafly_crawler.study.panel.price_index import ALL
 from mapreduce_jobs.sectors.common.countries import TOGETHER, in_country
+from mapreduce_jobs.stats.intervals import FEWEST_STORES
 
 Record = dict[str, Any]
 

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from leafly_crawler.publish.report import methods
-from leafly_crawler.publish.report.numbers import counted, listed
 from leafly_crawler.publish.report.parts import Sentence
-from leafly_crawler.publish.report.wording import platform_names
+from leafly_crawler.publish.report.wording import counted, listed, platform_names
 from leafly_crawler.study.panel.folder import PanelManifest
 
 Record = dict[str, Any]

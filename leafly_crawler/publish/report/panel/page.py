@@ -6,16 +6,14 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from leafly_crawler.publish.report import methods
-from leafly_crawler.publish.report.numbers import count, counted, listed
+from leafly_crawler.publish.report.facts import STRAYS
 from leafly_crawler.publish.report.panel.changes import Changes
 from leafly_crawler.publish.report.panel.directory import COLUMNS, panel_directory
 from leafly_crawler.publish.report.panel.figures import index_figures, turnover
 from leafly_crawler.publish.report.panel.methods import dates_of, limits_of_scope, panel_methods
-from leafly_crawler.publish.report.parts import Figure, Headline, Page, Row, Sentence, View
+from leafly_crawler.publish.report.parts import Figure, Headline, Page, Row, View
 from leafly_crawler.publish.report.places import store_map
-from leafly_crawler.publish.report.reading import STRAYS
-from leafly_crawler.publish.report.run_page import LISTING
-from leafly_crawler.publish.report.wording import in_words, subject_of
+from leafly_crawler.publish.report.wording import LISTING, count, counted, in_words, listed, subject_of
 from leafly_crawler.schema.panel import PANEL_PRICE_INDEX, WAVES
 from leafly_crawler.study.panel.folder import Panel, PanelManifest
 from mapreduce_jobs.sectors.known import DEFAULT
@@ -50,7 +48,7 @@ def panel_page(panel: Panel, shareable: bool) -> Page:
         quality=[_sources(manifest)],
         notes=[],
         terms=LISTING | _WAVE,
-        methods=[[Sentence(each) if isinstance(each, str) else each for each in panel_methods(manifest, waves)]],
+        methods=[methods.paragraph_of(panel_methods(manifest, waves))],
         inputs=methods.inputs_of(manifest.inputs, shareable),
     )
 

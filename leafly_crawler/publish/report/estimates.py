@@ -1,0 +1,167 @@
+"""A summary table's median or share as a row of the page, a line of its download and a chart's mark."""
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from leafly_crawler.publish.report.examples import Examples
+from leafly_crawler.publish.report.parts import Behind, Cell, Headline, Mark, Row
+from leafly_crawler.publish.report.selection import SaleTerms, Selection
+from leafly_crawler.publish.report.wording import (
+    INTERVAL,
+    Format,
+    amount,
+    capital,
+    count,
+    count_or_blank,
+    counted,
+    format_of,
+    joined,
+    label,
+    phrases_for,
+    plain,
+    sentences,
+    share,
+    span,
+)
+from mapreduce_jobs.sectors.common.measures import Measure
+from mapreduce_jobs.sectors.common.wording import Record
+from mapreduce_jobs.stats.intervals import FEWEST_STORES
+from mapreduce_jobs.stats.tables import UNKNOWN
+
+TERMS_HEADING = "Terms of sale"
+_CURRENCIES_DRAWN = 4
+_STATISTICS = {
+    "median": "Median",
+    "median_low": "Median, lower 95% limit",
+    "median_high": "Median, upper 95% limit",
+    "min": "Lowest",
+    "q1": "First quartile",
+    "q3": "Third quartile",
+    "max": "Highest",
+    "mean": "Mean",
+    "sd": "SD",
+}
+
+
+class Median:
+    """A row of summary_by_form, or of a table like it. `of` names what else its listings share."""
+
+    def __init__(
+        self, selection: Selection, measure: Measure, record: Record, listings: Examples | None = None, of: str = ""
+    ) -> None:
+        self.measure, self.record = measure, record
+        self.form: str = record["form"]
+        self.n: int = record["n"]
+        self.stores: int = record["stores"]
+        self.low: float | None = record["median_low"]
+        self.terms, self.noun = selection.terms_of(record), selection.noun(measure)
+        self.phrases = phrases_for(selection.sector, measure.name)
+        self.show = format_of(selection.sector, measure, self.terms.currency)
+        self.text = self.show(record["median"]) if self.n else ""
+        self.behind = self._behind(selection.behind(record) if listings is None else listings, of)
+
+    def row(self, names: dict[str, str], with_terms: bool) -> Row:
+        record, show, units = self.record, self._briefly, f"{capital(self.noun)}s"
+        cells = names | {
+            "Median": self.text,
+            TERMS_HEADING: self.terms.words if with_terms else "",
+            INTERVAL: span(self.low, record["median_high"], show),
+            "Middle half": span(record["q1"], record["q3"], show),
+            "Lowest": show(record["min"]) if self.n else "",
+            "Highest": show(record["max"]) if self.n else "",
+            units: count(self.n),
+            "Stores": count_or_blank(self.stores),
+            "Missing": share(record["share_missing"]),
+        }
+        unit = self.measure.unit.replace("currency", self.terms.currency.replace(UNKNOWN, "price"))
+        numbers: dict[str, Cell] = {**names, **self.terms.numbers, "Unit": unit}
+        numbers |= {heading: record[name] for name, heading in _STATISTICS.items()}
+        numbers |= {units: self.n, "Stores": self.stores, "Missing": record["n_missing"]}
+        return Row(cells, numbers, self.behind, self.form)
+
+    def mark(self, name: str) -> Mark:
+        record = self.record
+        interval, quartiles = (self.low, record["median_high"]), (record["q1"], record["q3"])
+        return Mark(name, record["median"], self._briefly(record["median"]), self.n, interval, quartiles, self.behind)
+
+    def headline(self) -> Headline:
+        interval = span(self.low, self.record["median_high"], self.show)
+        detail = joined(interval and f"{INTERVAL} {interval}", counted(self.n, self.noun), self.terms.words, by="; ")
+        return Headline(self.text, f"median {self.phrases.name}, {plain(self.form)}", detail, self.behind)
+
+    @property
+    def _briefly(self) -> Format:
+        """With a sign, but with no unit that is a word."""
+        return self.show if self.measure.unit.startswith(("currency", "%")) else amount
+
+    def _behind(self, listings: Examples, of: str) -> Behind:
+        column = listings.column(self.measure.name)
+        stating, values = listings.stating(column, once_a_product=self.noun != "listing")
+        median = f"The median is {self.text}, among {counted(self.n, self.noun)}." if self.n else ""
+        return Behind(
+            joined(f"{capital(self.phrases.name)}: {plain(self.form)}", of, self.terms.words),
+            sentences(median, f"With no usable value: {self.record['n_missing']:,}."),
+            [*stating.for_values(values, self.show), listings.lacking(column).drawn("With no usable value", True)],
+            self.phrases.columns,
+        )
+
+
+class Share(NamedTuple):
+    hits: int
+    n: int
+    stores: int
+    value: float | None
+    low: float | None
+    high: float | None
+
+    @classmethod
+    def of(cls, record: Record, hits: str, n: str, stores: str, value: str) -> "Share":
+        """From the columns with these names, and the two that hold the value's limits."""
+        return cls(*(record[name] for name in (hits, n, stores, value, f"{value}_low", f"{value}_high")))
+
+    def row(self, names: dict[str, str], headings: tuple[str, str], behind: Behind, form: str | None) -> Row:
+        """`headings` are those of the numerator and the denominator."""
+        counts = dict(zip(headings, (self.hits, self.n), strict=True))
+        cells = names | {"Share": share(self.value), INTERVAL: span(self.low, self.high, share)}
+        cells |= {heading: count(n) for heading, n in counts.items()}
+        limits = {"Share, lower 95% limit": self.low, "Share, upper 95% limit": self.high}
+        return Row(cells, {**names, "Share": self.value, **limits, **counts, "Stores": self.stores}, behind, form)
+
+    def mark(self, name: str, behind: Behind | None, with_n: bool = True) -> Mark:
+        low, high = (None if end is None else 100 * end for end in (self.low, self.high))
+        n = self.n if with_n else None
+        return Mark(name, 100 * (self.value or 0), share(self.value), n, (low, high), opens=behind)
+
+
+def form_cell(form: str) -> dict[str, str]:
+    return {"Form": label(form)}
+
+
+def interval_note(found: Sequence[Median | Share]) -> str:
+    stores = [each.stores for each in found if each.n]
+    if not any(stores):
+        return "There are no intervals, because these listings name no store."
+    if max(stores) < FEWEST_STORES:
+        return f"There are no intervals, because they need at least {FEWEST_STORES} stores."
+    lacking = {type(each) for each in found if each.low is None and each.stores >= FEWEST_STORES}
+    return sentences(
+        f"An interval is given only with at least {FEWEST_STORES} stores." if min(stores) < FEWEST_STORES else "",
+        "A share of none or all has no interval." if Share in lacking else "",
+        "There is no interval where a few stores differ too much to bound one." if Median in lacking else "",
+    )
+
+
+def drawn_terms(commonest_first: Iterable[SaleTerms]) -> list[SaleTerms]:
+    """The commonest terms of each currency, and of each country that states none."""
+    firsts: dict[tuple[str, str], SaleTerms] = {}
+    for terms in commonest_first:
+        firsts.setdefault((terms.currency, terms.country), terms)
+    return list(firsts.values())[:_CURRENCIES_DRAWN]
+
+
+def terms_note(every: Sequence[SaleTerms], drawn: Sequence[SaleTerms] = ()) -> str:
+    if len(set(every)) == 1:
+        return every[0].words and f"{TERMS_HEADING}: {every[0].words}."
+    is_cut = drawn and set(every) - set(drawn)
+    rest = "The chart draws the commonest terms, and the table has them all." if is_cut else ""
+    return sentences("Prices on different terms of sale are kept apart.", rest)

@@ -1,0 +1,1 @@
+"""The summary tables: one module for each statistic, and the plan by which a job makes them."""
