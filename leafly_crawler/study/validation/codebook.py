@@ -18,21 +18,11 @@ ID, SECTOR, FORM = "listing_id", "sector", "form"
 COLUMNS = {column.name: column for column in PRODUCTS.columns}
 
 _HEADERS = HeaderNames({name: name for name in COLUMNS} | {"flavors": "flavors flavor", "claims": "claims claim"})
-_SECTOR_MEANINGS = {
-    "cannabis": "Anything with THC, CBD or hemp, wherever it is sold, and the gear for it.",
-    "nicotine": "What else a vape or tobacco shop sells, including hardware and liquids with no nicotine.",
-}
 _SECTOR_FIELD = Field(
     SECTOR,
     "Which kind of product it is. This decides which forms and definitions apply.",
-    {sector.name: _SECTOR_MEANINGS.get(sector.name, "") for sector in SECTORS},
+    {sector.name: coding_of(sector).meaning for sector in SECTORS},
 )
-_CHOICES = {
-    "strain_type": STRAIN_TYPES,
-    "thc_basis": ("delta9", "total", "sum", "unknown"),
-    "thc_cbd_class": ("thc_dominant", "balanced", "cbd_dominant"),
-}
-_IN_CAPITALS = ("currency", "ratio_order")
 
 
 @dataclass(frozen=True)
@@ -98,9 +88,10 @@ def _questions(sector_name: str) -> dict[str, Question]:
     sector = sector_named(sector_name)
     coding = coding_of(sector)
     own = {*SOURCE_COLUMNS, "strain_type", *(column.name for column in sector.columns if column.name in EXTRACTED)}
-    fields = {name: Field(name, COLUMNS[name].meaning, dict.fromkeys(_CHOICES.get(name, ()), "")) for name in own}
+    choices = {"strain_type": STRAIN_TYPES, **coding.choices}
+    fields = {name: Field(name, COLUMNS[name].meaning, dict.fromkeys(choices.get(name, ()), "")) for name in own}
     fields |= {each.name: each for each in (_SECTOR_FIELD, *coding.fields)}
     return {
-        name: Question(COLUMNS[name], each, coding.applies.get(name, ()), name in _IN_CAPITALS)
+        name: Question(COLUMNS[name], each, coding.applies.get(name, ()), name in ("currency", *coding.in_capitals))
         for name, each in fields.items()
     }

@@ -221,6 +221,12 @@ _NAMES = [column.name for column in FEATURE_COLUMNS]
 
 CODING = Coding(
     _FIELDS,
+    meaning="Anything with THC, CBD or hemp, wherever it is sold, and the gear for it.",
+    choices={
+        "thc_basis": ("delta9", "total", "sum", "unknown"),
+        "thc_cbd_class": ("thc_dominant", "balanced", "cbd_dominant"),
+    },
+    in_capitals=("ratio_order",),
     applies={name: INHALED for name in _NAMES if "_pct" in name or name in ("net_g", "thc_basis")}
     | {name: DOSED for name in _NAMES if "_mg_" in name}
     | dict.fromkeys(("volume_ml", "pack_count", "minor_cannabinoids", "ratio", "ratio_order"), _WITH_CANNABINOIDS)

@@ -44,6 +44,9 @@ class Edit:
 @dataclass(frozen=True)
 class Coding:
     fields: tuple[Field, ...] = ()
+    meaning: str = ""  # tells coders which listings are the sector's
+    choices: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # the words of columns that are not coded
+    in_capitals: tuple[str, ...] = ()  # the columns whose text is kept so
     applies: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # a column's forms, if not all of them
     follow: Callable[[Edit], None] = lambda edit: None  # works out again what depends on the corrected values
     unit_prices: Mapping[str, UnitPrice] = field(default_factory=dict)

@@ -102,6 +102,7 @@ def _times(one: float | None, other: float | None) -> float | None:
 
 CODING = Coding(
     _FIELDS,
+    meaning="What else a vape or tobacco shop sells, including hardware and liquids with no nicotine.",
     applies=dict.fromkeys(("nicotine_mg_ml_offered", "nicotine_mg_ml", "nicotine_type"), LIQUIDS)
     | dict.fromkeys(("liquid_ml", "volume_ml"), LIQUIDS)
     | dict.fromkeys(("nicotine_mg_piece_offered", "nicotine_mg_piece", "nicotine_mg_g"), (ORAL,))
