@@ -56,14 +56,23 @@ def generate(folder: Path, count: int, as_har: bool) -> None:
         file.write("]}}")
 
 
+_IMPORT = """
+import sys
+from pathlib import Path
+from leafly_crawler.cli.importing import Importing
+from leafly_crawler.storage.run import Run
+Importing().read([Path(sys.argv[1])], Run(Path(sys.argv[2])))
+"""
+
+
 def measure(count: int, as_har: bool) -> str:
     with TemporaryDirectory() as scratch:
         folder = Path(scratch, "replies")
         folder.mkdir()
         generate(folder, count, as_har)
         megabytes = sum(path.stat().st_size for path in folder.iterdir()) / 1e6
-        command = [sys.executable, "-m", "leafly_crawler.importing", f"{scratch}/run", str(folder)]
-        _, status, usage = os.wait4(subprocess.Popen(command, stderr=subprocess.DEVNULL).pid, 0)
+        command = [sys.executable, "-c", _IMPORT, str(folder), f"{scratch}/run"]
+        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
         if status:
             sys.exit("The import failed.")
         counts = json.loads(Path(scratch, "run/manifest.json").read_text())["counts"]

@@ -22,3 +22,8 @@ def quoted(path: str | PathLike[str]) -> str:
     """A path as it must be typed in a command that a message suggests."""
     text = str(path)
     return shlex.quote(f"./{text}" if text.startswith("-") else text)
+
+
+def switch_of(option: str) -> str:
+    """An option as the user types it."""
+    return "--" + option.replace("_", "-")

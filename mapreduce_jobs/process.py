@@ -22,14 +22,14 @@ from mapreduce_jobs.aggregate import Aggregate
 from mapreduce_jobs.runtime.engine.base import LOCAL_TASK_ENVIRONMENT
 from mapreduce_jobs.runtime.engine.worker import Worker
 from mapreduce_jobs.runtime.kept_files import OwnFiles, given_files, kept_files
-from mapreduce_jobs.runtime.launcher import DOSE_LIMITS, Launch, run_tables
+from mapreduce_jobs.runtime.launcher import Launch, run_tables
 from mapreduce_jobs.runtime.output_tables import write_batches
 from mapreduce_jobs.steps.cleanup import clean_stores
 from mapreduce_jobs.steps.features import rules_version
 from mapreduce_jobs.steps.rejects import split_duplicates
 from mapreduce_jobs.steps.run_sectors import sectors_of, tables_that_apply
 from mapreduce_jobs.steps.tables import TABLES
-from mapreduce_jobs.steps.user_files import WORDS, words_digest
+from mapreduce_jobs.steps.user_files import KEPT_OPTIONS, USER_TABLES, WORDS, words_digest
 
 # Below this, starting a process for each task takes longer than the work.
 INLINE_ROWS = 5_000
@@ -57,20 +57,19 @@ def process_run(run: Run, runner: str | None, launch: Launch) -> ProcessRecord:
     runner = runner or ("inline" if rows <= INLINE_ROWS else "local")
     if runner != "inline":
         print(f"Processing {rows:,} rows with the {runner} runner.", file=sys.stderr)
-    own = _own_files(run, launch, [DOSE_LIMITS] if parent else [WORDS, DOSE_LIMITS])
+    own = _own_files(run, launch, list(USER_TABLES if parent else KEPT_OPTIONS))
     with run.scratch() as draft:
         copies = {option: files.copy(draft / "inputs") for option, files in own.items()}
         launch = replace(
             launch,
             switches=["-r", runner, "--num-cores", str(launch.cores), *launch.switches],
             sector=_sector(manifest, launch),
-            words=copies.get(WORDS),
-            dose_limits=copies.get(DOSE_LIMITS),
+            given={option: path for option, path in launch.given.items() if option not in KEPT_OPTIONS} | copies,
         )
         record = _make_tables(run, parts, launch, draft, is_subset=parent is not None)
         sectors = sectors_of(record.sectors)
         record.raw_digest, record.source_status, record.runner = raw_digest, manifest.status, runner
-        record.dose_limits = own[DOSE_LIMITS].origin if DOSE_LIMITS in own else None
+        record.user_tables = {option: files.origin for option, files in own.items() if option in USER_TABLES}
         if parent:
             record.rules_version, record.sector_option = parent.rules_version, parent.sector_option
             record.words, record.words_digest = parent.words, parent.words_digest

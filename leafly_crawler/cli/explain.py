@@ -1,11 +1,13 @@
 """`leafly explain`"""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from leafly_crawler.cli.processing import SectorChoice, WordsOption
+from leafly_crawler.cli.processing import SectorChoice
 from leafly_crawler.errors import InputError
+from mapreduce_jobs.process import BY_STORE
 
 
 def command(
@@ -15,10 +17,10 @@ def command(
     variant: Annotated[str | None, typer.Option(help="The title of its price option, such as Mango / 6mg.")] = None,
     size: Annotated[str | None, typer.Option(help="Its size field, such as 1/8 oz.")] = None,
     brand: Annotated[str | None, typer.Option(help="Its brand.")] = None,
-    sector: Annotated[
-        SectorChoice, typer.Option(help="Whose rules read it. Default: by its words.")
-    ] = SectorChoice.auto,
-    words: WordsOption = None,
+    sector: Annotated[SectorChoice, typer.Option(help="Whose rules read it. Default: by its words.")] = SectorChoice(
+        BY_STORE
+    ),
+    words: Annotated[Path | None, typer.Option(help="Folder of your word lists.")] = None,
 ) -> None:
     """Show how one listing is read: its tokens, its figures and terms, and the reason for each value."""
     from leafly_crawler.study.explanation import explain
@@ -26,4 +28,4 @@ def command(
     if not f"{text or ''}{description or ''}".strip():
         raise InputError('There is nothing to explain. Give a name, as in: leafly explain "Lime Gummies 100mg 10pk"')
     texts = {"name": text, "variant": variant, "size": size, "category": category, "description": description}
-    print(*explain(texts | {"brand": brand, "sector": sector.value}, words), sep="\n")
+    print(*explain(texts | {"brand": brand, "sector": sector}, words), sep="\n")

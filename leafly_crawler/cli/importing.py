@@ -9,6 +9,8 @@ import typer
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.manifest import ImportManifest
 from leafly_crawler.storage.run import Run
+from mapreduce_jobs.steps.products import PRODUCTS
+from mapreduce_jobs.steps.row_sectors import SECTOR_NAMES
 
 
 @dataclass
@@ -41,7 +43,17 @@ class Importing:
         units = _pairs(self.unit, "--unit", "its unit, such as price=cents")
         values = _pairs(self.set, "--set", "its value, such as state=NM")
         how_read = import_tables(
-            files, run, columns, self.encoding, self.sheet, self.decimal, units, values, every_capture
+            files,
+            run,
+            columns,
+            self.encoding,
+            self.sheet,
+            self.decimal,
+            units,
+            values,
+            every_capture,
+            sectors=SECTOR_NAMES,
+            computed=PRODUCTS.names,
         )
         manifest = run.read_manifest()
         assert isinstance(manifest, ImportManifest)

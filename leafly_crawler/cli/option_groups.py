@@ -1,22 +1,23 @@
-"""Options that several commands take are declared once, as the parameters of a function or dataclass."""
+"""Options that several commands take are declared once, as a signature."""
 
 from collections.abc import Callable
 from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import Any
 
+from leafly_crawler.errors import switch_of
+
 Command = Callable[..., None]
 Given = dict[str, Any]  # the options of a group that the user set, by name
 
 
-def taking(**groups: Callable[..., object]) -> Callable[[Command], Command]:
+def taking(**groups: Signature) -> Callable[[Command], Command]:
     """Add each group's options to a command, which receives them as one `Given` under the group's name."""
 
     def decorate(command: Command) -> Command:
         own = {name: p for name, p in signature(command).parameters.items() if name not in groups}
         added = {
-            group: [p for name, p in signature(source).parameters.items() if name not in own]
-            for group, source in groups.items()
+            group: [p for name, p in source.parameters.items() if name not in own] for group, source in groups.items()
         }
 
         @wraps(command)
@@ -36,4 +37,4 @@ def taking(**groups: Callable[..., object]) -> Callable[[Command], Command]:
 
 
 def switches(given: Given) -> str:
-    return ", ".join(f"--{name.replace('_', '-')}" for name in given)
+    return ", ".join(map(switch_of, given))

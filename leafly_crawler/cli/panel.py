@@ -3,6 +3,7 @@
 import sys
 from contextlib import redirect_stdout
 from enum import StrEnum
+from inspect import signature
 from io import StringIO
 from pathlib import Path
 from typing import Annotated
@@ -23,7 +24,7 @@ class Period(StrEnum):
     month = "month"
 
 
-@taking(importing=Importing, processing=Processing)
+@taking(importing=signature(Importing), processing=Processing.options())
 def command(
     inputs: Annotated[
         list[Path], typer.Argument(metavar="RUN... | PATH...", help="A run for each wave, or your own dated files.")
@@ -45,7 +46,7 @@ def command(
     panel = Panel(out)
     with panel.undone_if_empty(), panel.locked("panel"), panel.scratch() as drafts:
         if by:
-            _from_files(inputs, by, Importing(**importing), Processing(**processing), panel, drafts)
+            _from_files(inputs, by, Importing(**importing), Processing.of(processing), panel, drafts)
         else:
             build_panel(in_order([open_wave(path) for path in inputs]), panel, drafts)
     print(*summary_lines(panel), sep="\n")

@@ -1,5 +1,6 @@
 """`leafly process`"""
 
+from inspect import signature
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +13,7 @@ from leafly_crawler.errors import InputError, quoted
 from leafly_crawler.storage.run import Run
 
 
-@taking(importing=Importing, processing=Processing)
+@taking(importing=signature(Importing), processing=Processing.options())
 def command(
     inputs: Annotated[
         list[Path], typer.Argument(metavar="RUN | PATH...", help="A run's folder, or your own files and folders.")
@@ -22,7 +23,7 @@ def command(
     out: Annotated[Path | None, typer.Option(help="With your own files: the run folder to write.")] = None,
 ) -> None:
     """Clean listings, extract features, match products and summarise, into RUN/tables."""
-    jobs = Processing(**processing)
+    jobs = Processing.of(processing)
     run, files = _run_and_files(inputs, out)
     if importing and not files:
         raise InputError(f"Only your own files take {switches(importing)}, and {run.path} is a run's folder.")

@@ -2,17 +2,24 @@
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
+from inspect import Parameter, Signature, signature
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from leafly_crawler.errors import InputError
+from leafly_crawler.cli.option_groups import Given
+from leafly_crawler.errors import InputError, switch_of
 from leafly_crawler.provenance import cautions
 from leafly_crawler.storage.manifest import ProcessRecord
 from leafly_crawler.storage.run import Run
+from mapreduce_jobs.process import BY_STORE, process_run, with_started_workers
+from mapreduce_jobs.runtime.launcher import Launch, all_cores
+from mapreduce_jobs.sectors.known import DEFAULT
+from mapreduce_jobs.steps.row_sectors import SECTOR_NAMES
+from mapreduce_jobs.steps.user_files import KEPT_OPTIONS, WORDS
 
 LARGE_BYTES = 4 << 20
 
@@ -24,10 +31,7 @@ class Runner(StrEnum):
     spark = "spark"
 
 
-class SectorChoice(StrEnum):
-    cannabis = "cannabis"
-    nicotine = "nicotine"
-    auto = "auto"
+SectorChoice = StrEnum("SectorChoice", [*SECTOR_NAMES, BY_STORE])  # type: ignore[misc]
 
 
 RunnerOption = Annotated[
@@ -37,12 +41,8 @@ Cores = Annotated[int | None, typer.Option(min=1, max=1024, help="Tasks at once.
 SparkMaster = Annotated[str | None, typer.Option(help="With --runner spark: the cluster, such as spark://host:7077.")]
 Dependencies = Annotated[str | None, typer.Option(help="For Hadoop or Spark nodes: the archive from `leafly pack`.")]
 ConfPath = Annotated[Path | None, typer.Option(exists=True, help="An mrjob.conf to use in place of ~/.mrjob.conf.")]
-WordsOption = Annotated[Path | None, typer.Option(help="Folder of your word lists; `leafly words DIR` starts one.")]
-DoseLimits = Annotated[Path | None, typer.Option(help="Your CSV of dose limits; `leafly words DIR` starts one.")]
 Corrections = Annotated[list[Path] | None, typer.Option(help="A table of your own values. The run keeps them.")]
 DropCorrections = Annotated[bool, typer.Option("--drop-corrections", help="Forget the corrections that the run keeps.")]
-DropWords = Annotated[bool, typer.Option("--drop-words", help="Forget the word lists that the run keeps.")]
-DropDoseLimits = Annotated[bool, typer.Option("--drop-dose-limits", help="Forget the dose limits that the run keeps.")]
 DropAreas = Annotated[bool, typer.Option("--drop-areas", help="Forget the areas that the run keeps.")]
 Areas = Annotated[Path | None, typer.Option(help="GeoJSON or zipped shapefile of counties or tracts, to summarise by.")]
 AreaId = Annotated[str | None, typer.Option(help="With --areas: the property that identifies an area. Default: GEOID.")]
@@ -50,6 +50,16 @@ SectorOption = Annotated[
     SectorChoice | None,
     typer.Option(help="The sector of rows that do not show theirs. The run remembers it. Default: auto, by store."),
 ]
+
+
+def _kept_file_options() -> list[Parameter]:
+    options = []
+    for name, held in KEPT_OPTIONS.items():
+        give = Annotated[Path | None, typer.Option(help=f"Your own {held}; `leafly words DIR` starts them.")]
+        drop = Annotated[bool, typer.Option(switch_of(f"drop_{name}"), help=f"Forget the {held} that the run keeps.")]
+        options.append(Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=give))
+        options.append(Parameter(f"drop_{name}", Parameter.KEYWORD_ONLY, default=False, annotation=drop))
+    return options
 
 
 @dataclass
@@ -61,20 +71,25 @@ class Processing:
     spark_master: SparkMaster = None
     dependencies: Dependencies = None
     conf_path: ConfPath = None
-    words: WordsOption = None
-    dose_limits: DoseLimits = None
     sector: SectorOption = None
     areas: Areas = None
     area_id: AreaId = None
     corrections: Corrections = None
-    drop_words: DropWords = False
-    drop_dose_limits: DropDoseLimits = False
     drop_areas: DropAreas = False
     drop_corrections: DropCorrections = False
+    kept: Given = field(default_factory=dict)  # the options for the files that a run keeps, which sectors add to
+
+    @classmethod
+    def options(cls) -> Signature:
+        own = [parameter for name, parameter in signature(cls).parameters.items() if name != "kept"]
+        return Signature(own + _kept_file_options())
+
+    @classmethod
+    def of(cls, given: Given) -> "Processing":
+        kept = {parameter.name for parameter in _kept_file_options()} & given.keys()
+        return cls(**{name: given[name] for name in given.keys() - kept}, kept={name: given[name] for name in kept})
 
     def __post_init__(self) -> None:
-        from mapreduce_jobs.runtime.launch.running import Launch, all_cores
-
         if self.spark_master and self.runner != Runner.spark:
             raise InputError("--spark-master needs --runner spark.")
         on_cluster = self.runner in (Runner.hadoop, Runner.spark)
@@ -99,9 +114,9 @@ class Processing:
         }
         switches = [f"{switch}={value}" for switch, value in given.items() if value]
         sector = self.sector.value if self.sector else None
-        drops = {"words": self.drop_words, "dose_limits": self.drop_dose_limits}
-        dropped = frozenset(option for option, is_dropped in drops.items() if is_dropped)
-        self.launch = Launch(switches, self.cores or all_cores(), self.words, self.dose_limits, sector, dropped=dropped)
+        files = {option: path for option in KEPT_OPTIONS if (path := self.kept.get(option))}
+        dropped = frozenset(option for option in KEPT_OPTIONS if self.kept.get(f"drop_{option}"))
+        self.launch = Launch(switches, self.cores or all_cores(), files, dropped, sector)
         self.launch.check()
         if on_cluster:
             from mapreduce_jobs.runtime.cluster.shipping import prepare_cluster
@@ -111,8 +126,6 @@ class Processing:
     @contextmanager
     def getting_ready(self, files: list[Path]) -> Iterator[None]:
         """Importing keeps one core busy. For large files, the others meanwhile start the tasks' processes."""
-        from mapreduce_jobs.process import with_started_workers
-
         is_large = sum(path.stat().st_size for path in files) > LARGE_BYTES
         with ExitStack() as running:
             if is_large and self.runner in (None, Runner.local) and self.launch.cores > 1:
@@ -121,7 +134,6 @@ class Processing:
 
     def process(self, run: Run) -> None:
         from leafly_crawler.study.areas.placing import add_areas, drop_areas
-        from mapreduce_jobs.process import process_run
 
         with run.locked("process"):
             if run.read_manifest().kind == "crawl":
@@ -146,7 +158,7 @@ class Processing:
 def _summarise(run: Run, record: ProcessRecord, remarks: list[str]) -> None:
     set_aside = f"{record.rejected:,} rejected + {record.duplicates:,} duplicate"
     print(f"Rows: {record.rows_in:,} in = {record.rows_out:,} out + {set_aside}")
-    if "nicotine" in record.sectors:
+    if record.sectors.keys() - {DEFAULT.name}:
         print("Sectors:", ", ".join(f"{rows:,} {name}" for name, rows in record.sectors.items()))
     print(f"Tables: {run.tables}")
     if record.rejected or record.duplicates:
@@ -158,10 +170,10 @@ def _summarise(run: Run, record: ProcessRecord, remarks: list[str]) -> None:
 def _kept_options(run: Run, record: ProcessRecord) -> list[str]:
     lines = []
     is_subset = run.read_manifest().subset is not None  # whose words and sector are its parent's to change
-    if record.words and not is_subset:
-        lines.append(f"Word lists: the run's copy of {record.words}, kept until --words or --drop-words.")
-    if limits := record.dose_limits:
-        lines.append(f"Dose limits: the run's copy of {limits}, kept until --dose-limits or --drop-dose-limits.")
+    origins = {WORDS: record.words} if record.words and not is_subset else {}
+    for option, origin in (origins | record.user_tables).items():
+        until = f"{switch_of(option)} or {switch_of(f'drop_{option}')}"
+        lines.append(f"{KEPT_OPTIONS[option].capitalize()}: the run's copy of {origin}, kept until {until}.")
     if record.sector_option and not is_subset:
         lines.append(f"Sector of rows that show none: {record.sector_option}, kept until --sector auto.")
     return lines

@@ -1,5 +1,6 @@
 """`leafly run`"""
 
+from inspect import signature
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +18,7 @@ from leafly_crawler.storage.run import EXIT_CODES, Run
 DEMO: Given = {"state": "nevada", "contact": "demo@example.org", "rate": 200.0}
 
 
-@taking(crawling=crawl.command, importing=Importing, processing=Processing)
+@taking(crawling=signature(crawl.command), importing=signature(Importing), processing=Processing.options())
 def command(
     out: crawl.Out,
     crawling: Given,
@@ -34,7 +35,7 @@ def command(
     """Crawl (or read your own files), process, and write RUN/report.html."""
     if week and not demo:
         raise InputError("--week moves the practice site on in time, so it needs --demo.")
-    jobs = Processing(**processing)
+    jobs = Processing.of(processing)
     run, status = Run(out), "complete"
     if files:
         if crawling or demo:

@@ -9,12 +9,14 @@ from leafly_crawler.cli.option_groups import Given, switches, taking
 from leafly_crawler.cli.processing import Processing
 from leafly_crawler.errors import InputError, quoted
 from leafly_crawler.storage.run import Run
+from mapreduce_jobs.runtime.kept_files import kept_table
+from mapreduce_jobs.steps.user_files import USER_TABLES
 
 CHANGING_VALUES = ("words", "drop_words", "sector", "corrections", "drop_corrections")
 WHERE_HELP = "A SQL condition on products and their stores, such as \"form = 'flower'\". Repeat it for each exclusion."
 
 
-@taking(processing=Processing)
+@taking(processing=Processing.options())
 def command(
     folder: Annotated[Path, typer.Argument(metavar="RUN", help="A processed run's folder.")],
     where: Annotated[list[str], typer.Option(metavar="SQL", help=WHERE_HELP)],
@@ -29,7 +31,7 @@ def command(
 
     parent, run = Parent(open_wave(folder).run), Run(out)
     check_place(parent, run)
-    jobs = Processing(**_as_the_parent(parent.run, processing))
+    jobs = Processing.of(_as_the_parent(parent.run, processing))
     if not (jobs.atlas or jobs.drop_areas):
         jobs.atlas = parent.atlas()
     with run.undone_if_empty(), run.locked("process"):
@@ -43,11 +45,8 @@ def command(
 
 
 def _as_the_parent(parent: Run, given: Given) -> Given:
-    """The subset's summaries use the dose limits that the parent's did."""
-    from mapreduce_jobs.runtime.launch.kept_files import kept_table
-
+    """The subset's summaries use the tables of the user's that the parent's did."""
     if rules := switches({name: value for name, value in given.items() if name in CHANGING_VALUES}):
         raise InputError(f"A subset keeps its parent's values. Give {rules} to `leafly process` on the parent first.")
-    if given.keys() & {"dose_limits", "drop_dose_limits"}:
-        return given
-    return given | {"dose_limits": kept_table(parent, "dose_limits")}
+    inherited = [name for name in USER_TABLES if not given.keys() & {name, f"drop_{name}"}]
+    return given | {name: kept_table(parent, name) for name in inherited}

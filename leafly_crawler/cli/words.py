@@ -5,15 +5,16 @@ from typing import Annotated
 
 import typer
 
-from leafly_crawler.errors import quoted
+from leafly_crawler.errors import quoted, switch_of
 from leafly_crawler.storage.folder import Folder
+from mapreduce_jobs.steps.user_files import USER_TABLES, copy_built_in
 
 
 def command(folder: Annotated[Path, typer.Argument(help="A new folder for the copies.")]) -> None:
-    """Copy the built-in word lists and dose limits, for you to edit."""
-    from mapreduce_jobs.steps.user_files import copy_built_in
-
+    """Copy the built-in word lists and tables of rules, for you to edit."""
     Folder(folder, "set of word lists").claim()
-    print(*copy_built_in(folder), sep="\n")
-    limits = folder / "dose_limits.csv"
-    print(f"Edit them, then: leafly process RUN --words {quoted(folder)} --dose-limits {quoted(limits)}")
+    copies = copy_built_in(folder)
+    print(*copies, sep="\n")
+    places = {copy.name: copy for copy in copies}
+    tables = [f"{switch_of(name)} {quoted(places[table.built_in.name])}" for name, table in USER_TABLES.items()]
+    print(f"Edit them, then: leafly process RUN --words {quoted(folder)}", *tables)

@@ -14,6 +14,8 @@ from leafly_crawler.demo.market import Market, MarketStore, MenuItem, PriceOptio
 from leafly_crawler.importing.importer import import_tables
 from leafly_crawler.importing.tables.columns import text_column
 from leafly_crawler.storage.run import Run
+from mapreduce_jobs.steps.products import PRODUCTS
+from mapreduce_jobs.steps.row_sectors import SECTOR_NAMES
 
 ROWS_A_STAND_IN_STORE = 900
 
@@ -28,7 +30,7 @@ class TableMarket(Market):
         without_store = 0
         with TemporaryDirectory() as folder:
             run = Run(Path(folder))
-            import_tables([path], run, {})
+            import_tables([path], run, {}, sectors=SECTOR_NAMES, computed=PRODUCTS.names)
             self.warnings = run.read_manifest().warnings
             rows = (row for part in run.parts(run.raw_products) for row in pq.read_table(part).to_pylist())
             for number, row in enumerate(rows, 1):

@@ -24,13 +24,10 @@ from leafly_crawler.storage.dataset import kind_of
 from leafly_crawler.storage.manifest import ImportManifest, ImportOptions, InputRecord, now
 from leafly_crawler.storage.run import Run
 from leafly_crawler.storage.without_pandas import spare_pandas_import
-from mapreduce_jobs.sectors.known import SECTORS
-from mapreduce_jobs.steps.products import PRODUCTS
 
 # What a browser saves beside a page, and what people keep beside their data. Any other file is judged by its content.
 _NEVER_TABLES = (".md", ".js", ".css", ".py", ".r", ".do", ".ipynb", ".log", ".download", ".svg", ".pdf", ".docx")
 _FILES_NAMED = 10
-_SECTOR_NAMES = tuple(sector.name for sector in SECTORS)
 
 
 def import_tables(
@@ -44,8 +41,8 @@ def import_tables(
     values: dict[str, str] | None = None,
     every_capture: bool = False,
     *,
-    sectors: Collection[str] = _SECTOR_NAMES,
-    computed: Collection[str] = tuple(PRODUCTS.names),
+    sectors: Collection[str],
+    computed: Collection[str],
 ) -> list[str]:
     """Write raw/ and the manifest from tables, saved replies, and folders or archives of them.
 

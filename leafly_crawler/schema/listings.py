@@ -34,9 +34,7 @@ class Listing:
         shared=sharing.CATEGORY,
     )
     subcategory: str | None = column("The source's finer category.", shared=sharing.CATEGORY)
-    sector: str | None = column(
-        "cannabis or nicotine: whose rules read the row.", shared=sharing.made_of("cannabis nicotine")
-    )
+    sector: str | None = column("The sector whose rules read the row.", shared=sharing.AS_IS)
     description: str | None = column("The listing's own text, else the catalogue product's.")
     description_origin: str | None = column(
         "menu, product_page, json_ld, catalogue, brand_blurb or file.", shared=sharing.ORIGIN

@@ -70,7 +70,7 @@ class ProcessRecord(RunRecord):
     rules_version: str | None = None
     words: str | None = None  # as the user named the folder
     words_digest: str | None = None
-    dose_limits: str | None = None  # as the user named the file
+    user_tables: dict[str, str] = field(default_factory=dict)  # by option, as the user named the files
     inputs: dict[str, str] = field(default_factory=dict)  # checksums of the run's copies of those, under inputs/
 
 

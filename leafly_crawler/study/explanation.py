@@ -2,8 +2,6 @@
 
 import textwrap
 from collections.abc import Iterator, Mapping
-from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +13,8 @@ from mapreduce_jobs.grammar.figures import Figure, read_figures
 from mapreduce_jobs.grammar.lexicon import Lexicon
 from mapreduce_jobs.grammar.patterns import names_of
 from mapreduce_jobs.grammar.tokens import tokenize
-from mapreduce_jobs.sectors.common.sentences import Sentences
 from mapreduce_jobs.sectors.common.words import Words
+from mapreduce_jobs.sectors.known import sector_named
 from mapreduce_jobs.steps.cleanup import clean_listings
 from mapreduce_jobs.steps.features import add_features
 from mapreduce_jobs.steps.products import FLAGS
@@ -38,21 +36,20 @@ def explain(listing: Mapping[str, str | None], folder: Path | None) -> Iterator[
     cleaned = clean_listings(with_sectors(raw, usual_sectors(lambda _: [raw], folder), folder))
     (product,), evidence = (table.to_pylist() for table in add_features(cleaned, lists))
     sector = product["sector"]
-    lexicon, words = import_module(f"mapreduce_jobs.sectors.{sector}.lexicon").LEXICON, lists[sector]
-    reasons = import_module(name) if find_spec(name := f"mapreduce_jobs.sectors.{sector}.reasons") else None
+    rules, words = sector_named(sector).rules(), lists[sector]
+    lexicon, reasons = rules.lexicon, rules.reasons
 
     yield f"Read by the {sector} rules."
     for column, title in _TEXTS.items():
         if product[column]:
             yield from _text(title, product[column], lexicon, words, in_prose=False)
-    for sentence in getattr(reasons, "sentences", Sentences().split)(product["description"] or ""):
+    for sentence in reasons.sentences(product["description"] or ""):
         if sentence.strip():
             yield from _text("Description", sentence, lexicon, words, in_prose=True)
-    if reasons and hasattr(reasons, "weighings"):
-        for title, lines in reasons.weighings(cleaned, words).items():
-            if lines:
-                yield from ("", title, *(f"  {line}" for line in lines))
-    yield from _values(evidence, getattr(reasons, "REASONS", {}))
+    for title, lines in reasons.weighings(cleaned, words).items():
+        if lines:
+            yield from ("", title, *(f"  {line}" for line in lines))
+    yield from _values(evidence, reasons.of_rules)
     if product["flags"]:
         yield from ("", "Flags", *(_wrapped(f"  {flag}: ", FLAGS[flag], 4) for flag in product["flags"]))
 

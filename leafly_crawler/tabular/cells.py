@@ -26,6 +26,8 @@ _FULL_WIDTH = str.maketrans("０１２３４５６７８９．，", "0123456789.
 _SWAP_MARKS = str.maketrans(".,", ",.")
 _CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 _SPELT_OUT = ("%Y %m %d", "%d %b %Y", "%d %B %Y", "%b %d %Y", "%B %d %Y", "%d %b %y", "%d%b%Y")
+# A weekday, the ending of 5th, and the last letter of Sept.
+_DATES_FRILLS = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(?<=\d)(?:st|nd|rd|th)\b|(?<=\bsep)t\b", re.I)
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 
 
@@ -118,7 +120,7 @@ def moment(text: str) -> Readings:
         return plainly(_SPREADSHEET_EPOCH + timedelta(seconds=round(float(text) * 86_400)))
     if exact := timestamp(text):
         return plainly(exact)
-    spaced = re.sub(r"[-/.,\s]+", " ", text[:60])
+    spaced = re.sub(r"[-/.,\s]+", " ", _DATES_FRILLS.sub("", text[:60])).strip()
     if spelt := _first_fit(spaced, _SPELT_OUT):
         return plainly(spelt)
     return Readings(_first_fit(spaced, ("%m %d %Y", "%m %d %y")), _first_fit(spaced, ("%d %m %Y", "%d %m %y")))

@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path, PurePosixPath
 from typing import NamedTuple
 
-from leafly_crawler.errors import InputError
+from leafly_crawler.errors import InputError, switch_of
 from leafly_crawler.storage.folder import checksum
 from leafly_crawler.storage.run import Run
 from mapreduce_jobs.steps.user_files import WORDS, files_for_tasks
@@ -36,10 +36,9 @@ def given_files(option: str, path: Path) -> OwnFiles:
 def kept_files(run: Run, option: str) -> OwnFiles | None:
     """What the run was last processed with, if anything."""
     record = run.read_manifest().process
-    if not record or not (origin := record.words if option == WORDS else record.dose_limits):
+    if not record or not (origin := record.words if option == WORDS else record.user_tables.get(option)):
         return None
-    switch = option.replace("_", "-")
-    mend = f"Give --{switch} again, or go on without it with --drop-{switch}."
+    mend = f"Give {switch_of(option)} again, or go on without it with {switch_of(f'drop_{option}')}."
     places = [place for place in record.inputs if PurePosixPath(place).parts[0] == _place_of(option)]
     if not places:  # the run has no copy
         if not Path(origin).exists():

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from io import StringIO
 from itertools import accumulate
 from pathlib import Path
@@ -31,9 +31,7 @@ from mapreduce_jobs.steps.stages import ROWS, stages_between, tables_of, text_ke
 from mapreduce_jobs.steps.summaries.tables import ONLY_WHEN_FILLED
 from mapreduce_jobs.steps.survey import COLUMNS as SURVEYED
 from mapreduce_jobs.steps.survey import survey
-from mapreduce_jobs.steps.user_files import CORRECTIONS, WORDS, Given, check_files, files_for_tasks
-
-DOSE_LIMITS = "dose_limits"
+from mapreduce_jobs.steps.user_files import WORDS, Given, check_files, files_for_tasks
 
 # A reducer holds one bucket in memory, so buckets grow in number with the input and not in size.
 BUCKET_ROWS = 36_000
@@ -56,17 +54,14 @@ class Launch:
 
     switches: list[str]
     cores: int
-    words: Path | None = None
-    dose_limits: Path | None = None
-    sector: str | None = None
-    corrections: Path | None = None
+    given: Given = field(default_factory=dict)
     dropped: frozenset[str] = frozenset()  # the options whose files the run is to forget
+    sector: str | None = None
     started_workers: Sequence[Worker] = ()
 
     @property
-    def given(self) -> Given:
-        files = {WORDS: self.words, DOSE_LIMITS: self.dose_limits, CORRECTIONS: self.corrections}
-        return {name: path for name, path in files.items() if path}
+    def words(self) -> Path | None:
+        return self.given.get(WORDS)
 
     def check(self) -> None:
         check_files(self.given)

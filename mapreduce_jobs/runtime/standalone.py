@@ -1,19 +1,21 @@
 """One job from the command line, the ordinary mrjob way, on the listings that its arguments stand for."""
 
-import subprocess
 import sys
 from pathlib import Path
 from tempfile import mkdtemp
 
 import pyarrow as pa
 
-from leafly_crawler.errors import InputError, LeaflyError
+from leafly_crawler.errors import InputError
 from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.storage.folder import Folder
 from leafly_crawler.storage.run import Run
 from mapreduce_jobs.runtime.engine.inputs import fetch, is_remote, open_parquet
 from mapreduce_jobs.runtime.engine.job import StagedJob
 from mapreduce_jobs.runtime.launcher import Launch, all_cores, run_tables
+from mapreduce_jobs.steps.products import PRODUCTS
+from mapreduce_jobs.steps.row_sectors import SECTOR_NAMES
+from mapreduce_jobs.steps.user_files import KEPT_OPTIONS
 
 
 def run_standalone(job: StagedJob) -> None:
@@ -25,7 +27,8 @@ def run_standalone(job: StagedJob) -> None:
         # Tables go there; the job's own output lines do not, as mrjob would mix them with an earlier run's.
         out = options.tables or Path(options.output_dir)
         switches += ["--output-dir", ""]
-    launch = Launch(switches, options.num_cores or all_cores(), options.words, options.dose_limits, options.sector)
+    given = {option: path for option in KEPT_OPTIONS if (path := vars(options)[option])}
+    launch = Launch(switches, options.num_cores or all_cores(), given, sector=options.sector)
     launch.check()
     if (out / "manifest.json").exists() or (out.name == "tables" and (out.parent / "manifest.json").exists()):
         raise InputError(f"{out} belongs to a run, whose tables only `leafly process` replaces. Choose another folder.")
@@ -55,14 +58,14 @@ def _parquet_files(arguments: list[str], scratch: Path) -> list[str]:
 
 
 def _imported(names: list[str], imported: Run) -> list[str]:
-    """A user's own files go through the importer. It is a program apart, as its libraries are not on every node."""
-    command = [sys.executable, "-m", "leafly_crawler.importing", str(imported.path), *names]
-    done = subprocess.run(command, stderr=subprocess.PIPE, text=True, errors="replace", check=False)
-    if done.returncode:
-        failure = InputError if done.returncode == InputError.exit_code else LeaflyError
-        raise failure(done.stderr.strip().removeprefix("Error: ") or "The import was stopped.")
-    sys.stderr.write(done.stderr)
-    if rejected := imported.read_manifest().counts.rows_rejected:
+    """Notes go to the standard error, since a job's results are on the standard output."""
+    from leafly_crawler.importing.importer import import_tables  # whose libraries are not on every node
+
+    import_tables(list(map(Path, names)), imported, {}, sectors=SECTOR_NAMES, computed=PRODUCTS.names)
+    manifest = imported.read_manifest()
+    for warning in manifest.warnings:
+        print(f"Note: {warning}", file=sys.stderr)
+    if rejected := manifest.counts.rows_rejected:
         raise InputError(f"{rejected:,} rows cannot be read. `leafly process FILE --out RUN` lists them and goes on.")
     return [str(part) for part in imported.parts(imported.raw_products)]
 

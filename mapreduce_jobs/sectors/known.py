@@ -1,13 +1,10 @@
-"""The list of sectors. The steps know of a sector only through it."""
+"""The sectors. Each is known by its one line here, and other code reaches it only through SECTORS."""
 
-from mapreduce_jobs.sectors.cannabis.sector import CANNABIS
+from mapreduce_jobs.sectors.cannabis.sector import CANNABIS as CANNABIS
 from mapreduce_jobs.sectors.common.sector import Sector
-from mapreduce_jobs.sectors.nicotine.sector import NICOTINE
+from mapreduce_jobs.sectors.nicotine.sector import NICOTINE as NICOTINE
 
-SECTORS: list[Sector] = [
-    CANNABIS,
-    NICOTINE,
-]
+SECTORS = [imported for imported in list(globals().values()) if isinstance(imported, Sector)]
 DEFAULT = CANNABIS  # for a row that nothing places
 
 

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.schema.columns import WORDS
 from leafly_crawler.schema.evidence import EVIDENCE
-from mapreduce_jobs.sectors.common.coding import Coding, Edit, coding_of
+from mapreduce_jobs.sectors.common.coding import Coding, Edit
 from mapreduce_jobs.sectors.common.findings import DERIVED, Evidence, as_text
 from mapreduce_jobs.sectors.common.unit_prices import has_flag, unit_prices
 from mapreduce_jobs.sectors.common.words import Words
@@ -30,7 +30,7 @@ Row = dict[str, Any]
 
 # The source's own values that may be corrected. The rules read such a listing again.
 SOURCE_COLUMNS = ("sector", "brand", "price", "sale_price", "currency", "is_medical")
-UNIT_PRICES = {name for sector in SECTORS for name in coding_of(sector).unit_prices}
+UNIT_PRICES = {name for sector in SECTORS for name in sector.rules().coding.unit_prices}
 EXTRACTED = (*(column.name for column in FEATURE_COLUMNS if column.name not in UNIT_PRICES), "strain_type")
 
 CORRECTION, FOLLOWS = "correction", "follows_correction"  # the rules that the evidence names
@@ -61,7 +61,7 @@ def with_corrections(
     ]
     changed = with_columns(reread, _columns(rows, products.schema, [*EXTRACTED, "is_medical", "flags"]))
     doubted = set(listings["listing_id"].filter(has_flag(listings, _MISPRICED)).to_pylist())
-    priced = [_priced(coding_of(sector), own, doubted, lines) for sector, own in split_by_sector(changed)]
+    priced = [_priced(sector.rules().coding, own, doubted, lines) for sector, own in split_by_sector(changed)]
     is_kept = np.ones(len(products), bool)
     is_kept[places] = False
     new_lines = [{"listing_id": key, **line._asdict()} for key, own in lines.items() for line in own]
@@ -124,7 +124,7 @@ def _priced(coding: Coding, rows: pa.Table, doubted: set[str], lines: defaultdic
 
 def _edited(ruled: Row, row: Row, given: Row, lines: list[Evidence]) -> Row:
     """The corrected row. `lines` is changed to be its evidence."""
-    coding = coding_of(sector_named(row["sector"]))
+    coding = sector_named(row["sector"]).rules().coding
     stated = {line.column for line in lines if line.origin != DERIVED}
     edit = Edit(row, row | {name: given[name] for name in given if name != "sale_price"}, set(given), stated)
     if edit.changed("form"):

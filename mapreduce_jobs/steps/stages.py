@@ -14,7 +14,7 @@ from mapreduce_jobs.steps.features import add_features
 from mapreduce_jobs.steps.rejects import split_duplicates, split_unusable
 from mapreduce_jobs.steps.row_sectors import with_sectors
 from mapreduce_jobs.steps.summaries.tables import SUMMARY_TABLES
-from mapreduce_jobs.steps.user_files import CORRECTIONS, WORDS, load_words
+from mapreduce_jobs.steps.user_files import CORRECTIONS_OPTION, WORDS, load_words
 
 # A stage imports its rules when it runs, since each task runs one stage only.
 
@@ -50,7 +50,7 @@ def _clean(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
 def _extract(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
     words = _words(settings.attached(WORDS))
     products, evidence = add_features(rows, words)
-    if corrections := settings.attached(CORRECTIONS):
+    if corrections := settings.attached(CORRECTIONS_OPTION):
         from mapreduce_jobs.steps.correction import with_corrections
 
         products, evidence = with_corrections(rows, products, evidence, corrections, words)

@@ -8,16 +8,20 @@ from mapreduce_jobs.sectors.common.sector import Sector
 from mapreduce_jobs.sectors.common.words import Words
 from mapreduce_jobs.sectors.known import SECTORS
 
-WORDS, CORRECTIONS = "words", "corrections"
-Given = Mapping[str, Path]  # by option: WORDS, CORRECTIONS, or the name of a sector's table
+WORDS, CORRECTIONS_OPTION = "words", "corrections"
+Given = Mapping[str, Path]  # by option: WORDS, CORRECTIONS_OPTION, or the name of a sector's table
+
+USER_TABLES = {table.name: table for sector in SECTORS for table in sector.user_tables}
+# The options whose files a run keeps a copy of, each with what its files hold.
+KEPT_OPTIONS = {WORDS: "word lists"} | {name: name.replace("_", " ") for name in USER_TABLES}
 
 
 def check_files(given: Given) -> None:
     """Refuse a bad file now, with its line, and not from inside a task."""
     if WORDS in given:
         load_words(given[WORDS])
-    for table in (table for sector in SECTORS for table in sector.user_tables if table.name in given):
-        table.load(given[table.name])
+    for name in USER_TABLES.keys() & given.keys():
+        USER_TABLES[name].load(given[name])
 
 
 def files_for_tasks(given: Given) -> dict[str, Path]:

@@ -15,6 +15,7 @@ from leafly_crawler.publish.exports import flat, xlsx_file
 from leafly_crawler.publish.exports.dta_file import stata_names
 from leafly_crawler.publish.exports.export import export_run
 from leafly_crawler.storage.run import Run
+from mapreduce_jobs.steps.row_sectors import SECTOR_NAMES
 from mapreduce_jobs.steps.tables import TABLES
 from tests.exports.conftest import FORMULAS, LONG, NOON, PRODUCTS
 from tests.support import commit_tables
@@ -137,7 +138,7 @@ def test_our_own_files_import_again(run, tmp_path, monkeypatch, file):
     if kind := re.search("csv|xlsx", file):
         export_run(run, kind[0])
     again = Run(tmp_path / "again")
-    import_tables([run.path / file], again, {})
+    import_tables([run.path / file], again, {}, sectors=SECTOR_NAMES, computed=TABLES["products"].names)
     rows = pq.read_table(again.raw_products).to_pydict()
     for name in ("listing_id", "name", "description", "size", "price", "is_medical", "fetched_at", "zip"):
         assert rows[name] == PRODUCTS[name]

@@ -6,6 +6,8 @@ import pytest
 
 from leafly_crawler.importing.importer import import_tables
 from leafly_crawler.storage.run import Run
+from mapreduce_jobs.steps.products import PRODUCTS
+from mapreduce_jobs.steps.row_sectors import SECTOR_NAMES
 from tests.importing.replies import save
 
 
@@ -36,7 +38,14 @@ def load(tmp_path):
 
     def load(*files, suffix=".csv", columns=None, out=None, **options):
         run = Run(out or tmp_path / f"run{next(numbers)}")
-        how_read = import_tables([as_file(file, suffix) for file in files], run, columns or {}, **options)
+        how_read = import_tables(
+            [as_file(file, suffix) for file in files],
+            run,
+            columns or {},
+            sectors=SECTOR_NAMES,
+            computed=PRODUCTS.names,
+            **options,
+        )
         return Imported(run, how_read)
 
     return load

@@ -64,6 +64,7 @@ def test_importing_does_not_load_pandas(tmp_path):
     (tmp_path / "menu.csv").write_text("name,store,price,fetched_at\na,North,1,2025-03-04\n")
     script = (
         "import sys; from pathlib import Path; from leafly_crawler.importing.importer import Run, import_tables;"
-        "import_tables([Path('menu.csv')], Run(Path('run')), {}); sys.exit('pandas' in sys.modules)"
+        "import_tables([Path('menu.csv')], Run(Path('run')), {}, sectors=[], computed=[]); "
+        "sys.exit('pandas' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == 0

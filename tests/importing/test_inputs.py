@@ -12,12 +12,12 @@ from datetime import UTC, datetime
 
 import pyarrow.parquet as pq
 import pytest
+from leafly_crawler.importing.__main__ import main
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.importing import inputs
-from leafly_crawler.importing.__main__ import main
 from leafly_crawler.importing.menus import replies
 from leafly_crawler.sources.reply import SYNTHETIC_MARK
 from tests.importing.replies import as_bytes, dutchie, menus, outcomes, save, sweed, weedmaps

@@ -16,7 +16,7 @@ def test_it_shows_tokens_readings_and_reasons():
     assert "lime gummies<PIECE> 100<NUMBER> mg<MG_UNIT> 10<NUMBER> pk<COUNT_UNIT>" in output
     assert '"10pk": 10 count' in output
     assert output.index('edible 10: "Gummies" 4') < output.index('flower 5: "Flower" 5')
-    assert "thc_mg_piece = 10" in output and REASONS["package_over_count"] in output
+    assert "thc_mg_piece = 10" in output and REASONS.of_rules["package_over_count"] in output
     assert "form_conflict: The name gives another form" in output
 
 
@@ -44,4 +44,4 @@ def test_no_text_or_too_much_is_refused(arguments):
 
 def test_every_rule_has_a_reason():
     _, evidence = extract_all([listing for listing, _ in read_cases()])
-    assert {line["rule"] for line in evidence} - set(REASONS) == {"unit_price"}
+    assert {line["rule"] for line in evidence} - set(REASONS.of_rules) == {"unit_price"}

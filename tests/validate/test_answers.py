@@ -5,7 +5,6 @@ from hypothesis import strategies as st
 from leafly_crawler.study.validation.answers import Silence, UnreadableAnswer, as_typed, read_answer
 from leafly_crawler.study.validation.codebook import Codebook, coded_names, column_named
 from leafly_crawler.tabular.cells import StoredNumber
-from mapreduce_jobs.sectors.common.coding import coding_of
 from mapreduce_jobs.sectors.known import SECTORS
 
 OFFERED = "nicotine_mg_ml_offered"
@@ -83,7 +82,7 @@ def test_headers_are_known_in_any_spelling():
 
 @pytest.mark.parametrize("sector", SECTORS, ids=lambda sector: sector.name)
 def test_a_sector_defines_only_its_own_columns_and_every_class_of_its_word_lists(sector):
-    coding, columns = coding_of(sector), {column.name for column in sector.columns}
+    coding, columns = sector.rules().coding, {column.name for column in sector.columns}
     assert {*(field.name for field in coding.fields), *coding.applies} <= columns
     assert set(coding.unit_prices) == {name for name in columns if "price_per" in name}
     for field in coding.fields:

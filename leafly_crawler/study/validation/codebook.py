@@ -8,7 +8,7 @@ import pyarrow as pa
 from leafly_crawler.schema.columns import WORDS, Column
 from leafly_crawler.sources.fields import STRAIN_TYPES
 from leafly_crawler.tabular.headers import HeaderNames
-from mapreduce_jobs.sectors.common.coding import Field, coding_of
+from mapreduce_jobs.sectors.common.coding import Field
 from mapreduce_jobs.sectors.common.sector import Sector
 from mapreduce_jobs.sectors.known import SECTORS, sector_named
 from mapreduce_jobs.steps.correction import EXTRACTED, SOURCE_COLUMNS
@@ -21,7 +21,7 @@ _HEADERS = HeaderNames({name: name for name in COLUMNS} | {"flavors": "flavors f
 _SECTOR_FIELD = Field(
     SECTOR,
     "Which kind of product it is. This decides which forms and definitions apply.",
-    {sector.name: coding_of(sector).meaning for sector in SECTORS},
+    {sector.name: sector.rules().coding.meaning for sector in SECTORS},
 )
 
 
@@ -61,20 +61,20 @@ class Codebook:
         return replace(asked, field=replace(asked.field, choices={**asked.field.choices, **added}))
 
     def coded(self, sector: Sector) -> list[Question]:
-        questions = (self.question(sector.name, each.name) for each in coding_of(sector).fields)
+        questions = (self.question(sector.name, each.name) for each in sector.rules().coding.fields)
         return list(filter(None, questions))
 
 
 def coded_names(sectors: list[Sector] = SECTORS) -> list[str]:
     """In the order of a sheet, with the lists of words last."""
-    names = dict.fromkeys(each.name for sector in sectors for each in coding_of(sector).fields)
+    names = dict.fromkeys(each.name for sector in sectors for each in sector.rules().coding.fields)
     in_order = sorted(names, key=lambda name: COLUMNS[name].type == WORDS)
     return [SECTOR, *in_order] if len(sectors) > 1 else in_order
 
 
 def lists_of_classes(sector: Sector) -> list[str]:
     """The coded columns whose classes come from a word list."""
-    return [each.name for each in coding_of(sector).fields if each.choices and COLUMNS[each.name].type == WORDS]
+    return [each.name for each in sector.rules().coding.fields if each.choices and COLUMNS[each.name].type == WORDS]
 
 
 def column_named(header: str) -> str | None:
@@ -86,7 +86,7 @@ def column_named(header: str) -> str | None:
 def _questions(sector_name: str) -> dict[str, Question]:
     """The fields that are coded, and the other columns that may be corrected."""
     sector = sector_named(sector_name)
-    coding = coding_of(sector)
+    coding = sector.rules().coding
     own = {*SOURCE_COLUMNS, "strain_type", *(column.name for column in sector.columns if column.name in EXTRACTED)}
     choices = {"strain_type": STRAIN_TYPES, **coding.choices}
     fields = {name: Field(name, COLUMNS[name].meaning, dict.fromkeys(choices.get(name, ()), "")) for name in own}

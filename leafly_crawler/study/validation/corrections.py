@@ -25,6 +25,7 @@ from leafly_crawler.study.validation.listings import MARK, Listing, Listings
 from mapreduce_jobs.process import process_run
 from mapreduce_jobs.runtime.launch.running import Launch
 from mapreduce_jobs.steps.correction import EXTRACTED, SOURCE_COLUMNS, UNIT_PRICES
+from mapreduce_jobs.steps.user_files import CORRECTIONS_OPTION
 
 MOST_CORRECTIONS = 200_000
 
@@ -128,7 +129,9 @@ class _Kept:
         with self.run.scratch() as folder:
             path = folder / "corrections.json"
             path.write_text(json.dumps(values), "utf-8")
-            return process_run(self.run, runner, replace(launch, corrections=path if values else None))
+            if values:
+                launch = replace(launch, given={**launch.given, CORRECTIONS_OPTION: path})
+            return process_run(self.run, runner, launch)
 
     def save(self) -> None:
         """Once the tables are made."""

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from mrjob.protocol import TextValueProtocol
 from mrjob.step import MRStep
 
+from leafly_crawler.errors import switch_of
 from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.storage.without_pandas import spare_pandas_import
 from mapreduce_jobs.runtime.engine.base import Job
@@ -16,6 +17,7 @@ from mapreduce_jobs.runtime.engine.inputs import read_batches
 from mapreduce_jobs.runtime.engine.wire import COMPACT, BatchProtocol, decode, encode
 from mapreduce_jobs.steps.features import load_usual_rules
 from mapreduce_jobs.steps.row_sectors import SECTOR_NAMES
+from mapreduce_jobs.steps.user_files import KEPT_OPTIONS
 
 Lines = Iterator[tuple[str, bytes]]
 
@@ -45,8 +47,8 @@ class StagedJob(Job):
         super().configure_args()
         add = self.arg_parser.add_argument
         add("--tables", type=Path, help="folder for the Parquet tables (default: --output-dir, else output/JOB)")
-        add("--words", type=Path, help="folder of word lists that replace the built-in ones")
-        add("--dose-limits", type=Path, help="CSV of dose limits that replaces the built-in one")
+        for option, held in KEPT_OPTIONS.items():
+            add(switch_of(option), type=Path, help=f"your {held}, in place of the built-in ones")
         add("--sector", choices=SECTOR_NAMES, help="for rows that do not show theirs (default: their store's)")
         self.add_passthru_arg("--stages", help="set by the job, for its tasks")
         self.add_file_arg("--plan", help="set by the job, for its tasks")

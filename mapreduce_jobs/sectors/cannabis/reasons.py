@@ -9,10 +9,11 @@ from mapreduce_jobs.sectors.cannabis.forms import category_of, form_of, weigh_fo
 from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON
 from mapreduce_jobs.sectors.cannabis.listing import CannabisListing
 from mapreduce_jobs.sectors.common.findings import DESCRIPTION
+from mapreduce_jobs.sectors.common.sector import Reasons
 from mapreduce_jobs.sectors.common.words import Words
 
 _SCOPE = "Unless the text says which, they are of the piece or the package, whichever alone is sold."
-REASONS = {
+_OF_RULES = {
     "form_term": "This word names the form that has the most points.",
     "form_from_figures": "No word names the form that has the most points, but such figures are usual for it.",
     "form_unknown": "Nothing in the listing shows a form.",
@@ -71,7 +72,7 @@ REASONS = {
 }
 
 
-def weighings(cleaned: pa.Table, words: Words) -> dict[str, list[str]]:
+def _weighings(cleaned: pa.Table, words: Words) -> dict[str, list[str]]:
     """For a table of one listing: sections to print, by title."""
     ((whole, potencies, _),), _ = read_listings(cleaned, words)
     listing = measurable(without_blurb(whole), potencies)
@@ -92,3 +93,6 @@ def _form_points(listing: CannabisListing) -> list[str]:
         words = ", ".join(f'"{term.text}" {worth:g}' for term, worth in signs if form_of(term) == form)
         lines.append(f"{form} {points[form]:g}: {words}")
     return lines
+
+
+REASONS = Reasons(_OF_RULES, sentences, _weighings)

@@ -1,5 +1,7 @@
 """What dispensaries sell."""
 
+from functools import cache
+
 from mapreduce_jobs.sectors.cannabis.columns import FEATURE_COLUMNS, FEATURE_FLAGS
 from mapreduce_jobs.sectors.cannabis.lexicon import CATEGORIES, WORD_LISTS
 from mapreduce_jobs.sectors.cannabis.limits import DOSE_LIMITS, builtin_limits_path, load_limits
@@ -9,10 +11,14 @@ from mapreduce_jobs.sectors.cannabis.wording import WORDING
 from mapreduce_jobs.sectors.common.sector import Rules, Sector, UserTable
 
 
+@cache
 def _rules() -> Rules:
+    from mapreduce_jobs.sectors.cannabis.coding import CODING
     from mapreduce_jobs.sectors.cannabis.features import RULES_VERSION, add_features
+    from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON
+    from mapreduce_jobs.sectors.cannabis.reasons import REASONS
 
-    return Rules(RULES_VERSION, add_features)
+    return Rules(RULES_VERSION, add_features, LEXICON, CODING, REASONS)
 
 
 CANNABIS = Sector(

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from importlib import import_module
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
+from numpy.typing import NDArray
 
-from mapreduce_jobs.sectors.common.sector import Marks, Sector
 from mapreduce_jobs.sectors.common.unit_prices import UnitPrice
 
 
@@ -50,11 +50,5 @@ class Coding:
     applies: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # a column's forms, if not all of them
     follow: Callable[[Edit], None] = lambda edit: None  # works out again what depends on the corrected values
     unit_prices: Mapping[str, UnitPrice] = field(default_factory=dict)
-    is_mispriced: Callable[[pa.Table], Marks] | None = None  # what the rules flag as implausible_price
+    is_mispriced: Callable[[pa.Table], NDArray[np.bool_]] | None = None  # what the rules flag as implausible_price
     doubts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)  # a flag, and the columns that settle it
-
-
-def coding_of(sector: Sector) -> Coding:
-    """From coding.py in the sector's folder, which only validation and corrections need to load."""
-    coding: Coding = import_module(f"mapreduce_jobs.sectors.{sector.name}.coding").CODING
-    return coding

@@ -1,6 +1,6 @@
 """What the steps and the report need to know about one kind of product."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, Protocol
@@ -10,8 +10,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from leafly_crawler.schema.columns import Column
+from mapreduce_jobs.grammar.lexicon import Lexicon
+from mapreduce_jobs.sectors.common.coding import Coding
 from mapreduce_jobs.sectors.common.matching import Matching
 from mapreduce_jobs.sectors.common.measures import Measures
+from mapreduce_jobs.sectors.common.sentences import Sentences
 from mapreduce_jobs.sectors.common.wording import Wording
 from mapreduce_jobs.sectors.common.words import WordLists, Words
 
@@ -28,10 +31,23 @@ class Signs(Protocol):
         """Rows that count towards their store's sector. A hint is enough, and there is no description to read."""
 
 
-class Rules(NamedTuple):
+@dataclass(frozen=True)
+class Reasons:
+    """What `leafly explain` says of a sector's rules."""
+
+    of_rules: Mapping[str, str] = field(default_factory=dict)  # each rule that the evidence names, in a sentence
+    sentences: Callable[[str], Iterable[str]] = field(default_factory=lambda: Sentences().split)
+    weighings: Callable[[pa.Table, Words], Mapping[str, list[str]]] = lambda listing, words: {}  # lines, by heading
+
+
+@dataclass(frozen=True)
+class Rules:
     version: str  # raised with any change that can alter a value
     # Cleaned listings in; the same rows, in order, with the sector's columns and flags out, and their evidence.
     add_features: Callable[[pa.Table, Words], tuple[pa.Table, pa.Table]]
+    lexicon: Lexicon
+    coding: Coding = field(default_factory=Coding)
+    reasons: Reasons = field(default_factory=Reasons)
 
 
 class UserTable(NamedTuple):

@@ -1,6 +1,8 @@
 """Each rule that the evidence names, in a sentence."""
 
-REASONS = {
+from mapreduce_jobs.sectors.common.sector import Reasons
+
+_OF_RULES = {
     "form_from_name": "The name says what the product is. A kit or pod is filled or empty as its figures show.",
     "form_from_category": "The name gives no form, so the shop's category was used.",
     "form_from_product_line": "Only the brand field says what the product is.",
@@ -23,3 +25,5 @@ REASONS = {
     "package_total": "It follows from the size or strength and the count.",
     "unit_price": "The price over the amount that it buys.",
 }
+
+REASONS = Reasons(_OF_RULES)

@@ -1,5 +1,7 @@
 """What vape and tobacco shops sell."""
 
+from functools import cache
+
 from mapreduce_jobs.sectors.common.sector import Rules, Sector
 from mapreduce_jobs.sectors.nicotine.columns import FEATURE_COLUMNS, FEATURE_FLAGS, NAME
 from mapreduce_jobs.sectors.nicotine.lexicon import WORD_LISTS
@@ -9,10 +11,14 @@ from mapreduce_jobs.sectors.nicotine.signs import NicotineSigns
 from mapreduce_jobs.sectors.nicotine.wording import WORDING
 
 
+@cache
 def _rules() -> Rules:
+    from mapreduce_jobs.sectors.nicotine.coding import CODING
     from mapreduce_jobs.sectors.nicotine.features import RULES_VERSION, add_features
+    from mapreduce_jobs.sectors.nicotine.lexicon import LEXICON
+    from mapreduce_jobs.sectors.nicotine.reasons import REASONS
 
-    return Rules(RULES_VERSION, add_features)
+    return Rules(RULES_VERSION, add_features, LEXICON, CODING, REASONS)
 
 
 NICOTINE = Sector(
