@@ -7,7 +7,6 @@ import typer
 
 from leafly_crawler.cli.processing import SectorChoice
 from leafly_crawler.errors import InputError
-from mapreduce_jobs.process import BY_STORE
 
 
 def command(
@@ -17,9 +16,7 @@ def command(
     variant: Annotated[str | None, typer.Option(help="The title of its price option, such as Mango / 6mg.")] = None,
     size: Annotated[str | None, typer.Option(help="Its size field, such as 1/8 oz.")] = None,
     brand: Annotated[str | None, typer.Option(help="Its brand.")] = None,
-    sector: Annotated[SectorChoice, typer.Option(help="Whose rules read it. Default: by its words.")] = SectorChoice(
-        BY_STORE
-    ),
+    sector: Annotated[SectorChoice | None, typer.Option(help="Whose rules read it. Default: by its words.")] = None,
     words: Annotated[Path | None, typer.Option(help="Folder of your word lists.")] = None,
 ) -> None:
     """Show how one listing is read: its tokens, its figures and terms, and the reason for each value."""

@@ -32,7 +32,7 @@ def test_every_value_has_evidence_with_a_reason():
         if value is not None and value is not False
     }
     assert stated == {(line["listing_id"], line["column"], line["value"]) for line in evidence}
-    assert {line["rule"] for line in evidence} == set(REASONS)
+    assert {line["rule"] for line in evidence} == set(REASONS.of_rules)
     assert {flag for row in rows for flag in row["flags"]} <= set(FLAGS)
     assert not any(row["thc_mg_package"] or row["thc_pct"] for row in rows)
 
