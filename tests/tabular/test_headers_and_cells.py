@@ -30,4 +30,6 @@ def test_a_date_has_every_reading_that_fits():
     may_day = datetime(2024, 5, 1, tzinfo=UTC)
     assert {timestamp(text) for text in ("1714521600", "1714521600000", "2024-05-01T02:00+02:00")} == {may_day}
     assert timestamp("45413") is None and moment("45413").only == may_day
+    assert {moment(text).only for text in ("Wednesday, May 1, 2024", "May 1st, 2024", "Wed 1 May 2024")} == {may_day}
+    assert moment("Sept 5, 2025").only == datetime(2025, 9, 5, tzinfo=UTC)
     assert moment("5/1/2024").possible == [datetime(2024, 1, 5, tzinfo=UTC), may_day]
