@@ -9,6 +9,7 @@ from leafly_crawler.errors import InputError
 from leafly_crawler.publish.report import facts
 from leafly_crawler.publish.report.run_page import run_page
 from leafly_crawler.schema.columns import NUMBER, Column
+from mapreduce_jobs.grammar.lexicon import Lexicon
 from mapreduce_jobs.sectors.common.columns import FORM, PACK_COUNT, VOLUME_ML
 from mapreduce_jobs.sectors.common.features import spread
 from mapreduce_jobs.sectors.common.findings import Derived, Findings
@@ -54,7 +55,9 @@ def tea(tmp_path):
     (tmp_path / "kinds.txt").write_text("[green]\nsencha")
     measures = Measures(unit_prices=(Measure("price_per_litre", "currency/l"),))
     lists = WordLists(tmp_path, ("kinds",), subfolder="tea")
-    SECTORS.append(Sector("tea", COLUMNS, {}, lists, lambda: Rules("1", read_teas), measures=measures, wording=WORDING))
+    SECTORS.append(
+        Sector("tea", COLUMNS, {}, lists, lambda: Rules("1", read_teas, Lexicon()), measures=measures, wording=WORDING)
+    )
     yield SECTORS[-1]
     SECTORS.pop()
 
