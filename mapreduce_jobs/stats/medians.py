@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leafly_crawler.schema.arrays import Codes
-from mapreduce_jobs.stats.groups import ROWS, aggregated, floats, ordered_sums, ratio, with_numbers
+from mapreduce_jobs.stats.groups import ROWS, aggregated, floats, numbered, ordered_sums, ratio, with_numbers
 from mapreduce_jobs.stats.intervals import FEWEST_STORES, Floats, jackknife_terms, t_quantile
 
 _QUANTILES = {"min": 0.0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1.0}
@@ -65,8 +65,15 @@ def sorted_groups(rows: pa.Table, by: Sequence[str], column: str) -> SortedGroup
 
 def medians(rows: pa.Table, by: Sequence[str], column: str) -> pa.Table:
     """Each group with its median, under the column's own name."""
-    found = sorted_groups(rows, by, column)
-    return with_numbers(found.groups, **{column: found.quantile(0.5)})
+    groups, group = numbered(rows, by)
+    values, median = floats(rows[column]), np.empty(len(groups))
+    median[group] = values
+    # Most groups are a product's listings, which agree. Only the others need be sorted.
+    differs = np.bincount(group, values != median[group]) > 0
+    to_sort = differs[group] & ~np.isnan(values)
+    found = sorted_groups(pa.table({"group": group[to_sort], column: values[to_sort]}), ["group"], column)
+    median[found.groups["group"]] = found.quantile(0.5)
+    return with_numbers(groups, **{column: median})
 
 
 def describe(rows: pa.Table, by: Sequence[str], column: str) -> pa.Table:

@@ -20,12 +20,13 @@ MOST_BARS = 120
 _MEASURE = Column("measure", TEXT, "A strength, counted as in summary_by_form.", shared=sharing.AS_IS)
 
 
-def _strengths(sample: Sample) -> Iterator[tuple[Measure, list[str], pa.Table]]:
+def _strengths(sample: Sample, only_choices: bool = False) -> Iterator[tuple[Measure, list[str], pa.Table]]:
     by = [*sample.within, "form"]
     for measure in sample.measures.strengths:
-        if measure.has_histogram:
+        if measure.has_histogram and (measure.is_choice or not only_choices):
             units = strengths_of_products(sample.rows, by, measure)
-            yield measure, by, units.filter(units[measure.name].is_valid())
+            if units := units.filter(units[measure.name].is_valid()):
+                yield measure, by, units
 
 
 def _histograms(sample: Sample) -> pa.Table:
@@ -48,14 +49,11 @@ def _histograms(sample: Sample) -> pa.Table:
 
 def _choices(sample: Sample) -> pa.Table:
     tables = []
-    for measure, by, units in _strengths(sample):
-        if measure.is_choice:
-            wholes = aggregated(units, [*by, "store"], n=ROWS)
-            parts = aggregated(units, [*by, measure.name, "store"], n=ROWS)
-            found = class_shares(parts, wholes, by, [measure.name], "n")
-            tables.append(
-                labelled(found.rename_columns({measure.name: "value", "n_yes": "n_at"}), measure=measure.name)
-            )
+    for measure, by, units in _strengths(sample, only_choices=True):
+        wholes = aggregated(units, [*by, "store"], n=ROWS)
+        parts = aggregated(units, [*by, measure.name, "store"], n=ROWS)
+        found = class_shares(parts, wholes, by, [measure.name], "n")
+        tables.append(labelled(found.rename_columns({measure.name: "value", "n_yes": "n_at"}), measure=measure.name))
     return pa.concat_tables(tables or [CHOICES.table.arrow.empty_table()])
 
 

@@ -44,46 +44,51 @@ def table_by(name: str, meaning: str, *groups: Column) -> Table:
 
 
 def describe_measures(rows: pa.Table, groups: Sequence[str], measures: Measures) -> pa.Table:
-    """Every measure, for each form within any groups of observed listings."""
+    """Every measure, for each form within any groups of observed listings. There must be some rows."""
     described = []
     for terms, each_measure in ([], _strengths), (TERMS, _prices):
         keys, group = numbered(rows, [*groups, "form", *terms])  # once, for all these measures
         keys = keys if terms else labelled(keys, **dict.fromkeys(TERMS, ALL))
-        for measure, found in each_measure(rows.append_column("group", pa.array(group)), measures):
-            found = beside(keys.take(found["group"]), found.drop_columns("group"))
-            described.append(labelled(found, measure=measure.name, unit=measure.unit))
+        for measure, units in each_measure(rows.append_column("group", pa.array(group)), measures):
+            if units:
+                found = _described(units, measure)
+                described.append(beside(keys.take(found["group"]), found.drop_columns("group")))
     return pa.concat_tables(described, promote_options="default")
 
 
 def strengths_of_products(rows: pa.Table, by: Sequence[str], measure: Measure) -> pa.Table:
     """One value a product, however many sizes it is sold in, or else each value that it offers. Null if it has none."""
     product = [*by, "store", "product"]
-    rows = of_forms(rows, measure.forms, [*product, measure.name])
+    if not (rows := of_forms(rows, measure.forms, [*product, measure.name])):
+        return rows
     return _each_choice(rows, product, measure.name) if measure.is_choice else medians(rows, product, measure.name)
 
 
+def _described(units: pa.Table, measure: Measure) -> pa.Table:
+    found = describe(units, ["group"], measure.name)
+    if measure is ON_SALE:
+        share = looked_up(found, shares(units, ["group"], measure.name), ["group"])
+        found = with_columns(found, {"mean_low": share["share_low"], "mean_high": share["share_high"]})
+    return labelled(found, measure=measure.name, unit=measure.unit)
+
+
 def _strengths(rows: pa.Table, measures: Measures) -> Iterator[tuple[Measure, pa.Table]]:
+    """Each measure with the units that it counts."""
     for measure in measures.strengths:
-        yield measure, describe(strengths_of_products(rows, ["group"], measure), ["group"], measure.name)
+        yield measure, strengths_of_products(rows, ["group"], measure)
 
 
 def _prices(rows: pa.Table, measures: Measures) -> Iterator[tuple[Measure, pa.Table]]:
     for measure in PRICE, *measures.unit_prices:
-        yield (
-            measure,
-            describe(of_forms(rows, measure.forms, ["group", "store", measure.name]), ["group"], measure.name),
-        )
+        yield measure, of_forms(rows, measure.forms, ["group", "store", measure.name])
 
-    offers = rows.select(["group", "store", PRICE.name, DISCOUNT.name])
-    yield DISCOUNT, describe(offers.filter(offers[DISCOUNT.name].is_valid()), ["group"], DISCOUNT.name)
+    offers, is_reduced = rows.select(["group", "store"]), rows[DISCOUNT.name].is_valid()
+    yield DISCOUNT, offers.append_column(DISCOUNT.name, rows[DISCOUNT.name]).filter(is_reduced)
 
     # Where no row of a group could have shown a sale, its share on sale is unknown, and not zero.
-    offers = offers.filter(pc.is_in(offers["group"], offers["group"].filter(rows["shows_sales"]).unique()))
-    is_on_sale = pc.if_else(offers[PRICE.name].is_valid(), offers[DISCOUNT.name].is_valid(), None)
-    offers = offers.append_column(ON_SALE.name, is_on_sale)
-    found = describe(offers, ["group"], ON_SALE.name)
-    share = looked_up(found, shares(offers, ["group"], ON_SALE.name), ["group"])
-    yield ON_SALE, with_columns(found, {"mean_low": share["share_low"], "mean_high": share["share_high"]})
+    is_knowable = pc.is_in(rows["group"], rows["group"].filter(rows["shows_sales"]).unique())
+    is_on_sale = pc.if_else(rows[PRICE.name].is_valid(), is_reduced, None)
+    yield ON_SALE, offers.append_column(ON_SALE.name, is_on_sale).filter(is_knowable)
 
 
 def _each_choice(rows: pa.Table, product: list[str], name: str) -> pa.Table:
@@ -102,14 +107,15 @@ def _by(*groups: str, needed: str = "form") -> Callable[[Sample], pa.Table]:
     """A row with no value in `needed` is left out."""
 
     def compute(sample: Sample) -> pa.Table:
-        return describe_measures(filtered(sample.rows, sample.rows[needed].is_valid()), groups, sample.measures)
+        rows = filtered(sample.rows, sample.rows[needed].is_valid())
+        return describe_measures(rows, groups, sample.measures) if rows else rows
 
     return compute
 
 
 def _without_state(sample: Sample) -> pa.Table:
-    rows = filtered(sample.rows, sample.rows["state"].is_null()) if has_several_states(sample.attached) else None
-    return describe_measures(rows, [], sample.measures) if rows else WITHOUT_STATE.table.arrow.empty_table()
+    rows = filtered(sample.rows, np.asarray(sample.rows["state"].is_null()) & has_several_states(sample.attached))
+    return describe_measures(rows, [], sample.measures) if rows else rows
 
 
 BY_FORM = Summary(

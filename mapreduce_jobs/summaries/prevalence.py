@@ -17,13 +17,13 @@ from mapreduce_jobs.sectors.common.measures import Sample, Summary
 from mapreduce_jobs.sectors.known import SECTORS
 from mapreduce_jobs.stats.groups import (
     ROWS,
-    Aggregate,
     aggregated,
     coded,
     floats,
     is_one_of,
     labelled,
     looked_up,
+    numbered,
     ratio,
     summed,
     with_numbers,
@@ -80,14 +80,22 @@ def _counts(sample: Sample, columns: list[str], count: Callable[[pa.Table, list[
 
 
 def _counts_at_stores(sample: Sample) -> pa.Table:
-    def count(pairs: pa.Table, form: list[str]) -> pa.Table:
-        cell = [*form, "term", "store"]
-        products = aggregated(pairs, [*cell, "product"], listings=ROWS, described_listings=("has_description", "sum"))
-        products = products.append_column("is_described", pc.greater(products["described_listings"], 0))
-        sums: dict[str, Aggregate] = {name: (name, "sum") for name in ("listings", "described_listings")}
-        return aggregated(products, cell, **sums, products=ROWS, described_products=("is_described", "sum"))
+    products, product_of_row = numbered(sample.rows, ["product"])
 
-    counts = _counts(sample, ["store", "product", "has_description"], count)
+    def count(pairs: pa.Table, form: list[str]) -> pa.Table:
+        cells, cell = numbered(pairs, [*form, "term", "store"])
+        # Sorting a number for each cell and product finds the distinct ones sooner than a second group-by.
+        in_cell = cell * len(products) + pairs["product"].to_numpy()
+        counts = {}
+        for prefix, listings in ("", in_cell), ("described_", in_cell[np.asarray(pairs["has_description"])]):
+            listings = np.sort(listings)
+            distinct = listings[np.diff(listings, prepend=-1) != 0]
+            counts[f"{prefix}listings"] = np.bincount(listings // len(products), minlength=len(cells))
+            counts[f"{prefix}products"] = np.bincount(distinct // len(products), minlength=len(cells))
+        return with_numbers(cells, **counts)
+
+    rows = with_numbers(sample.rows, product=product_of_row)
+    counts = _counts(sample._replace(rows=rows), ["store", "product", "has_description"], count)
     return pa.concat_tables([counts, *_terms_that_occur(sample)], promote_options="default")
 
 

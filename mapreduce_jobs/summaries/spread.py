@@ -1,46 +1,43 @@
 """What one product costs at different stores."""
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from leafly_crawler.schema import sharing
-from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, Column
 from mapreduce_jobs.sectors.common.measures import Sample, Summary
-from mapreduce_jobs.stats.groups import aggregated, commonest, looked_up, with_numbers
-from mapreduce_jobs.stats.medians import medians, sorted_groups
+from mapreduce_jobs.stats.groups import beside, commonest, looked_up, numbered, with_numbers
+from mapreduce_jobs.stats.medians import SortedGroups, medians, sorted_groups
 from mapreduce_jobs.stats.tables import BRAND, FORM, STATISTICS, TERMS, TERMS_OF_SALE, summary_table
 
 _PRODUCT = ["product_id", "form", *TERMS]
 
 
+def _prices_at_stores(sample: Sample) -> SortedGroups:
+    """By product. A store gives one price, however many listings of the product it has."""
+    products, group = numbered(sample.rows, [*sample.within, *_PRODUCT])
+    offers = sample.rows.select(["store", "price"]).append_column("group", pa.array(group))
+    prices = sorted_groups(medians(offers, ["group", "store"], "price"), ["group"], "price")
+    return prices._replace(groups=products.take(prices.groups["group"]))
+
+
 def _price_spread(sample: Sample) -> pa.Table:
-    """A store gives one price, however many listings of the product it has."""
-    product = [*sample.within, *_PRODUCT]
-    prices = sorted_groups(medians(sample.rows, [*product, "store"], "price"), product, "price")
+    prices = _prices_at_stores(sample)
     statistics = prices.statistics()
-    spread = with_numbers(
-        prices.groups, stores=prices.n, **statistics, max_over_min=statistics["max"] / statistics["min"]
-    )
-    return spread.filter(prices.n > 1)
-
-
-def _named_price_spread(sample: Sample) -> pa.Table:
-    spread = _price_spread(sample)
+    ratios = statistics["max"] / statistics["min"]
+    spread = with_numbers(prices.groups, stores=prices.n, **statistics, max_over_min=ratios).filter(prices.n > 1)
     for name in "name", "brand":
-        names = commonest(sample.rows, ["product_id"], name)
-        spread = with_columns(spread, {name: looked_up(spread, names, ["product_id"])[name]})
+        spread = beside(spread, looked_up(spread, commonest(sample.rows, ["product_id"], name), ["product_id"]))
     return spread
 
 
 def _gap_of_each_product(sample: Sample) -> pa.Table:
     """Null where the prices are equal."""
-    product = [*sample.within, *_PRODUCT]
-    prices = medians(sample.rows, [*product, "store"], "price")
-    ends = aggregated(prices, product, stores=("price", "count"), low=("price", "min"), high=("price", "max"))
-    ends = ends.filter(pc.greater(ends["stores"], 1))
-    gap = pc.subtract(pc.divide(ends["high"], ends["low"]), 1)
-    return ends.select([*sample.within, "form", *TERMS]).append_column("gap", pc.if_else(pc.greater(gap, 0), gap, None))
+    prices = _prices_at_stores(sample)
+    gap = prices.quantile(1) / prices.quantile(0) - 1
+    return with_numbers(prices.groups.drop_columns("product_id"), gap=np.where(gap > 0, gap, np.nan)).filter(
+        prices.n > 1
+    )
 
 
 def _price_gaps(products: pa.Table, by: list[str]) -> pa.Table:
@@ -66,7 +63,7 @@ PRICE_SPREAD = Summary(
             Column("max_over_min", NUMBER, "The highest price as a multiple of the lowest."),
         ),
     ),
-    {"product": _named_price_spread},
+    {"product": _price_spread},
 )
 PRICE_GAPS = Summary(
     summary_table(
