@@ -107,13 +107,11 @@ class Pairs:
     def _pair_by(self, identity: str, old_takes_part: Mask, new_takes_part: Mask) -> None:
         olds = np.flatnonzero(old_takes_part & ~self._old_is_paired & ~self.old_is_ambiguous)
         news = np.flatnonzero(new_takes_part & (self.old_of_new < 0) & ~self.new_is_ambiguous)
-        if not len(olds) or not len(news):
-            return
         old_identity, new_identity = self._old[identity], self._new[identity]
         self._join(olds, news, [identity])
 
         # What is left are twins, which share their identity, and rows that have no partner.
-        news = news[self.old_of_new[news] < 0]
+        olds, news = self._unpaired(olds, news)
         olds = olds[among(old_identity[olds], new_identity[news])]
         listed, gone = olds[self._was_listed[olds]], olds[~self._was_listed[olds]]
         for names in _AGREEING_IN:
@@ -132,6 +130,8 @@ class Pairs:
     def _join(self, olds: Rows, news: Rows, names: list[str], in_turn: bool = False) -> None:
         """Pair rows that agree in these keys: `in_turn` the first with the first, else only where each is alone."""
         olds, news = self._unpaired(olds, news)
+        if not len(olds) or not len(news):
+            return
         olds, old_keys = _told_apart(self._old, olds, names, in_turn)
         news, new_keys = _told_apart(self._new, news, names, in_turn)
         places = places_in(old_keys, new_keys)
