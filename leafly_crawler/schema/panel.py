@@ -160,4 +160,21 @@ PANEL_PRICE_INDEX = Table(
     ("country", "form", "wave"),
 )
 
-PANEL_TABLES = {table.name: table for table in (OBSERVATIONS, UNITS, MENUS, WAVES, PANEL_PRICE_INDEX)}
+TURNOVER = Table(
+    "turnover",
+    "The units added up over all waves: one row for all of them, then one a brand and one a store, the largest first.",
+    (
+        Column("scope", TEXT, "all, brand or store.", shared=sharing.AS_IS),
+        *_like(LISTINGS, "brand dispensary_id dispensary_name"),
+        Column("listings", COUNT, "Listings followed. Each counts once, however many waves it is in."),
+        Column("sightings", COUNT, "Times that one of them was listed."),
+        Column("entries", COUNT, "Times that one was added or returned."),
+        Column("exits", COUNT, "Times that one was removed."),
+        Column("price_changes", COUNT, "Times that a list or sale price changed, like for like."),
+        Column("entries_per_100", NUMBER, "Entries for 100 listings."),
+        Column("exits_per_100", NUMBER, "Exits for 100 listings."),
+        Column("price_changes_per_100", NUMBER, "Price changes for 100 listings."),
+    ),
+)
+
+PANEL_TABLES = {table.name: table for table in (OBSERVATIONS, UNITS, MENUS, WAVES, PANEL_PRICE_INDEX, TURNOVER)}

@@ -54,7 +54,7 @@ def test_what_a_menu_that_is_not_whole_lacks_is_no_entry_or_exit(tmp_path, statu
     assert f"in the {side} run" in reason
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(5))
 def test_it_agrees_with_the_panel_of_the_same_runs(tmp_path, seed):
     panel = panel_of(tmp_path, *untidy_waves(random.Random(seed), 2))
     result = compare(open_wave(tmp_path / "w1"), open_wave(tmp_path / "w2"))

@@ -49,6 +49,8 @@ def test_a_menu_that_never_changes_is_whole(tmp_path):
 @needs_shared
 @pytest.mark.slow
 def test_real_pages_of_new_arrivals_have_no_exits(tmp_path):
-    run_command("panel", SHARED / "vape/panel_new_arrivals_2026.parquet", "--by", "week", "--out", tmp_path)
+    run_command(
+        "panel", SHARED / "vape/panel_new_arrivals_2026.parquet", "--by=week", "--runner=inline", "--out", tmp_path
+    )
     waves = read(Panel(tmp_path), "waves")
     assert (waves.added.sum(), waves.removed.sum()) == (0, 0) and waves.unobserved.sum() > 0

@@ -8,6 +8,11 @@ from tests.panel.support import histories, read, run_command
 from tests.support import SHARED, needs_shared
 
 
+@pytest.fixture(autouse=True)
+def no_report(monkeypatch):
+    monkeypatch.setattr("leafly_crawler.publish.report.page.write_report", lambda panel: panel.report)
+
+
 def panel_of_table(tmp_path, text, *options, by="day"):
     (tmp_path / "menus.csv").write_text(text)
     run_command("panel", tmp_path / "menus.csv", "--by", by, "--out", tmp_path / "out", "--runner=inline", *options)
@@ -76,7 +81,9 @@ def test_saved_replies_are_judged_capture_by_capture(tmp_path):
         "late.json": {"scraped_at": "2025-03-31T20:00:00Z"} | weedmaps([1], 2, price=33),
         "later.json": {"scraped_at": "2025-04-01T02:00:00Z"} | weedmaps([2], 2, page=2, price=33),
     }
-    run_command("panel", save(tmp_path / "in", files), "--by", "month", "--out", tmp_path / "in/panel")
+    run_command(
+        "panel", save(tmp_path / "in", files), "--by", "month", "--runner=inline", "--out", tmp_path / "in/panel"
+    )
     panel = Panel(tmp_path / "in/panel")
     assert [presence for _, presence in histories(panel)] == ["listed listed listed"] * 2 + ["listed unobserved absent"]
     assert read(panel, "price_index").query("form == 'all'").price_index.tolist() == pytest.approx([100, 100, 110])
@@ -86,7 +93,7 @@ def test_saved_replies_are_judged_capture_by_capture(tmp_path):
 def test_a_saved_category_says_nothing_of_other_categories(tmp_path):
     shelves = {"06": (range(20), "Flower"), "07": (range(30, 50), "Edibles"), "08": (range(1, 21), "Flower")}
     files = {f"2025-01-{day}.json": weedmaps(ids, 20, category=kind) for day, (ids, kind) in shelves.items()}
-    run_command("panel", save(tmp_path / "in", files), "--by", "day", "--out", tmp_path / "out")
+    run_command("panel", save(tmp_path / "in", files), "--by", "day", "--runner=inline", "--out", tmp_path / "out")
     waves = read(Panel(tmp_path / "out"), "waves")
     assert waves[["added", "removed", "unobserved"]].values.tolist() == [[0, 0, 0], [0, 0, 20], [0, 0, 21]]
 
@@ -100,7 +107,9 @@ def test_an_option_takes_its_price_from_its_own_capture(tmp_path):
         return {f"{day}/products.json": [product], f"{day}/variations.json": options}
 
     folder = save(tmp_path / "in", capture("2025-01-06", "400") | capture("2025-01-07", "500"))
-    run_command("panel", folder, "--by", "day", "--set", "menu_status=complete", "--out", tmp_path / "out")
+    run_command(
+        "panel", folder, "--by", "day", "--set", "menu_status=complete", "--runner=inline", "--out", tmp_path / "out"
+    )
     assert histories(Panel(tmp_path / "out"), "price") == [("Mint Salt", "4.0 5.0")] * 2
     assert read(Panel(tmp_path / "out"), "menus").is_whole.all()
 
@@ -145,7 +154,7 @@ def test_a_page_of_new_arrivals_is_recognised(tmp_path):
 def test_the_real_panel_of_one_store(tmp_path):
     table = SHARED / "platforms/weedmaps/panel_one_store.parquet"
     columns = ["--column=fetched_at=committed_at", "--column=menu_item_id=id", "--column=size=label"]
-    run_command("panel", table, "--by", "day", "--out", tmp_path, *columns)
+    run_command("panel", table, "--by", "day", "--runner=inline", "--out", tmp_path, *columns)
     source = pd.read_parquet(table)
     days = source.assign(day=pd.to_datetime(source.committed_at, utc=True).dt.date).groupby("id").day.nunique()
     items = read(Panel(tmp_path), "observations").query("presence == 'listed'").groupby("menu_item_id").wave.nunique()

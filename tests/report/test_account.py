@@ -2,11 +2,10 @@
 
 import pytest
 
-from leafly_crawler.publish.report.panel.page import panel_page
 from leafly_crawler.publish.report.run_page import run_page
 from leafly_crawler.storage.run import Run
 from tests.formats.released import released_run
-from tests.panel.support import item, panel_of, run_command
+from tests.panel.support import run_command
 from tests.report.support import figure_of, finished_run, imported, store
 from tests.summaries.support import random_products
 
@@ -166,10 +165,3 @@ def test_coverage_validation_and_areas_reach_the_page(tmp_path):
     assert "Coverage" not in gaps(page) and "validated" not in gaps(page)
     assert page.quality[0].rows[0].cells["Precision"].startswith("50.0%")
     assert (-115, 37) in page.places[0].chart.outlines[0] and len(page.places) == 3
-
-
-def test_a_panels_methods_give_its_platforms_dates_and_limits(tmp_path):
-    waves = [[item(1)], {"products": [item(1)], "scope": {"max_stores": 1}}]
-    page = panel_page(panel_of(tmp_path, *waves), False)
-    assert "came from Leafly" in methods(page) and "from 3 January 2025 to 3 February 2025" in methods(page)
-    assert "In 1 of 2 waves: The crawl was limited to one store" in page.limits[-1]

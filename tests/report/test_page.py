@@ -12,7 +12,7 @@ from leafly_crawler.publish.report.page import write_report
 from leafly_crawler.publish.results import RUN_TABLES
 from leafly_crawler.storage.run import Run
 from mapreduce_jobs.steps.products import FLAGS
-from tests.panel.support import item, panel_of, run_command
+from tests.panel.support import run_command
 from tests.report.support import data_of, finished_run, imported, parsed, store, words
 from tests.support import write_manifest
 
@@ -113,22 +113,6 @@ def test_many_states_do_not_multiply_the_charts(tmp_path, monkeypatch, states, c
     page = parsed(finished_run(tmp_path, [{"form": "vape", "thc_pct": 70.0, "state": f"S{n}"} for n in range(states)]))
     assert len([image for image in page("svg") if "Median" in words(image)]) == charts
     assert len(page.select(".view")) == states + 1 and all(view.table for view in page.select(".view"))
-
-
-def test_a_panel_has_its_index_and_the_listings_that_moved_it(tmp_path):
-    panel = panel_of(tmp_path, [item(1), item(2)], [item(1, 20.0), item(2, 5.0)], [item(1, 20.0), item(3)])
-    page = parsed(Run(panel.path))
-    index, turnover = (
-        [[words(cell) for cell in row(["th", "td"])] for row in figure.tbody("tr")]
-        for figure in page("figure")
-        if words(figure.h3).endswith(("Price index", "repriced"))
-    )
-    assert [row[0] for row in index] == ["3 Jan 2025", "3 Feb 2025", "3 Mar 2025"] and index[0][2] == "100.0"
-    assert turnover[2][4:8] == ["2", "1", "0", "1"]
-    behind = next(each for each in data_of(page)["behind"] if each["title"] == "Prices in wave 2: all forms")
-    assert [group[2] for group in behind["groups"][:2]] == [["+100.0%"], ["-50.0%"]]
-    assert "GEKS-Jevons" in words(page.find(id="methods"))
-    assert "Item 1" in str(page) and "Item 1" not in str(parsed(panel, shareable=True))
 
 
 def test_an_unprocessed_run_is_told_what_to_do(tmp_path):

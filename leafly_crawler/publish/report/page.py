@@ -30,7 +30,7 @@ def _shared(run: Run | Panel, scratch: Path) -> Run | Panel:
 
 def _html(run: Run | Panel, shareable: bool) -> str:
     if isinstance(run, Panel):
-        from leafly_crawler.publish.report.panel.page import panel_page  # which brings pandas, and a run needs none
+        from leafly_crawler.publish.report.panel_page import panel_page  # which brings pandas, and a run needs none
 
         return render(panel_page(run, shareable), run, OBSERVATIONS, shareable)
     return render(run_page(run, shareable), run, PRODUCTS, shareable)

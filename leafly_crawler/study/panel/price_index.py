@@ -21,8 +21,8 @@ from numpy.typing import NDArray
 from leafly_crawler.study.panel.pairs import Keys, Mask
 from mapreduce_jobs.sectors.common.columns import ACCESSORY
 from mapreduce_jobs.stats.intervals import FEWEST_STORES, t_quantile
+from mapreduce_jobs.stats.tables import ALL
 
-ALL = "all"
 REPLICATES = 500
 SEED = 1
 CELLS = 2**21  # the most numbers in one working array

@@ -15,7 +15,7 @@ from leafly_crawler.provenance import cautions, scope_limits, source_of
 from leafly_crawler.schema.columns import TIME
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.schema.listings import LISTINGS
-from leafly_crawler.schema.panel import MENUS, OBSERVATIONS, PANEL_PRICE_INDEX, UNITS, WAVES
+from leafly_crawler.schema.panel import MENUS, OBSERVATIONS, PANEL_PRICE_INDEX, TURNOVER, UNITS, WAVES
 from leafly_crawler.schema.rejects import REJECTS
 from leafly_crawler.storage.folder import checksum
 from leafly_crawler.storage.manifest import now
@@ -25,13 +25,17 @@ from leafly_crawler.study.panel.overview import panel_cautions
 from leafly_crawler.study.panel.periods import Periods
 from leafly_crawler.study.panel.price_index import REPLICATES, SEED
 from leafly_crawler.study.panel.waves import Wave
+from mapreduce_jobs.stats.groups import ROWS, aggregated, beside, commonest, looked_up
 from mapreduce_jobs.stats.intervals import FEWEST_STORES
+from mapreduce_jobs.stats.tables import ALL
 from mapreduce_jobs.steps.products import MATCH_COLUMNS, PRODUCTS
 from mapreduce_jobs.steps.run_sectors import columns_that_apply, sectors_of
+from mapreduce_jobs.summaries.observations import folded
 
 _BATCH_ROWS = 65_536
 _PRESENCES = ("listed", "absent", "unobserved")
 _CHANGES = ("added", "returned", "removed")
+_TALLIES = {"sightings": "waves_listed", "entries": "entries", "exits": "exits", "price_changes": "price_changes"}
 _NOT_CARRIED = {*LISTINGS.names, *DISPENSARIES.names, *(column.name for column in MATCH_COLUMNS)}
 
 
@@ -48,6 +52,7 @@ def build_panel(waves: list[Wave], panel: Panel, drafts: Path, periods: Periods 
     index = [row for basket in prices.baskets() for row in prices.index(basket)]
     index = [row | {"wave_date": waves[row["wave"] - 1].date} for row in index]
     tables[PANEL_PRICE_INDEX.name] = pa.Table.from_pylist(index, PANEL_PRICE_INDEX.arrow)
+    tables[TURNOVER.name] = turnover_of(tables[UNITS.name])
     manifest = PanelManifest(
         tool_version=version("leafly-crawler"),
         status="complete",
@@ -183,6 +188,23 @@ def _write_units(history: History, path: Path) -> None:
             columns["first_seen"] = date_of.take(units["first_wave"])
             columns["last_seen"] = date_of.take(units["last_wave"])
             file.write_table(UNITS.conform(pa.table({name: columns[name] for name in UNITS.names})))
+
+
+def turnover_of(units_path: Path) -> pa.Table:
+    units = pq.read_table(units_path, columns=["brand", "dispensary_id", "dispensary_name", *_TALLIES.values()])
+    units = units.append_column("brand_key", folded(units["brand"]))
+    sums = {name: (tally, "sum") for name, tally in _TALLIES.items()}
+    totals = {name: units[tally].to_numpy().sum() for name, tally in _TALLIES.items()}
+    rows: list[dict[str, Any]] = [{"scope": ALL, "listings": len(units)} | totals]
+    for scope, key, named_by in ("brand", "brand_key", "brand"), ("store", "dispensary_id", "dispensary_name"):
+        groups = aggregated(units, [key], listings=ROWS, **sums)
+        groups = beside(groups, looked_up(groups, commonest(units, [key], named_by), [key]))
+        groups = groups.filter(groups[key].is_valid()).sort_by([("listings", "descending"), (key, "ascending")])
+        rows += [row | {"scope": scope} for row in groups.to_pylist()]
+    for row in rows:
+        for name in "entries", "exits", "price_changes":
+            row[f"{name}_per_100"] = 100 * row[name] / row["listings"] if row["listings"] else None
+    return pa.Table.from_pylist(rows, TURNOVER.arrow)
 
 
 def _record_of(number: int, wave: Wave) -> WaveRecord:

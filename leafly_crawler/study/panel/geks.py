@@ -1,2 +1,0 @@
-# moved
-from mapreduce_jobs.stats.intervals import FEWEST_STORES as FEWEST_STORES
