@@ -21,6 +21,7 @@ def finished_run(path, products, stores=(), rejects=(), duplicates=0, dose_limit
     run = Run(path)
     rows_in = len(products) + len(rejects) + duplicates
     process = {"rows_in": rows_in, "rows_out": len(products), "rejected": len(rejects), "duplicates": duplicates}
+    user_tables = {"dose_limits": str(dose_limits)} if dose_limits else {}
     defaults = {
         "kind": "crawl",
         "status": "complete",
@@ -29,7 +30,7 @@ def finished_run(path, products, stores=(), rejects=(), duplicates=0, dose_limit
         "finished_at": "2026-05-03T11:00:00+00:00",
         "options": {"state": "CA", "base_url": "http://127.0.0.1:8000", "rate": 0.5},
         "counts": {"rows_fetched": rows_in},
-        "process": process | {"flags": {}, "rules_version": "7", "dose_limits": dose_limits and str(dose_limits)},
+        "process": process | {"flags": {}, "rules_version": "7", "user_tables": user_tables},
     }
     write_manifest(run, **defaults | manifest)
     commit_tables(run, **tables)
