@@ -24,7 +24,7 @@ pipeline: install
 install: .venv/.installed
 
 test: .venv/.installed-dev
-	$(BIN)/pytest --numprocesses auto -m 'not cluster and not slow and not wheel' $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m 'not cluster and not slow and not wheel' $(ARGS)
 
 test-slow: .venv/.installed-dev
 	$(BIN)/pytest --numprocesses auto -m 'slow and not cluster' $(ARGS)
@@ -33,7 +33,7 @@ test-wheel: .venv/.installed-dev
 	$(BIN)/pytest -m wheel tests/test_plain_install.py $(ARGS)
 
 test-cluster: .venv/.installed-spark
-	$(BIN)/pytest -m cluster -s tests/cluster $(ARGS)
+	$(BIN)/pytest -m cluster -s tests/jobs/runtime/cluster $(ARGS)
 
 lint: .venv/.installed-dev
 	$(BIN)/ruff check

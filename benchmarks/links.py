@@ -14,7 +14,7 @@ from collections import Counter
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mapreduce_jobs.runtime.launch.running import all_cores
+from mapreduce_jobs.runtime.launcher import all_cores
 
 VOCABULARY = "the a with and of sweet earthy berry pine hybrid flower rosin when which whole lab tested batch 3.5g THC"
 SETTINGS = ("{}", "{}.", "{},", "({})", "[results]({})", '<a href="{}">results</a>')

@@ -33,7 +33,7 @@ from mapreduce_jobs.steps.user_files import KEPT_OPTIONS, USER_TABLES, WORDS, wo
 
 # Below this, starting a process for each task takes longer than the work.
 INLINE_ROWS = 5_000
-BY_STORE = "auto"  # the --sector that undoes an earlier one
+AUTO_SECTOR = "auto"  # the --sector that undoes an earlier one
 
 
 @contextmanager
@@ -111,7 +111,7 @@ def _make_tables(run: Run, parts: list[str], launch: Launch, draft: Path, is_sub
 def _sector(manifest: RunManifest, launch: Launch) -> str | None:
     """The one that is given now, or else the one that the run remembers."""
     if launch.sector:
-        return None if launch.sector == BY_STORE else launch.sector
+        return None if launch.sector == AUTO_SECTOR else launch.sector
     return manifest.process.sector_option if manifest.process else None
 
 

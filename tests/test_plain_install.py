@@ -18,8 +18,8 @@ from warcio.warcwriter import WARCWriter
 
 from leafly_crawler.cli.app import COMMANDS
 from leafly_crawler.demo import GeneratedMarket, serve
-from tests.areas.support import geojson, square, zipped_shapefile
-from tests.importing.replies import weedmaps
+from tests.crawler.importing.replies import weedmaps
+from tests.crawler.study.areas.support import geojson, square, zipped_shapefile
 from tests.support import ROOT
 
 pytestmark = [pytest.mark.wheel, pytest.mark.timeout(1800)]

@@ -20,7 +20,7 @@ def command(
     words: Annotated[Path | None, typer.Option(help="Folder of your word lists.")] = None,
 ) -> None:
     """Show how one listing is read: its tokens, its figures and terms, and the reason for each value."""
-    from leafly_crawler.study.explanation import explain
+    from mapreduce_jobs.api import explain
 
     if not f"{text or ''}{description or ''}".strip():
         raise InputError('There is nothing to explain. Give a name, as in: leafly explain "Lime Gummies 100mg 10pk"')

@@ -9,8 +9,7 @@ import typer
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.manifest import ImportManifest
 from leafly_crawler.storage.run import Run
-from mapreduce_jobs.steps.products import PRODUCTS
-from mapreduce_jobs.steps.row_sectors import SECTOR_NAMES
+from mapreduce_jobs.api import PRODUCTS, SECTOR_NAMES
 
 
 @dataclass
@@ -36,8 +35,8 @@ class Importing:
     ] = None
 
     def read(self, files: list[Path], run: Run, every_capture: bool = False) -> None:
+        from leafly_crawler.importing.account import account
         from leafly_crawler.importing.importer import import_tables
-        from leafly_crawler.importing.summary import account
 
         columns = _pairs(self.column, "--column", "your header, such as name=Title")
         units = _pairs(self.unit, "--unit", "its unit, such as price=cents")

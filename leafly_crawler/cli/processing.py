@@ -15,11 +15,17 @@ from leafly_crawler.errors import InputError, switch_of
 from leafly_crawler.provenance import cautions
 from leafly_crawler.storage.manifest import ProcessRecord
 from leafly_crawler.storage.run import Run
-from mapreduce_jobs.process import BY_STORE, process_run, with_started_workers
-from mapreduce_jobs.runtime.launcher import Launch, all_cores
-from mapreduce_jobs.sectors.known import DEFAULT
-from mapreduce_jobs.steps.row_sectors import SECTOR_NAMES
-from mapreduce_jobs.steps.user_files import KEPT_OPTIONS, WORDS
+from mapreduce_jobs.api import (
+    AUTO_SECTOR,
+    DEFAULT,
+    KEPT_OPTIONS,
+    SECTOR_NAMES,
+    WORDS,
+    Launch,
+    all_cores,
+    process_run,
+    with_started_workers,
+)
 
 LARGE_BYTES = 4 << 20
 
@@ -31,7 +37,7 @@ class Runner(StrEnum):
     spark = "spark"
 
 
-SectorChoice = StrEnum("SectorChoice", [*SECTOR_NAMES, BY_STORE])  # type: ignore[misc]
+SectorChoice = StrEnum("SectorChoice", [*SECTOR_NAMES, AUTO_SECTOR])  # type: ignore[misc]
 
 
 RunnerOption = Annotated[
@@ -99,7 +105,7 @@ class Processing:
             raise InputError("--area-id needs --areas.")
         self.correction_files = []
         if self.corrections:
-            from leafly_crawler.study.corrections.reading import CorrectionsFile
+            from leafly_crawler.study.validation.corrections import CorrectionsFile
 
             self.correction_files = [CorrectionsFile.read(path) for path in self.corrections]
         self.atlas = None
@@ -119,7 +125,7 @@ class Processing:
         self.launch = Launch(switches, self.cores or all_cores(), files, dropped, sector)
         self.launch.check()
         if on_cluster:
-            from mapreduce_jobs.runtime.cluster.shipping import prepare_cluster
+            from mapreduce_jobs.api import prepare_cluster
 
             prepare_cluster(["-r", str(self.runner), *switches])
 
@@ -133,7 +139,7 @@ class Processing:
             yield
 
     def process(self, run: Run) -> None:
-        from leafly_crawler.study.areas.placing import add_areas, drop_areas
+        from leafly_crawler.study.areas.step import add_areas, drop_areas
 
         with run.locked("process"):
             if run.read_manifest().kind == "crawl":
@@ -142,7 +148,7 @@ class Processing:
                 settle(run)
             runner = self.runner.value if self.runner else None
             if self.corrections or self.drop_corrections or run.read_manifest().corrections:
-                from leafly_crawler.study.corrections.correcting import process_corrected
+                from leafly_crawler.study.validation.corrections import process_corrected
 
                 record, remarks = process_corrected(
                     run, runner, self.launch, self.correction_files, self.drop_corrections

@@ -8,7 +8,7 @@ import typer
 from leafly_crawler.crawl.ledger import ledger_path, open_ledger
 from leafly_crawler.crawl.plans import plan_of
 from leafly_crawler.crawl.status import summary, tally
-from leafly_crawler.importing.summary import summary as import_summary
+from leafly_crawler.importing.account import summary as import_summary
 from leafly_crawler.storage.dataset import kind_of
 from leafly_crawler.storage.manifest import ImportManifest
 from leafly_crawler.storage.run import Run
@@ -18,7 +18,7 @@ def command(folder: Annotated[Path, typer.Argument(metavar="RUN", help="The run'
     """Show what a crawl has and what it lacks, also while it runs."""
     if kind_of(folder) == "panel":
         from leafly_crawler.study.panel.folder import Panel
-        from leafly_crawler.study.panel.summary import summary_lines
+        from leafly_crawler.study.panel.overview import summary_lines
 
         print(*summary_lines(Panel(folder)), sep="\n")
         return

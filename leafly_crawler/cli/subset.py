@@ -9,8 +9,7 @@ from leafly_crawler.cli.option_groups import Given, switches, taking
 from leafly_crawler.cli.processing import Processing
 from leafly_crawler.errors import InputError, quoted
 from leafly_crawler.storage.run import Run
-from mapreduce_jobs.runtime.kept_files import kept_table
-from mapreduce_jobs.steps.user_files import USER_TABLES
+from mapreduce_jobs.api import USER_TABLES, kept_table
 
 CHANGING_VALUES = ("words", "drop_words", "sector", "corrections", "drop_corrections")
 WHERE_HELP = "A SQL condition on products and their stores, such as \"form = 'flower'\". Repeat it for each exclusion."
@@ -25,9 +24,8 @@ def command(
 ) -> None:
     """Make a run of the rows that meet your conditions, with its own summaries and report."""
     from leafly_crawler.publish.report.page import write_report
-    from leafly_crawler.study.compare.wave import open_wave
-    from leafly_crawler.study.subset.making import check_place, flow_lines, make_subset
-    from leafly_crawler.study.subset.parent import Parent
+    from leafly_crawler.study.panel.waves import open_wave
+    from leafly_crawler.study.subsets import Parent, check_place, flow_lines, make_subset
 
     parent, run = Parent(open_wave(folder).run), Run(out)
     check_place(parent, run)

@@ -7,7 +7,7 @@ import typer
 
 from leafly_crawler.errors import quoted, switch_of
 from leafly_crawler.storage.folder import Folder
-from mapreduce_jobs.steps.user_files import USER_TABLES, copy_built_in
+from mapreduce_jobs.api import USER_TABLES, copy_built_in
 
 
 def command(folder: Annotated[Path, typer.Argument(help="A new folder for the copies.")]) -> None:

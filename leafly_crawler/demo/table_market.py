@@ -14,8 +14,7 @@ from leafly_crawler.demo.market import Market, MarketStore, MenuItem, PriceOptio
 from leafly_crawler.importing.importer import import_tables
 from leafly_crawler.importing.tables.columns import text_column
 from leafly_crawler.storage.run import Run
-from mapreduce_jobs.steps.products import PRODUCTS
-from mapreduce_jobs.steps.row_sectors import SECTOR_NAMES
+from mapreduce_jobs.api import PRODUCTS, SECTOR_NAMES
 
 ROWS_A_STAND_IN_STORE = 900
 

@@ -6,8 +6,7 @@ from leafly_crawler.publish.results import RUN_TABLES
 from leafly_crawler.schema.changes import CHANGES, PRICE_INDEX
 from leafly_crawler.schema.columns import COUNT, NUMBER, TEXT, TIME, YES_NO, Column, Table
 from leafly_crawler.schema.panel import PANEL_TABLES
-from mapreduce_jobs.steps.products import FLAGS
-from mapreduce_jobs.steps.tables import DUPLICATES
+from mapreduce_jobs.api import DUPLICATES, FLAGS
 
 TYPE_NAMES = {TEXT: "text", NUMBER: "number", COUNT: "integer", YES_NO: "true/false", TIME: "time, UTC"}
 

@@ -12,7 +12,7 @@ from leafly_crawler.storage.run import Run
 from leafly_crawler.study.areas.tables import AREA_COLUMNS, AREA_TABLES
 from leafly_crawler.study.panel.folder import TABLES as PANEL_TABLES
 from leafly_crawler.study.panel.folder import Panel
-from mapreduce_jobs.steps.tables import TABLES
+from mapreduce_jobs.api import TABLES
 
 # What later commands add to a run's tables/.
 STUDY_TABLES = (*COVERAGE_TABLES, *AREA_TABLES, *VALIDATION_TABLES, CORRECTIONS)

@@ -37,9 +37,9 @@ from leafly_crawler.storage.manifest import (
 )
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.areas.atlas import Atlas
-from leafly_crawler.study.areas.placing import boundaries_path
-from leafly_crawler.study.compare.menus import WHOLE
-from mapreduce_jobs.steps.products import PRODUCTS
+from leafly_crawler.study.areas.step import boundaries_path
+from leafly_crawler.study.panel.menus import WHOLE
+from mapreduce_jobs.api import PRODUCTS
 
 _ROW = "row of the parent"
 # The same answer on every machine; then no files, network, extensions or Python objects, and no way to undo that.

@@ -21,17 +21,17 @@ from mrjob.step import StepFailedException
 from leafly_crawler.errors import LeaflyError
 from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.listings import LISTINGS
-from mapreduce_jobs.runtime.engine.flow import Plan
+from mapreduce_jobs.runtime.engine.flow import JobPlan
 from mapreduce_jobs.runtime.engine.inputs import open_parquet, read_batches, write_input
 from mapreduce_jobs.runtime.engine.job import COUNTERS, ROWS_IN, StagedJob
 from mapreduce_jobs.runtime.engine.worker import Worker
 from mapreduce_jobs.runtime.output_tables import output_of, write_tables
 from mapreduce_jobs.steps.row_sectors import ELSEWHERE, usual_sectors
 from mapreduce_jobs.steps.stages import ROWS, stages_between, tables_of, text_key
-from mapreduce_jobs.steps.summaries.tables import ONLY_WHEN_FILLED
 from mapreduce_jobs.steps.survey import COLUMNS as SURVEYED
 from mapreduce_jobs.steps.survey import survey
 from mapreduce_jobs.steps.user_files import WORDS, Given, check_files, files_for_tasks
+from mapreduce_jobs.summaries.tables import ONLY_WHEN_FILLED
 
 # A reducer holds one bucket in memory, so buckets grow in number with the input and not in size.
 BUCKET_ROWS = 36_000
@@ -125,14 +125,14 @@ def _explaining_failure() -> Iterator[None]:
         logging.getLogger("mrjob").removeHandler(handler)
 
 
-def make_plan(files: list[str], tasks: int, attached: Mapping[str, Path]) -> tuple[Plan, int]:
+def make_plan(files: list[str], tasks: int, attached: Mapping[str, Path]) -> tuple[JobPlan, int]:
     """The plan for `tasks` reducers at once, and the number of rows in the files."""
     rows = size = 0
     for name in files:
         metadata = open_parquet(name).metadata
         rows += metadata.num_rows
         size += sum(metadata.row_group(n).total_byte_size for n in range(metadata.num_row_groups))
-    plan, step = Plan(1, []), max(SAMPLE_STEP, rows // MOST_SAMPLED)
+    plan, step = JobPlan(1, []), max(SAMPLE_STEP, rows // MOST_SAMPLED)
     ids: list[str] = []
     texts: list[str] = []
     every_id: list[pa.Array] = []

@@ -13,8 +13,8 @@ from mrjob.util import to_lines
 from leafly_crawler.schema.arrays import combined
 from mapreduce_jobs.runtime.engine import wire
 from mapreduce_jobs.runtime.engine.wire import Stored, store
-from mapreduce_jobs.steps.summaries.plan import joined
 from mapreduce_jobs.steps.tables import TABLES, finished
+from mapreduce_jobs.summaries.plan import joined
 
 ROW_GROUP_ROWS, WRITE_BATCH_ROWS = 65_536, 8_192
 IN_RANGES = ("products", "evidence", "duplicates")  # their buckets arrive sorted; the others are small enough to sort

@@ -13,8 +13,8 @@ from mapreduce_jobs.steps.cleanup import clean_listings
 from mapreduce_jobs.steps.features import add_features
 from mapreduce_jobs.steps.rejects import split_duplicates, split_unusable
 from mapreduce_jobs.steps.row_sectors import with_sectors
-from mapreduce_jobs.steps.summaries.tables import SUMMARY_TABLES
 from mapreduce_jobs.steps.user_files import CORRECTIONS_OPTION, WORDS, load_words
+from mapreduce_jobs.summaries.tables import SUMMARY_TABLES
 
 # A stage imports its rules when it runs, since each task runs one stage only.
 
@@ -51,7 +51,7 @@ def _extract(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
     words = _words(settings.attached(WORDS))
     products, evidence = add_features(rows, words)
     if corrections := settings.attached(CORRECTIONS_OPTION):
-        from mapreduce_jobs.steps.correction import with_corrections
+        from mapreduce_jobs.steps.corrections import with_corrections
 
         products, evidence = with_corrections(rows, products, evidence, corrections, words)
     return {ROWS: products, "evidence": evidence}

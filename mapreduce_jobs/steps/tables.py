@@ -10,7 +10,7 @@ from leafly_crawler.schema.evidence import EVIDENCE
 from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.schema.rejects import REJECTS
 from mapreduce_jobs.steps.products import PRODUCTS
-from mapreduce_jobs.steps.summaries.tables import SUMMARY_TABLES
+from mapreduce_jobs.summaries.tables import SUMMARY_TABLES
 
 DUPLICATES = Table(
     "duplicates",

@@ -13,8 +13,8 @@ from leafly_crawler.storage.run import Run
 from mapreduce_jobs.process import process_run
 from mapreduce_jobs.runtime.launcher import Launch
 from mapreduce_jobs.steps import stages
-from mapreduce_jobs.steps.summaries.tables import ONLY_WHEN_FILLED
 from mapreduce_jobs.steps.tables import TABLES
+from mapreduce_jobs.summaries.tables import ONLY_WHEN_FILLED
 from tests.jobs.support import listings, raw_run, table_bytes
 from tests.support import SHARED, in_process, leafly, needs_shared
 

@@ -12,11 +12,10 @@ from leafly_crawler.crawl.leafly import doctor, stores
 from leafly_crawler.crawl.leafly.details import ArchivedBrowserPages, ProductPages, StrainPages
 from leafly_crawler.crawl.leafly.directory import read_directory
 from leafly_crawler.crawl.ledger import Ledger
-from leafly_crawler.crawl.list_files import RefusedLine, content_of, with_refusals
 from leafly_crawler.crawl.options import Options, Scope
 from leafly_crawler.crawl.plan import Plan, Verdict, Wording
 from leafly_crawler.crawl.status import MANY_GONE, counts_of, reject_reasons
-from leafly_crawler.crawl.store_list import parse_store_list
+from leafly_crawler.crawl.store_list import RefusedLine, content_of, parse_store_list, with_refusals
 from leafly_crawler.errors import InputError
 from leafly_crawler.fetch.fetcher import Pages
 from leafly_crawler.fetch.request import origin

@@ -9,13 +9,12 @@ from typing import Self
 from leafly_crawler.crawl.entries import Directory, StoreEntry, StoreItem
 from leafly_crawler.crawl.examination import Examination
 from leafly_crawler.crawl.ledger import Ledger
-from leafly_crawler.crawl.list_files import content_of, with_refusals
 from leafly_crawler.crawl.options import Options, Scope
 from leafly_crawler.crawl.plan import Plan, Verdict, Wording
 from leafly_crawler.crawl.shops import doctor
 from leafly_crawler.crawl.shops.reader import read_shop
 from leafly_crawler.crawl.shops.site import ShopSite, host, shop_key
-from leafly_crawler.crawl.store_list import Refused, ShopList, parse_shop_list
+from leafly_crawler.crawl.store_list import Refused, ShopList, content_of, parse_shop_list, with_refusals
 from leafly_crawler.errors import InputError
 from leafly_crawler.fetch.fetcher import Pages
 from leafly_crawler.schema.dispensaries import Dispensary

@@ -25,7 +25,7 @@ from leafly_crawler.storage.folder import Folder, checksum
 from leafly_crawler.storage.formats import exported_resource
 from leafly_crawler.storage.manifest import Manifest
 from leafly_crawler.storage.run import Run
-from mapreduce_jobs.steps.run_sectors import columns_that_apply, sectors_of
+from mapreduce_jobs.api import columns_that_apply, sectors_of
 
 PACKAGE = "datapackage.json"
 

@@ -14,8 +14,7 @@ import pyarrow.parquet as pq
 from leafly_crawler.publish.codes import PREFIX, Codes
 from leafly_crawler.schema.columns import TEXT, WORDS, YES_NO, Column, Table
 from leafly_crawler.schema.sharing import AS_IS, Shown
-from mapreduce_jobs.sectors.common.sector import Sector
-from mapreduce_jobs.sectors.common.words import IGNORE
+from mapreduce_jobs.api import IGNORE, Sector
 
 BATCH_ROWS = 8_192
 

@@ -16,8 +16,7 @@ from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.evidence import EVIDENCE
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.panel.folder import Panel
-from mapreduce_jobs.stats.tables import UNKNOWN
-from mapreduce_jobs.steps.products import PRODUCTS
+from mapreduce_jobs.api import PRODUCTS, UNKNOWN
 
 Record = dict[str, Any]
 

@@ -12,13 +12,20 @@ from leafly_crawler.publish.report.parts import Directory, Entry, Figure, Row
 from leafly_crawler.publish.report.selection import Selection
 from leafly_crawler.publish.report.shares import kinds_of
 from leafly_crawler.publish.report.wording import Format, count, counted, format_of, joined, label, phrases_for, share
-from mapreduce_jobs.sectors.common.measures import Summary
-from mapreduce_jobs.sectors.common.wording import Record
-from mapreduce_jobs.stats.tables import TERMS
-from mapreduce_jobs.summaries.counts import BRANDS, MENU_SIZES
-from mapreduce_jobs.summaries.measures import BY_BRAND, BY_FORM, BY_STORE, PRICE
-from mapreduce_jobs.summaries.observations import folded
-from mapreduce_jobs.summaries.prevalence import PREVALENCE_BY_BRAND, PREVALENCE_BY_STORE
+from mapreduce_jobs.api import (
+    BRANDS,
+    BY_BRAND,
+    BY_FORM,
+    BY_STORE,
+    MENU_SIZES,
+    PREVALENCE_BY_BRAND,
+    PREVALENCE_BY_STORE,
+    PRICE,
+    TERMS,
+    Record,
+    Summary,
+    folded,
+)
 
 MENU_STATUSES = {
     "complete": "whole",

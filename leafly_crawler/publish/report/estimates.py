@@ -23,10 +23,7 @@ from leafly_crawler.publish.report.wording import (
     share,
     span,
 )
-from mapreduce_jobs.sectors.common.measures import Measure
-from mapreduce_jobs.sectors.common.wording import Record
-from mapreduce_jobs.stats.intervals import FEWEST_STORES
-from mapreduce_jobs.stats.tables import UNKNOWN
+from mapreduce_jobs.api import FEWEST_STORES, UNKNOWN, Measure, Record
 
 TERMS_HEADING = "Terms of sale"
 _CURRENCIES_DRAWN = 4

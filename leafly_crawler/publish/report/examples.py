@@ -9,9 +9,7 @@ import pyarrow.compute as pc
 from leafly_crawler.publish.report.parts import Group
 from leafly_crawler.publish.report.wording import Format, share
 from leafly_crawler.schema.arrays import Codes, whole
-from mapreduce_jobs.stats.groups import Mask, aggregated, floats, with_numbers
-from mapreduce_jobs.stats.intervals import Floats
-from mapreduce_jobs.stats.medians import sorted_groups
+from mapreduce_jobs.api import Floats, Mask, aggregated, floats, sorted_groups, with_numbers
 
 SEED = 1
 

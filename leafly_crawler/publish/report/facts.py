@@ -19,16 +19,21 @@ from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.storage.manifest import CrawlManifest, Findings, ImportManifest, ProcessRecord
 from leafly_crawler.storage.run import Run
-from mapreduce_jobs.runtime.launch.kept_files import kept_table
-from mapreduce_jobs.sectors.common.countries import COUNTRY_SIGNS, Countries
-from mapreduce_jobs.sectors.common.sector import Sector
-from mapreduce_jobs.sectors.known import SECTORS, sector_named
-from mapreduce_jobs.stats.tables import UNKNOWN
-from mapreduce_jobs.steps.products import PRODUCTS
-from mapreduce_jobs.steps.row_sectors import sector_names
-from mapreduce_jobs.summaries.observations import folded, observed_samples
-from mapreduce_jobs.summaries.plan import summaries_of
-from mapreduce_jobs.summaries.tables import SUMMARIES
+from mapreduce_jobs.api import (
+    COUNTRY_SIGNS,
+    PRODUCTS,
+    SECTORS,
+    SUMMARIES,
+    UNKNOWN,
+    Countries,
+    Sector,
+    folded,
+    kept_table,
+    observed_samples,
+    sector_named,
+    sector_names,
+    summaries_of,
+)
 
 STRAYS = 0.01  # a sector with a smaller share of the listings gets its figures, but no headline
 _EXAMPLES = 5  # of each kind, behind a number

@@ -31,12 +31,19 @@ from leafly_crawler.publish.report.wording import (
     share,
     state_name,
 )
-from mapreduce_jobs.sectors.common.measures import Measure
-from mapreduce_jobs.sectors.common.wording import Phrases, Record, SizeFigure
-from mapreduce_jobs.stats.tables import UNKNOWN
-from mapreduce_jobs.summaries.counts import FORMS
-from mapreduce_jobs.summaries.distributions import CHOICES, HISTOGRAMS, ROUND
-from mapreduce_jobs.summaries.measures import BY_FORM, BY_STATE
+from mapreduce_jobs.api import (
+    BY_FORM,
+    BY_STATE,
+    CHOICES,
+    FORMS,
+    HISTOGRAMS,
+    ROUND,
+    UNKNOWN,
+    Measure,
+    Phrases,
+    Record,
+    SizeFigure,
+)
 
 _STATES_DRAWN, _FORMS_DRAWN = 60, 4
 _SIZES_SHOWN, _VALUES_SHOWN, _ROUND_NUMBERS_SHOWN = 5, 5, 2

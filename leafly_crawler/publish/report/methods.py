@@ -20,10 +20,8 @@ from leafly_crawler.publish.report.wording import (
     state_name,
 )
 from leafly_crawler.storage.manifest import CrawlManifest, Findings, ImportManifest, InputRecord
-from leafly_crawler.study.corrections.record import corrections_sentence
-from leafly_crawler.study.coverage.record import coverage_sentence
-from leafly_crawler.study.validate.record import validation_sentence
-from mapreduce_jobs.stats.intervals import FEWEST_STORES
+from leafly_crawler.study.statements import corrections_sentence, coverage_sentence, validation_sentence
+from mapreduce_jobs.api import FEWEST_STORES
 
 _CHECKSUMS_IN_TEXT = 3
 OFFERS = "advertised offers from stores that choose to list"

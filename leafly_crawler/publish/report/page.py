@@ -11,7 +11,7 @@ from leafly_crawler.schema.panel import OBSERVATIONS
 from leafly_crawler.storage.folder import Folder
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.panel.folder import Panel
-from mapreduce_jobs.steps.products import PRODUCTS
+from mapreduce_jobs.api import PRODUCTS
 
 
 def write_report(folder: Folder, shareable: bool = False) -> Path:

@@ -12,11 +12,7 @@ from leafly_crawler.publish.report.wording import INTERVAL, count, counted, labe
 from leafly_crawler.schema.arrays import Codes
 from leafly_crawler.schema.panel import OBSERVATIONS
 from leafly_crawler.study.panel.folder import Panel
-from mapreduce_jobs.sectors.common.columns import ACCESSORY
-from mapreduce_jobs.sectors.common.countries import TOGETHER, in_country
-from mapreduce_jobs.stats.groups import floats, is_one_of, numbered
-from mapreduce_jobs.stats.intervals import FEWEST_STORES, Floats
-from mapreduce_jobs.stats.tables import ALL
+from mapreduce_jobs.api import ACCESSORY, ALL, FEWEST_STORES, TOGETHER, Floats, floats, in_country, is_one_of, numbered
 
 TableRow = dict[str, Any]
 

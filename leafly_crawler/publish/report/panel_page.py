@@ -25,8 +25,7 @@ from leafly_crawler.study.panel.folder import Panel, PanelManifest
 from leafly_crawler.study.panel.overview import by_country
 from leafly_crawler.study.panel.tables import turnover_of
 from leafly_crawler.study.panel.waves import collected_between
-from mapreduce_jobs.sectors.known import DEFAULT
-from mapreduce_jobs.stats.groups import aggregated
+from mapreduce_jobs.api import DEFAULT, aggregated
 
 _WAVE = {"wave": "one collection of the menus, or one period of a dated table."}
 _PLACE = ("city", "state", "latitude", "longitude")

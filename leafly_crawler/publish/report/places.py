@@ -11,7 +11,7 @@ from leafly_crawler.publish.report.parts import Figure, Map, Point, Row
 from leafly_crawler.publish.report.wording import count, counted, sentences, share
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.areas.outlines import Outline
-from leafly_crawler.study.coverage.record import coverage_sentence
+from leafly_crawler.study.statements import coverage_sentence
 
 Record = dict[str, Any]
 

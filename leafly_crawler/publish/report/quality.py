@@ -17,8 +17,8 @@ from leafly_crawler.publish.report.wording import (
     phrases_for,
     share,
 )
-from leafly_crawler.study.validate.record import as_percent
-from mapreduce_jobs.summaries.counts import STATED
+from leafly_crawler.study.statements import as_percent
+from mapreduce_jobs.api import STATED
 
 _CUT_BY_SUBSET = "the subset leaves out"  # how a subset's reason for an incomplete menu begins
 _FLAGGED_SHOWN = 8

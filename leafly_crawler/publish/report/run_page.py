@@ -14,10 +14,7 @@ from leafly_crawler.publish.report.wording import LISTING, count, counted, label
 from leafly_crawler.storage.manifest import CrawlManifest
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.areas.outlines import read_outlines
-from mapreduce_jobs.sectors.common.wording import MARKETING, PRICES, STRENGTH, ShareFigure, SizeFigure
-from mapreduce_jobs.stats.tables import ALL
-from mapreduce_jobs.summaries.counts import FORMS
-from mapreduce_jobs.summaries.measures import PRICE
+from mapreduce_jobs.api import ALL, FORMS, MARKETING, PRICE, PRICES, STRENGTH, ShareFigure, SizeFigure
 
 # These keep the page small and quick, however many states a run has.
 _STATES_IN_FULL, _MOST_STATES = 6, 60

@@ -13,13 +13,21 @@ from leafly_crawler.publish.report.examples import Examples
 from leafly_crawler.publish.report.parts import WITHOUT_STORE, Cell
 from leafly_crawler.publish.report.wording import joined, state_name
 from leafly_crawler.schema.columns import Table
-from mapreduce_jobs.sectors.common.countries import in_country
-from mapreduce_jobs.sectors.common.measures import Measure, Summary
-from mapreduce_jobs.sectors.common.sector import Sector
-from mapreduce_jobs.sectors.common.wording import Record
-from mapreduce_jobs.stats.tables import ALL, TERMS, UNKNOWN
-from mapreduce_jobs.summaries.counts import FORMS
-from mapreduce_jobs.summaries.measures import BY_FORM, BY_STATE, PRICE, WITHOUT_STATE
+from mapreduce_jobs.api import (
+    ALL,
+    BY_FORM,
+    BY_STATE,
+    FORMS,
+    PRICE,
+    TERMS,
+    UNKNOWN,
+    WITHOUT_STATE,
+    Measure,
+    Record,
+    Sector,
+    Summary,
+    in_country,
+)
 
 _TAX = {"included": "tax included", "excluded": "before tax", UNKNOWN: "tax not stated"}
 

@@ -19,8 +19,7 @@ from leafly_crawler.schema.places import STATE_NAMES
 from leafly_crawler.storage.manifest import ImportManifest, InputRecord, RunManifest
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.panel.folder import Panel, PanelManifest
-from mapreduce_jobs.sectors.known import SECTORS
-from mapreduce_jobs.steps.products import FLAGS, PRODUCTS
+from mapreduce_jobs.api import FLAGS, PRODUCTS, SECTORS
 
 # Products, texts and countries are told apart by these, and only the cards could show them.
 _COUNTED_FROM = ("name", "description", "url")

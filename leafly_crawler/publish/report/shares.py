@@ -34,13 +34,20 @@ from leafly_crawler.publish.report.wording import (
     span,
 )
 from leafly_crawler.schema.arrays import whole
-from mapreduce_jobs.sectors.common.wording import Record, ShareFigure
-from mapreduce_jobs.stats.tables import ALL
-from mapreduce_jobs.summaries.counts import BRANDS
-from mapreduce_jobs.summaries.measures import BY_FORM, DISCOUNT, ON_SALE
-from mapreduce_jobs.summaries.observations import folded
-from mapreduce_jobs.summaries.prevalence import ANY, PREVALENCE, has_any
-from mapreduce_jobs.summaries.spread import PRICE_GAPS
+from mapreduce_jobs.api import (
+    ALL,
+    ANY,
+    BRANDS,
+    BY_FORM,
+    DISCOUNT,
+    ON_SALE,
+    PREVALENCE,
+    PRICE_GAPS,
+    Record,
+    ShareFigure,
+    folded,
+    has_any,
+)
 
 _CLASSES_DRAWN, _BRANDS_DRAWN = 14, 12
 

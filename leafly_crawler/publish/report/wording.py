@@ -6,12 +6,7 @@ from dataclasses import replace
 
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.schema.places import STATE_NAMES
-from mapreduce_jobs.sectors.common.measures import Measure
-from mapreduce_jobs.sectors.common.sector import Sector
-from mapreduce_jobs.sectors.common.wording import SHARED_NAMES, Phrases
-from mapreduce_jobs.sectors.known import SECTORS
-from mapreduce_jobs.stats.tables import ALL, UNKNOWN
-from mapreduce_jobs.steps.products import FLAGS, PRODUCTS
+from mapreduce_jobs.api import ALL, FLAGS, PRODUCTS, SECTORS, SHARED_NAMES, UNKNOWN, Measure, Phrases, Sector
 
 Format = Callable[[float], str]
 

@@ -11,7 +11,7 @@ from leafly_crawler.storage.manifest import AreasRecord, from_json
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.areas.outlines import outlines_path, write_outlines
 from leafly_crawler.study.areas.tables import AREAS, BY_AREA, count_by_area, summarise_by_area
-from mapreduce_jobs.steps.products import PRODUCTS
+from mapreduce_jobs.api import PRODUCTS
 
 if TYPE_CHECKING:
     from leafly_crawler.study.areas.atlas import Atlas

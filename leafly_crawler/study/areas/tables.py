@@ -9,10 +9,16 @@ from leafly_crawler.schema import sharing
 from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.schema.columns import COUNT, TEXT, Column, Table
 from leafly_crawler.storage.formats import StoredTable
-from mapreduce_jobs.sectors.common.countries import COUNTRY_SIGNS, Countries
-from mapreduce_jobs.stats.groups import coded, labelled
-from mapreduce_jobs.summaries.measures import describe_measures, measured_columns, table_by
-from mapreduce_jobs.summaries.observations import observed_samples
+from mapreduce_jobs.api import (
+    COUNTRY_SIGNS,
+    Countries,
+    coded,
+    describe_measures,
+    labelled,
+    measured_columns,
+    observed_samples,
+    table_by,
+)
 
 # These two are added to dispensaries, where they are null for a store that lies in no area.
 AREA_COLUMNS = (

@@ -21,7 +21,7 @@ from leafly_crawler.study.coverage.licences import Choices, Licence, LicenceList
 from leafly_crawler.study.coverage.matching import Evidence, Matching, Side
 from leafly_crawler.study.coverage.selection import keep_active_stores, keep_state
 from leafly_crawler.study.coverage.sites import Site, make_site, without_placeholders
-from mapreduce_jobs.steps.products import PRODUCTS
+from mapreduce_jobs.api import PRODUCTS
 
 Row = dict[str, Any]
 

@@ -24,7 +24,7 @@ from leafly_crawler.study.panel.pairs import AMBIGUOUS, UNPRICED, keys_at, price
 from leafly_crawler.study.panel.price_index import PriceLog
 from leafly_crawler.study.panel.tables import observations
 from leafly_crawler.study.panel.waves import Wave
-from mapreduce_jobs.sectors.common.countries import in_country
+from mapreduce_jobs.api import in_country
 
 _OF_EACH_RUN = ("listing_id", "price", "sale_price", "currency")
 

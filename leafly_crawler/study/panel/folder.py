@@ -11,7 +11,7 @@ from leafly_crawler.schema.panel import OBSERVATIONS, PANEL_TABLES
 from leafly_crawler.schema.rejects import REJECTS
 from leafly_crawler.storage.dataset import Dataset, kind_of
 from leafly_crawler.storage.manifest import ImportManifest, InputRecord, Manifest, Record
-from mapreduce_jobs.steps.products import PRODUCTS
+from mapreduce_jobs.api import PRODUCTS
 
 TABLES = PANEL_TABLES | {REJECTS.name: REJECTS}  # a panel of runs has no rejects: each run keeps its own
 

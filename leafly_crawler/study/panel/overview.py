@@ -13,9 +13,7 @@ from leafly_crawler.schema.panel import PANEL_PRICE_INDEX, WAVES
 from leafly_crawler.study.panel.folder import Panel
 from leafly_crawler.study.panel.menus import CAPPED, HOW_TO_STATE_WHOLE, LACKING, NO_TOTAL, StoreId
 from leafly_crawler.study.panel.waves import HOW_TO_DATE, Wave
-from mapreduce_jobs.sectors.common.countries import in_country
-from mapreduce_jobs.stats.intervals import FEWEST_STORES
-from mapreduce_jobs.stats.tables import ALL
+from mapreduce_jobs.api import ALL, FEWEST_STORES, in_country
 
 FIRST_PAGE_SIGNS = {
     NO_TOTAL: "saved menus state no total",

@@ -11,8 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mapreduce_jobs.steps.products import FEATURE_COLUMNS
-from mapreduce_jobs.steps.summaries.observations import has_real_price
+from mapreduce_jobs.api import FEATURE_COLUMNS, has_real_price
 
 Keys = dict[str, NDArray[Any]]
 Mask = NDArray[np.bool_]

@@ -19,9 +19,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from leafly_crawler.study.panel.pairs import Keys, Mask
-from mapreduce_jobs.sectors.common.columns import ACCESSORY
-from mapreduce_jobs.stats.intervals import FEWEST_STORES, t_quantile
-from mapreduce_jobs.stats.tables import ALL
+from mapreduce_jobs.api import ACCESSORY, ALL, FEWEST_STORES, t_quantile
 
 REPLICATES = 500
 SEED = 1

@@ -17,10 +17,7 @@ from leafly_crawler.schema.columns import TEXT
 from leafly_crawler.schema.panel import DESCRIPTION
 from leafly_crawler.study.panel.pairs import Rows, hashed, mixed
 from leafly_crawler.study.panel.waves import Wave, WaveListings
-from mapreduce_jobs.steps.matching.blocks import block_keys
-from mapreduce_jobs.steps.matching.products import add_product_ids
-from mapreduce_jobs.steps.products import PRODUCTS
-from mapreduce_jobs.steps.summaries.observations import analysis_form
+from mapreduce_jobs.api import PRODUCTS, add_product_ids, analysis_form, block_keys
 
 BUCKET_ROWS = 400_000
 _MOST_BUCKETS = 100  # each is an open file

@@ -25,12 +25,20 @@ from leafly_crawler.study.panel.overview import panel_cautions
 from leafly_crawler.study.panel.periods import Periods
 from leafly_crawler.study.panel.price_index import REPLICATES, SEED
 from leafly_crawler.study.panel.waves import Wave
-from mapreduce_jobs.stats.groups import ROWS, aggregated, beside, commonest, looked_up
-from mapreduce_jobs.stats.intervals import FEWEST_STORES
-from mapreduce_jobs.stats.tables import ALL
-from mapreduce_jobs.steps.products import MATCH_COLUMNS, PRODUCTS
-from mapreduce_jobs.steps.run_sectors import columns_that_apply, sectors_of
-from mapreduce_jobs.summaries.observations import folded
+from mapreduce_jobs.api import (
+    ALL,
+    FEWEST_STORES,
+    MATCH_COLUMNS,
+    PRODUCTS,
+    ROWS,
+    aggregated,
+    beside,
+    columns_that_apply,
+    commonest,
+    folded,
+    looked_up,
+    sectors_of,
+)
 
 _BATCH_ROWS = 65_536
 _PRESENCES = ("listed", "absent", "unobserved")

@@ -18,7 +18,7 @@ from leafly_crawler.storage.formats import StoredTable
 from leafly_crawler.storage.manifest import RunManifest
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.panel.pairs import NO_ID, Keys, Mask, keys_at, keys_of, mixed
-from mapreduce_jobs.steps.products import PRODUCTS
+from mapreduce_jobs.api import PRODUCTS
 
 MOST_WAVES = 1_000
 HOW_TO_DATE = "State one when you import: leafly process FILE --set fetched_at=2024-05-01 --out RUN"

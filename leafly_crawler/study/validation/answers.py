@@ -9,7 +9,7 @@ from leafly_crawler.schema.columns import COUNT, TEXT, YES_NO, Column
 from leafly_crawler.study.validation.codebook import Question
 from leafly_crawler.tabular.cells import NUMERAL, StoredNumber, number
 from leafly_crawler.tabular.headers import header_key
-from mapreduce_jobs.sectors.common.findings import as_text
+from mapreduce_jobs.api import as_text
 
 NOT_STATED = "none"
 # What R, Stata and pandas write for an empty cell. Unlike "none", nobody typed it.

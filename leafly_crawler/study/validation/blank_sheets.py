@@ -22,7 +22,7 @@ from leafly_crawler.study.validation.codebook import ID, SECTOR, Question, coded
 from leafly_crawler.study.validation.filled_sheets import COLUMN, ITEM, SETTLED, read_filled
 from leafly_crawler.study.validation.listings import TEXT_COLUMNS, Listing, Listings, shown_text
 from leafly_crawler.study.validation.sample import Design, draw, keep
-from mapreduce_jobs.steps.run_sectors import sectors_of
+from mapreduce_jobs.api import sectors_of
 
 SHEETS = "set of coding sheets"
 MOST_CODERS = 50

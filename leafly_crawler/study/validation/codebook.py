@@ -8,11 +8,7 @@ import pyarrow as pa
 from leafly_crawler.schema.columns import WORDS, Column
 from leafly_crawler.sources.fields import STRAIN_TYPES
 from leafly_crawler.tabular.headers import HeaderNames
-from mapreduce_jobs.sectors.common.coding import Field
-from mapreduce_jobs.sectors.common.sector import Sector
-from mapreduce_jobs.sectors.known import SECTORS, sector_named
-from mapreduce_jobs.steps.correction import EXTRACTED, SOURCE_COLUMNS
-from mapreduce_jobs.steps.products import PRODUCTS
+from mapreduce_jobs.api import EXTRACTED, PRODUCTS, SECTORS, SOURCE_COLUMNS, Field, Sector, sector_named
 
 ID, SECTOR, FORM = "listing_id", "sector", "form"
 COLUMNS = {column.name: column for column in PRODUCTS.columns}

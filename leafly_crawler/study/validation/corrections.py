@@ -22,10 +22,7 @@ from leafly_crawler.study.validation.answers import NOT_STATED, Silence, Unreada
 from leafly_crawler.study.validation.codebook import FORM, ID, SECTOR, Codebook, column_named
 from leafly_crawler.study.validation.filled_sheets import COLUMN, SETTLED, FilledSheet, Problems, read_filled
 from leafly_crawler.study.validation.listings import MARK, Listing, Listings
-from mapreduce_jobs.process import process_run
-from mapreduce_jobs.runtime.launch.running import Launch
-from mapreduce_jobs.steps.correction import EXTRACTED, SOURCE_COLUMNS, UNIT_PRICES
-from mapreduce_jobs.steps.user_files import CORRECTIONS_OPTION
+from mapreduce_jobs.api import CORRECTIONS_OPTION, EXTRACTED, SOURCE_COLUMNS, UNIT_PRICES, Launch, process_run
 
 MOST_CORRECTIONS = 200_000
 

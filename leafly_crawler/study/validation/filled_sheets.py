@@ -13,7 +13,7 @@ from leafly_crawler.study.validation.codebook import FORM, ID, SECTOR, Codebook,
 from leafly_crawler.study.validation.listings import Listing
 from leafly_crawler.tabular.files import UserTable, read_tables
 from leafly_crawler.tabular.headers import HeaderNames
-from mapreduce_jobs.sectors.known import SECTORS
+from mapreduce_jobs.api import SECTORS
 
 MAX_BYTES = 200 * 2**20
 SHOWN_PROBLEMS = 25

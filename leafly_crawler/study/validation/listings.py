@@ -10,10 +10,7 @@ import pyarrow.parquet as pq
 
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.validation.codebook import ID, SECTOR, Codebook, lists_of_classes
-from mapreduce_jobs.sectors.known import SECTORS
-from mapreduce_jobs.steps.correction import CORRECTION, FOLLOWS, listing_mark, value_before
-from mapreduce_jobs.steps.products import PRODUCTS
-from mapreduce_jobs.steps.row_sectors import split_by_sector
+from mapreduce_jobs.api import CORRECTION, FOLLOWS, PRODUCTS, SECTORS, listing_mark, split_by_sector, value_before
 
 Listing = dict[str, Any]
 MARK = "mark"

@@ -24,7 +24,7 @@ from leafly_crawler.study.validation.filled_sheets import ITEM, CodersAnswers, F
 from leafly_crawler.study.validation.listings import TEXT_COLUMNS, Listings
 from leafly_crawler.study.validation.sample import Weighting, designs_for, weigh
 from leafly_crawler.study.validation.statistics import Estimate, agreement, weighted_ratio
-from mapreduce_jobs.sectors.known import SECTORS
+from mapreduce_jobs.api import SECTORS
 
 TOLERANCE = 0.015  # so that 3.54 g is 3.5 g, and 100 / 3 is 33.3
 ALL = "all"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mapreduce_jobs.stats.intervals import wilson
+from mapreduce_jobs.api import wilson
 
 Numbers = NDArray[np.float64]
 

@@ -30,7 +30,7 @@ SLICE = "slice."
 
 
 @dataclass
-class Plan:
+class JobPlan:
     """What every task of a job needs to know, shipped as one JSON file so that each runner can deliver it."""
 
     buckets: int
@@ -89,7 +89,7 @@ def _without_dictionaries(rows: pa.Table) -> pa.Table:
 
 
 class Flow:
-    def __init__(self, stages: Sequence[str], plan: Plan) -> None:
+    def __init__(self, stages: Sequence[str], plan: JobPlan) -> None:
         self.plan = plan
         self.steps = shuffles(stages, plan.ids_are_unique)
         self.summarises = SUMMARISE in stages
@@ -147,7 +147,7 @@ class Flow:
             return
         yield stream, by_range(rows["listing_id"], self.plan.boundaries), rows
         if stream == ROWS and self.summarises:
-            from mapreduce_jobs.steps.summaries.plan import buckets_for, slices
+            from mapreduce_jobs.summaries.plan import buckets_for, slices
 
             for name, groups, slim in slices(rows, self.plan.attached):
                 yield SLICE + name, by_hash(groups, buckets_for(name, self.plan.buckets)), slim
@@ -157,7 +157,7 @@ class Flow:
         if not stream.startswith(SLICE):
             yield key, finished(stream, rows)
             return
-        from mapreduce_jobs.steps.summaries.plan import summarise
+        from mapreduce_jobs.summaries.plan import summarise
 
         for name, summary in summarise(stream.removeprefix(SLICE), rows, self.plan.attached).items():
             yield f"{name}:00000", summary

@@ -12,7 +12,7 @@ from leafly_crawler.errors import switch_of
 from leafly_crawler.schema.listings import LISTINGS
 from leafly_crawler.storage.without_pandas import spare_pandas_import
 from mapreduce_jobs.runtime.engine.base import Job
-from mapreduce_jobs.runtime.engine.flow import Batches, Flow, Plan
+from mapreduce_jobs.runtime.engine.flow import Batches, Flow, JobPlan
 from mapreduce_jobs.runtime.engine.inputs import read_batches
 from mapreduce_jobs.runtime.engine.wire import COMPACT, BatchProtocol, decode, encode
 from mapreduce_jobs.steps.features import load_usual_rules
@@ -73,7 +73,7 @@ class StagedJob(Job):
 
     @cached_property
     def flow(self) -> Flow:
-        return Flow(self.options.stages.split(","), Plan.load(Path(self.options.plan)))
+        return Flow(self.options.stages.split(","), JobPlan.load(Path(self.options.plan)))
 
     def read_file(self, _: None, name: str) -> Lines:
         for rows in read_batches(name):

@@ -2,7 +2,7 @@
 
 import re
 
-from mapreduce_jobs.sectors.common.found import Mention
+from mapreduce_jobs.sectors.common.findings import Mention
 
 # In small letters and within a phrase, "med" is a size and "rec" part of a brand.
 _MARKET = re.compile(

@@ -1,2 +1,0 @@
-# moved
-from leafly_crawler.study.panel.menus import WHOLE as WHOLE

@@ -1,2 +1,0 @@
-# moved
-from leafly_crawler.study.validation.corrections import process_corrected as process_corrected

@@ -1,2 +1,0 @@
-# moved
-from leafly_crawler.study.statements import corrections_sentence as corrections_sentence

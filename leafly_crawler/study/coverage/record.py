@@ -1,2 +1,0 @@
-# moved
-from leafly_crawler.study.statements import coverage_sentence as coverage_sentence

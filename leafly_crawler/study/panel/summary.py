@@ -1,2 +1,0 @@
-# moved
-from leafly_crawler.study.panel.overview import summary_lines as summary_lines

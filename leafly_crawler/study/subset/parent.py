@@ -1,2 +1,0 @@
-# moved
-from leafly_crawler.study.subsets import Parent as Parent

@@ -1,2 +1,0 @@
-# moved
-from mapreduce_jobs.runtime.engine.flow import Plan as Plan

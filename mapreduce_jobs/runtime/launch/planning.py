@@ -1,2 +1,0 @@
-# moved
-from mapreduce_jobs.runtime.launcher import make_plan as make_plan

@@ -1,2 +1,0 @@
-# moved
-from mapreduce_jobs.sectors.cannabis.lexicon import CATEGORIES as CATEGORIES

@@ -1,2 +1,0 @@
-# moved
-from mapreduce_jobs.sectors.common.words import WordLists as WordLists

@@ -1,3 +1,0 @@
-from tests.validate.conftest import processed, run
-
-__all__ = ["processed", "run"]

@@ -1,0 +1,183 @@
+"""The page in Chromium, with no network: on a desktop, on a phone, by keyboard, in the dark and on paper."""
+
+import csv
+import re
+import shutil
+import subprocess
+from xml.etree import ElementTree
+
+import pyarrow as pa
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from leafly_crawler.errors import InputError
+from leafly_crawler.publish.report.page import write_report
+from leafly_crawler.spiders.chromium import find_chromium
+from tests.crawler.publish.report.support import finished_run, store
+from tests.jobs.summaries.support import products_table, random_products
+
+pytestmark = pytest.mark.slow
+
+MARKUP = "=<img src=x onerror=alert(1)> Crème"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    try:
+        chromium = find_chromium()
+    except InputError:
+        pytest.skip("no Chromium is installed")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=["--no-sandbox"])
+
+
+@pytest.fixture(scope="module")
+def url(tmp_path_factory):
+    odd = {
+        "listing_id": "odd",
+        "dispensary_id": "s0",
+        "form": "flower",
+        "thc_pct": 0.5,
+        "name": MARKUP,
+        "brand": MARKUP,
+    }
+    vape = {"listing_id": "vape", "dispensary_id": "s1", "sector": "nicotine", "form": "disposable", "puffs": 800}
+    products = pa.concat_tables([random_products(500, 12, 40, currencies=["USD"]), products_table([odd, vape])])
+    stores = [store(f"s{n}", city="W" * 200, latitude=36.0 + n, longitude=-115.0) for n in range(12)]
+    stores.append(store("x", "failed", name="W" * 200))
+    run = finished_run(tmp_path_factory.mktemp("run"), products, stores, warnings=["W" * 200], synthetic=True)
+    return write_report(run).as_uri()
+
+
+@pytest.fixture
+def opened(browser, url):
+    """Opens the report. Any request, script error or breach of the page's policy fails the test."""
+    faults, pages = [], []
+
+    def open_page(**options):
+        pages.append(page := browser.new_page(offline=True, **options))
+        page.on(
+            "request",
+            lambda request: request.url == url or not re.match("http|file", request.url) or faults.append(request.url),
+        )
+        page.on("pageerror", faults.append)
+        page.on("console", lambda message: faults.append(message.text))
+        page.goto(url)
+        return page
+
+    yield open_page
+    for page in pages:
+        page.close()
+    assert faults == []
+
+
+def figure(page, title):
+    return page.locator("figure:visible", has=page.locator("h3", has_text=title))
+
+
+def column(table, place):
+    return table.locator(f"tbody tr:visible > :nth-child({place})").all_inner_texts()
+
+
+def saved(page, within, button):
+    with page.expect_download() as download:
+        within.get_by_role("button", name=button).click()
+    return download.value.path()
+
+
+def test_a_number_opens_its_listings_by_keyboard_and_they_stay_text(opened):
+    page = opened()
+    page.keyboard.press("Tab")
+    page.keyboard.press("Enter")
+    expect(page.locator("dialog h2")).to_contain_text("THC: flower")
+    assert page.locator("dialog .name").first.inner_text() == MARKUP and not page.locator("img").count()
+    page.keyboard.press("Escape")
+    expect(page.locator(".tiles button").first).to_be_focused()
+
+
+def test_the_search_finds_any_brand_or_store_beside_the_run(opened):
+    page = opened()
+    page.get_by_label("Find a brand or store").fill("creme")
+    expect(page.locator("#found h3")).to_have_text(MARKUP)
+    assert page.locator("#found tbody tr").first.locator("td").all_inner_texts()[:4] == [
+        "Median THC",
+        "Flower",
+        "0.5%",
+        "1",
+    ]
+    page.get_by_label("Find a brand or store").fill("store s1")
+    expect(page.locator("#found h3")).to_have_text("Store s1")
+    page.locator("#found").get_by_role("button", name="Store s11").click()
+    expect(page.locator("dialog")).to_contain_text("Whole run")
+
+
+def test_a_table_sorts_all_its_rows_by_number(opened):
+    brands = figure(opened(), "Every brand")
+    for _ in range(2):
+        brands.get_by_role("button", name="Products").click()
+    assert column(brands, 1)[0] == MARKUP and len(column(brands, 1)) == 15
+    brands.get_by_role("button", name="Show all").click()
+    products = list(map(int, column(brands, 2)))
+    assert len(products) > 30 and products == sorted(products) and max(products) > 9
+
+
+def test_a_form_a_state_and_a_sector_can_be_chosen(opened):
+    page = opened()
+    everywhere = column(figure(page, "Median THC by form"), 2)
+    page.locator("#place").select_option("Washington")
+    expect(figure(page, "Median THC by form").locator("svg")).to_contain_text("Washington")
+    assert column(figure(page, "Median THC by form"), 2) != everywhere
+    page.locator("#form").select_option("Edible")
+    assert (
+        set(column(figure(page, "a health claim"), 2)) == {"Edible"} and not figure(page, "Median THC by form").count()
+    )
+    for menu in "#form", "#place":
+        page.locator(menu).select_option("")
+    page.locator("#sector").select_option("Nicotine")
+    assert figure(page, "puff count").count() and not figure(page, "THC").count()
+
+
+def test_a_chart_saves_as_svg_and_png_and_its_numbers_as_csv(opened):
+    page = opened(color_scheme="dark")
+    chart = figure(page, "Median THC by form")
+    text = " ".join(ElementTree.parse(saved(page, chart, "Save SVG")).getroot().itertext())
+    assert all(part in text for part in ("Median THC by form", "n = ", "SYNTHETIC"))
+    image = pytest.importorskip("PIL.Image").open(saved(page, chart, "Save PNG"))
+    assert (
+        image.width == 2200
+        and image.getpixel((3, 3)) == (255, 255, 255, 255)
+        and image.convert("L").getextrema()[0] < 60
+    )
+    rows = list(csv.DictReader(saved(page, chart, "Download CSV").read_text("utf-8-sig").splitlines()))
+    assert [f"{float(row['Median']):.1f}%" for row in rows] == column(chart, 2) and rows[0]["Data"] == "synthetic"
+
+
+def test_a_phone_in_the_dark_can_read_it(opened):
+    page = opened(viewport={"width": 360, "height": 740}, color_scheme="dark")
+    assert page.evaluate("document.documentElement.scrollWidth") <= 360
+    label = page.locator("svg text", has_text="Flower").first
+    assert label.bounding_box()["height"] >= 10
+    expect(label).to_have_css("fill", "rgb(229, 233, 238)")
+
+
+def test_without_scripts_every_row_is_there_and_no_dead_control(opened):
+    page = opened(java_script_enabled=False)
+    assert len(column(figure(page, "Every brand"), 1)) > 30
+    assert not page.locator("input:visible, select:visible, [data-save]:visible").count()
+
+
+@pytest.mark.skipif(not shutil.which("pdftotext"), reason="needs pdftotext")
+@pytest.mark.parametrize("paper", ["A4", "Letter"])
+def test_it_prints_whole(opened, tmp_path, paper):
+    page = opened()
+    page.pdf(path=tmp_path / "report.pdf", format=paper)
+    text = subprocess.run(["pdftotext", "-layout", tmp_path / "report.pdf", "-"], capture_output=True, text=True).stdout
+    cells = page.locator(".view:not([hidden]) tr:not([hidden]) td").all_text_contents()
+    numbers = {number for cell in cells for number in re.findall(r"\$?\d[\d,.]*%?", cell)}
+    assert len(numbers) > 500 and numbers <= set(re.findall(r"\$?\d[\d,.]*%?", text))
+    headings = set(page.locator("main h2").all_text_contents())
+    for sheet in text.split("\f")[:-1]:
+        lines = [
+            line.strip() for line in sheet.splitlines() if line.strip() and not re.fullmatch(r"\s*\d+ of \d+", line)
+        ]
+        assert lines and lines[-1] not in headings and not re.match(r"(Table|Figure) \d", lines[-1])
