@@ -48,7 +48,7 @@ def _to_format_3(manifest: Json) -> None:
             process["tables"] = dict.fromkeys(_TABLES_OF_FORMAT_1, NO_CHECKSUM)
             process["tables_format"] = 1
             process["sectors"] = {"cannabis": process["rows_out"]}
-        if process and (limits := process.get("dose_limits")):
+        if process and (limits := process.pop("dose_limits", None)):
             process.setdefault("user_tables", {"dose_limits": limits})
         for record in filter(None, map(records.get, ("process", "coverage", "validation", "corrections"))):
             record.setdefault("tables_format", 2)

@@ -42,9 +42,7 @@ def load(tmp_path):
             [as_file(file, suffix) for file in files],
             run,
             columns or {},
-            sectors=SECTOR_NAMES,
-            computed=PRODUCTS.names,
-            **options,
+            **{"sectors": SECTOR_NAMES, "computed": PRODUCTS.names} | options,
         )
         return Imported(run, how_read)
 

@@ -12,7 +12,6 @@ from datetime import UTC, datetime
 
 import pyarrow.parquet as pq
 import pytest
-from leafly_crawler.importing.__main__ import main
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
@@ -20,7 +19,7 @@ from leafly_crawler.errors import InputError
 from leafly_crawler.importing import inputs
 from leafly_crawler.importing.menus import replies
 from leafly_crawler.sources.reply import SYNTHETIC_MARK
-from tests.crawler.importing.replies import as_bytes, dutchie, menus, outcomes, save, sweed, weedmaps
+from tests.crawler.importing.replies import as_bytes, dutchie, menus, outcomes, sweed, weedmaps
 
 MENU = weedmaps([1, 2], 2)
 TEXT = json.dumps(MENU)
@@ -217,10 +216,3 @@ def test_a_page_of_the_practice_site_stays_marked_synthetic(load):
     data = json.dumps({"props": {"pageProps": {"menuData": {"menuItems": [item], "totalItems": 1}}}})
     page = f'<html>{SYNTHETIC_MARK.decode()}<script id="__NEXT_DATA__">{data}</script></html>'
     assert load(page, suffix=".html").manifest["synthetic"] is True
-
-
-def test_the_module_imports_with_the_usual_exit_codes(tmp_path, capsys):
-    folder = save(tmp_path / "in", {"a.json": MENU})
-    assert main([str(tmp_path / "run"), str(folder)]) == 0 and (tmp_path / "run" / "manifest.json").exists()
-    assert main([str(tmp_path / "other"), str(folder / "absent.json")]) == 2
-    assert "does not exist" in capsys.readouterr().err

@@ -56,7 +56,16 @@ def test_reading_gives_every_table_and_writes_nothing(tmp_path, name, archive, h
 def test_the_typed_manifest_holds_all_that_was_released(tmp_path, name, archive):
     run = released_run(name, tmp_path, archive)
     saved = json.loads(run.manifest_path.read_bytes())
-    assert entries(saved) - entries(to_json(open_results(run.path).folder.read_manifest())) == set()
+    moved = entries(saved) - entries(to_json(open_results(run.path).folder.read_manifest()))
+    assert {(path[-1], value) for path, value in moved} <= {("dose_limits", None)}
+
+
+def test_the_dose_limits_that_a_released_run_names_are_still_its_own(tmp_path):
+    run = released_run("imported", tmp_path, FORMAT_2)
+    saved = json.loads(run.manifest_path.read_bytes())
+    saved["process"]["dose_limits"] = "mine.csv"
+    run.manifest_path.write_text(json.dumps(saved))
+    assert run.processing().user_tables == {"dose_limits": "mine.csv"}
 
 
 @pytest.mark.parametrize(("name", "archive"), RUNS)
