@@ -15,9 +15,7 @@ def command(
     from leafly_crawler.publish.report.page import write_report
     from leafly_crawler.publish.results import open_results
     from leafly_crawler.storage.run import Run
-    from leafly_crawler.storage.without_pandas import spare_pandas_import
 
-    spare_pandas_import()
     results = open_results(folder)
     path = write_report(results.folder, shareable)
     limits = scope_limits(results.folder.read_manifest()) if isinstance(results.folder, Run) else []
