@@ -97,6 +97,9 @@ class Listing:
     image_path: str | None = column("The downloaded picture, relative to the run's folder.")
     url: str | None = column("The page that the row was read from.")
     fetched_at: datetime | None = column("When the row was read.")
+    attributes: str | None = column(
+        "What the source states as labels and values, unchanged, as a JSON object. An option's own come first."
+    )
 
 
 @dataclass(slots=True)

@@ -1,6 +1,7 @@
 """Add the cannabis features to a table of cleaned listings."""
 
-from functools import lru_cache
+from collections.abc import Hashable, Sequence
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -29,6 +30,7 @@ from mapreduce_jobs.sectors.cannabis.names import read_name, read_names
 from mapreduce_jobs.sectors.cannabis.potency import find_potency, form_it_suits
 from mapreduce_jobs.sectors.cannabis.prices import UNIT_PRICES, is_mispriced
 from mapreduce_jobs.sectors.cannabis.sizes import find_count, find_volume, find_weight, put_count
+from mapreduce_jobs.sectors.common.facts import read_facts
 from mapreduce_jobs.sectors.common.features import has_blurb, read_distinct, spread
 from mapreduce_jobs.sectors.common.findings import DESCRIPTION, FIELD, NAME, Findings
 from mapreduce_jobs.sectors.common.words import Words
@@ -55,14 +57,19 @@ def add_features(listings: pa.Table, words: Words) -> tuple[pa.Table, pa.Table]:
 def read_listings(listings: pa.Table, words: Words) -> tuple[list[Row], Codes]:
     """The listings that the rules can tell apart, and each row's position in them."""
     marks = _marks(listings)
-    texts = _texts(listings, marks["is_untitled"], words)
+    texts: dict[str, tuple[Sequence[Hashable], Codes]] = {
+        **_texts(listings, marks["is_untitled"], words),
+        "facts": read_distinct(listings["attributes"], (), partial(read_facts, words=words)),
+    }
     absent = {name: pa.nulls(len(listings), NUMBER) for name in Potencies._fields if name not in listings.column_names}
     known = with_columns(listings, marks | absent | {name: pa.array(codes) for name, (_, codes) in texts.items()})
     keys, rows = distinct_rows(known.select([*Fields._fields, *Potencies._fields, *texts, "is_medical"]))
     cells = keys.to_pydict()
     cells |= {name: [readings[code] for code in cells[name]] for name, (readings, _) in texts.items()}
     fields = map(Fields, *(cells[name] for name in Fields._fields))
-    own = map(CannabisListing, fields, cells["name"], cells["description"], cells["category"], cells["variant"])
+    own = map(
+        CannabisListing, fields, *(cells[name] for name in ("name", "description", "category", "variant", "facts"))
+    )
     potencies = map(Potencies, *(cells[name] for name in Potencies._fields))
     settings = map(Setting, *(cells[name] for name in Setting._fields))
     return list(zip(own, potencies, settings, strict=True)), rows
@@ -78,6 +85,7 @@ def _marks(listings: pa.Table) -> dict[str, pa.Array]:
         "is_blurb": is_blurb,
         "is_untitled": pc.and_not(pc.is_null(listings["name"]), is_blurb),
         "is_hemp_seller": pc.or_(hemp_brands, pc.is_in(listings["platform"], _ONLINE_SHOPS)),
+        "at_dispensary": pa.repeat(True, len(listings)),
     }
 
 
@@ -174,14 +182,14 @@ def without_blurb(listing: CannabisListing) -> CannabisListing:
 
 def measurable(listing: CannabisListing, potencies: Potencies) -> CannabisListing:
     """Only what bears on the form and the size, which is the same for a whole line of cultivars or flavors."""
-    fields, name, description, category, variant, _ = listing
+    fields, name, description, category, variant, facts, _ = listing
     cues = [cue for cue in name.cues if cue.kind in _NOT_THC]
     name = Reading(name.figures, name.forms + variant.forms, cues=tuple(cues))
     # A strain type is the last sign of a form, where there is no name.
     cues = [cue for cue in description.cues if cue.kind in _NOT_THC or fields.is_untitled]
     description = Reading(description.figures, description.forms, cues=tuple(cues), topics=description.topics)
     return CannabisListing(
-        fields, name, description, category, Reading(variant.figures), form_it_suits(potencies.percent)
+        fields, name, description, category, Reading(variant.figures), facts, form_it_suits(potencies.percent)
     )
 
 

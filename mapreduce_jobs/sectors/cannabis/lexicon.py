@@ -87,7 +87,7 @@ _FORM_HINTS = ("infused", "not infused", "drink flavor", "multipack", "loose flo
 
 WORD_LISTS = WordLists(
     Path(__file__).parent / "wordlists",
-    LISTS,
+    (*LISTS, "labels"),
     subfolder="",
     fixed_classes={"forms": (*FORMS, *_FORM_HINTS), "cues": _CUES},
     beside=("dose_limits.csv",),

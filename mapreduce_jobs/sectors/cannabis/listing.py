@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from mapreduce_jobs.grammar.figures import Figure, read_figures
 from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON, TRADE_OUNCE_G
+from mapreduce_jobs.sectors.common.facts import Fact
 from mapreduce_jobs.sectors.common.findings import FIELD, Findings, Mention
 
 FLAVORED = "flavored"
@@ -47,6 +48,7 @@ class Fields(NamedTuple):
     is_blurb: bool
     is_untitled: bool  # the description's opening words stand in for the name
     is_hemp_seller: bool  # an online shop, or a brand that is named for hemp or CBD
+    at_dispensary: bool  # its shop is evidently one, so that bare milligrams are THC
 
     @property
     def several_sizes(self) -> bool:
@@ -100,6 +102,7 @@ class CannabisListing(NamedTuple):
     description: Reading
     category: Reading
     variant: Reading = NOTHING
+    facts: tuple[Fact, ...] = ()
     like: str = ""  # flower or concentrate: what the potency fields would suit
 
     @property

@@ -13,6 +13,7 @@ from leafly_crawler.errors import InputError
 from leafly_crawler.schema.accents import without_accents
 
 IGNORE = "ignore"  # this class's phrases hide the terms inside them: "sweet tooth" hides "sweet"
+LABELS = "labels"  # the list whose terms are whole labels of stated facts, and are not looked for in texts
 
 MAX_LIST_BYTES = 5_000_000
 
@@ -49,8 +50,12 @@ class Words:
         """`texts` holds the text of each list, by name. `folder` is for messages."""
         # By first word, then by second, longest first. Under "" are the terms of one word.
         self._phrases: dict[str, dict[str, list[_Phrase]]] = {}
+        self.labels: dict[str, str] = {}  # each one's meaning, by label_key
         for name, text in texts.items():
             entries = _read_list(name, text, fixed_classes.get(name), folder)
+            if name == LABELS:
+                self.labels = {label_key(label): next(iter(kinds)) for label, kinds in _with_plurals(entries).items()}
+                continue
             for (first, *rest), kinds in _with_plurals(entries).items():
                 shown = tuple((kind, doubtful) for kind, doubtful in kinds.items() if kind != IGNORE)
                 by_next_word = self._phrases.setdefault(first, {"": []})
@@ -93,6 +98,10 @@ class Words:
                 for kind, doubtful in kinds:
                     found.append(Term(name, kind, doubtful, text[start:stop], start, stop))
         return found
+
+
+def label_key(words: Sequence[str]) -> str:
+    return without_accents("".join(words))
 
 
 def is_denied(sentence: str, cue: Term, term: Term, reach: int) -> bool:

@@ -18,7 +18,7 @@ LEXICON = Lexicon(
 
 WORD_LISTS = WordLists(
     Path(__file__).parent / "wordlists",
-    ("sectors", "forms", "flavors", "youth_appeal", "cues"),
+    ("sectors", "forms", "flavors", "youth_appeal", "cues", "labels"),
     subfolder=NAME,
     fixed_classes={
         "sectors": (NAME, "cannabis", "gear"),
