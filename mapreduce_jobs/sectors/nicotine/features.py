@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leafly_crawler.schema.arrays import distinct_rows
+from mapreduce_jobs.sectors.common.facts import read_facts
 from mapreduce_jobs.sectors.common.features import has_blurb, spread
 from mapreduce_jobs.sectors.common.findings import FIELD, NAME, Derived, Findings
 from mapreduce_jobs.sectors.common.words import Words
@@ -42,6 +43,7 @@ def add_features(listings: pa.Table, words: Words) -> tuple[pa.Table, pa.Table]:
         "brand": listings["brand"],
         "category": _joined(listings, "source_category", "subcategory"),
         "is_blurb": has_blurb(listings),
+        "attributes": listings["attributes"],
     }
     keys, rows = distinct_rows(pa.table(texts))
 
@@ -53,9 +55,10 @@ def add_features(listings: pa.Table, words: Words) -> tuple[pa.Table, pa.Table]:
         return Description(read_description(text or "", words))
 
     results = []
-    for text, option, name, brand, category, is_blurb in zip(*keys.to_pydict().values(), strict=True):
+    for text, option, name, brand, category, is_blurb, attributes in zip(*keys.to_pydict().values(), strict=True):
         lines = line(option, FIELD), line(name, NAME), line(brand, FIELD), line(category, FIELD)
-        results.append(_extract(NicotineListing(*lines, prose(text), is_blurb), words))
+        listing = NicotineListing(*lines, prose(text), is_blurb, read_facts(attributes, words))
+        results.append(_extract(listing, words))
     return spread(listings, results, rows, _TYPES, UNIT_PRICES, is_mispriced)
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from mapreduce_jobs.grammar import alphabet as sym
 from mapreduce_jobs.grammar.figures import Figure, read_figures
+from mapreduce_jobs.sectors.common.facts import Fact
 from mapreduce_jobs.sectors.common.findings import DESCRIPTION
 from mapreduce_jobs.sectors.common.sentences import Sentences
 from mapreduce_jobs.sectors.common.words import Term, Words
@@ -82,6 +83,7 @@ class NicotineListing(NamedTuple):
     category: Passage
     description: Description
     is_blurb: bool  # the description is shared by many of the store's products
+    facts: tuple[Fact, ...] = ()  # an option's own first
 
     @property
     def title(self) -> tuple[Passage, Passage]:
