@@ -84,12 +84,17 @@ _CUES = (
     *("elsewhere", "usual", "hemp", "not cannabis", "strain"),
 )
 _FORM_HINTS = ("infused", "not infused", "drink flavor", "multipack", "loose flower")
+_MEANINGS = (
+    *("size", "count", "servings", "type"),
+    *("thc", "total thc", "thca", "cbd", "total cbd", "potency"),
+    *(f"{label} per {scope}" for label in ("thc", "cbd") for scope in ("piece", "serving", "package")),
+)
 
 WORD_LISTS = WordLists(
     Path(__file__).parent / "wordlists",
     (*LISTS, "labels"),
     subfolder="",
-    fixed_classes={"forms": (*FORMS, *_FORM_HINTS), "cues": _CUES},
+    fixed_classes={"forms": (*FORMS, *_FORM_HINTS), "cues": _CUES, "labels": _MEANINGS},
     beside=("dose_limits.csv",),
 )
 
