@@ -22,6 +22,10 @@ from mapreduce_jobs.sectors.cannabis.milligrams import USUAL_PIECE
 from mapreduce_jobs.sectors.cannabis.potency import STRONGEST_PLAIN_FLOWER, WEAKEST_THC
 from mapreduce_jobs.sectors.common.findings import DERIVED, DESCRIPTION, NAME, Derived, Findings, Mention
 
+# The rules of a form's evidence, the surest first.
+FORM_STATED = "form_term"
+FORM_HINTED = "form_hinted"
+FORM_FROM_FIGURES = "form_from_figures"
 FORM_UNKNOWN = "form_unknown"
 _TEXTURES = ("badder", "shatter", "wax")
 _MADE_OF = ("live resin", "cured resin", "distillate", "cartridge", "syringe", "chocolate")  # the vaguest sub-forms
@@ -41,15 +45,29 @@ def find_form(listing: CannabisListing, found: Findings) -> str:
         found.put("form", "other", Derived("no word for a form"), FORM_UNKNOWN)
         return "other"
     form = form_of(term)
-    found.put("form", form, term, "form_from_figures" if term.origin == DERIVED else "form_term")
+    put_form(listing, term, _rule(term, listed), found)
     if listed not in ("", "other") and form not in (listed, *_NARROWER.get(listed, ())):
         found.flags.add("form_conflict")
+    return form
+
+
+def put_form(listing: CannabisListing, term: Mention, rule: str, found: Findings) -> None:
+    """Record the term's form, with the finer form and the infusion that the listing gives it."""
+    form = form_of(term)
+    found.put("form", form, term, rule)
     if finer := _sub_form(listing, form):
         found.put("sub_form", _sub_form_of(finer), finer, "form_term")
     if form in ("flower", "preroll"):
         infusion = _infusion(listing, form)
         found.put("is_infused", bool(infusion), infusion or Derived("no word for infusion"), "infusion_term")
-    return form
+
+
+def _rule(term: Mention, listed: str) -> str:
+    if form_of(term) == listed:
+        return FORM_STATED
+    if term.origin == DERIVED:
+        return FORM_FROM_FIGURES
+    return FORM_HINTED if term.doubtful else FORM_STATED
 
 
 def _sub_form(listing: CannabisListing, form: str) -> Mention | None:

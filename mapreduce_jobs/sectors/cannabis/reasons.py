@@ -15,6 +15,7 @@ from mapreduce_jobs.sectors.common.words import Words
 _SCOPE = "Unless the text says which, they are of the piece or the package, whichever alone is sold."
 _OF_RULES = {
     "form_term": "This word names the form that has the most points.",
+    "form_hinted": "This word may name a flavor or a cultivar, but no other form has more points.",
     "form_from_figures": "No word names the form that has the most points, but such figures are usual for it.",
     "form_unknown": "Nothing in the listing shows a form.",
     "infusion_term": "Flower or a preroll is infused only where the listing says that concentrate was added.",
