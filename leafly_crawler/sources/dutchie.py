@@ -46,6 +46,7 @@ def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
         "image_url": or_null(text, item, "Image", notes),
         **_potencies(child(item, "THCContent"), child(item, "CBDContent"), notes),
         **fields.thca(item, "cannabinoidsV2", notes),
+        **fields.lab_results(children(item, "cannabinoidsV2")),
     }
     # Stock is listed for sizes that are not on offer too, so it is looked up by the option's label.
     stock = {str(entry.get("option")): entry.get("inventory") for entry in children(item, "manualInventory")}
@@ -88,6 +89,7 @@ def _plus_options(item: Json, notes: set[str]) -> Iterator[Listing]:
         "image_url": or_null(text, item, "image", notes),
         **_potencies(child(item, "potencyThc"), child(item, "potencyCbd"), notes),
         **fields.thca(item, "cannabinoids", notes),
+        **fields.lab_results(children(item, "cannabinoids")),
     }
     markets = item["menuTypes"] if isinstance(item.get("menuTypes"), list) else []
     for variant in children(item, "variants") or [{}]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
+from leafly_crawler.schema.attributes import Attribute, written
 from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.sources.reply import host_of
 from leafly_crawler.sources.values import BadValue, Json, child, children, number, or_null, text
@@ -15,6 +16,8 @@ STRAIN_TYPES = ("indica", "sativa", "hybrid")
 _UNITS = {"%": "percent", "percentage": "percent", "milligrams": "mg", "milligrams_per_gram": "mg/g"}
 _DOSED = re.compile("edible|drink|beverage|capsule|oral|tincture", re.IGNORECASE)
 
+_IN_COLUMNS = re.compile(r"(?:THCA?|CBD)(?: \(.*)?", re.IGNORECASE)  # as in "CBD (Cannabidiol)"
+_OF_SHIPPING = re.compile(r"(?<![a-z])(?:shipping|shipment|shipped|gross|postage|parcel)(?![a-z])", re.IGNORECASE)
 _ENTITY = re.compile(r"&#?\w{1,30};")
 
 
@@ -57,6 +60,26 @@ def thca(item: Json, key: str, notes: set[str]) -> Columns:
         if (or_null(text, child(entry, "cannabinoid") or entry, "name") or "").upper().startswith("THCA"):
             return potency("thca", entry.get("value"), entry.get("unit"), notes)
     return {}
+
+
+def lab_results(tests: Iterable[Json], label: str = "name") -> Columns:
+    """A list of compounds as attributes, less those that have columns. These platforms write 0 for "not measured"."""
+    stated = []
+    for test in tests:
+        name = or_null(text, child(test, "cannabinoid") or test, label)
+        if name and or_null(number, test, "value") and not _IN_COLUMNS.fullmatch(name):
+            stated.append((name, with_unit(text(test, "value"), or_null(text, test, "unit"))))
+    return {"attributes": written(stated)}
+
+
+def labelled(pairs: Iterable[tuple[str | None, str | None]]) -> list[Attribute]:
+    """A shop's labels and values as a visitor reads them, less those that describe the parcel."""
+    shown = ((plain(label), plain(value)) for label, value in pairs)
+    return [(label, value) for label, value in shown if label and value and not _OF_SHIPPING.search(label)]
+
+
+def with_unit(value: str | None, unit: str | None) -> str:
+    return f"{value} {unit}" if value and unit else value or ""
 
 
 def strain_type(label: object) -> str | None:

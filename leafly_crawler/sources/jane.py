@@ -120,6 +120,7 @@ def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
             **product,
             **prices,
             **_potencies(item, weight, len(weights) == 1, notes),
+            **fields.lab_results(_tests(item, weight), "compound_name"),
             variant_id=weight,
             variant=weight.replace("_", " "),
             size=amount or _SIZES.get(weight, weight.replace("_", " ")),
@@ -137,7 +138,13 @@ def _potencies(item: Json, weight: str, is_only_weight: bool, notes: set[str]) -
             found |= fields.potency(name, item.get(f"percent_{name}"), "%", notes)
         if weight != "each":  # the batch's figure has no unit, and is a percentage only for what is sold by weight
             found |= fields.potency(name, batch.get(f"{name}_potency"), "%", notes)
-    for tests in (entry for entry in children(item, "lab_results") if entry.get("price_id") == weight):
-        for test in (test for test in children(tests, "lab_results") if test.get("compound_name") == "THCA"):
+    for test in _tests(item, weight):
+        if test.get("compound_name") == "THCA":
             found |= fields.potency("thca", test.get("value"), test.get("unit"), notes)
     return found
+
+
+def _tests(item: Json, weight: str) -> Iterator[Json]:
+    for batch in children(item, "lab_results"):
+        if batch.get("price_id") == weight:
+            yield from children(batch, "lab_results")

@@ -43,6 +43,7 @@ def _options(item: Json, notes: set[str]) -> Iterator[Listing]:
         "image_url": or_null(text, item, "primaryImage", notes),
         **fields.description(or_null(text, item, "description", notes)),
         **fields.thca(item, "cannabinoids", notes),
+        **fields.lab_results(children(item, "cannabinoids")),
     }
     for name in ("Thc", "Cbd"):
         ends = [item.get(f"potency{name}Range{end}") for end in ("Low", "High")]

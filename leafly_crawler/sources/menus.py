@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from typing import Any
 
+from leafly_crawler.schema.attributes import parsed, written
 from leafly_crawler.schema.dispensaries import Dispensary
 from leafly_crawler.schema.listings import LISTINGS, Listing
 from leafly_crawler.schema.rejects import Reject
@@ -78,11 +79,16 @@ def place(item: Item, platform: str, store: str) -> None:
 
 
 def supplemented(listing: Listing, supplement: Listing) -> Listing:
-    """The listing, with every value that the supplement has in place of its own."""
+    """The listing, with every value that the supplement has in place of its own, and with the attributes of both."""
     stated = {name: value for name in LISTINGS.names if (value := getattr(supplement, name)) is not None}
     if supplement.price is not None:  # the product's sale may not be this option's
         stated["sale_price"] = supplement.sale_price
+    stated["attributes"] = merged_attributes(supplement.attributes, listing.attributes)
     return replace(listing, **stated)
+
+
+def merged_attributes(of_supplement: str | None, of_listing: str | None) -> str | None:
+    return written(parsed(of_supplement), parsed(of_listing))
 
 
 def item_of(entry: Any, item_id: object, options: Callable[[Json], Iterable[Listing]]) -> Item:
@@ -106,6 +112,9 @@ def without_secrets(listing: Listing) -> Listing:
     for name in ("name", "brand", "category", "variant", "variant_id", "description"):
         if text := getattr(listing, name):
             setattr(listing, name, with_public_addresses(text))
+    listing.attributes = written(
+        (with_public_addresses(label), with_public_addresses(value)) for label, value in parsed(listing.attributes)
+    )
     return listing
 
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 from functools import partial
 from urllib.parse import quote
 
+from leafly_crawler.schema.attributes import Attribute, written
 from leafly_crawler.schema.listings import Listing
 from leafly_crawler.sources.addresses import page_number, web_address
 from leafly_crawler.sources.envelopes import Shape
-from leafly_crawler.sources.fields import currency_code, list_and_sale, plain, shops_at
+from leafly_crawler.sources.fields import currency_code, labelled, list_and_sale, plain, shops_at
 from leafly_crawler.sources.menus import Menu, Reading, Traits
 from leafly_crawler.sources.reply import Drift, Reply
 from leafly_crawler.sources.values import (
@@ -95,4 +96,12 @@ def _options(product: Json, base: str | None, notes: set[str]) -> Iterator[Listi
             in_stock=or_null(yes_no, variant, "available", notes),
             image_url=web_address(or_null(text, child(variant, "featured_image") or first_image, "src")),
             url=url,
+            attributes=written(_chosen(product, variant)),
         )
+
+
+def _chosen(product: Json, variant: Json) -> list[Attribute]:
+    """Each option's name with this variant's value. A product with no options has one that is called Title."""
+    names = [or_null(text, option, "name") for option in children(product, "options")]
+    chosen = [(name, or_null(text, variant, f"option{place}")) for place, name in enumerate(names, 1)]
+    return labelled((name, value) for name, value in chosen if value != "Default Title")

@@ -105,6 +105,7 @@ def _options(entry: Json, notes: set[str]) -> Iterator[Listing]:
         **fields.description(or_null(text, item, "body", notes)),
         **fields.stock(or_null(number, item, "inventory_quantity", notes)),
         **_potencies(item, category, notes),
+        **fields.lab_results(children(item, "measurements")),
         **_deal(child(item, "sale"), notes),
     }
     if child(item, "prices").get("prices_other"):

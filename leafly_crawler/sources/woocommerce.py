@@ -7,10 +7,11 @@ from functools import partial
 from typing import Any
 from urllib.parse import unquote
 
+from leafly_crawler.schema.attributes import written
 from leafly_crawler.schema.listings import Listing
 from leafly_crawler.sources.addresses import page_number, query_of, web_address
 from leafly_crawler.sources.envelopes import Shape, menus_of
-from leafly_crawler.sources.fields import currency_code, list_and_sale, plain, shops_at
+from leafly_crawler.sources.fields import currency_code, labelled, list_and_sale, plain, shops_at
 from leafly_crawler.sources.menus import Item, Reading, Traits, item_of
 from leafly_crawler.sources.reply import Drift, Reply, host_of
 from leafly_crawler.sources.values import (
@@ -34,7 +35,7 @@ TRAITS = Traits("WooCommerce")
 PAGE_SIZE = 100  # the most that a page holds
 
 _PRODUCT = Shape((b'"currency_minor_unit"',), lambda entry: "currency_minor_unit" in child(entry, "prices"))
-_ATTRIBUTE_NAME = re.compile(r"(?:^|, )[^,:]{1,80}: ")
+_ATTRIBUTE_NAME = re.compile(r"(?:^|, )([^,:]{1,80}): ")
 
 
 def page_path(page: int, variations: bool = False) -> str:
@@ -94,19 +95,28 @@ def _options(product: Json, notes: set[str]) -> Iterator[Listing]:
         listing.price = listing.sale_price = None
     if listing.in_stock and len(variations) > 1:  # it says only that one of them is
         listing.in_stock = None
+    stated = labelled(
+        (or_null(text, attribute, "name"), ", ".join(_names(attribute, "terms")))
+        for attribute in children(product, "attributes")
+    )
     if not variations:
-        yield listing
+        yield replace(listing, attributes=written(stated))
     terms = {
         (or_null(text, attribute, "name"), unquote(or_null(text, term, "slug") or "")): or_null(text, term, "name")
         for attribute in children(product, "attributes")
         for term in children(attribute, "terms")
     }
     for variation in variations:
-        chosen = [
+        slugs = [
             (or_null(text, each, "name"), or_null(text, each, "value")) for each in children(variation, "attributes")
         ]
-        title = " / ".join(terms.get((name, unquote(slug))) or unquote(slug) for name, slug in chosen if slug)
-        yield replace(listing, variant_id=required_id(variation, "id"), variant=plain(title))
+        chosen = [(name, terms.get((name, unquote(slug))) or unquote(slug)) for name, slug in slugs if slug]
+        yield replace(
+            listing,
+            variant_id=required_id(variation, "id"),
+            variant=plain(" / ".join(value for _, value in chosen)),
+            attributes=written(labelled(chosen), stated),
+        )
 
 
 def _has_one_price(product: Json) -> bool:
@@ -122,9 +132,15 @@ def _has_one_price(product: Json) -> bool:
 
 
 def _variation(variation: Json, notes: set[str]) -> Iterator[Listing]:
-    values = _ATTRIBUTE_NAME.split(plain(or_null(text, variation, "variation")) or "")
-    title = " / ".join(filter(None, values)) or None
-    yield replace(_listing(variation, notes), variant_id=required_id(variation, "id"), variant=title)
+    """Its attributes are one text, as in "Flavor: Mango, Strength: 6mg"."""
+    unnamed, *parts = _ATTRIBUTE_NAME.split(plain(or_null(text, variation, "variation")) or "")
+    names, values = parts[::2], parts[1::2]
+    yield replace(
+        _listing(variation, notes),
+        variant_id=required_id(variation, "id"),
+        variant=" / ".join(filter(None, [unnamed, *values])) or None,
+        attributes=written(labelled(zip(names, values, strict=True))),
+    )
 
 
 def _listing(entry: Json, notes: set[str]) -> Listing:

@@ -18,6 +18,7 @@ from leafly_crawler.schema.columns import TEXT, TIME, YES_NO
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.schema.listings import RANGES
 from leafly_crawler.schema.rejects import REJECTS, Reject
+from leafly_crawler.sources.menus import merged_attributes
 from leafly_crawler.storage.parts import to_table
 
 # What a page, and so its store, gives to each of its rows that lacks it.
@@ -123,7 +124,8 @@ class _Supplements:
         own = self._rows.take(pa.array(positions, pa.int64()))
         values = {name: pc.coalesce(own[name], rows[name]) for name in rows.column_names if name != "name"}
         sale_prices = pc.if_else(own["price"].is_valid(), own["sale_price"], values["sale_price"])
-        return with_columns(rows, values | {"sale_price": sale_prices})
+        attributes = map(merged_attributes, own["attributes"].to_pylist(), rows["attributes"].to_pylist())
+        return with_columns(rows, values | {"sale_price": sale_prices, "attributes": pa.array(attributes, TEXT)})
 
     def _keys(self, rows: pa.Table) -> Iterator[tuple[object, ...]]:
         return zip(*(rows[name].to_pylist() for name in self._key), strict=True)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 
+from leafly_crawler.schema.attributes import written
 from leafly_crawler.schema.listings import Listing
 from leafly_crawler.schema.rejects import Reject
 from leafly_crawler.sources.addresses import public_address, web_address
@@ -78,7 +79,11 @@ def _listings(page: WebPage, markup: Markup, product: Node) -> Iterator[Listing]
         url=page.url or web_address(word(product, "url")),
     )
     image = markup.image(product) or web_address(page.meta("og:image"), page.url)
-    for option in options_of(page, markup, product, name):
+    options = options_of(page, markup, product, name)
+    # What options state for themselves is no fact of the product, whose markup may be that of the first of them.
+    varying = {label for option in options for label, _ in option.attributes}
+    stated = [(label, value) for label, value in markup.attributes(product) if label not in varying]
+    for option in options:
         if option.price is None:
             page.notes.add("a product's page gives no price for an option")
         yield replace(
@@ -91,6 +96,7 @@ def _listings(page: WebPage, markup: Markup, product: Node) -> Iterator[Listing]
             tax_basis=option.tax_basis,
             in_stock=option.in_stock,
             image_url=option.image_url or image,
+            attributes=written(option.attributes, stated),
         )
 
 

@@ -10,14 +10,16 @@ from urllib.parse import urljoin
 
 import html_text
 
+from leafly_crawler.schema.attributes import Attribute
 from leafly_crawler.sources.addresses import web_address
-from leafly_crawler.sources.fields import plain
+from leafly_crawler.sources.fields import labelled, plain, with_unit
 from leafly_crawler.sources.values import as_object
 from leafly_crawler.sources.web_page.page import WebPage
 
 Node = dict[str, Any]
 
 PRODUCT_TYPES = frozenset({"product", "productgroup", "productmodel", "individualproduct"})
+TRAITS = ("color", "size", "material", "pattern")
 _WRAPPING = re.compile(r"(?://|/\*)? ?(?:<!\[CDATA\[|\]\]>)(?: ?\*/)?|\A<!--|-->\Z|;\Z")
 _CONTROLS = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f]")
 # What themes write into JSON as if it were a script. Strings are matched too, so that what is inside them stays.
@@ -58,6 +60,14 @@ class Markup:
             named = self.whole(value) if isinstance(value, dict) else {"name": value}
             if found := word(named, "name") or word(named, "@value"):
                 yield found
+
+    def attributes(self, node: Node) -> list[Attribute]:
+        """Its traits and its additional properties. The property `weight` is left out, since it is the parcel's."""
+        stated: list[tuple[str | None, str]] = [(key, ", ".join(self.words(node, key))) for key in TRAITS]
+        for each in self.nodes(node, "additionalProperty"):
+            value = with_unit(", ".join(self.words(each, "value")), word(each, "unitText") or word(each, "unitCode"))
+            stated.append((word(each, "name") or word(each, "propertyID"), value))
+        return labelled(stated)
 
     def image(self, product: Node) -> str | None:
         for value in values(product, "image"):

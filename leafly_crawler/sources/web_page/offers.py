@@ -2,8 +2,9 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from leafly_crawler.schema.attributes import Attribute
 from leafly_crawler.sources.addresses import public_address, query_of
 from leafly_crawler.sources.fields import currency_code, list_and_sale
 from leafly_crawler.sources.web_page.markup import Markup, Node, terms, values, word
@@ -36,6 +37,7 @@ class Option:
     tax_basis: str | None = None
     in_stock: bool | None = None
     image_url: str | None = None
+    attributes: list[Attribute] = field(default_factory=list)
 
 
 def offers_of(markup: Markup, product: Node) -> list[Option]:
@@ -79,6 +81,7 @@ def _option(markup: Markup, offer: Node) -> Option:
         currency=currency,
         tax_basis=_tax_basis([node for node in usable if paid in _amounts([node], "price")]),
         in_stock=_in_stock(offer),
+        attributes=[*markup.attributes(offer), *markup.attributes(offered)],
     )
 
 

@@ -8,10 +8,10 @@ from typing import Any
 from urllib.parse import unquote
 
 from leafly_crawler.sources.addresses import web_address
-from leafly_crawler.sources.fields import list_and_sale, plain
+from leafly_crawler.sources.fields import labelled, list_and_sale, plain
 from leafly_crawler.sources.reply import Unreadable, load_json
 from leafly_crawler.sources.values import Json, as_id, child, or_null, text, yes_no
-from leafly_crawler.sources.web_page.markup import Markup, Node, values, word
+from leafly_crawler.sources.web_page.markup import TRAITS, Markup, Node, values, word
 from leafly_crawler.sources.web_page.offers import Option, amount, offers_of
 from leafly_crawler.sources.web_page.page import WebPage
 
@@ -42,12 +42,13 @@ def _variants(page: WebPage, markup: Markup, group: Node) -> Iterator[Option]:
     for variant in markup.nodes(group, "hasVariant"):
         if not values(variant, "offers") and (not word(variant, "name") or page.is_at(word(variant, "url")) is False):
             continue  # a pointer to an option that has a page of its own
-        traits = [trait for key in ("color", "size", "material", "pattern") for trait in markup.words(variant, key)]
+        traits = [trait for key in TRAITS for trait in markup.words(variant, key)]
         traits += filter(None, (word(trait, "value") for trait in markup.nodes(variant, "additionalProperty")))
         title = _without(word(group, "name") or "", word(variant, "name")) or " / ".join(traits)
         for option in offers_of(markup, variant) or [Option()]:
             option.id, option.title = option.id or word(variant, "sku"), title or option.title
             option.image_url = markup.image(variant)
+            option.attributes += markup.attributes(variant)
             yield option
 
 
@@ -96,15 +97,17 @@ def _woocommerce_form(page: WebPage) -> Any:
 
 
 def _woocommerce_option(page: WebPage, variation: Json, labels: dict[tuple[str, str], str | None]) -> Option:
-    chosen = [(menu, str(slug)) for menu, slug in child(variation, "attributes").items() if slug]
+    slugs = [(menu, str(slug)) for menu, slug in child(variation, "attributes").items() if slug]
+    chosen = [(menu, labels.get((menu, slug)) or unquote(slug)) for menu, slug in slugs]
     price, sale_price = list_and_sale(*(amount(variation.get(k)) for k in ("display_price", "display_regular_price")))
     return Option(
         id=as_id(variation.get("variation_id")),
-        title=" / ".join(labels.get((menu, slug)) or unquote(slug) for menu, slug in chosen) or None,
+        title=" / ".join(value for _, value in chosen) or None,
         price=price,
         sale_price=sale_price,
         in_stock=or_null(yes_no, variation, "is_in_stock", page.notes),
         image_url=web_address(or_null(text, child(variation, "image"), "url"), page.url),
+        attributes=labelled((unquote(menu), value) for menu, value in chosen),
     )
 
 

@@ -150,8 +150,10 @@ def test_a_variation_is_joined_to_its_product_in_any_order(load_folder, names):
 
     shop = {"permalink": "https://shop.test/p"}
     product = shop | {"id": 1, "name": "Mint Salt", "prices": prices("400", "500"), "variations": [{"id": 11}]}
+    product["attributes"] = [{"name": "Bottle", "terms": [{"name": "10ml"}]}]
     own = shop | {
         "id": 11,
+        "variation": "Strength: 10mg",
         "parent": 1,
         "type": "variation",
         "name": "Mint Salt - 10mg",
@@ -163,6 +165,7 @@ def test_a_variation_is_joined_to_its_product_in_any_order(load_folder, names):
         ("Mint Salt", 6, None),
         ("Lime Salt", 6, None),
     ]
+    assert imported["attributes"][0] == '{"Strength": "10mg", "Bottle": "10ml"}'
 
 
 def test_a_runs_own_table_keeps_its_platforms_and_its_incomplete_menus(load_folder, load):
