@@ -20,7 +20,7 @@ from leafly_crawler.tabular.cells import timestamp
 
 _OTHER_NAMES = {"market": "is_medical", "date": "fetched_at", "store": "dispensary_name"}
 _STORE_FACTS = ("address", "zip", "latitude", "longitude", "time_zone", "license_type", "license_number", "menu_status")
-_OUR_OWN = ("listing_id", "menu_item_id", "variant_id", "platform", "source_file", "image_path")
+_OUR_OWN = ("listing_id", "menu_item_id", "variant_id", "platform", "source_file", "image_path", "attributes")
 _YES_NO = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _MARKETS = {"medical": True, "recreational": False, "med": True, "rec": False, "adult-use": False} | _YES_NO
 

@@ -5,6 +5,7 @@ price_options  a row for each price, where a row holds several
 fields         which column of the file is which of ours
 rows           the rows that are products, kept in a scratch file
 conversion     text to typed values, by the conventions that the whole table shows
+attributes     the other columns, as labels and values
 identity       the ids of stores and listings
 
 They ask `columns` what there is to fill, `headers` what a header may mean, and `cells` what a cell says.

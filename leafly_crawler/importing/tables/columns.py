@@ -9,6 +9,8 @@ from leafly_crawler.schema.columns import NUMBER, TEXT
 from leafly_crawler.schema.listings import LISTINGS
 
 FLAGS = "import_flags"  # what only a whole column shows; cleaning moves these to `flags`
+OPTION_LISTS = "variants|variations|options|prices|sizes|offers|weights|skus|tiers|pricing"
+NO_OPTIONS = "Default Title"  # what a shop's export calls the only variant of a product
 POTENCIES = ("thc", "thca", "cbd")
 PRICES = ("price", "sale_price", "former_price")
 STORE_COLUMNS = {
@@ -29,6 +31,8 @@ class FileColumn:
     unit: str = ""  # the unit of its bare figures, by its header or by --unit
     fills_gaps: bool = False  # another field comes first for this column, as "THC %" does before "THC mg"
     may_be_stock: bool = False  # its header is a word such as quantity
+    is_stated: bool = False  # its cells go into `attributes`
+    chosen_for: str = ""  # by --column: an extracted column, or the description that it adds to
 
     @property
     def stored_name(self) -> str:

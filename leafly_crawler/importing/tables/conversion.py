@@ -21,6 +21,7 @@ from leafly_crawler.importing.tables.columns import (
     FLAGS,
     HELPERS,
     MEASURES,
+    NO_OPTIONS,
     POTENCIES,
     PRICES,
     TYPES,
@@ -31,7 +32,6 @@ from leafly_crawler.importing.tables.columns import (
     text_column,
 )
 from leafly_crawler.importing.tables.headers import Choices, is_own_export
-from leafly_crawler.importing.tables.price_options import NO_OPTIONS
 from leafly_crawler.importing.tables.rows import StagedRows
 from leafly_crawler.schema.columns import NUMBER, TEXT, TIME, WORDS
 from leafly_crawler.tabular.cells import Readings, number, plainly

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leafly_crawler.errors import InputError
+from leafly_crawler.importing.tables.attributes import paired_headers
 from leafly_crawler.importing.tables.cells import as_cells, tidied, unwrapped
 from leafly_crawler.importing.tables.columns import (
     COUNTS,
@@ -44,6 +45,7 @@ _QUANTITIES = ("quantity", "qty", "amount")
 _GRAMS = re.compile(r"(?<![\d./])(\d*\.?\d+)\s?(?:g|grams?)\b", re.I)
 _ONLY_IN_GRAMS = {"3.5", "3,5", "3.50", "3,50", "7", "7.0", "14", "14.0", "28", "28.0"}
 _HEAVY = re.compile(r"(?<![a-z])(?:lbs?|kg|pounds?)$", re.I)
+_OF_WOOCOMMERCE = {"type", "regularprice", "categories", "shortdescription", "published", "taxstatus", "stockstatus"}
 _OF_A_PARCEL = re.compile(r"(?:product|item)?(?:length|width|height|depth|dimensions?)(?:in|cm|mm)?|.*shipping.*")
 
 
@@ -139,6 +141,7 @@ def fields_of(grid: Grid, sample: Sample, choices: Choices) -> list[FileColumn]:
     ours = (*choices.computed, FLAGS, *TYPES, *map(text_column, TYPES))
     taken = {name.casefold() for name in ours} - HELPERS.keys()
     fields = []
+    is_own = is_own_export(grid.headers)
     for position, header in enumerate(grid.headers):
         claim, carried_as = claims.get(position), ""
         if not claim or claim.ground > _Ground.USUAL or claim.column in HELPERS or claim in seconds:
@@ -149,8 +152,14 @@ def fields_of(grid: Grid, sample: Sample, choices: Choices) -> list[FileColumn]:
             may_be_stock = any(meaning.key in _QUANTITIES for meaning in choices.meanings.of(header))
             fields.append(FileColumn(header, claim.column, carried_as, unit, claim in seconds, may_be_stock))
         else:
-            fields.append(FileColumn(header, carried_as=carried_as))
+            is_stated = bool(header) and not (is_own or position in grid.meant or _is_own_coding(header, choices))
+            fields.append(FileColumn(header, carried_as=carried_as, is_stated=is_stated))
     return fields
+
+
+def _is_own_coding(header: str, choices: Choices) -> bool:
+    """A column such as net_g must not feed the rules that it may be there to check. Anyone may write Puffs."""
+    return "_" in header and header.casefold() in choices.computed
 
 
 def _free_name(header: str, taken: set[str]) -> str:
@@ -192,8 +201,9 @@ class _Claims:
         chosen = self._choices.positions(self._grid.headers)
         for column, position in chosen.items():
             yield _Claim(_Ground.CHOSEN, 0, position, column, unit_of(self._headers[position], column))
+        of_labels = set(paired_headers(self._headers).values())
         for position, header in enumerate(self._headers):
-            if position in chosen.values():
+            if position in chosen.values() or header in of_labels:
                 continue
             if position in self._grid.meant:
                 if column := self._grid.meant[position]:
@@ -205,6 +215,8 @@ class _Claims:
 
     def _by_own_name(self, position: int) -> Iterator[_Claim]:
         header = self._headers[position]
+        if header == "attributes":
+            yield _Claim(_Ground.USUAL, 0, position, header, "")
         for meaning in self._meanings.of(header):
             if header_key(header) in (header_key(meaning.column), "sourcecategory") and meaning.column not in HELPERS:
                 yield _Claim(_Ground.USUAL, meaning.rank, position, meaning.column, "")
@@ -326,8 +338,10 @@ class _Claims:
         if len(agreements) > 1 or any(agreements):
             return sum(agreements) * 3 < len(agreements)
         is_parcel = any(_OF_A_PARCEL.fullmatch(header_key(each.rpartition("/")[2])) for each in self._headers)
-        is_from_a_shop = "grams" in words_of(header) and "variant" in header.lower()
-        return (is_parcel or is_from_a_shop) and not self._is_in_grams(position)
+        is_from_shopify = "grams" in words_of(header) and "variant" in header.lower()
+        is_from_woocommerce = len(_OF_WOOCOMMERCE.intersection(map(header_key, self._headers))) > 2
+        is_of_the_trade = unit != "oz" and self._is_in_grams(position)
+        return (is_parcel or is_from_shopify or is_from_woocommerce) and not is_of_the_trade
 
     def _is_in_grams(self, position: int) -> bool:
         """The column has weights of the trade, or those that the products' names state."""

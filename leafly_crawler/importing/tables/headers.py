@@ -78,7 +78,7 @@ _POSSIBLE = {
     "pull_date date_pulled visit_date menu_date snapshot_time snapshot_at as_of as_of_date scraped_on",
     "dispensary_name": "site seller",
 }
-_SPELLINGS = {name: f"{name} {_USUAL.get(name, '')}" for name in TYPES}
+_SPELLINGS = {name: f"{name} {_USUAL.get(name, '')}" for name in TYPES if name != "attributes"}
 _SPELLINGS["category"] = f"source_category {_SPELLINGS['category']}"  # in our own tables, it has the source's word
 _USUAL_NAMES, _POSSIBLE_NAMES = HeaderNames(_SPELLINGS), HeaderNames(_POSSIBLE)
 USUAL_KEYS = {header_key(spelling) for listed in _SPELLINGS.values() for spelling in listed.split()}
@@ -282,7 +282,7 @@ class Choices:
 def _chosen_column(name: str, header: str) -> str:
     if columns := list(_USUAL_NAMES.ranks(name)):
         return columns[0]
-    ours = ", ".join(column for column in TYPES if column not in HELPERS)
+    ours = ", ".join(column for column in _SPELLINGS if column not in HELPERS)
     raise InputError(f"--column {name}={header}: {name} is not one of {ours}.")
 
 

@@ -276,7 +276,10 @@ class ListingIds:
     def _whole(self, columns: Columns, table: Conversion) -> pa.Array:
         date = table.staged.field("fetched_at")
         left_out = ("fetched_at", date and date.carried_as) if self._is_history else ()
-        return _content(columns, [name for name in columns if name not in left_out])
+        cells = {name: values for name, values in columns.items() if name not in (*left_out, "attributes")}
+        for name in [name for name in cells if name.casefold() == "attributes_in_file"]:
+            cells["attributes"] = cells.pop(name)  # by its own header, so that an id is the same in every release
+        return _content(cells, cells)
 
     def _shared_ids(self, tables: list[Conversion]) -> np.ndarray:
         """Most tables repeat no id, and are done after one look at the ids."""

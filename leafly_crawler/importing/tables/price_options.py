@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,17 +17,18 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from leafly_crawler.importing.tables.attributes import label_of, paired_headers, without_shipping_and_stock
 from leafly_crawler.importing.tables.cells import as_cells, literal
-from leafly_crawler.importing.tables.columns import PRICES
+from leafly_crawler.importing.tables.columns import NO_OPTIONS, OPTION_LISTS, PRICES
 from leafly_crawler.importing.tables.grids import BATCH_ROWS, MAX_COLUMNS, Batch, Grid, batches_of
 from leafly_crawler.importing.tables.headers import PRICE_UNITS, SALE_WORDS, Choices, Meanings, size_in_header, words_of
-from leafly_crawler.importing.tables.records import OPTION_LISTS, Flattener, Record
+from leafly_crawler.importing.tables.records import Flattener, Record
+from leafly_crawler.schema.attributes import Attribute
 from leafly_crawler.schema.columns import TEXT
 from leafly_crawler.tabular.cells import cell_text
 from leafly_crawler.tabular.headers import header_key
 
 OF_AN_OPTION = "*"  # stands in a header for the option's number or size
-NO_OPTIONS = "Default Title"  # what a shop's export calls the only variant of a product
 
 
 def with_a_row_for_each_price(grid: Grid, choices: Choices, scratch: Path) -> Grid:
@@ -52,7 +53,7 @@ _ShopRow = dict[str, str]  # by header key
 _ShopRows = list[tuple[int, _ShopRow]]
 _SetAside = Callable[[int, str, _ShopRow], None]
 
-_ADDED = {"(product)": "menu_item_id", "(variant)": "variant_id", "(options)": "variant"}
+_ADDED = {"(product)": "menu_item_id", "(variant)": "variant_id", "(options)": "variant", "(attributes)": "attributes"}
 _SCHEDULED = "Scheduled sale price"
 _SALE_DATES = ("datesalepricestarts", "datesalepriceends")
 _SHOPIFY = {
@@ -91,7 +92,8 @@ class _Export(NamedTuple):
 def _shop_export(grid: Grid) -> _Export | None:
     keys = set(map(header_key, grid.headers))
     if {"handle", "urlhandle"} & keys and {"variantprice", "option1value"} & keys and "title" in keys:
-        return _Export("Shopify export", _SHOPIFY, _shopify)
+        metafields = {header_key(header): label_of(header) for header in grid.headers if "metafields" in header}
+        return _Export("Shopify export", _SHOPIFY, partial(_shopify, metafields))
     if {"type", "name", "regularprice", "parent"} <= keys:
         return _Export("WooCommerce export", _WOOCOMMERCE, _woocommerce)
     return None
@@ -118,7 +120,11 @@ def _with_whole_variants(grid: Grid, export: _Export) -> Grid:
         headers, keys = [*headers, _SCHEDULED], [*keys, _SCHEDULED]
         for row in scheduled:
             row[_SCHEDULED], row["saleprice"] = row["saleprice"], ""
-    meant = {n: "" for n, key in enumerate(keys) if key in ("type", _SCHEDULED) or "weight" in key or "grams" in key}
+    meant = {
+        n: ""
+        for n, key in enumerate(keys)
+        if key in ("type", "parent", _SCHEDULED) or "weight" in key or "grams" in key
+    }
     for column, spellings in export.columns.items():
         if filled := [key for key in spellings.split() if any(row.get(key) for row in rows)]:
             meant[keys.index(filled[0])] = column
@@ -133,28 +139,41 @@ def _is_unpublished(row: _ShopRow) -> bool:
     return status in ("draft", "archived") or published in ("false", "0", "-1")
 
 
-def _ids(product: str, variant: str, title: str) -> _ShopRow:
-    return dict(zip(_ADDED, (product, variant if product else "", title), strict=True))
+def _added(product: str, variant: str, title: str, *levels: list[Attribute]) -> _ShopRow:
+    return dict(zip(_ADDED, (product, variant if product else "", title, cell_text(list(chain(*levels)))), strict=True))
 
 
-def _shopify(rows: _ShopRows, set_aside: _SetAside) -> Iterator[tuple[int, _ShopRow]]:
+def _attributes(row: _ShopRow) -> list[Attribute]:
+    """WooCommerce writes a comma within a value as \\,"""
+    stems = [key.removesuffix("name") for key in row if re.fullmatch(r"attribute\d+name", key)]
+    return [(row[f"{stem}name"], row.get(f"{stem}values", "").replace("\\,", ",")) for stem in stems]
+
+
+def _shopify(metafields: dict[str, str], rows: _ShopRows, set_aside: _SetAside) -> Iterator[tuple[int, _ShopRow]]:
     def handle(row: _ShopRow) -> str:
         return row.get("handle") or row.get("urlhandle", "")
 
-    products: dict[str, _ShopRow] = {}
+    firsts: dict[str, _ShopRow] = {}
     for _, row in rows:
         if row["title"] and handle(row):
-            products.setdefault(handle(row), {key: row[key] for key in row.keys() & _SHOPIFY_PRODUCT})
+            firsts.setdefault(handle(row), row)
     for number, row in rows:
         title = " / ".join(filter(None, (row.get(f"option{n}value") for n in "123")))
         if not (title or row["title"] or row.get("variantprice") or row.get("price")):
             set_aside(number, "the row holds only a further picture of its product", row)
             continue
-        product = products.get(handle(row), {})
+        first = firsts.get(handle(row), {})
+        product = {key: first[key] for key in first.keys() & _SHOPIFY_PRODUCT}
         whole = row | {key: value for key, value in product.items() if not row[key]}
         for key in whole.keys() & _SHOPIFY_PICTURES:  # the row's own is just the product's nth picture
             whole[key] = row.get("variantimage") or product.get(key, "")
-        yield number, whole | _ids(handle(row), title or NO_OPTIONS, "" if title == NO_OPTIONS else title)
+        names = (row.get(f"option{n}name") or first.get(f"option{n}name", "") for n in "123")
+        own = [(name, row.get(f"option{n}value", "")) for n, name in enumerate(names, 1) if title != NO_OPTIONS]
+        shared = without_shipping_and_stock([(label, first.get(key, "")) for key, label in metafields.items()])
+        yield (
+            number,
+            whole | _added(handle(row), title or NO_OPTIONS, "" if title == NO_OPTIONS else title, own, shared),
+        )
 
 
 def _woocommerce(rows: _ShopRows, set_aside: _SetAside) -> Iterator[tuple[int, _ShopRow]]:
@@ -176,9 +195,10 @@ def _woocommerce(rows: _ShopRows, set_aside: _SetAside) -> Iterator[tuple[int, _
             title = " / ".join(v for key, v in row.items() if v and key.startswith("attribute") and "value" in key)
             product = parent.get("id") or row["parent"].removeprefix("id:")
             name = parent.get("name") or row["name"]
-            yield number, row | shared | {"name": name} | _ids(product, own_id or title, title)
+            levels = _attributes(row), without_shipping_and_stock(_attributes(parent))
+            yield number, row | shared | {"name": name} | _added(product, own_id or title, title, *levels)
         else:
-            yield number, row | _ids(own_id, own_id, "")
+            yield number, row | _added(own_id, own_id, "", without_shipping_and_stock(_attributes(row)))
 
 
 # Several prices in a cell
@@ -347,10 +367,14 @@ def _stacked(grid: Grid, spread: _Spread, free: dict[int, str], meanings: Meanin
     used = {source for source in sources if isinstance(source, int)}
     is_by_header = any(isinstance(source, str) for source in sources)
     new = {h: spread.meant.get(h) or meanings.likeliest(h) for option in spread.options for h in option}
+    new |= dict.fromkeys(paired_headers(new).values())
     rest = {n: meanings.likeliest(free.get(n, "")) for n in range(len(grid.headers)) if n not in used}
     # Where the product has a value of its own for a new column.
     shared = {h: n for h, column in new.items() for n in reversed(rest) if column and rest[n] == column}
     kept = [n for n in rest if n not in shared.values()]
+    # A product's `options` name what its variants differ in.
+    named = [n for n in shared.values() if header_key(grid.headers[n]) == "options"][:1]
+    kept += named
     priced = [header for header, column in new.items() if column in PRICES]
 
     def stacked(numbers: pa.Array, arrays: list[pa.Array]) -> Batch:
@@ -373,6 +397,7 @@ def _stacked(grid: Grid, spread: _Spread, free: dict[int, str], meanings: Meanin
 
     headers = [*(grid.headers[n] for n in kept), *new]
     meant = {n: spread.meant[header] for n, header in enumerate(new, len(kept)) if header in spread.meant}
+    meant |= {kept.index(n): "attributes" for n in named}
     return replace(grid, headers=headers, batches=(stacked(*batch) for batch in grid.batches), meant=meant)
 
 

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.importing.inputs import Input, is_failed_write
+from leafly_crawler.importing.tables.attributes import Attributes
 from leafly_crawler.importing.tables.cells import PARSERS_BY_TYPE
 from leafly_crawler.importing.tables.columns import HELPERS, STORE_COLUMNS
 from leafly_crawler.importing.tables.conversion import Conversion
@@ -83,8 +84,10 @@ class UserTables:
 
     def listings(self) -> Iterator[pa.Table]:
         for table in self._tables:
+            attributes = Attributes(table.staged.types, is_own_export=table.is_own_export)
             for columns in table.batches():
                 columns["listing_id"] = self._ids.of(columns, table)
+                columns |= attributes.of(columns)
                 absent = pa.nulls(len(columns["listing_id"]), TEXT)
                 columns["dispensary_id"] = self._stores.ids(columns) or absent
                 columns["platform"] = pc.coalesce(columns.get("platform", absent), PLATFORM)
@@ -241,6 +244,7 @@ def _how_read(likely: dict[Conversion, _Likely], stated: Collection[str]) -> lis
 def _lines_about(tables: list[Conversion], likely: _Likely, stated: Collection[str]) -> Iterator[str]:
     first, rows = tables[0], sum(table.staged.count for table in tables)
     renamed = [each.column for each in first.staged.types if each.column and each.header != each.column]
+    renamed = [column for column in renamed if column != "attributes"]
     cells, absent = [("our column", "your header", "filled")], []
     for column in dict.fromkeys([*MAIN_COLUMNS, *renamed, *first.given]):
         if each := first.staged.field(column):

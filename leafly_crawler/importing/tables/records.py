@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from leafly_crawler.importing.tables.columns import OPTION_LISTS
 from leafly_crawler.importing.tables.headers import Meanings
 
-OPTION_LISTS = "variants|variations|options|prices|sizes|offers|weights|skus|tiers|pricing"
 MAX_DEPTH = 8
 
 Record = dict[str, Any]

@@ -123,7 +123,7 @@ def _tidy(values: pa.Array, field: FileColumn, grid: Grid) -> pa.Array:
         return values
     is_ours, is_text_file = wanted is not None, bool(grid.separator)
     cells = tidied(as_cells(values), is_ours=is_ours, is_number=wanted == NUMBER, is_text_file=is_text_file)
-    return unwrapped(cells) if is_ours and wanted != WORDS else cells
+    return unwrapped(cells) if is_ours and wanted != WORDS and field.column != "attributes" else cells
 
 
 def _is_grouped(values: pa.Array) -> bool:

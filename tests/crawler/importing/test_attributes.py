@@ -1,0 +1,98 @@
+"""A table's other columns, and the labels and values within its cells."""
+
+import json
+
+import pytest
+
+
+def stated(imported):
+    return [json.loads(cell) if cell else None for cell in imported["attributes"]]
+
+
+def test_other_columns_are_stated_and_still_carried(load):
+    prose = "A long story. " * 20
+    imported = load(
+        "name,price,Nicotine Strength,Note,Story,SKU,Shelf photo,net_g\n"
+        f'Dune Pod,9,50mg,"a ""tall"" \\ é\nbox",{prose},A1,https://a.example/1.png,3\n'
+        "Reef Pod,9,,N/A,,A2,,\n"
+    )
+    assert stated(imported) == [{"Nicotine Strength": "50mg", "Note": 'a "tall" \\ é\nbox'}, None]
+    assert imported["Nicotine Strength"] == ["50mg", None]
+
+
+@pytest.mark.parametrize(
+    "nested",
+    [
+        {"attributes": {"Strength": "6mg", "Puffs": 600}},
+        {"attributes": [{"name": "Strength", "options": ["6mg"]}, {"name": "Puffs", "options": [600]}]},
+        {"attributes": [{"name": "Strength", "terms": [{"name": "6mg"}]}], "Puffs": 600},
+        {"specs": [{"label": "Strength", "value": "6mg"}, {"label": "Puffs", "value": 600}]},
+        {"table": [{"key": "Strength", "value": "6mg"}, {"key": "Puffs", "value": "600"}]},
+        {"product_specs": [["Strength", "6mg"], ["Puffs", 600]]},
+        {"features": ["Strength: 6mg", "Puffs: 600", "Draws well"]},
+        {"attributes": "Strength: 6mg | Puffs: 600 | Weight: 0.2 kg | Quantity: 14"},
+        {"attributes": "{'Strength': '6mg', 'Puffs': 600}"},
+        {"Attribute 1 name": "Strength", "Attribute 1 value(s)": "6mg", "Puffs": 600},
+        {"specs/0/name": "Strength", "specs/0/value": "6mg", "specs/1/name": "Puffs", "specs/1/value": 600},
+    ],
+)
+def test_labels_and_values_in_any_spelling(load, nested):
+    imported = load(json.dumps([{"name": "Dune Pod", "price": 9} | nested]), suffix=".json")
+    assert (imported["name"], stated(imported)) == (["Dune Pod"], [{"Strength": "6mg", "Puffs": "600"}])
+
+
+def test_a_users_own_attributes_column_loses_nothing(load):
+    imported = load('name,price,attributes\nDune Pod,9,"{soft, blue"\n')
+    assert (imported["attributes_in_file"], stated(imported)) == (["{soft, blue"], [{"attributes": "{soft, blue"}])
+
+
+def test_our_own_export_keeps_its_attributes_and_gains_none(load):
+    imported = load(
+        "listing_id,name,source_category,puffs,attributes\n"
+        '1,Dune Pod,Pods,600,"{""name"": ""x"", ""Strength"": 6}"\n2,Reef Pod,Pods,600,edited\n3,Bay Pod,Pods,600,\n'
+    )
+    assert stated(imported) == [{"name": "x", "Strength": "6"}, {"attributes": "edited"}, None]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "name,price,Weight\nDune Haze,30,120",
+        "name,price,Weight (kg)\nDune Haze,30,0.2",
+        "name,price,quantity\nDune Haze,30,14",
+        "name,price,Qty\nDune Haze,30,14 in stock",
+        "Name,Regular price,Categories,Published,Weight (oz)\nDune Haze,30,Flower,,5",
+    ],
+)
+def test_a_parcels_weight_and_stock_are_no_facts(load, table):
+    imported = load(table)
+    assert (imported["size"], imported["attributes"]) == ([None], [None])
+
+
+def test_shopify_options_take_their_names_from_the_first_row(load):
+    imported = load(
+        "Handle,Title,Option1 Name,Option1 Value,Variant Price,Variant Grams,Puffs (product.metafields.custom.puffs)\n"
+        "dune,Dune Pod,Strength,20mg,9,80,600\ndune,,,10mg,9,80,\ncase,Case,Title,Default Title,5,80,\n"
+    )
+    assert stated(imported) == [{"Strength": "20mg", "Puffs": "600"}, {"Strength": "10mg", "Puffs": "600"}, None]
+
+
+def test_a_woocommerce_variation_has_its_own_value_and_its_products_others(load):
+    imported = load(
+        "ID,Type,Name,Regular price,Parent,"
+        "Attribute 1 name,Attribute 1 value(s),Attribute 2 name,Attribute 2 value(s)\n"
+        '1,variable,Dune,,,Bottle,30ml,Strength,"3mg, 6mg"\n2,variation,Dune - 6mg,9,id:1,Strength,6mg,,\n'
+    )
+    assert list(stated(imported)[0].items()) == [("Strength", "6mg"), ("Bottle", "30ml")]
+
+
+def test_an_options_own_value_stands_before_its_products(load):
+    options = [{"sku": "a", "price": 9, "attributes": [{"name": "Strength", "option": "3mg"}]}, {"price": 8}]
+    imported = load(json.dumps([{"name": "Dune", "Strength": "6mg", "variations": options}]), suffix=".json")
+    assert (imported["variant"], stated(imported)) == (["3mg", None], [{"Strength": "3mg"}, {"Strength": "6mg"}])
+
+
+def test_an_option_has_the_one_of_its_products_values_that_it_names(load):
+    product = {"name": "Dune", "options": [{"name": "Strength", "values": ["3mg", "6mg"]}]}
+    product["variants"] = [{"title": "3mg", "price": 9}, {"title": "6mg", "price": 9}]
+    assert stated(load(json.dumps([product]), suffix=".json")) == [{"Strength": "3mg"}, {"Strength": "6mg"}]
