@@ -17,12 +17,13 @@ from mapreduce_jobs.sectors.nicotine.columns import (
     ORAL,
     PUFFED,
 )
+from mapreduce_jobs.sectors.nicotine.counts import put_count
 from mapreduce_jobs.sectors.nicotine.flavors import put_flavors
 from mapreduce_jobs.sectors.nicotine.forms import put_form
 from mapreduce_jobs.sectors.nicotine.listing import Description, NicotineListing, Passage, read_description, read_name
 from mapreduce_jobs.sectors.nicotine.prices import UNIT_PRICES, is_mispriced
 from mapreduce_jobs.sectors.nicotine.puffs import put_puffs
-from mapreduce_jobs.sectors.nicotine.sizes import put_count, put_liquid
+from mapreduce_jobs.sectors.nicotine.sizes import put_liquid
 from mapreduce_jobs.sectors.nicotine.strengths import (
     put_liquid_strength,
     put_nicotine_type,
@@ -74,21 +75,18 @@ def _extract(listing: NicotineListing, words: Words) -> Findings:
         return found
     count_from_size = None
     if form in LIQUIDS:
-        put_liquid_strength(listing, found)
-        count_from_size = put_liquid(listing, form, found)
-        put_nicotine_type(listing, found)
+        put_liquid_strength(listing, words, found)
+        count_from_size = put_liquid(listing, form, words, found)
+        put_nicotine_type(listing, words, found)
+    put_count(listing, form, count_from_size, words, found)
     if form in PUFFED:
         put_puffs(listing, found)
     if form == ORAL:
-        put_oral_strength(listing, found)
+        put_oral_strength(listing, words, found)
     if form in (*LIQUIDS, ORAL):
-        put_synthetic(listing, found)
-    put_count(listing, form, count_from_size, found)
+        put_synthetic(listing, words, found)
     put_flavors(listing, form, words, found)
     _put_totals(found)
-    puffs, liquid = found.values.get("puffs"), found.values.get("liquid_ml")
-    if puffs and liquid and not 50 <= puffs / liquid <= 4000:
-        found.flags.add("puffs_unlike_liquid")
     return found
 
 

@@ -24,7 +24,7 @@ WORD_LISTS = WordLists(
         "sectors": (NAME, "cannabis", "gear"),
         "forms": (*FORMS, "kit", "pod", "filled", "empty"),
         "cues": (
-            *("unread", "unread after", "unread clause", "range", "denial"),
+            *("unread", "unread after", "unread clause", "range", "denial", "sold singly", "case"),
             *("no nicotine", "salt", "freebase", "synthetic"),
         ),
     },

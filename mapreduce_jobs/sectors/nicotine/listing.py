@@ -8,12 +8,16 @@ from typing import Any, NamedTuple, TypeVar
 from mapreduce_jobs.grammar import alphabet as sym
 from mapreduce_jobs.grammar.figures import Figure, read_figures
 from mapreduce_jobs.sectors.common.facts import Fact
-from mapreduce_jobs.sectors.common.findings import DESCRIPTION
+from mapreduce_jobs.sectors.common.findings import DESCRIPTION, FIELD
 from mapreduce_jobs.sectors.common.sentences import Sentences
 from mapreduce_jobs.sectors.common.words import Term, Words
+from mapreduce_jobs.sectors.nicotine.columns import FEATURE_COLUMNS
 from mapreduce_jobs.sectors.nicotine.lexicon import LEXICON
 
 _KEPT = 1 << 14  # results of each kind. A shop repeats its lines, and a product's options share all its texts.
+
+_OWN_LABELS = {column.name for column in FEATURE_COLUMNS}
+_BARE = re.compile(r"\d+(?:[.,]\d+)*(?: ?[,|/;] ?\d+(?:\.\d+)?)*\+?")
 
 Result = TypeVar("Result")
 
@@ -94,6 +98,38 @@ class NicotineListing(NamedTuple):
         titled = [[*read(self.option, *arguments)], [*read(self.name, *arguments)]]
         return titled + self.description.once(_in_description, read, *arguments)
 
+    def facts_of(self, *meanings: str) -> list[Fact]:
+        return [fact for fact in self.facts if fact.meaning in meanings]
+
+    def with_facts(
+        self, ranks: list[list[Stated]], meanings: tuple[str, ...], read: Callable[[Fact], Iterable[Stated]]
+    ) -> list[list[Stated]]:
+        """The ranks, with the first fact that `read` understands in the option's place.
+
+        A fact may be the whole product's, so it yields to an option that names one value, and to a name that picks
+        one from its list. A column that the user gave one of our names yields to nothing.
+        """
+        for fact in self.facts_of(*meanings):
+            if said := [one._replace(text=f"{fact.label}: {one.text}") for one in read(fact)]:
+                option, name, offered = values_of(ranks[0]), values_of(ranks[1]), values_of(said)
+                is_picked = len(option) == 1 or (len(name) == 1 < len(offered) and name[0] in offered)
+                return ranks if is_picked and fact.label not in _OWN_LABELS else [said, *ranks[1:]]
+        return ranks
+
+
+def is_bare(fact: Fact) -> bool:
+    """Whether its value is a number, or a list of them, with no unit."""
+    return bool(_BARE.fullmatch(fact.value.strip()))
+
+
+def as_passage(fact: Fact, words: Words, unit: str = "") -> Passage:
+    """A fact's value. A bare one takes its label's unit, or else the unit given."""
+    text = fact.value.strip()[:_LONGEST_NAME]
+    if is_bare(fact):
+        numbers = re.findall(r"\d+,\d{3}\b|^\d+,\d$|\d+(?:\.\d+)?", text)
+        text = " | ".join(f"{number} {fact.unit or unit}".strip() for number in numbers)
+    return read_name(text, FIELD, words)
+
 
 def _in_description(description: Description, read: Rule, *arguments: Hashable) -> list[list[Stated]]:
     ranks = (description.specs, description.prose)
@@ -141,7 +177,7 @@ def read_name(text: str, origin: str, words: Words) -> Passage:
     if _SLUG.fullmatch(text):  # a name or an option as it stands in an address
         text = re.sub(r"\b(\d\d?)-(\d\d?)(?=m[gl])", r"\1.\2", text).replace("mg-ml", "mg/ml").replace("-", " ")
     text = _FORMER_NAME.sub("", text[:_LONGEST_NAME]).replace(" / ", " | ").replace("_", " ")
-    return Passage(text, origin, _figures_in(text, origin), words.find(text))
+    return Passage(text, origin, figures_in(text, origin), words.find(text))
 
 
 def read_description(text: str, words: Words) -> tuple[Passage, ...]:
@@ -210,7 +246,7 @@ def _read_sentence(text: str, heading: str, words: Words) -> Passage:
     if cues := [term for term in terms if term.list == "cues" and term.kind.startswith("unread")]:
         text = _without_cued(text, cues)
         terms = words.find(text)
-    return Passage(text, DESCRIPTION, _figures_in(text, DESCRIPTION) if _DIGIT.search(text) else (), terms, heading)
+    return Passage(text, DESCRIPTION, figures_in(text, DESCRIPTION) if _DIGIT.search(text) else (), terms, heading)
 
 
 def _has_number(text: str) -> bool:
@@ -257,7 +293,7 @@ _RESPELT = [
 ]
 
 
-def _figures_in(text: str, origin: str) -> tuple[Figure, ...]:
+def figures_in(text: str, origin: str) -> tuple[Figure, ...]:
     if _MAY_BE_MISREAD.search(text):
         for pattern, plain in _RESPELT:
             text = pattern.sub(plain, text)

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from mapreduce_jobs.sectors.common.findings import DESCRIPTION, Findings
-from mapreduce_jobs.sectors.nicotine.columns import LOWEST_MODEL_NUMBER
-from mapreduce_jobs.sectors.nicotine.listing import NicotineListing, Passage, Stated, kept, values_of
+from mapreduce_jobs.sectors.common.facts import Fact
+from mapreduce_jobs.sectors.common.findings import DERIVED, DESCRIPTION, Findings
+from mapreduce_jobs.sectors.nicotine.columns import LOWEST_MODEL_NUMBER, PREFILLED_POD
+from mapreduce_jobs.sectors.nicotine.listing import NicotineListing, Passage, Stated, kept, surest, values_of
 
 _FEWEST, _MOST = 50, 500_000
+_FEWEST_PER_ML, _MOST_PER_ML = 50, 4000
 
 _NUMBER = (
     r"(?<![\d$£€#])(?<!\d[.,])(\d{1,3}(?:[,.]\d{3}| 000)(?!\d)|\d{1,3}(?:\.\d)?(?= ?k(?![a-z]))|\d{2,7})( ?k(?![a-z]))?"
@@ -20,28 +22,78 @@ _BEFORE_PUFFS = re.compile(rf"\+?\)?[ -]?(?:(?!and|with|in|per|for|each|every|of
 _AFTER_PUFFS = re.compile(r"puffs?(?: count| capacity| rating| range)?(?: per \w+)?(?::| of| is| [-–])\D{0,22}$", re.I)
 _IN_A_MODE = re.compile(r"\)? ?\(?(?:puffs )?(?:in|on|with)? ?(?:the |its )?(?:\w+ ){1,2}mode", re.IGNORECASE)
 _LABEL = re.compile(r"[^:]{0,20}puff[^:]{0,20}:", re.IGNORECASE)
-_NOT_ONE_FILL = re.compile(
-    r"per (?:charge|day|box|pack|bottle|ml)|(?:single|full|each|one) charge|total puffs per", re.I
+_NOT_ONE_FILL = re.compile(r"per (?:charge|day|bottle|ml)|(?:single|full|each|one) charge", re.IGNORECASE)
+_OF_THE_PACK = re.compile(
+    r"\b(?:per|each|every|across the|in (?:a|the|one)) (?:\w+[ -])?(?:pack|box)\b"
+    r"|\b(?:pack|box) (?:gives|provides|offers|delivers|lasts|total)",
+    re.IGNORECASE,
 )
-_OF_THE_PACK = re.compile(r"puffs (?:each|per pod)\b\D{0,40}(\d)[\d,]* puffs (?:in )?total", re.IGNORECASE)
+_IN_TOTAL = re.compile(r"\b(?:in total|total of|totall?ing|puffs total|combined|altogether|in all)\b", re.IGNORECASE)
+_OF_EACH = re.compile(
+    r"puffs (?:each|apiece)|(?:per|each|every) (?:[\w.-]+ ){0,3}(?:pod|cartridge|device|bar|vape)\b(?! pack)"
+    r"|\beach (?:\w+ing|with|gives|lasts|offers|delivers|provides)\b",
+    re.IGNORECASE,
+)
 _YEAR_OR_CELL = re.compile(r"20[12]\d|18650|21700|20700|18350|26650|510")
 
 
 def put_puffs(listing: NicotineListing, found: Findings) -> None:
-    ranks = listing.by_rank(stated_puffs)
+    """Call it once the liquid and the count are known."""
+    count = found.values.get("pack_count")
+    form = found.values["form"]
+    is_pack = count > 1 if count else form == PREFILLED_POD or "pack_size_unknown" in found.flags
+    pieces = count if is_pack else 1
+    ranks = listing.by_rank(_of_one, form, pieces)
+    ranks = listing.with_facts(ranks, ("puffs",), _fact_of_puffs)
     model = model_numbers(listing.option) or model_numbers(listing.name) or model_numbers(listing.brand)
     if any(one.value > _MOST for rank in ranks for one in rank):
         found.flags.add("figure_out_of_range")
         ranks = [[one for one in rank if one.value <= _MOST] for rank in ranks]
     option, name, specs, prose = ranks
     if not (option or name or specs) and prose:
-        specs = _of_this_model(listing, values_of(model))
+        specs = _of_this_model(listing, values_of(model), form, pieces)
     if stated := option or name or specs:
-        most = max(stated)
-        found.put("puffs", int(most.value), most, "stated_puffs")
+        puffs, rule = max(stated), "stated_puffs"
+        if is_pack and count:  # a name may give the whole pack's
+            shares = (one for one in surest(listing.by_rank(_said_of_each)) if one.value * count == puffs.value)
+            puffs = next(shares, puffs)
     elif len(values_of(model)) == 1:
-        found.put("puffs", int(model[0].value), model[0], "model_number")
+        puffs, rule = model[0], "model_number"
         found.flags.add("puffs_from_model")
+    else:
+        return
+    liquid = found.values.get("liquid_ml")
+    if liquid and not _FEWEST_PER_ML <= puffs.value / liquid <= _MOST_PER_ML:
+        found.flags.add("puffs_unlike_liquid")
+        del found.values["liquid_ml"]
+        found.evidence = [line for line in found.evidence if line.column != "liquid_ml"]
+    else:
+        found.put("puffs", int(puffs.value), puffs, rule)
+
+
+def _fact_of_puffs(fact: Fact) -> list[Stated]:
+    said = (Stated(_value(match), match[0], fact.origin) for match in _ANY.finditer(fact.value))
+    return [one for one in said if one.value >= _FEWEST]
+
+
+@kept
+def _of_one(passage: Passage, form: str, pieces: int | None) -> Iterator[Stated]:
+    """A pack's total is shared among its pieces, and is of no use if their number is unknown."""
+    said = stated_puffs(passage)
+    is_total = _OF_THE_PACK.search(passage.text) or (form == PREFILLED_POD and _IN_TOTAL.search(passage.text))
+    if not said or pieces == 1 or not is_total:
+        yield from said
+    elif each := _said_of_each(passage):
+        yield from each
+    elif pieces and not max(said).value % pieces:
+        yield Stated(max(said).value / pieces, f"{max(said).text} / {pieces}", DERIVED)
+
+
+@kept
+def _said_of_each(passage: Passage) -> Iterator[Stated]:
+    if (said := stated_puffs(passage)) and _OF_EACH.search(passage.text):
+        is_with_total = _OF_THE_PACK.search(passage.text) or _IN_TOTAL.search(passage.text)
+        yield min(said) if is_with_total else max(said)
 
 
 @kept
@@ -51,10 +103,7 @@ def stated_puffs(passage: Passage) -> Iterator[Stated]:
     if not (is_headed or _SAYS_PUFF.search(passage.lower)) or _NOT_ONE_FILL.search(text):
         return
     is_labelled = is_headed or (_LABEL.match(text) and len(text) < 100)
-    matches = list(_ANY.finditer(text))
-    if len(matches) > 1 and (total := _OF_THE_PACK.search(text)):
-        matches = [match for match in matches if match.start() < total.start(1)]
-    for match in matches:
+    for match in _ANY.finditer(text):
         is_code = text[match.start() - 1 : match.start()].isalpha()
         after = _BEFORE_PUFFS.match(text, match.end())
         if after and after[0].count(" ") > 1 and (is_code or passage.origin != DESCRIPTION):
@@ -74,9 +123,10 @@ def model_numbers(passage: Passage) -> Iterator[Stated]:
             yield Stated(value, match[0], passage.origin)
 
 
-def _of_this_model(listing: NicotineListing, model: list[float]) -> list[Stated]:
+def _of_this_model(listing: NicotineListing, model: list[float], form: str, pieces: int | None) -> list[Stated]:
     """Prose may name other devices. The sentences that give the model's own number are surest, and then the first."""
-    said = [stated for stated in map(stated_puffs, listing.description.prose) if stated and max(stated).value <= _MOST]
+    sentences = (_of_one(passage, form, pieces) for passage in listing.description.prose)
+    said = [stated for stated in sentences if stated and max(stated).value <= _MOST]
     own = [one for stated in said if {*values_of(stated)} & {*model} for one in stated]
     return own or [one for stated in said[:2] for one in stated]
 
