@@ -57,12 +57,12 @@ FEATURE_COLUMNS = (
 )
 
 FEATURE_FLAGS = {
-    "strength_conflict": "The listing disagrees with itself on the strength. The option or name was used, else none.",
-    "strength_may_be_percent": "A disposable or pod is given 2 or 5 mg, which is often a slip for 2% or 5%.",
-    "liquid_conflict": "The description gives other millilitres than the option or name, which was used.",
+    "strength_conflict": "The listing disagrees with itself on the strength. The option or name was used, or none.",
+    "strength_may_be_percent": "A device's 2 or 5 mg, or a bare figure, may be a percentage; the strength is null.",
+    "liquid_conflict": "The description gives other millilitres than the option or name; null if they divide it.",
     "several_liquid_sizes": "The row gives several sizes in millilitres; liquid_ml is null.",
     "pack_size_unknown": "The row offers several pack sizes, or a pack of unstated size; it has no unit price.",
     "puffs_from_model": "No text states the puffs, so the number in the model's name was used.",
-    "puffs_unlike_liquid": "The puffs come to under 50 or over 4,000 a millilitre, so one of the two is doubtful.",
+    "puffs_unlike_liquid": "The puffs come to under 50 or over 4,000 a millilitre, so both are null.",
     "figure_out_of_range": "A stated strength, size, count or number of puffs is impossible; it was not used.",
 }

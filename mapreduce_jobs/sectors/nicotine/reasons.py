@@ -13,6 +13,7 @@ _OF_RULES = {
     "only_strength": "The row can be bought in exactly one strength.",
     "stated_size": "The millilitres of one bottle, pod or device. A device's tanks are added.",
     "size_of_each": "The listing gives a number of bottles or pods, and the size of each.",
+    "pod_and_refill": "A pod and the container that refills it are added.",
     "stated_puffs": "The highest number of puffs that is stated for this product.",
     "model_number": "No text states the puffs, and the model's number is 300 or more.",
     "stated_count": "The pieces that the price buys. Cans and packets are multiplied by what each holds.",
