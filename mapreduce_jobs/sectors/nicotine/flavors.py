@@ -5,13 +5,26 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from mapreduce_jobs.sectors.common.findings import Findings, Mention
+from mapreduce_jobs.sectors.common.findings import FIELD, NAME, Findings, Mention
 from mapreduce_jobs.sectors.common.words import Term, Words, is_denied, is_free_of
 from mapreduce_jobs.sectors.nicotine.columns import E_LIQUID, ORAL, TOBACCO
-from mapreduce_jobs.sectors.nicotine.listing import Description, NicotineListing, Passage, is_run_of_items, kept
+from mapreduce_jobs.sectors.nicotine.listing import (
+    Description,
+    NicotineListing,
+    Passage,
+    is_run_of_items,
+    kept,
+    read_name,
+)
 
 _OPENING_SENTENCES = 3  # of those that name a taste; later ones are often about the maker's other flavors
 _DENIAL_REACH = 25
+_SHORTEST_BRAND = 4  # letters
+_HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z][a-z])")  # "nicotinePouches"
+_UNFLAVORED = "unflavored"
+_TITLE_BEFORE = re.compile(r"\b(?:mr|mrs|dr)\.? $", re.IGNORECASE)
+_TITLE_AFTER = re.compile(r" (?:monster|king|queen|prince|house|factory|labs?|(?:vape )?co)\b", re.IGNORECASE)
+_APART, _SEVERAL = re.compile(r" [-–—|] |[:(\[]"), re.compile(r",| or ")
 _OPTIONS = re.compile(r"flavou?rs|options|range")
 _ENTRY = re.compile(r"([^:–—]{2,60}?)(?::| ?[–—]| -) ")  # "Blue Razz: sweet and tart"
 _TASTE_LABEL = re.compile(r"flavou?r|taste|profile|notes|description", re.IGNORECASE)
@@ -24,21 +37,27 @@ _COLOURS = re.compile(r"(?i)(?:(?:black|navy|blue|orange|red|green|pink|purple|s
 
 
 def put_flavors(listing: NicotineListing, form: str, words: Words, found: Findings) -> None:
-    brand = listing.brand.text if len(listing.brand.text) > 3 else ""
+    brand = listing.brand.text
     found.values |= {"flavors": [], "youth_appeal": []}
     is_colour = "kit" in listing.name.lower and _COLOURS.fullmatch(listing.option.text)
     option = () if is_colour else _named(listing.option, "", form, words)
     name = _named(listing.name, brand, form, words)
+    stated = stated_passage(listing, "flavor", words)
+    is_of_all_options = len(_options(stated)) > 1 and any(one in _options(stated) for one in _options(listing.option))
+    fact = () if option or is_of_all_options else _named(stated, "", form, words)
     # Beside an option that names the flavor, the name is the line's: "Frost Bar". A liquid's line is a taste, though.
     if any(mention.kind != "cooling" for mention in option) and (form != E_LIQUID or "," in listing.name.text):
         name = tuple(mention for mention in name if mention.text.lower() in listing.option.lower)
+    for mention in fact:
+        found.add_term("flavors", mention, "flavor_stated")
     for mention in option + name:
-        found.add_term("flavors", mention, "flavor_name")
-    about = list(_about_this_flavor(listing, bool(option), name)) if not listing.is_blurb else []
-    for passage, is_name in about:
+        if mention in option or mention.kind != _UNFLAVORED or not (option or fact):
+            found.add_term("flavors", mention, "flavor_name")
+    about = [] if listing.is_blurb else list(_about_this_flavor(listing, bool(option), name))
+    for passage, is_name in () if fact else about:
         for mention in _described(passage, brand, form, is_name, bool(option or name)):
             found.add_term("flavors", mention, "flavor_described")
-    for passage, is_name in [(listing.option, True), (listing.name, True), *about]:
+    for passage, is_name in [(listing.option, True), (listing.name, True), (stated, True), *about]:
         for term in passage.listed("youth_appeal"):
             if is_name or not term.doubtful:
                 found.add_term("youth_appeal", Mention(term.kind, term.text, passage.origin), "youth_term")
@@ -46,14 +65,16 @@ def put_flavors(listing: NicotineListing, form: str, words: Words, found: Findin
 
 @kept
 def _described(passage: Passage, brand: str, form: str, is_name: bool, is_named: bool) -> Iterator[Mention]:
-    for term in _outside(brand, passage, "flavors"):
+    for term in _tastes(brand, passage):
         if (is_name or _counts_in_prose(term, passage, is_named)) and _gives_taste(term, passage, form):
             yield Mention(term.kind, term.text, passage.origin)
 
 
 @kept
 def _named(passage: Passage, brand: str, form: str, words: Words) -> list[Mention]:
-    terms = [term for term in _outside(brand, passage, "flavors") if _gives_taste(term, passage, form)]
+    terms = [term for term in _tastes(brand, passage) if _gives_taste(term, passage, form)]
+    if passage.origin == NAME:
+        terms = _outside_range(terms, passage, form)
     mentions = [Mention(term.kind, term.text, passage.origin) for term in terms]
     for word in _LONG_WORD.finditer(passage.text):
         if word[0].lower() not in brand.lower() and not any(t.start <= word.start() < t.end for t in passage.terms):
@@ -72,13 +93,50 @@ def _coined(word: str, words: Words) -> list[str]:
     return [term.kind for term in terms if term.list == "flavors" and not term.doubtful][:1]
 
 
-def _outside(brand: str, passage: Passage, name: str) -> Sequence[Term]:
+def _tastes(brand: str, passage: Passage) -> list[Term]:
+    return [term for term in outside_brand(brand, passage, "flavors") if not _is_titled(term, passage)]
+
+
+def _is_titled(term: Term, passage: Passage) -> bool:
+    """Whether it is worded as a maker or a range is: "Mr Berry", "Berry King". Alone, that is the flavor."""
+    if passage.origin == FIELD or passage.text.count(" ") < 2:
+        return False
+    return bool(
+        _TITLE_AFTER.match(passage.text, term.end)
+        or _TITLE_BEFORE.search(passage.text, max(term.start - 5, 0), term.start)
+    )
+
+
+def _outside_range(terms: list[Term], name: Passage, form: str) -> list[Term]:
+    """In "Harbor Arctic Salts - Cherry" the flavor stands apart, and the words before the noun are the range's."""
+    sure = [term for term in terms if not term.doubtful and term.kind not in ("cooling", _UNFLAVORED)]
+    if not sure:
+        return terms
+    if not _SEVERAL.search(name.text):
+        terms = [term for term in terms if term.kind != _UNFLAVORED]
+    nouns = [noun for noun in name.listed("forms") if _APART.search(name.text, noun.end, sure[0].start)]
+    start = nouns[-1].start if nouns else 0
+    return [term for term in terms if term.start >= start or (form == E_LIQUID and not term.doubtful)]
+
+
+def outside_brand(brand: str, passage: Passage, name: str) -> Sequence[Term]:
     """A passage's terms, less those that are part of the brand's name."""
     terms = passage.listed(name)
-    if not terms or not brand or brand.lower() not in passage.lower:
+    if not terms or len(brand) < _SHORTEST_BRAND:
         return terms
-    spans = [match.span() for match in re.finditer(re.escape(brand), passage.text, re.IGNORECASE)]
+    spans = [match.span() for match in _spellings(brand).finditer(passage.text)]
     return [term for term in terms if not any(start <= term.start and term.end <= end for start, end in spans)]
+
+
+@lru_cache(maxsize=1 << 12)
+def _spellings(brand: str) -> re.Pattern[str]:
+    return re.compile(r"\W{0,3}".join(_WORD.findall(brand)), re.IGNORECASE)
+
+
+def stated_passage(listing: NicotineListing, meaning: str, words: Words) -> Passage:
+    """The value of the first fact with this meaning, which is empty if there is none."""
+    value = next((fact.value for fact in listing.facts if fact.meaning == meaning), "")
+    return read_name(_HUMP.sub(" ", value), FIELD, words)
 
 
 def _gives_taste(term: Term, passage: Passage, form: str) -> bool:
@@ -93,7 +151,7 @@ def _gives_taste(term: Term, passage: Passage, form: str) -> bool:
 def _counts_in_prose(term: Term, passage: Passage, is_named: bool) -> bool:
     if term.doubtful or any(cue.start < term.start for cue in passage.listed("cues", "range")):
         return False
-    if term.kind == "unflavored":
+    if term.kind == _UNFLAVORED:
         return not is_named
     return term.kind != "tobacco" or bool(_TASTE.search(passage.text, max(term.start - 30, 0), term.end + 30))
 

@@ -1,24 +1,31 @@
-"""What kind of product a listing is: by the noun of its name, else its category, else its figures."""
+"""What kind of product a listing is: by the noun of its name, its stated type, its category or its figures."""
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from mapreduce_jobs.sectors.common.columns import ACCESSORY, OTHER_FORM
-from mapreduce_jobs.sectors.common.findings import Derived, Findings, Mention
-from mapreduce_jobs.sectors.common.words import Term
+from mapreduce_jobs.sectors.common.findings import NAME, Derived, Findings, Mention
+from mapreduce_jobs.sectors.common.words import Term, Words
 from mapreduce_jobs.sectors.nicotine.columns import DEVICE, DISPOSABLE, E_LIQUID, ORAL, PREFILLED_POD, TOBACCO
+from mapreduce_jobs.sectors.nicotine.flavors import outside_brand, stated_passage
 from mapreduce_jobs.sectors.nicotine.listing import Description, NicotineListing, Passage, kept
 from mapreduce_jobs.sectors.nicotine.puffs import model_numbers, stated_puffs
+from mapreduce_jobs.sectors.nicotine.signs import CIGAR_BOX, CIGAR_SIZE
 from mapreduce_jobs.sectors.nicotine.strengths import states_strength
 
 _KIT, _POD = "kit", "pod"
 _HARDWARE = (_KIT, _POD, DEVICE, ACCESSORY)
 _WEAK_NOUNS = ("vape", "vapes", "pen", "system", "tobacco", "bottle", "glass", "shisha", "accessories")
+_TOBACCO_TASTES = ("tobacco", "cavendish", "latakia", "flake", "mixture")  # loose tobacco only where it is weighed
 # What follows one of these says what the product is for or comes with, not what it is.
-_TAIL = re.compile(r" (?:for|with|w/|fits?|compatible|incl\w*|featuring|by)\b| ?[—+(]| [–|] ", re.IGNORECASE)
+_TAIL = re.compile(r" (?:for|with|w/|plus|fits?|compatible|incl\w*|featuring|by)\b| ?[—+(]| [–|] ", re.IGNORECASE)
+_AND = re.compile(r"[,;&+]| and | or ", re.IGNORECASE)
+_OPENING = re.compile(r"(?:^|\] | by | x | [-–|] )$", re.IGNORECASE)
+_A_WORD, _WORD_AND_MODEL = re.compile(r" [A-Za-z]{2}"), re.compile(r" [A-Za-z]{3,} [A-Z]{0,3}\d{3,5}\b")
 _IS_FOR = re.compile(r"\b(?:for|your|fits?)(?: \S+){0,5} $", re.I)  # a part's text names the device that it is for
-_MATERIAL = re.compile(r"\b(?:metal|steel|silicone?|glass|ceramic|brass|plastic|wood|paper|spare|replacement)", re.I)
+_MATERIAL = re.compile(r"\b(?:metal|steel|silicone?|glass|ceramic|brass|plastic|wooden|paper|spare|replacement)", re.I)
 _WORKINGS = {
     DISPOSABLE: "puffs or a battery, with liquid",
     E_LIQUID: "a bottle's size or a VG share",
@@ -42,48 +49,58 @@ class _Contents(NamedTuple):
     has_flavor: bool
     has_battery: bool
     has_own_battery: bool  # and nothing says that it needs another device
+    is_dosed: bool  # its name or option gives a strength
+    is_cigar: bool
+    is_boxed: bool  # as cigars are
+    is_weighed: bool
     is_mixed: bool  # the name has two of a device, pods and bottled liquid
 
 
-def put_form(listing: NicotineListing, found: Findings) -> str:
-    contents = _contents_of(listing)
-    sources = [(listing.name, "name"), (listing.category, "category")]
-    if not contents.form:
-        sources.append((listing.brand, "product_line"))
-    for passage, rule in sources:
-        if form := _named(passage, contents, rule, found):
-            return form
+def put_form(listing: NicotineListing, words: Words, found: Findings) -> str:
+    stated = stated_passage(listing, "type", words)
+    nouns = _nouns_of_name(listing.name, listing.brand.text, stated, listing.category)
+    contents = _contents_of(listing, nouns, stated, words)
+    named = _credible(nouns, listing.name, contents)
+    if not all(map(_is_weak, named)):
+        return _put_named(named, listing.name, contents, "name", found)
+    if typed := _of_group(stated, contents):
+        return _put_named(typed, stated, contents, "fact", found)
+    if named:
+        return _put_named(named, listing.name, contents, "name", found)
+    if shelved := _of_group(listing.category, contents):
+        return _put_named(shelved, listing.category, contents, "category", found)
     if contents.form:
         found.put("form", contents.form, Derived(_WORKINGS[contents.form]), "form_from_figures")
         return contents.form
+    if contents.is_cigar:
+        return _put_cigar("a cigar's size or wrapper", found)
+    if credible := _of_brand(listing.brand, contents):
+        return _put_named(credible, listing.brand, contents, "product_line", found)
     opening = () if listing.is_blurb else listing.description.passages[:3]
     for passage in (listing.option, *opening):
-        if form := _named(passage, contents, "description", found):
-            return form
+        if credible := _of_prose(passage, contents):
+            return _put_named(credible, passage, contents, "description", found)
+    if contents.is_boxed:
+        return _put_cigar("a box of 11 to 59, with no flavor or strength", found)
     form = _default_form(listing, contents)
     found.put("form", form, Derived("nothing names a form"), "form_by_default")
     return form
 
 
+def _put_cigar(working: str, found: Findings) -> str:
+    found.put("form", TOBACCO, Derived(working), "form_from_figures")
+    found.put("sub_form", "cigar", Derived(working), "form_from_figures")
+    return TOBACCO
+
+
 def _default_form(listing: NicotineListing, contents: _Contents) -> str:
     if contents.has_battery:
         return DEVICE
-    text = " ".join(passage.text for passage in (listing.name, *listing.description.passages))
-    return ACCESSORY if _MATERIAL.search(text) else OTHER_FORM
+    passages = listing.description.passages if contents.has_flavor else (listing.name, *listing.description.passages)
+    return ACCESSORY if any(_MATERIAL.search(passage.text) for passage in passages) else OTHER_FORM
 
 
-def _named(passage: Passage, contents: _Contents, rule: str, found: Findings) -> str | None:
-    nouns = [_noun(term) for term in passage.listed("forms") if term.kind not in ("filled", "empty")]
-    nouns = [noun for noun in nouns if _is_credible(noun, passage, contents)]
-    if rule == "description":
-        nouns = [noun for noun in nouns if not noun.term.doubtful][:1]
-        if nouns and nouns[0].form in (_KIT, DEVICE) and _IS_FOR.search(passage.text, 0, nouns[0].term.start):
-            return None
-    elif rule == "category" and contents.form:  # shops file pods under disposables, and shisha under hookahs
-        agreeing = [noun for noun in nouns if _settled(noun, contents) == contents.form]
-        nouns = agreeing or [noun for noun in nouns if not noun.term.doubtful and noun.form != _KIT]
-    if not nouns:
-        return None
+def _put_named(nouns: list[_Noun], passage: Passage, contents: _Contents, rule: str, found: Findings) -> str:
     noun = _chief(nouns, passage, contents)
     form = _settled(noun, contents)
     source = Mention(form, noun.term.text, passage.origin)
@@ -93,9 +110,81 @@ def _named(passage: Passage, contents: _Contents, rule: str, found: Findings) ->
     return form
 
 
-def _noun(term: Term) -> _Noun:
-    form, _, sub_form = term.kind.partition(":")
-    return _Noun(form, sub_form, term)
+@kept
+def _nouns_in(passage: Passage) -> Iterator[_Noun]:
+    """Its words for a form, but not those within a longer flavor, such as "Cotton Candy"."""
+    for term in passage.listed("forms"):
+        if term.kind not in ("filled", "empty") and not any(_holds(one, term) for one in passage.listed("flavors")):
+            form, _, sub_form = term.kind.partition(":")
+            yield _Noun(form, sub_form, term)
+
+
+def _holds(phrase: Term, term: Term) -> bool:
+    return phrase.start <= term.start and term.end <= phrase.end and len(phrase.text) > len(term.text)
+
+
+@kept
+def _nouns_of_name(name: Passage, brand: str, stated: Passage, category: Passage) -> Iterator[_Noun]:
+    """A name's nouns, less those that belong to its brand or its flavor."""
+    shelved = {noun.form for noun in _nouns_in(stated) + _nouns_in(category) if noun.term.text.lower() != "tobacco"}
+    is_among_flavored = bool(shelved) and shelved <= {DISPOSABLE, E_LIQUID, ORAL, _KIT, _POD}
+    unbranded = outside_brand(brand, name, "forms")
+    for noun in _nouns_in(name):
+        if noun.term.doubtful and (noun.term not in unbranded or _is_makers(noun, name)):
+            continue
+        may_be_flavor = noun.form == ACCESSORY or (noun.form == TOBACCO and noun.term.doubtful)
+        if not (may_be_flavor and is_among_flavored and _is_in_flavor(noun, name, shelved)):
+            yield noun
+
+
+def _is_makers(noun: _Noun, name: Passage) -> bool:
+    """A noun ends its phrase. One that opens the name, or stands before a model or a liquid, is a maker's name."""
+    term = noun.term
+    if noun.form not in (_POD, _KIT, E_LIQUID) or term.text.lower().endswith("s"):
+        return False
+    following = [one for one in name.terms if one.start == term.end + 1]
+    if noun.form == _POD and any(one.kind == E_LIQUID for one in following):
+        return True
+    opens = _OPENING.search(name.text, 0, term.start) and _A_WORD.match(name.text, term.end)
+    return bool(opens or (not following and _WORD_AND_MODEL.match(name.text, term.end)))
+
+
+def _is_in_flavor(noun: _Noun, name: Passage, shelved: set[str]) -> bool:
+    """It is a taste, or stands next to one. Among kits and pods that may be a colour, as in "Mint Drip Tip"."""
+    if noun.form == ACCESSORY and (noun.sub_form == "mixing" or not shelved.isdisjoint((_KIT, _POD))):
+        return False
+    term = noun.term
+    return any(taste.start <= term.end + 1 and term.start <= taste.end + 1 for taste in name.listed("flavors"))
+
+
+def _credible(nouns: Sequence[_Noun], passage: Passage, contents: _Contents) -> list[_Noun]:
+    return [noun for noun in nouns if _is_credible(noun, passage, contents)]
+
+
+def _of_group(group: Passage, contents: _Contents) -> list[_Noun]:
+    """The nouns of a category or a product type. One that names several forms, as "Tanks & Mods" does, gives none."""
+    nouns = _credible(_nouns_in(group), group, contents)
+    if contents.form:  # shops file pods under disposables, and shisha under hookahs
+        agreeing = [noun for noun in nouns if _settled(noun, contents) == contents.form]
+        nouns = agreeing or [noun for noun in nouns if not noun.term.doubtful and noun.form != _KIT]
+    if nouns and nouns[-1].term.text.lower() == "accessories" and not _AND.search(group.text):
+        return nouns[-1:]
+    members = groupby(nouns, lambda noun: len(_AND.findall(group.text, 0, noun.term.start)))
+    forms = {_settled(_chief(list(member), group, contents), contents) for _, member in members}
+    return nouns if len(forms) == 1 else []
+
+
+def _of_brand(brand: Passage, contents: _Contents) -> list[_Noun]:
+    """Some shops give the product line as the brand. Makers of any form are called "Vapes", "Pod" or "Glass"."""
+    nouns = _credible(_nouns_in(brand), brand, contents)
+    return [noun for noun in nouns if not noun.term.doubtful or noun.form == E_LIQUID or noun.sub_form == "cigar"]
+
+
+def _of_prose(passage: Passage, contents: _Contents) -> list[_Noun]:
+    first = [noun for noun in _credible(_nouns_in(passage), passage, contents) if not noun.term.doubtful][:1]
+    if first and first[0].form in (_KIT, DEVICE) and _IS_FOR.search(passage.text, 0, first[0].term.start):
+        return []
+    return first
 
 
 def _is_credible(noun: _Noun, passage: Passage, contents: _Contents) -> bool:
@@ -109,16 +198,20 @@ def _is_credible(noun: _Noun, passage: Passage, contents: _Contents) -> bool:
     if noun.form == _POD:
         if passage.text.endswith("-", 0, noun.term.start) and not word.endswith("s"):
             return False  # part of a model's name
-        is_last = not re.match(r" [A-Za-z]{2}", passage.text[noun.term.end :]) or word.endswith("s")
+        is_last = not _A_WORD.match(passage.text, noun.term.end) or word.endswith("s")
         return contents.form != E_LIQUID and (is_last or not contents.has_battery)
     if noun.form == _KIT:
         return contents.form != E_LIQUID and (contents.has_battery or contents.is_filled)
     if noun.form == ORAL:
         return contents.form == ORAL or (not contents.form and (word.endswith("es") or contents.has_strength))
     if noun.form == TOBACCO:
+        if passage.origin == NAME and word in _TOBACCO_TASTES and not contents.is_weighed:
+            return False
         return contents.form in (None, TOBACCO) and not contents.has_battery and not contents.has_strength
     if noun.form == OTHER_FORM:
-        return word.startswith("mushroom") or contents.is_mixed
+        return contents.is_mixed and not contents.is_cigar
+    if contents.is_cigar or contents.is_dosed:
+        return False
     return not contents.form or (noun.sub_form == "battery" and not contents.has_strength)
 
 
@@ -152,7 +245,9 @@ def _chief(nouns: list[_Noun], passage: Passage, contents: _Contents) -> _Noun:
 
 def _is_weak(noun: _Noun) -> bool:
     """A word that names the product only if no other does."""
-    return noun.term.text.lower() in _WEAK_NOUNS or (noun.form == E_LIQUID and noun.term.doubtful)
+    word = noun.term.text.lower()
+    is_shape = noun.sub_form == "cigar" and not word.startswith("cigar")
+    return word in _WEAK_NOUNS or (noun.term.doubtful and (noun.form == E_LIQUID or is_shape))
 
 
 def _settled(noun: _Noun, contents: _Contents) -> str:
@@ -170,6 +265,10 @@ def _settled(noun: _Noun, contents: _Contents) -> str:
 # What a listing's figures and words show it to hold: liquid, a battery, pouches or nothing.
 
 _BOTTLE_ML = (10, 15, 20, 30, 50, 60, 75, 100, 120, 200, 250, 500, 1000)
+_LARGEST_POD_ML = 25
+_ONLY_BOTTLES_ML = (60, 100, 120)  # no device or pod holds as much
+_WEIGHT = re.compile(r"(?<![\d.])(?:(?:2[5-9]|[3-9]\d|\d{3,4}) ?(?:g|gm|gr|grams?)|[\d.]+ ?(?:kg|oz|ounces?|lbs?))\b")
+_CIGAR_SIZE, _CIGAR_BOX = re.compile(CIGAR_SIZE, re.IGNORECASE), re.compile(CIGAR_BOX)
 _BATTERY = re.compile(r"\d ?mah\b|\d ?w\b|18650|21700|(?:built-in|rechargeable|internal) battery")
 _NEEDS_A_DEVICE = re.compile(r"replace|refill pod|compatib|not included|requires?|pods? only|kit\b")
 _A_SPARE = re.compile(r"replace|pods|cartridge|empty|ohm|pack|pk|pcs")
@@ -178,9 +277,14 @@ _NOT_INCLUDED = re.compile(r"[^.]{0,20}not included", re.IGNORECASE)
 _OHMS = re.compile(r"\d ?(?:ohm|ω)")
 _BOTTLED = re.compile(r"bottles?\b|vg\b(?<![a-z]..)|pg\b(?<![a-z]..)")
 _POUCHES = re.compile(r"pouches|per pouch|mg ?/ ?(?:g\b|pouch)")
+_VAPED = re.compile(r"vap[eio]|flavou?rs(?! of)")
 _SMOKED = re.compile(r"tobacco|molasses|shisha|hookah")
 _HUE = r"(?:blue|green|pink|red|purple|yellow|white|black|gold|silver|gr[ae]y|brown|orange)"
 _HUE_FOLLOWS = re.compile(rf" {_HUE}\b(?! \w)", re.IGNORECASE)
+_SHADE = re.compile(r"orange|clear|champagne")
+_KIT_SHADE = re.compile(
+    rf"{_SHADE.pattern}|mint|lime|lemon|peach|cherry|plum|coffee|mocha|wine|cream|ice|fro[sz]\w+|arctic|glacier|polar"
+)
 _COLOUR = re.compile(rf"\b(?:{_HUE}|gunmetal|navy|steel|carbon|leather)\b(?! \w)", re.IGNORECASE)
 
 
@@ -196,13 +300,20 @@ class _Said(NamedTuple):
     empty: int
 
 
-def _contents_of(listing: NicotineListing) -> _Contents:
+def _contents_of(listing: NicotineListing, nouns: Sequence[_Noun], stated: Passage, words: Words) -> _Contents:
     title, rest = _said(listing.title), listing.description.once(_described)
-    has_flavor = _has_flavor(listing)
-    is_filled, is_empty = _filling(listing, title, rest, has_flavor)
+    kinds = {noun.form for noun in nouns}
+    is_kit = any(noun.form in (_KIT, DEVICE) and not noun.term.doubtful for noun in nouns)
+    is_only_hardware = rest.battery and not (rest.strength or rest.puffs or rest.filled)
+    is_coloured = is_kit and (is_only_hardware or any(fact.meaning == "color" for fact in listing.facts))
+    has_flavor = bool(stated_passage(listing, "flavor", words).text) or (
+        not is_coloured and _has_flavor(listing, is_kit)
+    )
+    is_filled, is_empty = _filling(listing, stated, title, rest, has_flavor)
     text = f"{title.text} {rest.text}"
-    kinds = {term.kind.partition(":")[0] for term in listing.name.listed("forms")}
     named = [not kinds.isdisjoint((_KIT, DEVICE, DISPOSABLE)), _POD in kinds, E_LIQUID in kinds]
+    may_be_cigar = not (title.strength or title.puffs or title.battery)
+    is_boxed_shape = "box of" in title.text and any(noun.sub_form == "cigar" for noun in nouns)
     contents = _Contents(
         form=None,
         is_filled=is_filled,
@@ -212,28 +323,39 @@ def _contents_of(listing: NicotineListing) -> _Contents:
         has_flavor=has_flavor,
         has_battery=title.battery or rest.battery,
         has_own_battery="mah" in text and not _is_part(listing, text, is_filled),
+        is_dosed=title.strength,
+        is_cigar=may_be_cigar and (_has_cigar_size(listing) or is_boxed_shape),
+        is_boxed=may_be_cigar and not has_flavor and bool(_CIGAR_BOX.search(title.text)),
+        is_weighed=bool(_WEIGHT.search(title.text)),
         is_mixed=named.count(True) > 1,
     )
-    return contents._replace(form=_form_of_contents(listing, contents, title, rest))
+    return contents._replace(form=_form_of_contents(listing, nouns, contents, title, rest))
 
 
-def _form_of_contents(listing: NicotineListing, contents: _Contents, title: _Said, rest: _Said) -> str | None:
+def _form_of_contents(
+    listing: NicotineListing, nouns: Sequence[_Noun], contents: _Contents, title: _Said, rest: _Said
+) -> str | None:
     has_strength, has_puffs = contents.has_strength, contents.has_puffs
     has_flavor, has_battery = contents.has_flavor, contents.has_battery
-    nouns = listing.name.listed("forms")
     figures = listing.option.figures + listing.name.figures
     sizes = {figure.value for figure in figures if figure.unit == "ml"}
 
-    is_hardware = any(term.kind in (_KIT, DEVICE) and not term.doubtful for term in nouns)
-    is_loose = not is_hardware and not any(term.kind in (_POD, DISPOSABLE) for term in nouns)
+    is_hardware = any(noun.form in (_KIT, DEVICE) and not noun.term.doubtful for noun in nouns)
+    holders = {noun.form for noun in nouns if not (noun.term.doubtful and max(sizes, default=0) > _LARGEST_POD_ML)}
+    is_loose = not is_hardware and holders.isdisjoint((_POD, DISPOSABLE))
     is_bottled = title.bottled or rest.bottled
     is_bottle = is_loose and not title.puffs and not sizes.isdisjoint(_BOTTLE_ML)
     if is_bottle and not has_battery and (is_bottled or ((has_strength or has_flavor) and not has_puffs)):
         return E_LIQUID
+    is_gear = any(noun.form in (ACCESSORY, OTHER_FORM) for noun in nouns)
+    if is_bottle and not (is_gear or has_battery) and max(sizes) in _ONLY_BOTTLES_ML:
+        return E_LIQUID
 
-    is_liquid = sizes or any(term.kind == E_LIQUID for term in nouns + listing.category.listed("forms"))
+    is_liquid = sizes or any(noun.form == E_LIQUID for noun in (*nouns, *_nouns_in(listing.category)))
     is_no_bottle = has_battery or not is_bottled or (has_puffs and not is_liquid)
-    if contents.is_filled and is_no_bottle and (has_puffs or _has_model(listing)):
+    # Cigars have round numbers in their names too.
+    is_vaped = has_flavor or has_strength or has_battery or not is_loose or _VAPED.search(f"{title.text} {rest.text}")
+    if contents.is_filled and is_no_bottle and (has_puffs or (is_vaped and _has_model(listing))):
         return DISPOSABLE
     if is_loose and has_battery and has_flavor and not (contents.is_empty or is_bottled):
         return DISPOSABLE
@@ -241,8 +363,14 @@ def _form_of_contents(listing: NicotineListing, contents: _Contents, title: _Sai
         return ORAL
     if is_loose and is_bottled and (has_strength or "vg" in rest.text) and (is_bottle or not has_battery):
         return E_LIQUID
-    is_weighed = any(figure.unit == "g" and figure.value >= 25 for figure in figures)
-    return TOBACCO if is_weighed and _SMOKED.search(f"{title.text} {listing.category.lower} {rest.text}") else None
+    is_smoked = TOBACCO in holders or _SMOKED.search(f"{title.text} {listing.category.lower} {rest.text}")
+    return TOBACCO if contents.is_weighed and is_smoked else None
+
+
+def _has_cigar_size(listing: NicotineListing) -> bool:
+    """Or states a cigar's wrapper or ring gauge."""
+    texts = [passage.text for passage in listing.title] + [fact.value for fact in listing.facts]
+    return any(fact.meaning == "cigar" for fact in listing.facts) or any(map(_CIGAR_SIZE.search, texts))
 
 
 def _is_part(listing: NicotineListing, text: str, is_filled: bool) -> bool:
@@ -255,12 +383,14 @@ def _has_model(listing: NicotineListing) -> bool:
     return any(one.value >= 600 and one.value % 100 == 0 for one in model_numbers(listing.name))
 
 
-def _filling(listing: NicotineListing, title: _Said, rest: _Said, has_flavor: bool) -> tuple[bool, bool]:
+def _filling(
+    listing: NicotineListing, stated: Passage, title: _Said, rest: _Said, has_flavor: bool
+) -> tuple[bool, bool]:
     """Whether it is sold filled, and whether empty. It may show neither."""
-    if title.empty or (_OHMS.search(title.text) and not title.strength):
+    if title.empty or stated.listed("forms", "empty") or (_OHMS.search(title.text) and not title.strength):
         return title.puffs, not title.puffs
     comes_with_a_bottle = rest.empty and not (rest.filled or rest.puffs or states_strength(listing.name))
-    if title.puffs or title.filled or listing.category.listed("forms", "filled"):
+    if title.puffs or title.filled or any(group.listed("forms", "filled") for group in (stated, listing.category)):
         return True, False
     if title.strength and not comes_with_a_bottle:
         return True, False
@@ -305,13 +435,14 @@ def _signs_in(passage: Passage) -> Iterator[str]:
             yield term.kind
 
 
-def _has_flavor(listing: NicotineListing) -> bool:
-    """Hardware comes in "Orange", "Cherry Pink" and "Ice Blue", which are no flavors."""
+def _has_flavor(listing: NicotineListing, is_kit: bool) -> bool:
+    """Hardware comes in "Orange", "Cherry Pink" and "Ice Blue", which are no flavors. A kit comes in "Mint" too."""
+    shades = _KIT_SHADE if is_kit else _SHADE
     tastes = [
         term
         for passage in listing.title
         for term in passage.listed("flavors")
-        if not _HUE_FOLLOWS.match(passage.text, term.end) and term.text.lower() not in ("orange", "clear", "champagne")
+        if not _HUE_FOLLOWS.match(passage.text, term.end) and not shades.fullmatch(term.text.lower())
     ]
     colours = len(_COLOUR.findall(listing.option.text))
     return len(tastes) > 2 * colours

@@ -17,10 +17,30 @@ _NAMES, _FIELDS = ("name", "variant"), ("brand", "category", "subcategory")
 # Figures that word lists cannot hold, by class. The patterns in this file are RE2's.
 _USUAL_STRENGTH = r"\b(?:0|3|6|12|18|20|24|25|35|50) ?mg\b"
 _BOTTLE = r"\b(?:10|30|50|60|100|120) ?ml\b"
+# Inches by ring gauge, either way round, and with no unit after it: "5 x 50", "6 1/2 x 52", "50 x 5".
+_INCHES, _RING = r"[3-9](?:\.\d+|[ -]\d{1,2}/\d{1,2}| ?[¼½¾⅛⅜⅝⅞])?(?:[\"”]|'')?", r"(?:2[68]|[3-7]\d|80)"
+CIGAR_SIZE = (
+    rf"(?:^|[ (])(?:{_INCHES} ?[x×] ?{_RING}|{_RING} ?[x×] ?{_INCHES})(?: ?(?:$|[\n|,)(–-])| box| pack of| single)"
+)
+CIGAR_BOX = (
+    r"\b(?:box|bundle|cabinet|chest)(?: of)? (?:1[1-9]|[2-5]\d)(?: ?(?:$|[\n|,)(+–-]))"  # vapes come in fives and tens
+)
 _FIGURES = {
     "nicotine:likely": [r"\b(?:[2-9],?\d{3}|\d\d,?\d{3}|\d+k)\+? ?puffs?\b", r"\b\d\d ?(?:vg ?/ ?\d\d ?pg)\b"],
-    "nicotine:hint": [f"{_USUAL_STRENGTH}.{{0,9}}{_BOTTLE}", f"{_BOTTLE}.{{0,9}}{_USUAL_STRENGTH}", r"\b\d\dk\b"],
-    "cannabis:likely": [r"\b3\.5 ?g\b"],
+    "nicotine:hint": [
+        f"{_USUAL_STRENGTH}.{{0,9}}{_BOTTLE}",
+        f"{_BOTTLE}.{{0,9}}{_USUAL_STRENGTH}",
+        r"\b\d\dk\b",
+        CIGAR_SIZE,
+        CIGAR_BOX,
+        r"mg ?(?:/|per) ?(?:pouch|portion)",
+        r"\b(?:50 ?g|1\.7[56] ?oz) tin\b",
+    ],
+    "cannabis:likely": [
+        r"\b3\.5 ?g\b",
+        r"\b(?:[3-9]\d\d|\d{1,2},?\d{3}) ?mg\b",
+        r"\b[1-7] ?g(?:ram)? (?:cart|dispos|vape)",
+    ],
     "cannabis:hint": [r"(?:\b1|\b7|\b14|\b28|\.5) ?g\b", r"\b100 ?mg\b"],
 }
 # A description may speak of anything, so only an amount, or a statement of what is inside, counts there.
@@ -66,12 +86,13 @@ class NicotineSigns:
         likely = {side: _has(name, pattern) | _has(fields, pattern) for side, pattern in self._likely.items()}
         likely[_THEIRS] |= _has_cannabis_fields(rows)
         spoken_for = {side: likely[side] | _has(text, pattern) for side, pattern in self._sure.items()}
+        hints_at_theirs = _has(name, self._hints[_THEIRS]) | _has(fields, self._hints[_THEIRS])
         tests = [  # the first that holds decides
             (_THEIRS, _has(name, self._sure[_THEIRS])),
             (_OURS, _has(name, self._sure[_OURS]) & ~(likely[_THEIRS] & _has(name, self._hints[_THEIRS]))),
             (_THEIRS, _has(fields, self._sure[_THEIRS]) & ~_has(fields, self._sure[_OURS])),
             (_OURS, _has(fields, self._sure[_OURS]) & ~likely[_THEIRS]),
-            (_OURS, likely[_OURS] & ~spoken_for[_THEIRS]),
+            (_OURS, likely[_OURS] & ~spoken_for[_THEIRS] & ~hints_at_theirs),
             (_THEIRS, likely[_THEIRS] & ~spoken_for[_OURS]),
             (_OURS, _has(text, _CONTAINS_NICOTINE) & ~spoken_for[_THEIRS]),
             (_THEIRS, _has(text, _CONTAINS_CANNABIS) & ~_has(text, _CONTAINS_NICOTINE)),
