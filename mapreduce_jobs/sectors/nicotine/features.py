@@ -70,7 +70,7 @@ def _joined(listings: pa.Table, first: str, second: str) -> pa.ChunkedArray:
 
 def _extract(listing: NicotineListing, words: Words) -> Findings:
     found = Findings()
-    form = put_form(listing, found)
+    form = put_form(listing, words, found)
     if form not in CONSUMED:
         return found
     count_from_size = None

@@ -10,7 +10,8 @@ import pytest
 from mapreduce_jobs.sectors.common.findings import as_text
 from tests.jobs.sectors.nicotine.support import extracted, read_cases
 
-CASES, KNOWN_FAILURES = read_cases("cases.csv"), read_cases("known_failures.csv")
+CASES = read_cases("cases.csv") + read_cases("form_cases.csv")
+KNOWN_FAILURES = read_cases("known_failures.csv")
 
 
 @cache
