@@ -12,6 +12,7 @@ from leafly_crawler.schema.arrays import Codes, distinct, distinct_rows, map_dis
 from leafly_crawler.schema.columns import NUMBER, TEXT, YES_NO
 from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.sectors.cannabis.cannabinoids import find_class, find_minor_cannabinoids, find_ratio
+from mapreduce_jobs.sectors.cannabis.categories import read_categories
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, FEATURE_COLUMNS, INHALED
 from mapreduce_jobs.sectors.cannabis.descriptions import is_catalogue, own_figures, read_description, title_of
 from mapreduce_jobs.sectors.cannabis.doses import find_doses
@@ -30,7 +31,7 @@ from mapreduce_jobs.sectors.cannabis.names import read_name, read_names
 from mapreduce_jobs.sectors.cannabis.potency import find_potency, form_it_suits
 from mapreduce_jobs.sectors.cannabis.prices import UNIT_PRICES, is_mispriced
 from mapreduce_jobs.sectors.cannabis.sizes import find_count, find_volume, find_weight, put_count
-from mapreduce_jobs.sectors.common.facts import read_facts
+from mapreduce_jobs.sectors.common.facts import Fact, read_facts
 from mapreduce_jobs.sectors.common.features import has_blurb, read_distinct, spread
 from mapreduce_jobs.sectors.common.findings import DESCRIPTION, FIELD, NAME, Findings
 from mapreduce_jobs.sectors.common.words import Words
@@ -57,9 +58,12 @@ def add_features(listings: pa.Table, words: Words) -> tuple[pa.Table, pa.Table]:
 def read_listings(listings: pa.Table, words: Words) -> tuple[list[Row], Codes]:
     """The listings that the rules can tell apart, and each row's position in them."""
     marks = _marks(listings)
+    no_facts: tuple[Fact, ...] = ()
+    facts = read_distinct(listings["attributes"], no_facts, partial(read_facts, words=words))
     texts: dict[str, tuple[Sequence[Hashable], Codes]] = {
         **_texts(listings, marks["is_untitled"], words),
-        "facts": read_distinct(listings["attributes"], (), partial(read_facts, words=words)),
+        "category": read_categories(listings, facts, words),
+        "facts": facts,
     }
     absent = {name: pa.nulls(len(listings), NUMBER) for name in Potencies._fields if name not in listings.column_names}
     known = with_columns(listings, marks | absent | {name: pa.array(codes) for name, (_, codes) in texts.items()})
@@ -107,12 +111,9 @@ def _texts(listings: pa.Table, is_untitled: pa.Array, words: Words) -> dict[str,
         return read_description(text, words)
 
     titles = map_distinct(pc.if_else(is_untitled, listings["description"], None), title_of)
-    categories = (listings["source_category"], listings["subcategory"])
-    category = pc.binary_join_element_wise(*categories, " / ", null_handling="replace")
     return {
         "name": read_names(pc.coalesce(listings["name"], titles), words),
         "description": read_distinct(listings["description"], NOTHING, as_prose),
-        "category": read_distinct(category, NOTHING, as_field),
         "variant": read_distinct(listings["variant"], NOTHING, lambda text: read_option(text, as_field(text))),
         "strain_type": read_distinct(listings["strain_type"], NOTHING, as_field),
         "strain_description": read_distinct(listings["strain_description"], NOTHING, as_prose),

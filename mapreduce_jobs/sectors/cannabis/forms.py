@@ -10,17 +10,18 @@ not, unless the listing's figures agree with it. The usual points are:
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 
 from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.grammar.scopes import PIECE
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, FORMS, INHALED
-from mapreduce_jobs.sectors.cannabis.lexicon import TRADE_OUNCE_G
+from mapreduce_jobs.sectors.cannabis.form_terms import NARROWER, among, firm_terms, form_of, sub_form_of
+from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON, TRADE_OUNCE_G
 from mapreduce_jobs.sectors.cannabis.listing import CannabisListing, of_unit
 from mapreduce_jobs.sectors.cannabis.milligrams import USUAL_PIECE
 from mapreduce_jobs.sectors.cannabis.potency import STRONGEST_PLAIN_FLOWER, WEAKEST_THC
-from mapreduce_jobs.sectors.common.findings import DERIVED, DESCRIPTION, NAME, Derived, Findings, Mention
+from mapreduce_jobs.sectors.common.findings import DERIVED, DESCRIPTION, FIELD, NAME, Derived, Findings, Mention
 
 # The rules of a form's evidence, the surest first.
 FORM_STATED = "form_term"
@@ -30,23 +31,19 @@ FORM_UNKNOWN = "form_unknown"
 _TEXTURES = ("badder", "shatter", "wax")
 _MADE_OF = ("live resin", "cured resin", "distillate", "cartridge", "syringe", "chocolate")  # the vaguest sub-forms
 
-_SWALLOWED = ("edible", "beverage", "tincture", "capsule")
-# What broad categories also hold.
-_NARROWER = {"edible": _SWALLOWED[1:], "flower": ("preroll",), "concentrate": ("vape",)}
+_SWALLOWED = ("edible", *NARROWER["edible"])
 
 Sign = tuple[Mention, float]  # a term, and the points that it gives its form
 
 
 def find_form(listing: CannabisListing, found: Findings) -> str:
-    category = category_of(listing.category.forms)
-    listed = form_of(category) if category else ""
-    term = _winner(listing, category)
+    term = _winner(listing)
     if term is None:
         found.put("form", "other", Derived("no word for a form"), FORM_UNKNOWN)
         return "other"
-    form = form_of(term)
+    form, listed = form_of(term), _listed(listing)
     put_form(listing, term, _rule(term, listed), found)
-    if listed not in ("", "other") and form not in (listed, *_NARROWER.get(listed, ())):
+    if listed not in ("", "other") and form not in (listed, *NARROWER.get(listed, ())):
         found.flags.add("form_conflict")
     return form
 
@@ -56,7 +53,7 @@ def put_form(listing: CannabisListing, term: Mention, rule: str, found: Findings
     form = form_of(term)
     found.put("form", form, term, rule)
     if finer := _sub_form(listing, form):
-        found.put("sub_form", _sub_form_of(finer), finer, "form_term")
+        found.put("sub_form", sub_form_of(finer), finer, "form_term")
     if form in ("flower", "preroll"):
         infusion = _infusion(listing, form)
         found.put("is_infused", bool(infusion), infusion or Derived("no word for infusion"), "infusion_term")
@@ -73,26 +70,28 @@ def _rule(term: Mention, listed: str) -> str:
 def _sub_form(listing: CannabisListing, form: str) -> Mention | None:
     named = listing.name.forms
     last_first = named[::-1] if form in DOSED else ()
-    for terms in _firm_terms(named), listing.category.forms, last_first, _firm_terms(listing.description.forms):
-        if finer := [term for term in _among(terms, form) if _sub_form_of(term)]:
-            return min(finer, key=lambda term: _sub_form_of(term) in _MADE_OF)
+    for terms in firm_terms(named), listing.category.forms, last_first, firm_terms(listing.description.forms):
+        if finer := [term for term in among(terms, form) if sub_form_of(term)]:
+            return min(finer, key=lambda term: sub_form_of(term) in _MADE_OF)
     return None
 
 
 def _infusion(listing: CannabisListing, form: str) -> Mention | None:
     named, listed, described = listing.name.forms, listing.category.forms, listing.description.forms
-    if _among((*named, *listed), "not infused"):
+    if among((*named, *listed), "not infused"):
         return None
-    signs = _among(_firm_terms(named), "infused")
+    signs = among(firm_terms(named), "infused")
     # Cultivars are named after textures: "Onion Budder", "Lemon Diamonds". A joint of one may be either.
-    is_plain = form == "flower" or any(term.kind == "flower" for term in _firm_terms(named))
+    is_plain = form == "flower" or any(term.kind == "flower" for term in firm_terms(named))
     if not is_plain:
-        signs += _among(named, "infused")
-    concentrates = _among(_firm_terms(named), "concentrate")
-    signs += [term for term in concentrates if not (is_plain and _sub_form_of(term) in _TEXTURES)]
-    signs += _among(listed, "infused") + [term for term in named if term.kind == "flower:moon rocks"]
-    if not _among(described, "not infused"):
-        signs += _among(described if form == "preroll" else _firm_terms(described), "infused")
+        # Such a word tells of the joint only where the name says that it is one.
+        cultivar_like = [] if among(named, "preroll") else [term.text for term in among(named, "concentrate")]
+        signs += [term for term in among(named, "infused") if term.text not in cultivar_like]
+    concentrates = among(firm_terms(named), "concentrate")
+    signs += [term for term in concentrates if not (is_plain and sub_form_of(term) in _TEXTURES)]
+    signs += among(listed, "infused") + [term for term in named if term.kind == "flower:moon rocks"]
+    if not among(described, "not infused"):
+        signs += among(described if form == "preroll" else firm_terms(described), "infused")
     parts = {figure.label: figure for figure in of_unit(listing.description.figures, "g", "mg")}
     if "flower" in parts and "concentrate" in parts:  # "1g of flower and 200mg of distillate"
         signs.append(Mention("infused", parts["concentrate"].text, DESCRIPTION))
@@ -102,41 +101,99 @@ def _infusion(listing: CannabisListing, form: str) -> Mention | None:
 # The points, and the signs that words give.
 
 _NAME_POINTS = {"edible": 6, "beverage": 7, "flower": 6, "concentrate": 5, "other": 14}  # any other form has 8
+_AMOUNTS = ("g", "mg", "oz", "ml", "fl oz", "size word")
+_CANNABINOIDS = {*LEXICON.labels.values(), "total_thc"}
 _CULTIVAR_LIKE = ("edible", "beverage", "concentrate", "topical")  # "Wedding Cake" alone is no edible
 
 
-def _winner(listing: CannabisListing, category: Mention | None) -> Mention | None:
-    points, signs = weigh_forms(listing, category)
+def _shelf(listing: CannabisListing) -> list[Mention]:
+    """The category's terms, of each form that it leaves possible."""
+    return among(listing.category.forms, *FORMS)
+
+
+def _listed(listing: CannabisListing) -> str:
+    """The form of the category, unless it names none or several."""
+    forms = set(map(form_of, _shelf(listing)))
+    return forms.pop() if len(forms) == 1 else ""
+
+
+def _winner(listing: CannabisListing) -> Mention | None:
+    points, signs = weigh_forms(listing)
     if not points:
-        return _likely_form(listing) if listing.fields.is_untitled and not category else category
-    best = max(points, key=points.__getitem__)
-    return max((sign for sign in signs if form_of(sign[0]) == best), key=lambda sign: sign[1])[0]
+        if _listed(listing):
+            return _shelf(listing)[-1]
+        return _likely_form(listing) if listing.fields.is_untitled else None
+    most = max(points.values())
+    best = [form for form in points if points[form] == most]
+    term = max((sign for sign in signs if form_of(sign[0]) == best[0]), key=lambda sign: sign[1])[0]
+    is_undecided = len(best) > 1 and not _listed(listing) and term.origin == FIELD
+    return None if is_undecided else term
 
 
-def weigh_forms(listing: CannabisListing, category: Mention | None) -> tuple[dict[str, float], list[Sign]]:
+def weigh_forms(listing: CannabisListing) -> tuple[dict[str, float], list[Sign]]:
     """The points of each form that has a sign, and the signs."""
-    listed = form_of(category) if category else ""
-    figures = listing.name.figures
-    if not (listed or _firm_terms(listing.name.forms)):
-        figures = figures or listing.size_figures or listing.description.figures
+    listed, shelf = _listed(listing), _shelf(listing)
+    figures = _telling_figures(listing, listed)
     fits = _forms_that_fit(figures)
-    signs = _name_signs(listing.name.forms, listed, fits)
-    narrower = dict.fromkeys(_NARROWER.get(listed, ()), 2)
-    if category and listed == "edible":
-        narrower = {} if _sub_form_of(category) else dict.fromkeys(narrower, 4)
-    if category and listed != "other":
-        # Gear is named after what it is for, so its category stands unless the name gives a form and an amount.
-        named = fits["topical"] or _among(_firm_terms(listing.name.forms), *INHALED)
-        gear = listed == "accessory" and not (named and _holds_cannabis(fits))
-        signs.append((category, 11 if gear else 5))
+    signs = _name_signs(listing, listed, fits) + _category_signs(listing, listed, fits)
     signs += _description_signs(listing.description.forms)
     signs += _misfiled_signs(listing, figures, listed)
-    signs += _figure_signs(listing, figures, listed, {form_of(term) for term, _ in signs})
+    guesses = list(_figure_signs(listing, figures, listed, {form_of(term) for term, _ in signs}))
+    if shelf and not listed:  # a category of several forms rules out the others
+        possible = {form for term in shelf for form in (form_of(term), *NARROWER.get(form_of(term), ()))}
+        guesses = [sign for sign in guesses if form_of(sign[0]) in possible]
+    signs += guesses
+    signs += _drug_signs(listing, listed, {form_of(term) for term, _ in signs})
+    narrower = dict.fromkeys(NARROWER.get(listed, ()), 2)
+    if listed == "edible":
+        narrower = {} if sub_form_of(shelf[-1]) else dict.fromkeys(narrower, 4)
     points: dict[str, float] = {}
     for term, worth in signs:
         form = form_of(term)
         points[form] = points.get(form, fits[form] + narrower.get(form, 0)) + worth
     return points, signs
+
+
+def _telling_figures(listing: CannabisListing, listed: str) -> tuple[Figure, ...]:
+    """The name's. Where no word settles the form and they give no amount, the size's or the description's too."""
+    figures = listing.name.figures
+    is_named = firm_terms(among(listing.name.forms, *FORMS)) and not among(listing.category.forms, "grade or strain")
+    if listed not in ("", "other") or is_named or of_unit(figures, *_AMOUNTS):
+        return figures
+    return figures + (listing.size_figures or listing.description.figures)
+
+
+def _category_signs(listing: CannabisListing, listed: str, fits: Counter[str]) -> list[Sign]:
+    shelf = _shelf(listing)
+    if not listed:
+        # Of several forms, the one that most tags name is a little likelier.
+        tags = Counter(map(form_of, shelf))
+        terms = {form_of(term): term._replace(doubtful=True) for term in shelf}
+        return [(term, 2 if tags[form] == max(tags.values()) else 1) for form, term in terms.items()]
+    if listed == "accessory":
+        # Gear is named after what it is for, so its category stands unless the name gives a form and what it holds.
+        named = firm_terms(listing.name.forms)
+        is_inhaled = among(named, *INHALED) and _holds_cannabis(fits)
+        is_dosed = fits["topical"] or (among(named, *DOSED) and _cannabinoids(listing.name.figures))
+        return [(shelf[-1], 5 if is_inhaled or is_dosed else 11)]
+    return [] if listed == "other" else [(shelf[-1], 5)]
+
+
+def _drug_signs(listing: CannabisListing, listed: str, named: set[str]) -> list[Sign]:
+    """Mushrooms, kratom and the like, where nothing shows cannabis beside them. Gear stays gear."""
+    drugs = among(listing.name.cues, "not cannabis")
+    if listed in INHALED or listing.fields.at_dispensary:
+        drugs = firm_terms(drugs)  # the others may be a cultivar, or a supplement beside THC
+    if listed == "other" or not _shelf(listing) or listed in DOSED:
+        drugs += among(listing.category.cues, "not cannabis")
+    figures = listing.name.figures + listing.variant.figures + listing.description.figures
+    if not drugs or "accessory" in named or listing.like or _cannabinoids(figures):
+        return []
+    return [(Mention("other", drugs[0].text, drugs[0].origin), 25)]
+
+
+def _cannabinoids(figures: tuple[Figure, ...]) -> set[str]:
+    return {figure.label for figure in figures} & _CANNABINOIDS
 
 
 def _likely_form(listing: CannabisListing) -> Mention | None:
@@ -152,12 +209,18 @@ def _holds_cannabis(fits: Counter[str]) -> bool:
     return max(fits["flower"], fits["topical"]) > 0
 
 
-def _name_signs(terms: tuple[Mention, ...], listed: str, fits: Counter[str]) -> list[Sign]:
+def _name_signs(listing: CannabisListing, listed: str, fits: Counter[str]) -> list[Sign]:
     """The best term for each form. The last comes first and wins a tie, as it names the thing: "Cola Gummies"."""
-    firm = {form_of(term) for term in _firm_terms(terms) if term.kind != "edible"}
+    terms = listing.name.forms
+    firm = {form_of(term) for term in firm_terms(terms) if term.kind != "edible"}
+    shelved, heads = {listed}, []
+    if firm.isdisjoint(FORMS):
+        shelved = set(map(form_of, _shelf(listing)))
+        heads = [term.text for term in among(terms, "head noun")]
     infused = any(term.text.lower() == "infused" for term in terms)
+    is_medicated = infused or _cannabinoids(listing.name.figures) - {"thca"}  # THCA is said of hemp flower
     signs: dict[str, Sign] = {}
-    for term in reversed(_among(terms, *FORMS)):
+    for term in reversed(among(terms, *FORMS)):
         form = form_of(term)
         if term.kind == "concentrate:syringe" and not term.doubtful:
             worth = 9
@@ -165,13 +228,15 @@ def _name_signs(terms: tuple[Mention, ...], listed: str, fits: Counter[str]) -> 
             worth = 0
         elif form == "other" and len(firm & {*INHALED, *DOSED}) > 1:
             worth = 20  # a bundle of several forms
-        elif term.doubtful and form == listed:
+        elif (term.doubtful and form in shelved) or (term.doubtful and term.text in heads and listed in ("", "other")):
             worth = 5
         elif term.doubtful or term.kind == "edible":
-            is_cultivar = term.doubtful and form in _CULTIVAR_LIKE and listed in ("", "other") and not fits[form]
-            worth = 0 if is_cultivar else 2
+            is_backed = fits[form] or listed not in ("", "other") or (form in DOSED and is_medicated)
+            worth = 0 if term.doubtful and form in _CULTIVAR_LIKE and not is_backed else 2
         elif form in ("edible", "beverage") and listed in INHALED:
             worth = 4  # cultivars are named after sweets
+        elif form == "preroll" and listed in DOSED and term.text.lower() == "joint" and not fits["flower"]:
+            worth = 4  # of the body
         elif form == "accessory" and not _holds_cannabis(fits) and listed not in (*DOSED, "flower", "preroll"):
             worth = 14  # a "Vape Pen Battery" is no vape
         else:
@@ -193,20 +258,20 @@ def _is_ingredient(term: Mention, firm: set[str], listed: str, infused: bool, fi
 @lru_cache(maxsize=1 << 12)
 def _description_signs(described: tuple[Mention, ...]) -> list[Sign]:
     """The form that a description names most, unless it names many, as a store's blurb does."""
-    firm = [term for term in _firm_terms(described) if term.kind != "edible"]
+    firm = [term for term in firm_terms(described) if term.kind != "edible"]
     for terms, worth in (
-        (_among(firm, "preroll", "vape", *DOSED), 3.5),
-        (_among(firm, "concentrate", "flower"), 1),
-        (_among(described, "flower", "preroll", "vape"), 1),
-        (_among(_firm_terms(described), "edible", "plant", "accessory"), 1),
+        (among(firm, "preroll", "vape", *DOSED), 3.5),
+        (among(firm, "concentrate", "flower"), 1),
+        (among(described, "flower", "preroll", "vape"), 1),
+        (among(firm_terms(described), "edible", "plant", "accessory"), 1),
     ):
         # A word for the kind of product counts twice: "a sip of summer in a gummy".
-        counts = Counter(form_of(term) for term in terms + [term for term in terms if _sub_form_of(term)])
+        counts = Counter(form_of(term) for term in terms + [term for term in terms if sub_form_of(term)])
         if len(counts) > 2:
             return []
         if counts:
             commonest = max(counts, key=counts.__getitem__)
-            return [(_among(terms, commonest)[0], worth)]
+            return [(among(terms, commonest)[0], worth)]
     return []
 
 
@@ -248,7 +313,7 @@ def _figure_signs(
     """Forms that no word names, but that the figures point to."""
     grams, milligrams = _grams(figures), of_unit(figures, "mg")
     counts = [count for count in of_unit(figures, "count") if count.value > 1]
-    drinks = _among(listing.name.forms, "beverage", "drink flavor")
+    drinks = among(listing.name.forms, "beverage", "drink flavor")
     volumes = of_unit(figures + listing.description.figures, "ml", "fl oz")
     volumes += [ounces for ounces in of_unit(figures, "oz") if ounces.value in (8, 12, 16) or (drinks and not grams)]
     if volumes and (listed in ("", "other", *_SWALLOWED) or milligrams):
@@ -264,67 +329,46 @@ def _figure_signs(
         yield Mention("flower", grams[0].text, DERIVED), 0.5
     if milligrams and not named & {*DOSED, "vape", "concentrate"}:
         yield Mention("edible", milligrams[0].text, DERIVED), 1.5
-    if not listed and any(cue.kind.startswith("strain") for cue in listing.category.cues):
-        yield Mention("flower", "a strain type as the category", DERIVED), 2.5
+    hints = among(listing.category.forms, "grade or strain")
+    if named <= {"flower", "concentrate"}:
+        hints += firm_terms(among(listing.name.forms, "grade or strain"))
+    if hints and listed in ("", "other") and listing.like != "concentrate" and not (milligrams or volumes):
+        yield Mention("flower", hints[0].text, DERIVED), 2.5
 
 
 def _misfiled_signs(listing: CannabisListing, figures: tuple[Figure, ...], listed: str) -> Iterator[Sign]:
     """A doubtful word of the name that the figures bear out, against the category."""
     named = listing.name.forms
     is_jar = any(grams.value in _TRADE_SIZES_G for grams in _grams(figures)) and not of_unit(figures, "count")
-    if listed == "preroll" and is_jar and (loose := _among(named, "loose flower")):
+    if listed == "preroll" and is_jar and (loose := among(named, "loose flower")):
         yield loose[0]._replace(kind="flower"), 7
-    if listed == "flower" and is_jar and [term.text.lower() for term in _firm_terms(named)] == ["blunt"]:
+    if listed == "flower" and is_jar and [term.text.lower() for term in firm_terms(named)] == ["blunt"]:
         yield Mention("flower", "a jar's weight", DERIVED), 4  # a cultivar, such as Blunt Force
-    is_too_strong = (
-        listed in ("flower", "") and listing.like == "concentrate" and not _among(named, "flower", "infused")
-    )
-    if is_too_strong and (extracts := _among(named, "concentrate")):
+    is_too_strong = listed in ("flower", "") and listing.like == "concentrate" and not among(named, "flower", "infused")
+    if is_too_strong and (extracts := among(named, "concentrate")):
         yield extracts[-1], 5
-    if listed in ("flower", "concentrate") and any(grams.value <= 2 for grams in of_unit(figures, "g")):
-        (form,) = _NARROWER[listed]
-        if short := [term for term in named if term.text.lower() in _SHORT_FOR[form]]:
-            yield short[0]._replace(kind=form), 4
+    if any(grams.value <= 2 for grams in of_unit(figures, "g")):
+        for form, words in _SHORT_FOR.items():
+            short = [term for term in named if term.text.lower() in words]
+            if short and (not listed or form in NARROWER.get(listed, ())):
+                yield short[0]._replace(kind=form), 4
     is_too_large = listed in INHALED and any(ounces.value > 1 for ounces in of_unit(figures, "oz", "fl oz"))
-    if is_too_large and (topicals := _among(named, "topical")):
+    if is_too_large and (topicals := among(named, "topical")):
         yield topicals[-1], 6
-    if listed in ("vape", "") and not (figures or listing.like or _among(_firm_terms(named), *INHALED)):
-        # A vaporizer that holds no oil is told by its battery.
-        batteries = [term for term in named + listing.description.forms if term.kind == "accessory:battery"]
-        is_weighed = _grams(listing.size_figures + listing.description.figures)
-        if batteries and _among(named, "vape", "accessory") and not is_weighed:
-            yield batteries[0], 13
+    if listed in ("vape", "concentrate", "") and (hardware := _hardware(listing)):
+        yield Mention("accessory", hardware.text, hardware.origin, hardware.doubtful), 14
 
 
-# The terms of forms.txt, whose kind is `form` or `form:sub-form`.
-
-
-def form_of(term: Mention) -> str:
-    return term.kind.partition(":")[0]
-
-
-def _sub_form_of(term: Mention) -> str:
-    return term.kind.partition(":")[2]
-
-
-def _among(terms: Iterable[Mention], *forms: str) -> list[Mention]:
-    return [term for term in terms if term.kind.partition(":")[0] in forms]
-
-
-def _firm_terms(terms: Iterable[Mention]) -> list[Mention]:
-    return [term for term in terms if not term.doubtful]
-
-
-@lru_cache(maxsize=1 << 12)
-def category_of(terms: tuple[Mention, ...]) -> Mention | None:
-    """Later terms narrow the first: "Edibles / Drinks" is a beverage, but "Vapes / Live Resin" is a vape."""
-    terms = tuple(_among(terms, *FORMS))
-    if not terms:
+def _hardware(listing: CannabisListing) -> Mention | None:
+    """The word for a vaporizer or one of its parts, where nothing shows that it holds oil."""
+    named, described = listing.name.forms, listing.description.forms
+    words = among(named, "hardware")
+    if among(named, "vape", "accessory") and not firm_terms(among(named, *INHALED)):
+        words += [term for term in described if term.kind == "accessory:battery"]
+    if not words or listing.like:
         return None
-    chosen = terms[0]
-    for term in terms[1:]:
-        was, now = form_of(chosen), form_of(term)
-        narrows = was == now or (now in _NARROWER.get(was, ()) and not _sub_form_of(chosen))
-        if narrows or (not term.doubtful and was != "accessory" and now not in ("concentrate", "flower", "edible")):
-            chosen = term
-    return chosen
+    figures = listing.name.figures + listing.size_figures
+    is_measured = of_unit(figures, "mg", "ml", "%") or _grams(figures + listing.description.figures)
+    fillings = [term for term in firm_terms(among(named, *INHALED)) if sub_form_of(term) not in ("", "wax")]
+    is_filled = fillings or among(named, "grade or strain") or _cannabinoids(figures)
+    return None if is_measured or is_filled else words[0]

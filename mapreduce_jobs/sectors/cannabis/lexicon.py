@@ -83,7 +83,10 @@ _CUES = (
     *("relief", "denial", "cause", "warning", "disclaimer"),
     *("elsewhere", "usual", "hemp", "not cannabis", "strain"),
 )
-_FORM_HINTS = ("infused", "not infused", "drink flavor", "multipack", "loose flower")
+_FORM_HINTS = (
+    *("infused", "not infused", "drink flavor", "multipack", "loose flower"),
+    *("head noun", "grade or strain", "hardware"),
+)
 _MEANINGS = (
     *("size", "count", "servings", "type"),
     *("thc", "total thc", "thca", "cbd", "total cbd", "potency"),

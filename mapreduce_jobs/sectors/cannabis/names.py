@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from leafly_crawler.schema.arrays import Codes, distinct
 from mapreduce_jobs.grammar.figures import Figure, read_figures, words_read
+from mapreduce_jobs.sectors.cannabis.form_terms import CONTEXT_WORDS, in_context
 from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON, LISTS
 from mapreduce_jobs.sectors.cannabis.listing import FLAVORED, KEPT_CUES, NOTHING, Reading
 from mapreduce_jobs.sectors.cannabis.markets import MARKET_WORDS, markets_in
@@ -35,7 +36,7 @@ def read_names(names: pa.ChunkedArray, words: Words) -> tuple[list[Reading], Cod
 
 @cache
 def _words_read(words: Words) -> pa.Array:
-    return pa.array(sorted(words.vocabulary | words_read(LEXICON) | {*MARKET_WORDS}))
+    return pa.array(sorted(words.vocabulary | words_read(LEXICON) | {*MARKET_WORDS, *CONTEXT_WORDS}))
 
 
 def _quotes_a_blank(reading: Reading) -> bool:
@@ -44,7 +45,7 @@ def _quotes_a_blank(reading: Reading) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def read_name(name: str, words: Words, origin: str) -> Reading:
-    terms = tuple([term[:4] for term in words.find(name)])
+    terms = tuple([term[:4] for term in in_context(name, words.find(name))])
     letter = _STRAIN_LETTER.search(name)
     figures = read_figures(name, origin, LEXICON, in_prose=False)
     if "cbd" in name.lower() and (glued := _GLUED_CBD.search(name)):

@@ -5,7 +5,8 @@ import pyarrow as pa
 from mapreduce_jobs.grammar.figures import read_figures
 from mapreduce_jobs.sectors.cannabis.descriptions import sentences
 from mapreduce_jobs.sectors.cannabis.features import measurable, read_listings, sized, without_blurb
-from mapreduce_jobs.sectors.cannabis.forms import category_of, form_of, weigh_forms
+from mapreduce_jobs.sectors.cannabis.form_terms import form_of
+from mapreduce_jobs.sectors.cannabis.forms import weigh_forms
 from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON
 from mapreduce_jobs.sectors.cannabis.listing import CannabisListing
 from mapreduce_jobs.sectors.common.findings import DESCRIPTION
@@ -16,7 +17,7 @@ _SCOPE = "Unless the text says which, they are of the piece or the package, whic
 _OF_RULES = {
     "form_term": "This word names the form that has the most points.",
     "form_hinted": "This word may name a flavor or a cultivar, but no other form has more points.",
-    "form_from_figures": "No word names the form that has the most points, but such figures are usual for it.",
+    "form_from_figures": "No word names the form with the most points, but such figures or grades are usual for it.",
     "form_unknown": "Nothing in the listing shows a form.",
     "infusion_term": "Flower or a preroll is infused only where the listing says that concentrate was added.",
     "count_stated": "The first source to count pieces wins, and pieces come before servings.",
@@ -88,7 +89,7 @@ def _weighings(cleaned: pa.Table, words: Words) -> dict[str, list[str]]:
 
 
 def _form_points(listing: CannabisListing) -> list[str]:
-    points, signs = weigh_forms(listing, category_of(listing.category.forms))
+    points, signs = weigh_forms(listing)
     lines = []
     for form in sorted(points, key=points.__getitem__, reverse=True):
         words = ", ".join(f'"{term.text}" {worth:g}' for term, worth in signs if form_of(term) == form)
