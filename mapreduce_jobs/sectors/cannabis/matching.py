@@ -9,7 +9,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, INHALED
-from mapreduce_jobs.sectors.common.matching import UNSTATED, Identity, Matching, Trait, Wording, by_every_word, stated
+from mapreduce_jobs.sectors.common.matching import (
+    UNSTATED,
+    Amount,
+    Identity,
+    Matching,
+    Trait,
+    Wording,
+    bulk_of,
+    by_every_word,
+    figures_in,
+    read_or_written,
+    stated,
+)
 
 # The words of a name that do not name its cultivar or flavor.
 
@@ -43,9 +55,10 @@ _DOUBTFUL = "infused blunt rso select".split()
 _IDLE, _TYPE, _KIND, _DEVICE, _STYLE, _CANNABINOID, _CHOCOLATE, _MARK = range(8)
 
 # In each list, "a=b" reads a as b, and "a=b+c" as both.
+_SIZE_WORDS = "oz ounce eighth 1/8 1/4 1/2 half quarter"
 _ANY_FORM = {
-    _IDLE: """cannabis marijuana thc thca tac dominant dom leaning strain x n l rec med medical recreational mmj new
-        sale special promo oz ounce eighth 1/8 1/4 1/2 half quarter gram grams g ml ct count pc pcs piece pieces pk""",
+    _IDLE: f"""cannabis marijuana thc thca tac dominant dom leaning strain x n l rec med medical recreational mmj new
+        sale special promo {_SIZE_WORDS} gram grams g ml ct count pc pcs piece pieces pk""",
     _TYPE: "indica sativa hybrid ind=indica sat=sativa hyb=hybrid",
     _STYLE: "premium classic original signature craft organic natural spectrum enhanced vegan",
 }
@@ -198,9 +211,27 @@ def _inhaled(form: str, wording: Wording, words: ByRole, facts: _CannabisFacts, 
         name.append("infused")
     if may_be_pack and not pieces:  # a single one of this weight is a blunt, whatever the store calls it
         name = [word for word in name if word != "blunt"]
-    count = stated(pieces or (None if may_be_pack else 1))
+    count = _count(wording, facts) or stated(None if may_be_pack else 1)
+    in_words = read_or_written(None, set() if grams else _size_words(wording))
     texture = stated(kind & _TEXTURES if form == "concentrate" else None)
-    return Identity(name, (size, count, kind, device), is_vague, needs_size=form != "preroll", kind=kind, sort=texture)
+    traits = size, count, kind, device, in_words
+    return Identity(name, traits, is_vague, needs_size=form != "preroll", kind=kind, sort=texture)
+
+
+def _count(wording: Wording, facts: _CannabisFacts) -> Trait:
+    return read_or_written(facts.pack_count, figures_in(wording, "pk"))
+
+
+def _size_words(wording: Wording) -> set[str]:
+    return set(_SIZE_WORDS.split()).intersection(wording.words)
+
+
+def _package(wording: Wording, facts: _CannabisFacts, doses: set[float | None]) -> Trait:
+    """How large a dosed product's jar, bar or bottle is. No column holds its weight, and 0.1 g may be its dose."""
+    if facts.volume_ml:
+        return stated(*bulk_of([Amount(round(facts.volume_ml), "ml")]))
+    sizes = (figure for figure in wording.figures if figure.unit != "g" or _on_label(figure.number * 1000) not in doses)
+    return read_or_written(None, bulk_of(sizes) | _size_words(wording))
 
 
 def _device(named: list[str]) -> str | None:
@@ -229,13 +260,12 @@ def _dosed(form: str, wording: Wording, words: ByRole, facts: _CannabisFacts, is
     kind = frozenset(words[_KIND]) or stated(facts.sub_form if facts.sub_form in ("gummy", "candy") else None)
     if facts.sub_form == "chocolate" and "gummy" not in kind:
         kind |= {"chocolate"}
-    count = stated(facts.pack_count or (1 if "single" in wording.words else None))
-    volume = stated(facts.volume_ml and f"{round(facts.volume_ml):.2g}")
+    count = _count(wording, facts) or stated(1 if "single" in wording.words else None)
+    package = _package(wording, facts, known | unread | {thc})
     cbd_on_label = stated(cbd and (_nearest(cbd, _LABEL_MG, _LAB_MARGIN) or cbd))
     taken_as = stated(None if form == "edible" and not facts.sub_form else form)  # the form of last resort
-    jar = frozenset(figure for figure in wording.figures if figure.unit == "oz" and form == "topical")
     chocolate = frozenset(words[_CHOCOLATE]) - {"chocolate"}
-    traits = size, count, kind, cbd_on_label, volume, ratios, others, unread, taken_as, jar, chocolate
+    traits = size, count, kind, cbd_on_label, package, ratios, others, unread, taken_as, chocolate
     return Identity(name, traits, kind=kind, sort=stated("gummy" if "gummy" in kind else facts.sub_form))
 
 

@@ -1,6 +1,6 @@
 """What matching needs to know about a sector: what must agree between two listings, and what one may leave out."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -11,6 +11,8 @@ import pyarrow as pa
 Trait = frozenset[Hashable]
 UNSTATED: Trait = frozenset()
 
+_IN_GRAMS = {"g": 1, "ml": 1, "oz": 28.35}  # a label gives one jar of balm in any of these
+
 
 class Amount(NamedTuple):
     number: float
@@ -18,7 +20,7 @@ class Amount(NamedTuple):
 
 
 class Wording(NamedTuple):
-    """What a name says besides the brand and the product's own name. A number with no unit is a word."""
+    """What a name and its sizes say besides the brand and the product's name. A number with no unit is a word."""
 
     words: list[str]
     figures: list[Amount]
@@ -38,6 +40,22 @@ def stated(value: Hashable) -> Trait:
     return UNSTATED if value is None else frozenset([value])
 
 
+def figures_in(wording: Wording, unit: str) -> set[float]:
+    return {figure.number for figure in wording.figures if figure.unit == unit}
+
+
+def read_or_written(value: Hashable, written: set[Any]) -> Trait:
+    """Figures that extraction could not settle still keep options apart."""
+    if value is None and written:
+        return stated(next(iter(written)) if len(written) == 1 else frozenset(written))
+    return stated(value)
+
+
+def bulk_of(figures: Iterable[Amount]) -> set[str]:
+    """The weights and volumes on one scale, to two figures, so that 1 oz is 28 g and is not 90 mL."""
+    return {f"{number * _IN_GRAMS[unit]:.2g}" for number, unit in figures if unit in _IN_GRAMS}
+
+
 def by_every_word(form: str, wording: Wording, is_named: bool, *facts: Any) -> Identity:
     """For products of which nothing more is known: every word, figure and fact must agree."""
     return Identity([*wording.words, *(f"{number:g}{unit}" for number, unit in wording.figures)], (stated(facts),))
@@ -54,6 +72,7 @@ class Matching:
     # Where these columns are all null, the size field is read as part of the name. Listings with no brand are compared
     # only if they agree in the first of them that is filled.
     sizes: tuple[str, ...] = ()
+    size_facts: tuple[str, ...] = ("size", "count")  # the classes of labels.txt whose amounts join the wording
     same_meaning: Mapping[str, str] = field(default_factory=dict)  # a word, and a regex for its other spellings
     letters: Mapping[str, str] = field(default_factory=dict)  # the word for a letter that stands alone or in brackets
     descriptive: frozenset[str] = frozenset()  # words that a store may add to a catalogue product's name

@@ -5,7 +5,16 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mapreduce_jobs.sectors.common.matching import Identity, Matching, Trait, Wording, by_every_word, stated
+from mapreduce_jobs.sectors.common.matching import (
+    Identity,
+    Matching,
+    Wording,
+    bulk_of,
+    by_every_word,
+    figures_in,
+    read_or_written,
+    stated,
+)
 from mapreduce_jobs.sectors.nicotine.columns import CONSUMED, E_LIQUID, LIQUIDS, LOWEST_MODEL_NUMBER, ORAL
 
 _SAME_MEANING = {"eliquid": "e[ -]?(?:liquid|juice)s?|vape[ -]juice", "synthetic": "tobacco[ -]free|non[ -]tobacco"}
@@ -42,21 +51,22 @@ def _identify(form: str, wording: Wording, is_named: bool, *values: Any) -> Iden
         return by_every_word(form, wording, is_named, *values)
     facts = _NicotineFacts(*values)
     # One shop's "Pulse 15000" is another's "Pulse 15K", and a third's "Pulse".
-    models = {float(word) for word in wording.words if _is_model_number(word)} | _figures(wording, "puffs")
-    models |= {thousands * 1000 for thousands in _figures(wording, "k")}
+    models = {float(word) for word in wording.words if _is_model_number(word)} | figures_in(wording, "puffs")
+    models |= {thousands * 1000 for thousands in figures_in(wording, "k")}
     name = []
     if form not in (*LIQUIDS, ORAL):  # tobacco is sold by weight, which no column holds
         name += [f"{number:g}{unit}" for number, unit in wording.figures if unit in ("g", "oz")]
-    packs = _figures(wording, "pk")
+    packs = figures_in(wording, "pk")
     if "single" in wording.words and len(packs) < 2:  # the price of "Single | 10 Pack" is the single's
         packs = {1}
     traits = (
-        _read_or_written(facts.liquid_ml, _figures(wording, "ml")),
-        _read_or_written(_strength(facts.strengths), _figures(wording, "mg") | _figures(wording, "%")),
-        _read_or_written(facts.pack_count, packs) or stated(None if form == ORAL else 1),
+        read_or_written(facts.liquid_ml, figures_in(wording, "ml")),
+        read_or_written(_strength(facts.strengths), figures_in(wording, "mg") | figures_in(wording, "%")),
+        read_or_written(facts.pack_count, packs) or stated(None if form == ORAL else 1),
         stated(facts.puffs),
         frozenset(models),
         stated(facts.nicotine_type),
+        read_or_written(None, set() if facts.liquid_ml else bulk_of(wording.figures)),
     )
     return Identity(name, traits, is_vague=not is_named, needs_size=form == E_LIQUID)
 
@@ -66,17 +76,6 @@ def _strength(offered: str | None) -> str | None:
     if offered is None or " " not in offered:
         return offered
     return "several strong" if max(map(float, offered.split())) >= 20 else "several mild"
-
-
-def _read_or_written(value: float | str | None, written: set[Any]) -> Trait:
-    """Figures that extraction could not settle still keep options apart."""
-    if value is None and written:
-        return stated(next(iter(written)) if len(written) == 1 else frozenset(written))
-    return stated(value)
-
-
-def _figures(wording: Wording, unit: str) -> set[float]:
-    return {figure.number for figure in wording.figures if figure.unit == unit}
 
 
 def _is_model_number(word: str) -> bool:
@@ -89,6 +88,7 @@ MATCHING = Matching(
     name_word=_name_word,
     identify=_identify,
     sizes=("liquid_ml",),
+    size_facts=("size", "liquid", "count", "pack", "box"),
     same_meaning=_SAME_MEANING,
     brand_extras=frozenset(
         "vape vapes vapor vapors wholesale disposable disposables e eliquid eliquids ejuice liquid liquids".split()

@@ -16,6 +16,7 @@ from mapreduce_jobs.steps.row_sectors import column_by_sector
 from mapreduce_jobs.steps.survey import BRANDS
 
 _READ = ("listing_id", "dispensary_id", "source_product_id", "sector", "brand", "variant", "size", "form")
+_NO_SIZE = r"(?i)^\W*(?:1|one)?\W*(?:each|ea|units?|items?|single|pcs?|pieces?|ct|count|pk|pack|size|n/?a|none)?\W*$"
 
 
 def block_keys(rows: pa.Table, attached: Attached | None = None) -> pa.Array:
@@ -28,7 +29,7 @@ def block_keys(rows: pa.Table, attached: Attached | None = None) -> pa.Array:
 
 def for_matching(rows: pa.Table) -> pa.Table:
     """Only the columns that matching reads. A listing with no name goes by its description."""
-    read = {*_READ, *(name for sector in SECTORS for name in sector.matching.reads)}
+    read = {*_READ, "attributes", *(name for sector in SECTORS for name in sector.matching.reads)}
     slim = rows.select([name for name in rows.column_names if name in read])
     return with_columns(slim, {"name": pc.coalesce(rows["name"], rows["description"], "")})
 
@@ -46,7 +47,7 @@ def _learnt(survey: bytes, matching: Matching) -> Brands:
 def listed_names(rows: pa.Table, matching: Matching) -> pa.ChunkedArray:
     """Each name with its option. A size that extraction could not read joins it, to keep price options apart."""
     unread = pc.is_null(pc.coalesce(*(rows[name] for name in matching.sizes))) if matching.sizes else True
-    size = pc.if_else(pc.and_(unread, pc.match_substring_regex(rows["size"], r"[02-9]|1\d")), rows["size"], None)
+    size = pc.if_else(pc.and_not(unread, pc.match_substring_regex(rows["size"], _NO_SIZE)), rows["size"], None)
     option = pc.if_else(pc.equal(rows["variant"], "Default Title"), None, rows["variant"])
     return pc.binary_join_element_wise(rows["name"], option, size, " | ", null_handling="skip")
 

@@ -11,13 +11,25 @@ from leafly_crawler.schema.accents import without_accents
 from mapreduce_jobs.sectors.common.matching import Amount, Matching, Wording
 
 LONGEST_NAME = 300
+SEPARATOR = "\x1f"  # between tokens that are kept as one text
 BREAKS = list("|-–—/:")  # the tokens that end a part of a name
 LINKS = "x n and the of a with w".split()  # words that a cultivar's or a flavor's name runs on through
 
 _NUMBER = r"\d+/\d+(?![\d.]* ?mg)|\d+(?::\d+)+|\d{1,3}(?:,\d{3})+|\d*\.\d+|\d+"
-_UNIT = r"%|(?:mgs?|g|grams?|gr|oz|ml|pk|packs?|ct|count|pcs?|pieces?|th|k|puffs?|x(?= ?[\d.]))(?![a-wyz])"
-_UNITS = {"mg": "mg", "ml": "ml", "oz": "oz", "th": "th", "pu": "puffs", "gr": "g", "g": "g", "%": "%", "k": "k"}
-_FIGURE = re.compile(r"([\d.,:/]+)[ -]?([a-z%]+)")
+_MEASURE = r"mgs?|g|grams?|gr|kg|(?:fl\.? ?)?oz|ounces?|lbs?|ml|cl"
+_UNIT = rf"%|(?:{_MEASURE}|pk|packs?|ct|count|pcs?|pieces?|th|k|puffs?|x(?= ?[\d.]))(?![a-wyz])"
+# What one of a unit comes to, by its first two letters. Any other unit counts pieces.
+_UNITS = {
+    **{unit: Amount(1, unit) for unit in ("mg", "g", "oz", "ml", "th", "k", "%")},
+    "gr": Amount(1, "g"),
+    "kg": Amount(1000, "g"),
+    "fl": Amount(1, "oz"),
+    "ou": Amount(1, "oz"),
+    "lb": Amount(16, "oz"),
+    "cl": Amount(10, "ml"),
+    "pu": Amount(1, "puffs"),
+}
+_FIGURE = re.compile(r"([\d.,:/]+)[ -]?([a-z%][a-z. ]*)")
 _BREAK = r"\||(?<=\s)[-–—/](?=\s)|:(?= )"
 _UUID = re.compile(r"-[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}\b")  # what a site adds to keep a URL unique
 _DOUBLED = re.compile(r"([a-z])(?=\1)")
@@ -82,8 +94,9 @@ class NameReader:
             same = self._same(token)
             return Wording([str(same.lastgroup) if same else _number(token)], [])
         numbers, _, below = figure[1].replace(",", "").partition("/")
-        unit = _UNITS.get(figure[2][:2], "pk")
-        return Wording([], [Amount(float(number) / (float(below or 1) or 1), unit) for number in numbers.split(":")])
+        scale, unit = _UNITS.get(figure[2][:2], (1, "pk"))
+        divisor = float(below or 1) or 1
+        return Wording([], [Amount(float(number) * scale / divisor, unit) for number in numbers.split(":")])
 
 
 def _number(token: str) -> str:

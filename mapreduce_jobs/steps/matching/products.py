@@ -19,6 +19,7 @@ from mapreduce_jobs.steps.matching.brands import Brands
 from mapreduce_jobs.steps.matching.lines import Lines
 from mapreduce_jobs.steps.matching.lists import Sets, pairs
 from mapreduce_jobs.steps.matching.names import spelling
+from mapreduce_jobs.steps.matching.sizes import stated_sizes
 from mapreduce_jobs.steps.matching.spellings import Spellings
 from mapreduce_jobs.steps.matching.variants import Spelling, split_variants
 from mapreduce_jobs.steps.matching.vocabulary import Name, Vocabulary, WordSet, choose_leaders
@@ -33,13 +34,13 @@ def add_product_ids(rows: pa.Table, attached: Attached | None = None) -> pa.Tabl
     slim, parts = for_matching(rows), []
     for sector, own in split_by_sector(slim):
         brands = run_brands(attached, sector.matching) if attached else Brands(brand_counts(rows), sector.matching)
-        parts.append(pa.table(_match_columns(own, brands, sector)))
+        parts.append(pa.table(_match_columns(own, stated_sizes(own, sector, attached), brands, sector)))
     found = rejoined(slim, parts)
     return with_columns(rows, {name: found[name] for name in found.column_names})
 
 
-def _match_columns(rows: pa.Table, brands: Brands, sector: Sector) -> dict[str, pa.Array]:
-    spellings = Spellings(rows, brands, sector.matching)
+def _match_columns(rows: pa.Table, sizes: pa.Array, brands: Brands, sector: Sector) -> dict[str, pa.Array]:
+    spellings = Spellings(rows, sizes, brands, sector.matching)
     # Rows with no store count as one store: a catalogue, too, lists a product once.
     linked = _link(spellings, distinct(rows["dispensary_id"])[1], sector.matching)
     found = linked.drop_columns("product").take(spellings.of_row)

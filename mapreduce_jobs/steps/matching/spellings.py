@@ -13,9 +13,8 @@ from mapreduce_jobs.sectors.common.matching import Identity, Matching
 from mapreduce_jobs.steps.matching.blocks import filed_under, listed_names, shelves
 from mapreduce_jobs.steps.matching.brands import Brand, Brands
 from mapreduce_jobs.steps.matching.lists import Mask, combinations_of, flattened, joined, pairs, sorted_pairs
-from mapreduce_jobs.steps.matching.names import BREAKS, LINKS, NameReader, reader_of, spelling
+from mapreduce_jobs.steps.matching.names import BREAKS, LINKS, SEPARATOR, NameReader, reader_of, spelling
 
-_SEPARATOR = "\x1f"
 # Without a brand, "Blue Dream" in two stores is two makers' product. A name this long carries its brand itself.
 _WORDS_THAT_NAME_A_BRAND = 4
 
@@ -41,10 +40,10 @@ class Details(NamedTuple):
 class Spellings:
     """The attributes are columns, with one entry a spelling unless said otherwise."""
 
-    def __init__(self, rows: pa.Table, brands: Brands, matching: Matching) -> None:
+    def __init__(self, rows: pa.Table, sizes: pa.Array, brands: Brands, matching: Matching) -> None:
         facts, facts_of_row = combinations_of(rows["form"], *matching.facts(rows))
-        said = rows["brand"], listed_names(rows, matching), facts_of_row, rows["source_product_id"]
-        (written, names, fact_codes, self.catalogue_ids), self.of_row = combinations_of(*said)
+        said = rows["brand"], listed_names(rows, matching), sizes, facts_of_row, rows["source_product_id"]
+        (written, names, sizes, fact_codes, self.catalogue_ids), self.of_row = combinations_of(*said)
         self.listings: Codes = np.bincount(self.of_row)
         a_row = np.empty(len(names), np.int64)
         a_row[self.of_row] = np.arange(len(rows))
@@ -62,6 +61,7 @@ class Spellings:
 
         self.own: OwnWords  # one entry a word
         self.own, others = _cut([name for _, name, _ in read], forms, reader_of(matching))
+        others = pc.binary_join_element_wise(others, sizes, "")
         is_sure = np.array([is_sure for _, _, is_sure in read], np.bool_)
         self.shows_brand: Mask = is_sure | _carries_brand(self.own, brand_words)
 
@@ -88,7 +88,7 @@ class Spellings:
 
 @lru_cache(maxsize=1 << 14)
 def _details(matching: Matching, tokens: str, is_named: bool, form: str, *facts: Hashable) -> Details:
-    wording = reader_of(matching).wording(filter(None, tokens.split(_SEPARATOR)))
+    wording = reader_of(matching).wording(filter(None, dict.fromkeys(tokens.split(SEPARATOR))))
     identity = matching.identify(form, wording, is_named, *facts)
     return Details(identity, tuple(map(spelling, identity.words)), "|".join(map(_text, identity.traits)))
 
@@ -121,7 +121,7 @@ def _cut(names: list[str], forms: pa.Array, reader: NameReader) -> tuple[OwnWord
     places = used.places[is_own]
     is_alpha = np.asarray(pc.utf8_is_alpha(spelt))[places]
     own = OwnWords(owners[is_own], spelt.take(places), is_alpha, parts[is_own], phrases[is_own])
-    return own, joined(owners[is_other], tokens.filter(is_other), len(names), _SEPARATOR)
+    return own, joined(owners[is_other], tokens.filter(is_other), len(names), SEPARATOR)
 
 
 def _carries_brand(own: OwnWords, brand_words: Codes) -> Mask:
