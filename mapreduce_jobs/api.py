@@ -75,6 +75,7 @@ from mapreduce_jobs.summaries.measures import (
 from mapreduce_jobs.summaries.observations import analysis_form, folded, has_real_price, observed_samples
 from mapreduce_jobs.summaries.plan import summaries_of
 from mapreduce_jobs.summaries.prevalence import ANY, PREVALENCE, PREVALENCE_BY_BRAND, PREVALENCE_BY_STORE, has_any
+from mapreduce_jobs.summaries.quality import QUALITY
 from mapreduce_jobs.summaries.spread import PRICE_GAPS
 from mapreduce_jobs.summaries.tables import SUMMARIES
 
@@ -115,6 +116,7 @@ __all__ = [
     "PRICES",
     "PRICE_GAPS",
     "PRODUCTS",
+    "QUALITY",
     "ROUND",
     "ROWS",
     "SECTORS",

@@ -19,6 +19,7 @@ from mapreduce_jobs.api import (
     AUTO_SECTOR,
     DEFAULT,
     KEPT_OPTIONS,
+    QUALITY,
     SECTOR_NAMES,
     WORDS,
     Launch,
@@ -28,6 +29,7 @@ from mapreduce_jobs.api import (
 )
 
 LARGE_BYTES = 4 << 20
+_STORES_NAMED = 5
 
 
 class Runner(StrEnum):
@@ -169,8 +171,22 @@ def _summarise(run: Run, record: ProcessRecord, remarks: list[str]) -> None:
     print(f"Tables: {run.tables}")
     if record.rejected or record.duplicates:
         print("The rows set aside are in rejects.parquet, with reasons, and duplicates.parquet.")
-    for line in _kept_options(run, record) + remarks + cautions(run.read_manifest()):
+    for line in _stores_that_stand_out(run) + _kept_options(run, record) + remarks + cautions(run.read_manifest()):
         print(line)
+
+
+def _stores_that_stand_out(run: Run) -> list[str]:
+    """The largest first, since they weigh most in the summaries."""
+    quality = run.open(QUALITY.table).read()
+    stores = quality.filter(quality["stands_out"]).sort_by([("listings", "descending")]).to_pylist()
+    if not stores:
+        return []
+    lines = [f"Stores that stand out, and may be misread (see {QUALITY.table.name}.parquet):"]
+    for store in stores[:_STORES_NAMED]:
+        lines.append(f"  {store['dispensary_name'] or store['dispensary_id']} ({store['sector']}): {store['reasons']}")
+    if more := stores[_STORES_NAMED:]:
+        lines.append(f"  and {len(more):,} more")
+    return lines
 
 
 def _kept_options(run: Run, record: ProcessRecord) -> list[str]:

@@ -17,6 +17,7 @@ STATE = Column("state", TEXT, "The store's state.", shared=sharing.AS_IS)
 STATE_OR_UNKNOWN = Column("state", TEXT, "The store's state, or unknown.", shared=sharing.AS_IS)
 BRAND = Column("brand", TEXT, "Brand, in its commonest spelling.", shared=sharing.AS_IS)
 STORE_ID = Column("dispensary_id", TEXT, "The store's id; joins to dispensaries.", shared=sharing.STORE)
+STORE_NAME = Column("dispensary_name", TEXT, "The store's name.", shared=sharing.STORE)
 TERMS_OF_SALE = (
     Column(
         "tax_basis",

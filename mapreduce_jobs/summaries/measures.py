@@ -14,7 +14,17 @@ from mapreduce_jobs.sectors.known import SECTORS
 from mapreduce_jobs.stats.groups import aggregated, beside, labelled, looked_up, numbered, of_forms
 from mapreduce_jobs.stats.medians import describe, medians
 from mapreduce_jobs.stats.shares import shares
-from mapreduce_jobs.stats.tables import ALL, BRAND, FORM, STATE, STORE_ID, TERMS, interval_of, measures_table
+from mapreduce_jobs.stats.tables import (
+    ALL,
+    BRAND,
+    FORM,
+    STATE,
+    STORE_ID,
+    STORE_NAME,
+    TERMS,
+    interval_of,
+    measures_table,
+)
 from mapreduce_jobs.steps.survey import has_several_states
 
 PRICE = Measure("price", "currency")
@@ -29,7 +39,6 @@ _NAMES = [
     DISCOUNT.name,
 ]
 _CITY = Column("city", TEXT, "The store's city, in its commonest spelling.", shared=sharing.AS_IS)
-_STORE_NAME = Column("dispensary_name", TEXT, "The store's name.", shared=sharing.STORE)
 
 
 def measured_columns(measures: Measures) -> list[str]:
@@ -135,7 +144,7 @@ BY_CITY = Summary(
     {"place": _by("state", "city", needed="city")},
 )
 BY_STORE = Summary(
-    table_by("summary_by_store", "As summary_by_form, for each store.", STORE_ID, _STORE_NAME, STATE, _CITY),
+    table_by("summary_by_store", "As summary_by_form, for each store.", STORE_ID, STORE_NAME, STATE, _CITY),
     {"place": _by("dispensary_id", "dispensary_name", "state", "city", needed="dispensary_id")},
 )
 BY_BRAND = Summary(

@@ -67,6 +67,8 @@ def _observe(products: pa.Table, measures: Measures, countries: Countries, also:
             "product": _product_at_store(products, store),
             "description": _fingerprint(products["description"]),
             "form": coded(measures.form(products)),
+            "lacks_size": _lacks_size(products, measures),
+            "is_flagged": has_term(products["flags"], ".*", but=measures.routine_flags),
         }
     )
     rows = with_columns(rows, {f"has_{name}": rows[name].is_valid() for name in STATED})
@@ -76,6 +78,15 @@ def _observe(products: pa.Table, measures: Measures, countries: Countries, also:
         )
         rows = rows.append_column(has_any(kind), pc.if_else(is_one_of(rows["form"], forms), answer, None))
     return rows
+
+
+def _lacks_size(products: pa.Table, measures: Measures) -> pa.Array:
+    """Null for a form that has no size."""
+    lacks = pa.nulls(len(products), pa.bool_())
+    for forms, columns in measures.sizes.items():
+        is_unstated = np.all([products[name].is_null() for name in columns], axis=0)
+        lacks = pc.if_else(is_one_of(products["form"], forms), is_unstated, lacks)
+    return lacks
 
 
 def _is_list(column: pa.ChunkedArray) -> bool:

@@ -21,6 +21,7 @@ from mapreduce_jobs.summaries.counts import STATED
 from mapreduce_jobs.summaries.measures import measured_columns
 from mapreduce_jobs.summaries.observations import folded, observed_samples
 from mapreduce_jobs.summaries.prevalence import has_any
+from mapreduce_jobs.summaries.quality import quality_columns
 from mapreduce_jobs.summaries.tables import OF_EVERY_SECTOR, SUMMARIES
 
 Slices = Iterator[tuple[str, pa.Array, pa.Table]]
@@ -98,6 +99,7 @@ def _keys_and_columns(rows: pa.Table, measures: Measures) -> dict[str, tuple[pa.
     city = pc.binary_join_element_wise(rows["state"].fill_null(""), folded(rows["city"]), "/")
     is_offered = pc.and_(rows["store"].is_valid(), rows["price"].is_valid())
     stated = [f"has_{name}" for name in STATED]
+    judged = quality_columns(measures)
     return {
         "form": (rows["form"].cast(pa.string()), [*measured, *measures.also_reads]),
         "place": (pc.coalesce(city, rows["dispensary_id"]), [*measured, "dispensary_id", "dispensary_name", "city"]),
@@ -108,7 +110,7 @@ def _keys_and_columns(rows: pa.Table, measures: Measures) -> dict[str, tuple[pa.
         ),
         "store": (
             pc.coalesce(rows["store"], rows["product"]),
-            ["form", "store", "product", "dispensary_id", *stated, *answers, *measures.prevalence],
+            ["form", "store", "product", "dispensary_id", *stated, *answers, *measures.prevalence, *judged],
         ),
         "text": (rows["description"], ["form", "description", *answers, *measures.prevalence]),
     }

@@ -5,6 +5,7 @@ from mapreduce_jobs.summaries.counts import BRANDS, FORMS, MENU_SIZES
 from mapreduce_jobs.summaries.distributions import CHOICES, HISTOGRAMS
 from mapreduce_jobs.summaries.measures import BY_BRAND, BY_CITY, BY_FORM, BY_STATE, BY_STORE, WITHOUT_STATE
 from mapreduce_jobs.summaries.prevalence import PREVALENCE, PREVALENCE_BY_BRAND, PREVALENCE_BY_STORE
+from mapreduce_jobs.summaries.quality import QUALITY
 from mapreduce_jobs.summaries.spread import PRICE_GAPS, PRICE_SPREAD
 
 OF_EVERY_SECTOR = (
@@ -17,6 +18,7 @@ OF_EVERY_SECTOR = (
     FORMS,
     BRANDS,
     MENU_SIZES,
+    QUALITY,
     HISTOGRAMS,
     CHOICES,
     PRICE_SPREAD,

@@ -18,7 +18,7 @@ from leafly_crawler.publish.report.wording import (
     share,
 )
 from leafly_crawler.study.statements import as_percent
-from mapreduce_jobs.api import STATED
+from mapreduce_jobs.api import QUALITY, STATED
 
 _CUT_BY_SUBSET = "the subset leaves out"  # how a subset's reason for an incomplete menu begins
 _FLAGGED_SHOWN = 8
@@ -69,6 +69,27 @@ def _row_flow(facts: Facts) -> list[Step]:
     if left_out := [step for step in left_out if step.n]:
         steps += [*left_out, Step("Listings in the main figures", facts.rows - sum(s.n for s in left_out), True)]
     return steps
+
+
+def stores_that_stand_out(facts: Facts) -> Figure | None:
+    rows, stores = [], set()
+    for selection in facts.selections:
+        for store in sorted(selection.rows(QUALITY), key=lambda store: -store["listings"]):
+            if store["stands_out"]:
+                cells = {
+                    "Store": store["dispensary_name"] or store["dispensary_id"],
+                    "Among": selection.among,
+                    "Listings": count(store["listings"]),
+                    "Why": capital(store["reasons"]),
+                }
+                rows.append(Row(cells))
+                stores.add(store["dispensary_id"])
+    note = (
+        "Their listings are in the figures, and may have been misread. A median is set against the median of all "
+        f"stores' medians, on the same terms of sale. The table {QUALITY.table.name} has every store."
+    )
+    n = f"{len(stores):,} of {counted(facts.stores_with_listings, 'store')}"
+    return Figure("Stores that stand out", note, n, rows) if rows else None
 
 
 def fill_rates(facts: Facts) -> Figure | None:

@@ -25,7 +25,13 @@ _OFFER = {"offer": "one strength or size in which a product is sold, however man
 def run_page(run: Run, shareable: bool) -> Page:
     facts = Facts(run, shareable)
     stores = [places.store_map(facts.stores, read_outlines(run)), places.areas(run), places.coverage(run)]
-    checks = [quality.unfinished(facts), quality.accuracy(facts), quality.fill_rates(facts), quality.flags(facts)]
+    checks = [
+        quality.stores_that_stand_out(facts),
+        quality.unfinished(facts),
+        quality.accuracy(facts),
+        quality.fill_rates(facts),
+        quality.flags(facts),
+    ]
     has_offers = any(measure.is_choice for sector in facts.sectors for measure in sector.measures.strengths)
     return Page(
         title=f"{subject_of(sector.name for sector in facts.main_sectors)}: {_scope(facts)}",

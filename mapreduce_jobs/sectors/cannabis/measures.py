@@ -4,7 +4,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leafly_crawler.schema.columns import NUMBER, Column
-from mapreduce_jobs.sectors.cannabis.columns import DOSED, INHALED
+from mapreduce_jobs.sectors.cannabis.columns import DOSED, INHALED, MEASURED
 from mapreduce_jobs.sectors.cannabis.dose_summary import ABOVE_DOSE_LIMITS, kind_of_edible
 from mapreduce_jobs.sectors.common.columns import OTHER_FORM
 from mapreduce_jobs.sectors.common.measures import Measure, Measures, Sample, Summary
@@ -65,7 +65,7 @@ BY_SIZE = Summary(
 MEASURES = Measures(
     strengths=(
         Measure("thc_percent", "%", INHALED_APART, has_histogram=True),
-        Measure("thc_mg_package", "mg", DOSED),
+        Measure("thc_mg_package", "mg", DOSED, grows_with_package=True),
         Measure("thc_mg_piece", "mg", DOSED),
     ),
     unit_prices=(PRICE_PER_GRAM, Measure("price_per_5mg_thc", "currency/5 mg", DOSED)),
@@ -78,4 +78,9 @@ MEASURES = Measures(
     values=_values,
     summaries=(BY_SIZE, ABOVE_DOSE_LIMITS),
     also_reads=("net_g", "thc_mg_serving", "kind_of_edible"),
+    sizes={
+        INHALED: ("net_g", "volume_ml"),
+        DOSED: (*(f"{cannabinoid}_mg_package" for cannabinoid in MEASURED), "thc_mg_piece", "cbd_mg_piece"),
+    },
+    routine_flags=("thc_assumed", "zero_as_missing", "wrong_unit", "dose_as_weight"),
 )

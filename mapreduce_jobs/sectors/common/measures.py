@@ -20,6 +20,7 @@ class Measure(NamedTuple):
     forms: tuple[str, ...] = ()  # all, if empty
     is_choice: bool = False  # buyers choose among a product's values, so each counts once; it may be a list
     has_histogram: bool = False
+    grows_with_package: bool = False  # so stores that sell other sizes differ in it, and are not compared by it
 
 
 class Sample(NamedTuple):
@@ -79,6 +80,9 @@ class Measures:
     # Its own. A form's rows have `state`, `store`, `product`, the terms of sale, the measures and `also_reads`.
     summaries: tuple[Summary, ...] = ()
     also_reads: tuple[str, ...] = ()
+    # For the quality of a store's rows: forms, with the columns of products of which any one gives their size,
+    sizes: Mapping[tuple[str, ...], tuple[str, ...]] = field(default_factory=dict)
+    routine_flags: tuple[str, ...] = ()  # and the flags that say how a value was read, with no doubt of the listing
 
     @property
     def tables(self) -> list[Table]:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mapreduce_jobs.sectors.common.measures import Measure, Measures
-from mapreduce_jobs.sectors.nicotine.columns import CONSUMED, LIQUIDS, ORAL, PUFFED
+from mapreduce_jobs.sectors.nicotine.columns import CONSUMED, E_LIQUID, LIQUIDS, ORAL, PUFFED, TOBACCO
 from mapreduce_jobs.stats.groups import has_term
 
 
@@ -39,9 +39,9 @@ MEASURES = Measures(
     strengths=(
         Measure("nicotine_mg_ml", "mg/mL", LIQUIDS, is_choice=True, has_histogram=True),
         Measure("nicotine_mg_piece", "mg", (ORAL,), is_choice=True),
-        Measure("liquid_ml", "mL", LIQUIDS, is_choice=True),
-        Measure("puffs", "puffs", PUFFED, is_choice=True),
-        Measure("nicotine_mg_package", "mg", (*LIQUIDS, ORAL), is_choice=True),
+        Measure("liquid_ml", "mL", LIQUIDS, is_choice=True, grows_with_package=True),
+        Measure("puffs", "puffs", PUFFED, is_choice=True, grows_with_package=True),
+        Measure("nicotine_mg_package", "mg", (*LIQUIDS, ORAL), is_choice=True, grows_with_package=True),
     ),
     unit_prices=(
         Measure("price_per_ml", "currency/mL", LIQUIDS),
@@ -60,4 +60,6 @@ MEASURES = Measures(
         "youth_appeal": CONSUMED,
     },
     values=_values,
+    sizes={(E_LIQUID,): ("liquid_ml",), PUFFED: ("liquid_ml", "puffs"), (ORAL, TOBACCO): ("pack_count",)},
+    routine_flags=("puffs_from_model",),
 )
