@@ -80,6 +80,11 @@ def cautions(manifest: RunManifest) -> list[str]:
             )
         elif process.source_status not in (None, status):
             found.append(f"The tables were made while the run was {process.source_status}. Process it again.")
+        if process.sector_is_assumed:
+            found.append(
+                f"No row shows its sector, so all were read as {' or '.join(process.sectors)}, which may be wrong. "
+                "Name the sector with --sector."
+            )
     return found
 
 

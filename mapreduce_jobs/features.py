@@ -7,7 +7,7 @@ from mapreduce_jobs.runtime.table_job import TableJob
 
 
 class Features(TableJob):
-    LAST_STAGE = "features"
+    LAST_STAGE = "lend"
 
 
 if __name__ == "__main__":

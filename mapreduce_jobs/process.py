@@ -24,6 +24,7 @@ from mapreduce_jobs.runtime.engine.worker import Worker
 from mapreduce_jobs.runtime.kept_files import OwnFiles, given_files, kept_files
 from mapreduce_jobs.runtime.launcher import Launch, run_tables
 from mapreduce_jobs.runtime.output_tables import write_batches
+from mapreduce_jobs.sectors.common.siblings import SHOP_KIND
 from mapreduce_jobs.steps.cleanup import clean_stores
 from mapreduce_jobs.steps.features import rules_version
 from mapreduce_jobs.steps.rejects import split_duplicates
@@ -72,6 +73,7 @@ def process_run(run: Run, runner: str | None, launch: Launch) -> ProcessRecord:
         record.user_tables = {option: files.origin for option, files in own.items() if option in USER_TABLES}
         if parent:
             record.rules_version, record.sector_option = parent.rules_version, parent.sector_option
+            record.sector_is_assumed = parent.sector_is_assumed
             record.words, record.words_digest = parent.words, parent.words_digest
         else:
             record.rules_version, record.sector_option = rules_version(sectors), launch.sector
@@ -97,13 +99,14 @@ def _make_tables(run: Run, parts: list[str], launch: Launch, draft: Path, is_sub
     stores, _ = split_duplicates(clean_stores(run.read_raw(DISPENSARIES)), "dispensary_id")
     write_batches("dispensaries", [stores], draft)
     rejected = written["rejects"] + len(earlier.filter(pc.equal(earlier["kind"], "listing")))
-    products = pq.ParquetFile(draft / "products.parquet").read(["sector", "flags"])
+    products = pq.ParquetFile(draft / "products.parquet").read(["sector", "flags", SHOP_KIND])
     return ProcessRecord(
         rows_in=written["products"] + rejected + written["duplicates"],  # run_tables checked it against raw/
         rows_out=written["products"],
         rejected=rejected,
         duplicates=written["duplicates"],
         sectors=_counts(products["sector"]),
+        sector_is_assumed=not launch.sector and 0 < len(products) == products[SHOP_KIND].null_count,
         flags=_counts(pc.list_flatten(products["flags"])),
     )
 

@@ -84,7 +84,15 @@ MIGRATIONS = [
             Implied("sector", "cannabis", table="products"),
         ),
     ),
-    Migration(3, columns=("attributes",), implied=(Implied("country", "all"),), mend_manifest=_to_format_3),
+    Migration(
+        3,
+        columns=(
+            "attributes",
+            "shop_kind",
+        ),
+        implied=(Implied("country", "all"),),
+        mend_manifest=_to_format_3,
+    ),
 ]
 FIRST_VERSION, FORMAT_VERSION = 1, MIGRATIONS[-1].version
 

@@ -64,6 +64,7 @@ class ProcessRecord(RunRecord):
     duplicates: int = 0
     sectors: dict[str, int] = field(default_factory=dict)  # rows of each
     sector_option: str | None = None
+    sector_is_assumed: bool = False  # no row showed its sector, and none was given
     flags: dict[str, int] = field(default_factory=dict)  # rows with each
     source_status: str | None = None  # the run's status at the time
     runner: str | None = None

@@ -26,7 +26,7 @@ from mapreduce_jobs.runtime.engine.inputs import open_parquet, read_batches, wri
 from mapreduce_jobs.runtime.engine.job import COUNTERS, ROWS_IN, StagedJob
 from mapreduce_jobs.runtime.engine.worker import Worker
 from mapreduce_jobs.runtime.output_tables import output_of, write_tables
-from mapreduce_jobs.steps.row_sectors import ELSEWHERE, usual_sectors
+from mapreduce_jobs.steps.row_sectors import ELSEWHERE, Stores, survey_stores
 from mapreduce_jobs.steps.stages import ROWS, stages_between, tables_of, text_key
 from mapreduce_jobs.steps.survey import COLUMNS as SURVEYED
 from mapreduce_jobs.steps.survey import survey
@@ -71,9 +71,9 @@ def run_tables(job_class: type[StagedJob], files: list[str], launch: Launch, out
     """Write the job's tables into the empty folder `out`. Returns the number of rows in each."""
     stages = stages_between(open_parquet(files[0]).schema_arrow.names if files else [], job_class.LAST_STAGE)
     with ThreadPoolExecutor(1) as beside:  # both readings of the input are Arrow's work, so they can share the wait
-        sectors = beside.submit(_plan_sectors, files, launch.sector, launch.words) if "clean" in stages else None
+        stores = beside.submit(_plan_stores, files, launch.sector, launch.words) if "clean" in stages else None
         plan, rows_in = make_plan(files, launch.cores, files_for_tasks(launch.given))
-        plan.usual_sectors = sectors.result() if sectors else {}
+        plan.usual_sectors, plan.shop_kinds = stores.result() if stores else ({}, {})
     pa.default_memory_pool().release_unused()  # the tasks need it more
     # The work goes beside the output, because /tmp is often small or held in memory. The plan does not,
     # because mrjob reads a # in its path as syntax.
@@ -163,10 +163,9 @@ def _boundaries(sample: list[str], buckets: int) -> list[str]:
     return [keys[bisect(ends, ends[-1] * n // buckets)] for n in range(1, buckets) if keys]
 
 
-def _plan_sectors(files: list[str], stated: str | None, words: Path | None) -> dict[str, str]:
-    """The sector of each store's rows that do not show their own."""
-
+def _plan_stores(files: list[str], stated: str | None, words: Path | None) -> Stores:
     def read(columns: list[str]) -> Iterator[pa.Table]:
         return (LISTINGS.conform(rows) for name in files for rows in read_batches(name, columns))
 
-    return {ELSEWHERE: stated} if stated else usual_sectors(read, words)
+    stores = survey_stores(read, words)
+    return stores._replace(sectors={ELSEWHERE: stated}) if stated else stores

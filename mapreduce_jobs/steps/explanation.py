@@ -18,7 +18,7 @@ from mapreduce_jobs.sectors.known import sector_named
 from mapreduce_jobs.steps.cleanup import clean_listings
 from mapreduce_jobs.steps.features import add_features
 from mapreduce_jobs.steps.products import FLAGS
-from mapreduce_jobs.steps.row_sectors import usual_sectors, with_sectors
+from mapreduce_jobs.steps.row_sectors import survey_stores, with_sectors, with_shop_kinds
 from mapreduce_jobs.steps.user_files import load_words
 
 LONGEST_TEXT = 20_000
@@ -33,7 +33,8 @@ def explain(listing: Mapping[str, str | None], folder: Path | None) -> Iterator[
     lists = load_words(folder)
     cells = {name: text.encode(errors="replace").decode() for name, text in listing.items() if text}
     raw = pa.Table.from_pylist([{"listing_id": "1", **cells}], LISTINGS.arrow)
-    cleaned = clean_listings(with_sectors(raw, usual_sectors(lambda _: [raw], folder), folder))
+    stores = survey_stores(lambda _: [raw], folder)
+    cleaned = clean_listings(with_shop_kinds(with_sectors(raw, stores.sectors, folder), stores.kinds))
     (product,), evidence = (table.to_pylist() for table in add_features(cleaned, lists))
     sector = product["sector"]
     rules, words = sector_named(sector).rules(), lists[sector]

@@ -9,16 +9,21 @@ from typing import Protocol
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from leafly_crawler.schema.arrays import filtered
+from mapreduce_jobs.sectors.common.siblings import FORM_RULE, FORM_WORDS, LENT
 from mapreduce_jobs.steps.cleanup import clean_listings
 from mapreduce_jobs.steps.features import add_features
+from mapreduce_jobs.steps.lending import SHELF, split_waiting, with_lent_forms
+from mapreduce_jobs.steps.options import RAW_TEXT, text_of, with_prices_in_order, with_raw_text
 from mapreduce_jobs.steps.rejects import split_duplicates, split_unusable
-from mapreduce_jobs.steps.row_sectors import with_sectors
+from mapreduce_jobs.steps.row_sectors import with_sectors, with_shop_kinds
 from mapreduce_jobs.steps.user_files import CORRECTIONS_OPTION, WORDS, load_words
 from mapreduce_jobs.summaries.tables import SUMMARY_TABLES
 
 # A stage imports its rules when it runs, since each task runs one stage only.
 
 ROWS = "products"  # the table that goes on to the next stage; any other is finished
+_WAITING, _TALLY = "waiting", "tally"  # but for these, which the stage "lend" takes
 
 
 class Settings(Protocol):
@@ -26,6 +31,8 @@ class Settings(Protocol):
 
     @property
     def usual_sectors(self) -> Mapping[str, str]: ...
+    @property
+    def shop_kinds(self) -> Mapping[str, str]: ...
     def attached(self, name: str) -> Path | None: ...
 
 
@@ -35,6 +42,8 @@ class Stage:
     # Rows with the same key must be worked on together. None: whatever the stage before brought together will do.
     key: Callable[[pa.Table, Settings], pa.Array] | None
     tables: tuple[str, ...] = ()  # those that it finishes
+    # If any, it gets these tables of the stage before, and that stage's rows go straight to the one after.
+    takes: frozenset[str] = frozenset()
 
 
 def _screen(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
@@ -44,17 +53,39 @@ def _screen(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
 
 
 def _clean(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
-    return {ROWS: clean_listings(with_sectors(rows, settings.usual_sectors, settings.attached(WORDS)))}
+    placed = with_shop_kinds(with_sectors(rows, settings.usual_sectors, settings.attached(WORDS)), settings.shop_kinds)
+    return {ROWS: with_raw_text(clean_listings(placed), placed)}
 
 
 def _extract(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
-    words = _words(settings.attached(WORDS))
-    products, evidence = add_features(rows, words)
+    products, evidence = add_features(rows, _words(settings.attached(WORDS)))
+    waits, waiting, tally = split_waiting(rows, products)
+    if waits.any():
+        evidence = evidence.filter(pc.invert(pc.is_in(evidence["listing_id"], waiting["listing_id"])))
+    finished = _finished(filtered(rows, ~waits), filtered(products, ~waits), evidence, settings)
+    return finished | {_WAITING: waiting, _TALLY: tally}
+
+
+def _lend(waiting: pa.Table, settings: Settings) -> dict[str, pa.Table]:
+    rows = with_lent_forms(waiting)
+    if not rows:
+        return {ROWS: rows}
+    return _finished(rows, *add_features(rows, _words(settings.attached(WORDS))), settings)
+
+
+def _finished(rows: pa.Table, products: pa.Table, evidence: pa.Table, settings: Settings) -> dict[str, pa.Table]:
+    """Prices are compared last, so that a corrected size or price settles the doubt of the other options too."""
     if corrections := settings.attached(CORRECTIONS_OPTION):
         from mapreduce_jobs.steps.corrections import with_corrections
 
+        words = _words(settings.attached(WORDS))
         products, evidence = with_corrections(rows, products, evidence, corrections, words)
-    return {ROWS: products, "evidence": evidence}
+    products, evidence = with_prices_in_order(products, evidence)
+    working = {RAW_TEXT, FORM_RULE, FORM_WORDS, *LENT}
+    return {
+        ROWS: products.select([name for name in products.column_names if name not in working]),
+        "evidence": evidence,
+    }
 
 
 def _match(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
@@ -71,7 +102,7 @@ def _block(rows: pa.Table, settings: Settings) -> pa.Array:
 
 def text_key(rows: pa.Table, settings: Settings) -> pa.Array:
     """Brings equal texts together, so that each is read once."""
-    return pc.coalesce(rows["description"], rows["name"])
+    return text_of(rows)
 
 
 _words = cache(load_words)
@@ -81,6 +112,7 @@ STAGES = {
     "screen": Stage(_screen, key=lambda rows, settings: rows["listing_id"], tables=("rejects", "duplicates")),
     "clean": Stage(_clean, key=text_key),
     "features": Stage(_extract, key=None, tables=("evidence",)),
+    "lend": Stage(_lend, key=lambda rows, settings: rows[SHELF], takes=frozenset({_WAITING, _TALLY})),
     "match": Stage(_match, key=_block),
 }
 SUMMARISE = "summarise"  # not a stage of the rows: it reads them as they leave the last one

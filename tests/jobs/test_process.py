@@ -125,8 +125,8 @@ def test_a_failed_task_shows_its_cause_and_leaves_the_earlier_tables(tmp_path):
 
 def test_a_stage_that_loses_a_row_replaces_nothing(tmp_path, monkeypatch):
     run = raw_run(tmp_path, listings(GUMMIES, GUMMIES))
-    clean = stages.clean_listings
-    monkeypatch.setattr(stages, "clean_listings", lambda rows: clean(rows).slice(1))
+    choose = stages.with_sectors
+    monkeypatch.setattr(stages, "with_sectors", lambda *given: choose(*given).slice(1))
     with pytest.raises(LeaflyError, match="2 rows went in and 1 came out"):
         process_run(run, "inline", Launch([], cores=1))
     assert not run.tables.exists()

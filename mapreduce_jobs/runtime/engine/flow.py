@@ -37,6 +37,7 @@ class JobPlan:
     boundaries: list[str]  # listing ids that cut the input into `buckets` ranges of like size
     files: dict[str, str] = field(default_factory=dict)  # the user's own files, in hex, by path
     usual_sectors: dict[str, str] = field(default_factory=dict)  # by store, for rows that do not show their own
+    shop_kinds: dict[str, str] = field(default_factory=dict)  # by store
     ids_are_unique: bool = False
     text_boundaries: list[str] = field(default_factory=list)  # as `boundaries`, for the texts that the rules read
 
@@ -111,7 +112,12 @@ class Flow:
         for name in self.steps[step]:
             if len(tables[ROWS]):
                 tables |= STAGES[name].work(tables[ROWS], self.plan)
-        tables[self._stream_for(step + 1)] = tables.pop(ROWS)
+        following = step + 1
+        if following < len(self.steps) and (detour := STAGES[self.steps[following][0]].takes):
+            for name in sorted(detour & tables.keys()):
+                yield from self._hold({self._stream_for(following): tables.pop(name)})
+            following += 1
+        tables[self._stream_for(following)] = tables.pop(ROWS)
         yield from self._hold(tables)
 
     def flush(self) -> Batches:

@@ -16,7 +16,7 @@ from mapreduce_jobs.sectors.cannabis.categories import read_categories
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, FEATURE_COLUMNS, INHALED
 from mapreduce_jobs.sectors.cannabis.descriptions import is_catalogue, own_figures, read_description, title_of
 from mapreduce_jobs.sectors.cannabis.doses import find_doses
-from mapreduce_jobs.sectors.cannabis.forms import FORM_UNKNOWN, find_form
+from mapreduce_jobs.sectors.cannabis.forms import FORM_UNKNOWN, find_form, put_form
 from mapreduce_jobs.sectors.cannabis.listing import (
     NOTHING,
     CannabisListing,
@@ -30,10 +30,12 @@ from mapreduce_jobs.sectors.cannabis.marketing import Setting, find_marketing
 from mapreduce_jobs.sectors.cannabis.names import read_name, read_names
 from mapreduce_jobs.sectors.cannabis.potency import find_potency, form_it_suits
 from mapreduce_jobs.sectors.cannabis.prices import UNIT_PRICES, is_mispriced
+from mapreduce_jobs.sectors.cannabis.shops import DISPENSARY
 from mapreduce_jobs.sectors.cannabis.sizes import find_count, find_volume, find_weight, put_count
 from mapreduce_jobs.sectors.common.facts import Fact, read_facts
 from mapreduce_jobs.sectors.common.features import has_blurb, read_distinct, spread
 from mapreduce_jobs.sectors.common.findings import DESCRIPTION, FIELD, NAME, Findings
+from mapreduce_jobs.sectors.common.siblings import LENT, SHOP_KIND, Lent, lent_columns, lent_form
 from mapreduce_jobs.sectors.common.words import Words
 
 RULES_VERSION = "2"  # raise it with any change that can alter a value
@@ -45,7 +47,7 @@ _FIXED_SIZES = pa.array(["weedmaps", "jane"])  # a store must put each price und
 _MOST_KEPT = 8
 _NOT_THC = ("hemp", "not cannabis")
 
-Row = tuple[CannabisListing, Potencies, Setting]
+Row = tuple[CannabisListing, Potencies, Setting, Lent | None]
 
 
 def add_features(listings: pa.Table, words: Words) -> tuple[pa.Table, pa.Table]:
@@ -66,8 +68,9 @@ def read_listings(listings: pa.Table, words: Words) -> tuple[list[Row], Codes]:
         "facts": facts,
     }
     absent = {name: pa.nulls(len(listings), NUMBER) for name in Potencies._fields if name not in listings.column_names}
-    known = with_columns(listings, marks | absent | {name: pa.array(codes) for name, (_, codes) in texts.items()})
-    keys, rows = distinct_rows(known.select([*Fields._fields, *Potencies._fields, *texts, "is_medical"]))
+    coded = {name: pa.array(codes) for name, (_, codes) in texts.items()}
+    known = with_columns(listings, marks | absent | coded | lent_columns(listings))
+    keys, rows = distinct_rows(known.select([*Fields._fields, *Potencies._fields, *texts, *LENT, "is_medical"]))
     cells = keys.to_pydict()
     cells |= {name: [readings[code] for code in cells[name]] for name, (readings, _) in texts.items()}
     fields = map(Fields, *(cells[name] for name in Fields._fields))
@@ -76,7 +79,8 @@ def read_listings(listings: pa.Table, words: Words) -> tuple[list[Row], Codes]:
     )
     potencies = map(Potencies, *(cells[name] for name in Potencies._fields))
     settings = map(Setting, *(cells[name] for name in Setting._fields))
-    return list(zip(own, potencies, settings, strict=True)), rows
+    lent = map(lent_form, *(cells[name] for name in LENT))
+    return list(zip(own, potencies, settings, lent, strict=True)), rows
 
 
 def _marks(listings: pa.Table) -> dict[str, pa.Array]:
@@ -89,8 +93,14 @@ def _marks(listings: pa.Table) -> dict[str, pa.Array]:
         "is_blurb": is_blurb,
         "is_untitled": pc.and_not(pc.is_null(listings["name"]), is_blurb),
         "is_hemp_seller": pc.or_(hemp_brands, pc.is_in(listings["platform"], _ONLINE_SHOPS)),
-        "at_dispensary": pa.repeat(True, len(listings)),
+        "at_dispensary": _at_dispensary(listings),
     }
+
+
+def _at_dispensary(listings: pa.Table) -> pa.Array:
+    if SHOP_KIND not in listings.column_names:  # no survey of the stores was made
+        return pa.repeat(True, len(listings))
+    return pc.equal(listings[SHOP_KIND], DISPENSARY.name).fill_null(False)
 
 
 def _is_only_size(listings: pa.Table) -> pa.Array:
@@ -148,9 +158,9 @@ class Sized(NamedTuple):
     ratio: Figure | None = None
 
 
-def _extract(listing: CannabisListing, potencies: Potencies, setting: Setting) -> Findings:
+def _extract(listing: CannabisListing, potencies: Potencies, setting: Setting, lent: Lent | None) -> Findings:
     listing = without_blurb(listing)
-    size = sized(measurable(listing, potencies))
+    size = sized(measurable(listing, potencies), lent)
     if potencies not in size.measured:
         if len(size.measured) > _MOST_KEPT:
             size.measured.clear()
@@ -195,9 +205,11 @@ def measurable(listing: CannabisListing, potencies: Potencies) -> CannabisListin
 
 
 @lru_cache(maxsize=1 << 14)
-def sized(listing: CannabisListing) -> Sized:
+def sized(listing: CannabisListing, lent: Lent | None = None) -> Sized:
     found = Findings()
-    form = find_form(listing, found)
+    if lent:
+        put_form(listing, lent.term, lent.rule, found)
+    form = lent.term.kind if lent else find_form(listing, found)
     if found.evidence[0].rule == FORM_UNKNOWN and _is_surely_inhaled(listing):
         form = "concentrate" if listing.like == "concentrate" else "flower"
     if form not in INHALED and form not in DOSED:

@@ -76,7 +76,7 @@ _OF_RULES = {
 
 def _weighings(cleaned: pa.Table, words: Words) -> dict[str, list[str]]:
     """For a table of one listing: sections to print, by title."""
-    ((whole, potencies, _),), _ = read_listings(cleaned, words)
+    ((whole, potencies, *_),), _ = read_listings(cleaned, words)
     listing = measurable(without_blurb(whole), potencies)
     text = cleaned["description"][0].as_py() or ""
     stated = [f for sentence in sentences(text) for f in read_figures(sentence, DESCRIPTION, LEXICON, in_prose=True)]

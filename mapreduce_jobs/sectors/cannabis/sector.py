@@ -7,6 +7,7 @@ from mapreduce_jobs.sectors.cannabis.lexicon import CATEGORIES, WORD_LISTS
 from mapreduce_jobs.sectors.cannabis.limits import DOSE_LIMITS, builtin_limits_path, load_limits
 from mapreduce_jobs.sectors.cannabis.matching import MATCHING
 from mapreduce_jobs.sectors.cannabis.measures import MEASURES
+from mapreduce_jobs.sectors.cannabis.shops import DISPENSARY, SIBLINGS
 from mapreduce_jobs.sectors.cannabis.wording import WORDING
 from mapreduce_jobs.sectors.common.sector import Rules, Sector, UserTable
 
@@ -27,6 +28,8 @@ CANNABIS = Sector(
     flags=FEATURE_FLAGS,
     word_lists=WORD_LISTS,
     rules=_rules,
+    shop_kind=DISPENSARY,
+    siblings=SIBLINGS,
     matching=MATCHING,
     measures=MEASURES,
     wording=WORDING,

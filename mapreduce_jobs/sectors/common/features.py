@@ -16,6 +16,7 @@ from leafly_crawler.schema.arrays import Codes, distinct, with_columns
 from leafly_crawler.schema.columns import TEXT, WORDS
 from leafly_crawler.schema.evidence import EVIDENCE
 from mapreduce_jobs.sectors.common.findings import Findings
+from mapreduce_jobs.sectors.common.siblings import FORM_RULE, FORM_WORDS
 from mapreduce_jobs.sectors.common.unit_prices import UnitPrice, has_flag, unit_prices
 
 Reading = TypeVar("Reading", bound=Hashable)
@@ -49,19 +50,31 @@ def spread(
     `is_mispriced` marks the products whose price no menu could hold. They are flagged, and get no unit price.
     """
     values = pa.array([found.values for found in results], pa.struct(types))
-    columns = {name: values.field(name).take(rows) for name in types}
+    columns = {name: values.field(name).take(rows) for name in types} | _form_evidence(results, rows)
     flags = pa.array([sorted(found.flags) for found in results], WORDS).take(rows)
     products = with_columns(listings, columns | {"flags": _joined(listings["flags"].combine_chunks(), flags)})
     if is_mispriced:
         marks = is_mispriced(products) & ~has_flag(products, "placeholder_price", "implausible_price")
-        flags = pa.array([[], ["implausible_price"]], WORDS).take(marks.astype(np.int8))
-        products = with_columns(products, {"flags": _joined(products["flags"].combine_chunks(), flags)})
+        products = with_flag(products, "implausible_price", marks)
     price_columns, price_evidence = unit_prices(products, prices)
     evidence = pa.concat_tables([_evidence(results, rows), *price_evidence])
     ids = pa.DictionaryArray.from_arrays(
         evidence["row"].combine_chunks().cast(pa.int32()), listings["listing_id"].combine_chunks()
     )
     return with_columns(products, price_columns), evidence.set_column(0, "listing_id", ids)
+
+
+def with_flag(products: pa.Table, flag: str, marks: NDArray[np.bool_]) -> pa.Table:
+    flags = pa.array([[], [flag]], WORDS).take(marks.astype(np.int8))
+    return with_columns(products, {"flags": _joined(products["flags"].combine_chunks(), flags)})
+
+
+def _form_evidence(results: list[Findings], rows: Codes) -> dict[str, pa.Array]:
+    lines = [next((line for line in found.evidence if line.column == "form"), None) for found in results]
+    return {
+        FORM_RULE: pa.array([line and line.rule for line in lines], TEXT).take(rows),
+        FORM_WORDS: pa.array([line and line.matched for line in lines], TEXT).take(rows),
+    }
 
 
 def _joined(first: pa.Array, second: pa.Array) -> pa.Array:

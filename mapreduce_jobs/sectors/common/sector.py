@@ -15,6 +15,7 @@ from mapreduce_jobs.sectors.common.coding import Coding
 from mapreduce_jobs.sectors.common.matching import Matching
 from mapreduce_jobs.sectors.common.measures import Measures
 from mapreduce_jobs.sectors.common.sentences import Sentences
+from mapreduce_jobs.sectors.common.siblings import ShopKind, Siblings
 from mapreduce_jobs.sectors.common.wording import Wording
 from mapreduce_jobs.sectors.common.words import WordLists, Words
 
@@ -66,6 +67,8 @@ class Sector:
     word_lists: WordLists
     rules: Callable[[], Rules]  # imports them, which takes time that most tasks can save
     signs: Callable[[Mapping[str, str]], Signs] | None = None  # made from the texts of its word lists
+    shop_kind: ShopKind | None = None
+    siblings: Siblings = field(default_factory=Siblings)
     matching: Matching = field(default_factory=Matching)
     measures: Measures = field(default_factory=Measures)
     wording: Wording = field(default_factory=Wording)

@@ -9,6 +9,7 @@ from leafly_crawler.schema.arrays import distinct_rows
 from mapreduce_jobs.sectors.common.facts import read_facts
 from mapreduce_jobs.sectors.common.features import has_blurb, spread
 from mapreduce_jobs.sectors.common.findings import FIELD, NAME, Derived, Findings
+from mapreduce_jobs.sectors.common.siblings import Lent, lent_columns, lent_form
 from mapreduce_jobs.sectors.common.words import Words
 from mapreduce_jobs.sectors.nicotine.columns import (
     CONSUMED,
@@ -46,7 +47,7 @@ def add_features(listings: pa.Table, words: Words) -> tuple[pa.Table, pa.Table]:
         "is_blurb": has_blurb(listings),
         "attributes": listings["attributes"],
     }
-    keys, rows = distinct_rows(pa.table(texts))
+    keys, rows = distinct_rows(pa.table(texts | lent_columns(listings)))
 
     def line(text: str | None, origin: str) -> Passage:
         return read_name(text or "", origin, words)
@@ -56,10 +57,12 @@ def add_features(listings: pa.Table, words: Words) -> tuple[pa.Table, pa.Table]:
         return Description(read_description(text or "", words))
 
     results = []
-    for text, option, name, brand, category, is_blurb, attributes in zip(*keys.to_pydict().values(), strict=True):
+    for text, option, name, brand, category, is_blurb, attributes, *lent in zip(
+        *keys.to_pydict().values(), strict=True
+    ):
         lines = line(option, FIELD), line(name, NAME), line(brand, FIELD), line(category, FIELD)
         listing = NicotineListing(*lines, prose(text), is_blurb, read_facts(attributes, words))
-        results.append(_extract(listing, words))
+        results.append(_extract(listing, lent_form(*lent), words))
     return spread(listings, results, rows, _TYPES, UNIT_PRICES, is_mispriced)
 
 
@@ -68,9 +71,11 @@ def _joined(listings: pa.Table, first: str, second: str) -> pa.ChunkedArray:
     return pc.coalesce(both, listings[first], listings[second])
 
 
-def _extract(listing: NicotineListing, words: Words) -> Findings:
+def _extract(listing: NicotineListing, lent: Lent | None, words: Words) -> Findings:
     found = Findings()
-    form = put_form(listing, words, found)
+    if lent:
+        found.put("form", lent.term.kind, lent.term, lent.rule)
+    form = lent.term.kind if lent else put_form(listing, words, found)
     if form not in CONSUMED:
         return found
     count_from_size = None

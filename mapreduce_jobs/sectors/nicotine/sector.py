@@ -3,6 +3,7 @@
 from functools import cache
 
 from mapreduce_jobs.sectors.common.sector import Rules, Sector
+from mapreduce_jobs.sectors.common.siblings import Siblings
 from mapreduce_jobs.sectors.nicotine.columns import FEATURE_COLUMNS, FEATURE_FLAGS, NAME
 from mapreduce_jobs.sectors.nicotine.lexicon import WORD_LISTS
 from mapreduce_jobs.sectors.nicotine.matching import MATCHING
@@ -28,6 +29,10 @@ NICOTINE = Sector(
     word_lists=WORD_LISTS,
     rules=_rules,
     signs=NicotineSigns,
+    siblings=Siblings(
+        blanks=("form_by_default",),
+        alike=("sub_form", "nicotine_mg_ml", "nicotine_mg_piece", "nicotine_type", "puffs"),
+    ),
     matching=MATCHING,
     measures=MEASURES,
     wording=WORDING,

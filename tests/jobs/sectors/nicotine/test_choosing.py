@@ -3,7 +3,7 @@ import pytest
 
 from mapreduce_jobs.process import process_run
 from mapreduce_jobs.runtime.launcher import Launch
-from mapreduce_jobs.steps.row_sectors import ELSEWHERE, usual_sectors, with_sectors
+from mapreduce_jobs.steps.row_sectors import ELSEWHERE, survey_stores, with_sectors
 from tests.jobs.sectors.nicotine.support import read_cases
 from tests.jobs.support import listings, raw_run, table_bytes
 from tests.support import leafly
@@ -13,8 +13,10 @@ SILENT, KIT, FLOWER = {"name": "Mango"}, {"name": "Corvid Pod Kit"}, {"name": "P
 
 def chosen(*rows, batch=100):
     table = listings(*rows)
-    usual = usual_sectors(lambda columns: [table.select(columns).slice(at, batch) for at in range(0, len(rows), batch)])
-    return "".join(name[0] for name in with_sectors(table, usual)["sector"].to_pylist())
+    stores = survey_stores(
+        lambda columns: [table.select(columns).slice(at, batch) for at in range(0, len(rows), batch)]
+    )
+    return "".join(name[0] for name in with_sectors(table, stores.sectors)["sector"].to_pylist())
 
 
 @pytest.mark.parametrize("case", read_cases("sector_cases.csv"), ids=lambda case: case["name"])
