@@ -101,7 +101,7 @@ def _kind(listing: NicotineListing, form: str, sub_form: str | None) -> str:
 def _as_count(fact: Fact, words: Words) -> Passage:
     """A bare "Size" or "Quantity" may be anything, such as the stock, and so takes no unit."""
     units = {"pack": "pack", "cans": "cans", "size": ""}
-    return as_passage(fact._replace(value=fact.value.removesuffix(".0")), words, units.get(fact.meaning, "ct"))
+    return as_passage(fact, words, units.get(fact.meaning, "ct"))
 
 
 def _is_titled(listing: NicotineListing, pattern: re.Pattern[str]) -> bool:
@@ -298,9 +298,15 @@ _MAY_COUNT = re.compile(
 _PACKED = {
     _CIGARS: re.compile(r"\b(?:pack|box|bundle|tin|sampler|contain|includ)|^\d+ cigar"),
     PREFILLED_POD: re.compile(r"pack|box|includ|contain|set|^\w+ (?:x )?(?:[\w.-]+ ){0,2}(?:pod|cartridge)s"),
-    DISPOSABLE: re.compile(r"\b(?:pack|box)\b|^\d+ (?:x )?(?:disposable )?(?:device|disposable|vape)s"),
+    DISPOSABLE: re.compile(
+        r"\b(?:pack|box)\b|(?:^|comes with |includes )\d+ (?:x )?(?:disposable )?(?:device|disposable|vape)s"
+    ),
 }
-_AN_OFFER = re.compile(r"\b(?:save|buy|bundles|deals?|discount|bulk|wholesale|order|puff count|cases?)\b", re.I)
+_AN_OFFER = re.compile(
+    r"\b(?:save|buy|bundles|deals?|discount|bulk|wholesale|order|puff count|cases?|also sold|\d+ available"
+    r"|(?:singles?|singly|individually) or)\b|/(?:carton|ctn)",
+    re.IGNORECASE,
+)
 _AN_EDITION = re.compile(r"\d (?:\w+ )?boxes")  # "Only 500 boxes of 10 were made"
 _LIKENED = re.compile(r"\b(?:equal|equivalent|equates|same as|as (?:much|many|long) as|comparable)(?:[^,;]|,\d)*", re.I)
 _AFTER_A_NAME = re.compile(

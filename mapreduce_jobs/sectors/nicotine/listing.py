@@ -17,7 +17,9 @@ from mapreduce_jobs.sectors.nicotine.lexicon import LEXICON
 _KEPT = 1 << 14  # results of each kind. A shop repeats its lines, and a product's options share all its texts.
 
 _OWN_LABELS = {column.name for column in FEATURE_COLUMNS}
-_BARE = re.compile(r"\d+(?:[.,]\d+)*(?: ?[,|/;] ?\d+(?:\.\d+)?)*\+?")
+_BARE = re.compile(r"\d[\d.,|/; ]*\+?")
+_TWO_NUMBERS = re.compile(r"(\d+)([.,])(\d\d?)")
+_ONE_NUMBER = re.compile(r"\d+,\d{3}\b|\d+(?:\.\d+)?")
 
 Result = TypeVar("Result")
 
@@ -122,12 +124,23 @@ def is_bare(fact: Fact) -> bool:
     return bool(_BARE.fullmatch(fact.value.strip()))
 
 
+def plain_value(fact: Fact) -> str:
+    """A spreadsheet may have written a whole number as 5.0, or a decimal with a comma. "3,6" may be a list."""
+    text = fact.value.strip()[:_LONGEST_NAME]
+    if not (pair := _TWO_NUMBERS.fullmatch(text)):
+        return text
+    first, second = int(pair[1]), int(pair[3])
+    may_be_list = pair[2] == "," and first < second and any(first % step == second % step == 0 for step in (3, 5))
+    if may_be_list:
+        return ""
+    return f"{first}.{pair[3]}" if second else str(first)
+
+
 def as_passage(fact: Fact, words: Words, unit: str = "") -> Passage:
     """A fact's value. A bare one takes its label's unit, or else the unit given."""
-    text = fact.value.strip()[:_LONGEST_NAME]
+    text = plain_value(fact)
     if is_bare(fact):
-        numbers = re.findall(r"\d+,\d{3}\b|^\d+,\d$|\d+(?:\.\d+)?", text)
-        text = " | ".join(f"{number} {fact.unit or unit}".strip() for number in numbers)
+        text = " | ".join(f"{number} {fact.unit or unit}".strip() for number in _ONE_NUMBER.findall(text))
     return read_name(text, FIELD, words)
 
 

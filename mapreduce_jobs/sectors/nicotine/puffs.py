@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from mapreduce_jobs.sectors.common.facts import Fact
 from mapreduce_jobs.sectors.common.findings import DERIVED, DESCRIPTION, Findings
 from mapreduce_jobs.sectors.nicotine.columns import LOWEST_MODEL_NUMBER, PREFILLED_POD
-from mapreduce_jobs.sectors.nicotine.listing import NicotineListing, Passage, Stated, kept, surest, values_of
+from mapreduce_jobs.sectors.nicotine.listing import NicotineListing, Passage, Stated, kept, plain_value, values_of
 
 _FEWEST, _MOST = 50, 500_000
 _FEWEST_PER_ML, _MOST_PER_ML = 50, 4000
@@ -28,7 +28,11 @@ _OF_THE_PACK = re.compile(
     r"|\b(?:pack|box) (?:gives|provides|offers|delivers|lasts|total)",
     re.IGNORECASE,
 )
-_IN_TOTAL = re.compile(r"\b(?:in total|total of|totall?ing|puffs total|combined|altogether|in all)\b", re.IGNORECASE)
+_IN_TOTAL = re.compile(
+    r"\b(?:in total|total of|totall?ing|puffs total|combined|altogether|(?:two|both|\d) pods (?:give|provide|for))\b",
+    re.IGNORECASE,
+)
+_PER_POD = re.compile(_NUMBER + " per pod", re.IGNORECASE)
 _OF_EACH = re.compile(
     r"puffs (?:each|apiece)|(?:per|each|every) (?:[\w.-]+ ){0,3}(?:pod|cartridge|device|bar|vape)\b(?! pack)"
     r"|\beach (?:\w+ing|with|gives|lasts|offers|delivers|provides)\b",
@@ -55,7 +59,9 @@ def put_puffs(listing: NicotineListing, found: Findings) -> None:
     if stated := option or name or specs:
         puffs, rule = max(stated), "stated_puffs"
         if is_pack and count:  # a name may give the whole pack's
-            shares = (one for one in surest(listing.by_rank(_said_of_each)) if one.value * count == puffs.value)
+            shares = (
+                one for rank in listing.by_rank(_said_of_each) for one in rank if one.value * count == puffs.value
+            )
             puffs = next(shares, puffs)
     elif len(values_of(model)) == 1:
         puffs, rule = model[0], "model_number"
@@ -72,7 +78,7 @@ def put_puffs(listing: NicotineListing, found: Findings) -> None:
 
 
 def _fact_of_puffs(fact: Fact) -> list[Stated]:
-    said = (Stated(_value(match), match[0], fact.origin) for match in _ANY.finditer(fact.value))
+    said = (Stated(_value(match), match[0], fact.origin) for match in _ANY.finditer(plain_value(fact)))
     return [one for one in said if one.value >= _FEWEST]
 
 
@@ -80,11 +86,12 @@ def _fact_of_puffs(fact: Fact) -> list[Stated]:
 def _of_one(passage: Passage, form: str, pieces: int | None) -> Iterator[Stated]:
     """A pack's total is shared among its pieces, and is of no use if their number is unknown."""
     said = stated_puffs(passage)
-    is_total = _OF_THE_PACK.search(passage.text) or (form == PREFILLED_POD and _IN_TOTAL.search(passage.text))
-    if not said or pieces == 1 or not is_total:
+    may_sum_pods = form == PREFILLED_POD and (pieces is not None or bool(_said_of_each(passage)))
+    is_total = said and (_OF_THE_PACK.search(passage.text) or (may_sum_pods and _IN_TOTAL.search(passage.text)))
+    if pieces == 1 or not is_total:
         yield from said
     elif each := _said_of_each(passage):
-        yield from each
+        yield min(each)
     elif pieces and not max(said).value % pieces:
         yield Stated(max(said).value / pieces, f"{max(said).text} / {pieces}", DERIVED)
 
@@ -92,8 +99,9 @@ def _of_one(passage: Passage, form: str, pieces: int | None) -> Iterator[Stated]
 @kept
 def _said_of_each(passage: Passage) -> Iterator[Stated]:
     if (said := stated_puffs(passage)) and _OF_EACH.search(passage.text):
-        is_with_total = _OF_THE_PACK.search(passage.text) or _IN_TOTAL.search(passage.text)
-        yield min(said) if is_with_total else max(said)
+        yield from said
+        for match in _PER_POD.finditer(passage.text):
+            yield Stated(_value(match), match[0], passage.origin)
 
 
 @kept

@@ -26,17 +26,17 @@ _USUAL_ML = {DISPOSABLE: (0.5, 120), PREFILLED_POD: (0.3, 60), E_LIQUID: (5, 100
 _ML = r"(\d{1,4}(?:\.\d{1,2})?) ?ml\b"
 _MULTIPLIERS = {"two": 2, "dual": 2, "twin": 2, "double": 2, "three": 3, "four": 4, "five": 5, "six": 6, "ten": 10}
 _MULTIPLIER = rf"(?<![\w.])(\d\d?|{'|'.join(_MULTIPLIERS)})"
+_VESSELS = r"(?:bottle|(?:tank|pod|cartridge|container|refill)s)"
 _SEVERAL = [
     re.compile(rf"{_MULTIPLIER}\)? ?[x×*] ?\(?{_ML}", re.IGNORECASE),
-    re.compile(
-        rf"(?:^|(?<=[a-z:,] )|\(){_MULTIPLIER}\)? {_ML}(?= (?:[\w-]+ ){{0,3}}(?:bottle|(?:tank|pod|cartridge)s))", re.I
-    ),
+    re.compile(rf"(?:^|(?<=[a-z:,] )|\(){_MULTIPLIER}\)? {_ML}(?= (?:[\w-]+ ){{0,3}}{_VESSELS})", re.IGNORECASE),
     re.compile(rf"{_MULTIPLIER} (?:bottle|tank|pod|cartridge)s (?:of |\(|x ){_ML}", re.IGNORECASE),
 ]
 _SEVERAL_AFTER = re.compile(rf"(?<![\d.]){_ML} ?[x×*] ?(\d\d?)(?![\d.]| ?m)", re.IGNORECASE)
-_MAY_MULTIPLY = re.compile(r"[x×*][ (\d]|bottle|tanks|pods|cartridges")  # much quicker than the patterns above
+_MAY_MULTIPLY = re.compile(r"[x×*][ (\d]|" + _VESSELS)  # much quicker than the patterns above
 _ADDED = re.compile(rf"(?<![\d.])(\d\d?(?:\.\d)?) ?(?:ml\b[a-z -]{{0,25}}?)?(?:\+|\bplus\b) ?(?:an? )?{_ML}", re.I)
-_REFILL = r"(?:refill(?!able)|refillable (?:container|bottle)|reservoir|container|top[ -]up)"
+_REFILL = r"(?:refill(?!able)|reservoir|container|top[ -]up)"
+_BESIDE_A_POD = re.compile(rf"\bpod\b.{{0,60}}?(?<![\d.]){_ML} (?:[a-z-]+ ){{0,3}}(?:tank|bottle)\b", re.IGNORECASE)
 _OF_A_REFILL = re.compile(rf"(?<![\d.]){_ML} (?:(?!pod)[a-z-]+ ){{0,3}}{_REFILL}|{_REFILL}[a-z :(-]{{0,25}}{_ML}", re.I)
 _OF_THE_BOX = re.compile(r"total[^:]{0,20}per (?:box|pack|case)|ml per (?:box|pack|case)|per day", re.IGNORECASE)
 
@@ -81,6 +81,7 @@ def _pod_and_refill(listing: NicotineListing, form: str, stated: list[Stated]) -
     passages = listing.description.passages if stated[0].origin == DESCRIPTION else listing.title
     passages = tuple(passage for passage in passages if "ml" in passage.lower)
     refills = {float(match[1] or match[2]) for passage in passages for match in _OF_A_REFILL.finditer(passage.text)}
+    refills |= {float(match[1]) for passage in passages for match in _BESIDE_A_POD.finditer(passage.text)}
     refills = {size for size in refills if size > _LARGEST_FED_POD}
     sizes = {figure.value for passage in passages for figure in passage.figures if figure.unit == "ml"}
     pods = {size for size in sizes if size <= _LARGEST_FED_POD}
