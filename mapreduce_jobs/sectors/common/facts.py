@@ -51,7 +51,11 @@ def read_facts(attributes: str | None, words: Words) -> tuple[Fact, ...]:
 @lru_cache(maxsize=4096)
 def _meaning_and_unit(label: str, words: Words) -> tuple[str, str] | None:
     """A label is known whole or not at all, so that "Shipping weight" is no weight."""
-    parts = [part.lower() for part in _WORD.findall(_PREFIX.sub("", label).replace("%", " percent "))]
+    return _known(label, words) or _known(_PREFIX.sub("", label), words)  # "Pouches/can" has no parent
+
+
+def _known(label: str, words: Words) -> tuple[str, str] | None:
+    parts = [part.lower() for part in _WORD.findall(label.replace("%", " percent "))]
     for end in range(len(parts), 0, -1):
         meaning = words.labels.get(label_key(parts[:end]))
         rest = "".join(parts[end:]).removeprefix("in")
