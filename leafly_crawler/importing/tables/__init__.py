@@ -1,7 +1,7 @@
 """Users' own tables as listings and stores. `reader` is the way in, and takes a cell through these modules in turn.
 
 grids          a file as headers and batches of text, by way of `layout` for sheets and `records` for JSON
-price_options  a row for each price, where a row holds several
+price_options  a row for each price, where a row holds several; `option_lists` knows their spellings
 fields         which column of the file is which of ours
 rows           the rows that are products, kept in a scratch file
 conversion     text to typed values, by the conventions that the whole table shows

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leafly_crawler.importing.tables.cells import literal
-from leafly_crawler.importing.tables.columns import NO_OPTIONS, OPTION_LISTS, Columns, FileColumn, is_size
+from leafly_crawler.importing.tables.columns import NO_OPTIONS, Columns, FileColumn, is_size
 from leafly_crawler.importing.tables.headers import words_of
 from leafly_crawler.schema.attributes import Attribute, written
 from leafly_crawler.schema.columns import TEXT, WORDS
@@ -25,7 +25,6 @@ _HOLDER = (
     r"(?:[a-z]+[ _]?)?(?:attributes?|attrs|spec(?:ification)?s|properties|details|facts|features|characteristics|"
     r"info(?:rmation)?|options|fields|meta)"
 )
-_OF_AN_OPTION = re.compile(rf"(?:{OPTION_LISTS})/[*0]/| \*$|^option ?\d", re.I)
 _AROUND_A_LABEL = re.compile(
     rf"^(?:.*/\*/)?(?:{_HOLDER}[/.:] ?)*| \*$| \(product\.metafields\..*\)$|(?:[/.]value)$", re.I
 )
@@ -79,7 +78,7 @@ class Attributes:
                 if values.null_count < len(values):
                     members.append(values)
                     labels.append(label)
-                    if _OF_AN_OPTION.search(each.header):
+                    if each.is_of_an_option:
                         own.append(values)
         absent = pa.nulls(len(next(iter(columns.values()))), TEXT)
         titles = columns.get("variant", absent)
@@ -93,7 +92,7 @@ class Attributes:
         return {"attributes": attributes, "variant": titles}
 
     def _own_size(self, columns: Columns) -> pa.Array | None:
-        is_own = any(each.column == "size" and _OF_AN_OPTION.search(each.header) for each in self._fields)
+        is_own = any(each.column == "size" and each.is_of_an_option for each in self._fields)
         return columns["size"] if is_own else None
 
     def _members(self, each: FileColumn, columns: Columns) -> Iterator[tuple[str | None, pa.Array]]:
@@ -104,7 +103,7 @@ class Attributes:
         if not (each.is_stated or is_paired) or each.header in self._pairs.values():
             return
         cells, label = _as_text(columns[each.stored_name]), label_of(each.header)
-        is_own = bool(_OF_AN_OPTION.search(each.header))
+        is_own = each.is_of_an_option
         if each.chosen_for:
             yield each.chosen_for, _labelled(each.chosen_for, cells)
         elif each.header in self._pairs:
@@ -123,7 +122,7 @@ class Attributes:
 
 
 def _precedence(each: FileColumn) -> tuple[bool, bool, bool]:
-    return not each.chosen_for, each.column != "attributes", not _OF_AN_OPTION.search(each.header)
+    return not each.chosen_for, each.column != "attributes", not each.is_of_an_option
 
 
 # Columns as JSON

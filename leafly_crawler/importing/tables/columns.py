@@ -32,6 +32,7 @@ class FileColumn:
     fills_gaps: bool = False  # another field comes first for this column, as "THC %" does before "THC mg"
     may_be_stock: bool = False  # its header is a word such as quantity
     is_stated: bool = False  # its cells go into `attributes`
+    is_of_an_option: bool = False  # and not of its product
     chosen_for: str = ""  # by --column: an extracted column, or the description that it adds to
 
     @property

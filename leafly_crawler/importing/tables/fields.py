@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from enum import IntEnum
 from itertools import chain, count
 from typing import NamedTuple
@@ -18,6 +19,7 @@ from leafly_crawler.importing.tables.columns import (
     FLAGS,
     HELPERS,
     MEASURES,
+    OPTION_LISTS,
     POTENCIES,
     PRICES,
     TYPES,
@@ -46,6 +48,7 @@ _GRAMS = re.compile(r"(?<![\d./])(\d*\.?\d+)\s?(?:g|grams?)\b", re.I)
 _ONLY_IN_GRAMS = {"3.5", "3,5", "3.50", "3,50", "7", "7.0", "14", "14.0", "28", "28.0"}
 _HEAVY = re.compile(r"(?<![a-z])(?:lbs?|kg|pounds?)$", re.I)
 _OF_WOOCOMMERCE = {"type", "regularprice", "categories", "shortdescription", "published", "taxstatus", "stockstatus"}
+_IN_AN_OPTION = re.compile(rf"(?:{OPTION_LISTS})/[*0]/| \*$|^option ?\d", re.I)
 _OF_A_PARCEL = re.compile(r"(?:product|item)?(?:length|width|height|depth|dimensions?)(?:in|cm|mm)?|.*shipping.*")
 
 
@@ -150,10 +153,11 @@ def fields_of(grid: Grid, sample: Sample, choices: Choices) -> list[FileColumn]:
         if claim:
             unit = choices.unit(claim.column) or claim.unit
             may_be_stock = any(meaning.key in _QUANTITIES for meaning in choices.meanings.of(header))
-            fields.append(FileColumn(header, claim.column, carried_as, unit, claim in seconds, may_be_stock))
+            field = FileColumn(header, claim.column, carried_as, unit, claim in seconds, may_be_stock)
         else:
             is_stated = bool(header) and not (is_own or position in grid.meant or _is_own_coding(header, choices))
-            fields.append(FileColumn(header, carried_as=carried_as, is_stated=is_stated))
+            field = FileColumn(header, carried_as=carried_as, is_stated=is_stated)
+        fields.append(replace(field, is_of_an_option=header in grid.of_options or bool(_IN_AN_OPTION.search(header))))
     return fields
 
 
@@ -181,6 +185,24 @@ class _Claims:
         for position, left in enumerate(map(self._meanings.likeliest, grid.headers[:-1]), 1):
             if left in POTENCIES and re.fullmatch(r"units?(\.\d)?", grid.headers[position], re.I):
                 self._headers[position] = f"{left} unit"  # a bare "Unit" is that of the figures to its left
+        self._mend_linked_names()
+
+    def _mend_linked_names(self) -> None:
+        """A scraper may have saved the link under the name's header, and the name under the link's."""
+        names = [n for n, header in enumerate(self._headers) if "name" in self._meanings.usual(header)]
+        if self._is_own or len(names) != 1 or "name" in self._choices.columns:
+            return
+        name, share = names[0], self._sample.share
+        if share(name, re.compile("https?://").match) < NEARLY_ALL:
+            return
+        said = f"{self._headers[name]} holds addresses, not names"
+        if links := [
+            n for n in self._columns_for("url") if share(n, lambda text: _is_text(text) and " " in text) >= MOST
+        ]:
+            self._grid.log.note(f"{said}, so the names were taken from {self._headers[links[0]]}.")
+            self._headers[name], self._headers[links[0]] = self._headers[links[0]], self._headers[name]
+        else:
+            self._grid.log.note(f"{said}. If another column has the names, pass --column name=HEADER.")
 
     def settled(self) -> tuple[list[_Claim], list[_Claim]]:
         """The claims that win a column, and those that fill the gaps in one."""

@@ -1,6 +1,6 @@
 """A file of any format as the tables that it holds, in batches, before anything is known of their columns."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from itertools import islice
@@ -15,7 +15,8 @@ from leafly_crawler.importing.inputs import Input
 from leafly_crawler.importing.tables.cells import STORED, as_cells
 from leafly_crawler.importing.tables.headers import Choices
 from leafly_crawler.importing.tables.layout import Layout, Sections, SetAside
-from leafly_crawler.importing.tables.records import Flattener, Record
+from leafly_crawler.importing.tables.option_lists import Record
+from leafly_crawler.importing.tables.records import Flattener
 from leafly_crawler.schema.columns import COUNT, TEXT
 from leafly_crawler.tabular.cells import Row, StoredNumber, cell_text
 from leafly_crawler.tabular.delimited import split_lines
@@ -59,6 +60,7 @@ class Grid:
     separator: str = ""  # "" where the file stores numbers as numbers
     sections: Sections | None = None  # only a table that people lay out has headings
     meant: dict[int, str] = field(default_factory=dict)  # columns that the table's shape explains; "" is none of ours
+    of_options: Collection[str] = ()  # the headers of lists that were split, an item to each option
 
     @property
     def name(self) -> str:

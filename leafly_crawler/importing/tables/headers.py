@@ -11,6 +11,7 @@ from leafly_crawler.importing.tables.columns import (
     CURRENCIES,
     HELPERS,
     MEASURES,
+    OPTION_LISTS,
     POTENCIES,
     PRICES,
     TYPES,
@@ -70,7 +71,8 @@ _POSSIBLE = {
     **{f"{each}_high": f"{each}_max max_{each}" for each in (*POTENCIES, "price")},
     "is_medical": "menu_type menu med_rec rec_med pricing_type price_type market use type",
     "in_stock": "available availability is_available is_in_stock stock_status stock",
-    "stock_quantity": "stock stock_qty inventory inventory_qty inventory_quantity quantity_available on_hand",
+    "stock_quantity": "stock stock_qty inventory inventory_qty inventory_quantity quantity_available on_hand "
+    "availability",
     "image_url": "image_src img photo",
     "fetched_at": "date day timestamp datetime scraped crawled_at crawl_date captured_at snapshot_date "
     "observed_at collection_date date_collected retrieved_at scrape_time scraped_date "
@@ -95,6 +97,9 @@ _REMARK = re.compile(r"(?<![a-z])(?:(?:inc|ex)[a-z]*[. _]+(?:tax|vat)|per[ _](?:
 _SIGNS = {"%": " percent ", "€": " eur ", "£": " gbp ", "¢": " cents ", "mg/g": " mgg "}
 _MARKET = re.compile(r"(?<![a-z])(?:(med|medical)|rec|recreational|adult[ _-]?use)(?![a-z])", re.I)
 SALE_WORDS = "sale|discounted|discount|special"
+FORMER_WORDS = "regular|original|list|was|old"
+_PACKS = "pack|pk|box|roll|sleeve|carton|case|bundle|tin"
+_PIECES = "can|cigar|stick|pod|piece|pc|bottle|count"
 
 _POTENCY_UNITS = by_spelling({"percent": "percent, percentage, pct", "mg": "mg", "mg/g": "mgg", "fraction": "fraction"})
 PRICE_UNITS = {code.lower(): code for code in CURRENCIES} | by_spelling(
@@ -138,10 +143,28 @@ def is_unit(cell: str) -> bool:
 
 def size_in_header(header: str) -> str | None:
     """The size whose price the column holds: price_eighth, "Price (3.5g)", or just 1/8."""
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|_|(?<!\d)[./]|[-()$€£:]", " ", header[:80]).lower().split()
-    of_size = [w for w in words if not re.fullmatch(f"prices?|pricing|per|{SALE_WORDS}", w) and w not in PRICE_UNITS]
-    rest = re.sub(r"^(\d+) (\d) ?g$", r"\1.\2g", " ".join(of_size))
+    rest = re.sub(r"^(\d+) (\d) ?g$", r"\1.\2g", _without_price(header))
     return rest if rest not in _NAMED_SIZES and is_size(rest) else _NAMED_SIZES.get(rest)
+
+
+def option_in_header(header: str) -> str | None:
+    """The title of the size or the pack whose price the column holds: prices/pack5 is 5 pack."""
+    rest = _without_price(header)
+    if counted := re.fullmatch(rf"({_PACKS}) (?:of )?(\d+)", rest):
+        return f"{counted[2]} pack" if counted[1] in ("pack", "pk") else f"{counted[1]} of {counted[2]}"
+    if counted := re.fullmatch(rf"(\d+) ?((?:{_PACKS}|{_PIECES})(?:e?s)?)", rest):
+        return size_in_header(header) or f"{counted[1]} {counted[2]}"
+    return rest if rest in ("single", "box") else size_in_header(header)
+
+
+def _without_price(header: str) -> str:
+    bare = re.sub(rf"(?i)^(?:{OPTION_LISTS})/", "", header[:80])
+    gaps = r"(?<=[a-z])(?=[A-Z])|(?<=[a-zA-Z]{2})(?=\d)|_|(?<!\d)[./]|[./](?=[a-zA-Z]{3})|[-()$€£:]"
+    of_price = f"prices?|pricing|per|{SALE_WORDS}"
+    if "pric" in header.lower():
+        of_price += f"|{FORMER_WORDS}|retail|current|amount|value|for"
+    words = re.sub(gaps, " ", bare).lower().split()
+    return " ".join(word for word in words if not re.fullmatch(of_price, word) and word not in PRICE_UNITS)
 
 
 def is_own_export(headers: list[str]) -> bool:
@@ -198,6 +221,9 @@ class Meanings:
         found: dict[str, Meaning] = {}
         for meaning in usual or self._possible(words, plain, units):
             found.setdefault(meaning.column, meaning._replace(is_usual=bool(usual)))
+        _, is_of_an_option, key = header.rpartition("/*/")
+        if is_of_an_option and not found:
+            return tuple(meaning._replace(is_usual=False) for meaning in self.of(key) if meaning.column != "name")
         return tuple(found.values())
 
     def _possible(self, words: list[str], plain: list[str], units: list[str]) -> list[Meaning]:

@@ -15,6 +15,7 @@ import pyarrow.compute as pc
 from leafly_crawler.importing.file_names import day_in, without_dates
 from leafly_crawler.importing.tables.columns import STORE_COLUMNS, TYPES, Columns, is_category, is_strain_type
 from leafly_crawler.importing.tables.conversion import Conversion
+from leafly_crawler.importing.tables.headers import size_in_header
 from leafly_crawler.schema.columns import COUNT, TEXT, WORDS
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 
@@ -40,10 +41,13 @@ class _Label:
 
 
 def name_after_files(tables: list[Conversion], stated: Collection[str], note: _Note) -> None:
-    """Give tables the store, category or date in their names. Only what differs counts, so one alone gets nothing."""
+    """Give tables the store, category, size or date in their names. One alone gets only its sheet's size."""
     tables = [table for table in tables if not table.is_own_export]
     labels = {table.name: _label(table) for table in tables}
     if len(labels) < 2:
+        for table in tables:
+            if "size" not in stated and not table.has("size"):
+                table.given |= _size_and_category(table.staged.grid.sheet or "")
         return
     _split_off_categories(list(labels.values()))
     common = set.intersection(*(set(label.parts) for label in labels.values()))
@@ -53,6 +57,8 @@ def name_after_files(tables: list[Conversion], stated: Collection[str], note: _N
         facts = dict(label.facts)
         if not (table.has("dispensary_id") or table.has("dispensary_name") or "dispensary_id" in stated):
             facts["dispensary_name"] = "/".join(part for part in label.parts if part not in common)
+        if table.has("size"):
+            facts.pop("size", None)
         if not has_dates or table.has("fetched_at"):
             facts.pop("fetched_at", None)
         table.given |= {column: value for column, value in facts.items() if value and column not in stated}
@@ -71,13 +77,26 @@ def _label(table: Conversion) -> _Label:
         if day := day_in(part):
             label.facts["fetched_at"], part = day, without_dates(part)
         part = _PIECE.sub("", part).strip(" _-.")
-        if is_category(part):
+        if sized := _size_and_category(part):
+            label.facts |= sized
+        elif is_category(part):
             label.facts["category"] = part
         elif is_strain_type(part):
             label.facts["strain_type"] = part.lower()
         elif part and not _PERIOD.fullmatch(part):
             label.parts.append(part)
     return label
+
+
+def _size_and_category(name: str) -> dict[str, str]:
+    """As in "8ths", "Half Ounce" and "Flower 7g". A bare "8th" or "1-4" may be a day or pages."""
+    words = re.split(r"[\s_]+", name.replace(" - ", " "))
+    category = " ".join(filter(is_category, words))
+    rest = " ".join(word for word in words if not is_category(word))
+    size = size_in_header(re.sub(r"(?i)halves", "half", rest).lower().removesuffix("s"))
+    if not size or size == "each" or re.fullmatch(r"(?i)[\d\W]+|8th|g", rest):
+        return {}
+    return {"size": size, "category": category} if category else {"size": size}
 
 
 def _split_off_categories(labels: list[_Label]) -> None:

@@ -21,8 +21,18 @@ from leafly_crawler.importing.tables.attributes import label_of, paired_headers,
 from leafly_crawler.importing.tables.cells import as_cells, literal
 from leafly_crawler.importing.tables.columns import NO_OPTIONS, OPTION_LISTS, PRICES
 from leafly_crawler.importing.tables.grids import BATCH_ROWS, MAX_COLUMNS, Batch, Grid, batches_of
-from leafly_crawler.importing.tables.headers import PRICE_UNITS, SALE_WORDS, Choices, Meanings, size_in_header, words_of
-from leafly_crawler.importing.tables.records import Flattener, Record
+from leafly_crawler.importing.tables.headers import (
+    FORMER_WORDS,
+    PRICE_UNITS,
+    SALE_WORDS,
+    Choices,
+    Meanings,
+    option_in_header,
+    size_in_header,
+    words_of,
+)
+from leafly_crawler.importing.tables.option_lists import DIMENSION, OPTION_LIST, Record, may_hold_prices, options_of
+from leafly_crawler.importing.tables.records import Flattener
 from leafly_crawler.schema.attributes import Attribute
 from leafly_crawler.schema.columns import TEXT
 from leafly_crawler.tabular.cells import cell_text
@@ -204,8 +214,10 @@ def _woocommerce(rows: _ShopRows, set_aside: _SetAside) -> Iterator[tuple[int, _
 # Several prices in a cell
 
 _OPTION_COLUMNS = (*PRICES, "size", "variant")
-_PRICES_IN_OBJECTS = r"""(?is)^\[?\{['"].*(?:price|amount|gram|eighth|ounce|\d ?(?:g|oz)['"]:)"""
-_PRICES_IN_A_LIST = r"^\[[^\[\]{}]*\d[^\[\]{}]*,[^\[\]{}]*\]$|^\W?[\d.,]+ ?[|;] ?\W?\d"
+_PRICES_IN_OBJECTS = r"""(?is)^\[?\{['"].*(?:price|amount|gram|eighth|ounce|pack|box|\d ?(?:m?g|oz|ml)['"]:)"""
+_OBJECTS_WITH_PRICES = r"(?is)^\[\s*\{.*price"
+_SEVERAL = r"(?s)^[\[{]|\d.*(?:[|;\n]|, ).*\d"
+_PRICES_IN_A_LIST = r"^\[[^\[\]{}]*\d[^\[\]{}]*,[^\[\]{}]*\]$|^\W?[\d.,]+ ?(?:[|;\n]|, ) ?\W?\d"
 
 
 def _with_cells_split(grid: Grid, meanings: Meanings, scratch: Path) -> Grid:
@@ -216,15 +228,24 @@ def _with_cells_split(grid: Grid, meanings: Meanings, scratch: Path) -> Grid:
     grid = replace(grid, batches=chain([first], grid.batches))
     columns = dict(zip(grid.headers, first[1], strict=True))
     lists = {header: meant for header in columns if (meant := meanings.likeliest(header)) in _OPTION_COLUMNS}
-    objects = [h for h in columns if re.search(f"(?i)(?:{OPTION_LISTS})$", h) and _has(columns[h], _PRICES_IN_OBJECTS)]
-    if not objects and not any(lists[h] in PRICES and _has(columns[h], _PRICES_IN_A_LIST) for h in lists):
+    objects = [h for h in columns if OPTION_LIST.fullmatch(h) and _has(columns[h], _PRICES_IN_OBJECTS)]
+    objects += [h for h in columns if option_in_header(h) and _has(columns[h], r"""^\{['"]""")]
+    spelt = _headers_of_options(columns, meanings)
+    if not (objects or spelt or any(lists[h] in PRICES and _has(columns[h], _PRICES_IN_A_LIST) for h in lists)):
         return grid
+
+    def split(record: Record) -> Iterator[Record]:
+        if found := options_of({header: _value(record[header]) for header in spelt}, meanings):
+            rest = {header: cell for header, cell in record.items() if header not in found.keys}
+            return _nested(rest, found.within({}), meanings)
+        if objects:
+            parsed = {header: literal(record.pop(header) or "") for header in objects}
+            return _nested(record, parsed, meanings)
+        return _side_by_side(record, lists)
 
     def options() -> Iterator[tuple[int, Record]]:
         for number, cells in grid.rows():
-            record = dict(zip(grid.headers, cells, strict=True))
-            for option in _nested(record, objects, meanings) if objects else _side_by_side(record, lists):
-                yield number, option
+            yield from ((number, option) for option in split(dict(zip(grid.headers, cells, strict=True))))
 
     keys = dict.fromkeys(header for header in grid.headers if header not in objects)
     with scratch.open("wb") as file:
@@ -235,7 +256,9 @@ def _with_cells_split(grid: Grid, meanings: Meanings, scratch: Path) -> Grid:
                 if len(keys) < MAX_COLUMNS:
                     keys |= dict.fromkeys(option)
     rows = ((number, [cell_text(option.get(key)) for key in keys]) for number, option in _unpickled(scratch))
-    return replace(grid, headers=list(keys), batches=batches_of(rows, has_stored_numbers=not grid.separator))
+    batches = batches_of(rows, has_stored_numbers=not grid.separator)
+    sizes = {header for header, column in lists.items() if column == "size" and _has(columns[header], _SEVERAL)}
+    return replace(grid, headers=list(keys), batches=batches, of_options=sizes)
 
 
 def _has(cells: pa.Array, pattern: str) -> bool:
@@ -243,11 +266,28 @@ def _has(cells: pa.Array, pattern: str) -> bool:
     return is_text and bool(pc.match_substring_regex(as_cells(cells), pattern).true_count)
 
 
-def _nested(record: Record, headers: list[str], meanings: Meanings) -> Iterator[Record]:
-    parsed = {header: literal(record.pop(header) or "") for header in headers}
-    # With a price, the record is taken for a product, and not for a wrapper around products.
-    options = Flattener(meanings).rows({"price": 1} | {header: value for header, value in parsed.items() if value})
-    return (record | {key: value for key, value in option.items() if key != "price"} for option in options)
+def _headers_of_options(columns: dict[str, pa.Array], meanings: Meanings) -> list[str]:
+    """The columns that `options_of` needs, if it finds options in any of these rows."""
+    priced = [
+        header
+        for header, cells in columns.items()
+        if _has(cells, _SEVERAL if may_hold_prices(header, meanings) else _OBJECTS_WITH_PRICES)
+    ]
+    beside = [h for h in columns if priced and (DIMENSION.search(h) or meanings.likeliest(h) in _OPTION_COLUMNS)]
+    headers = list(dict.fromkeys(priced + beside))
+    rows = zip(*(as_cells(columns[header]).to_pylist() for header in headers), strict=True)
+    records = (dict(zip(headers, map(_value, row), strict=True)) for row in rows)
+    return headers if any(options_of(record, meanings) for record in records) else []
+
+
+def _value(cell: str | None) -> object:
+    value = literal(cell or "")
+    return _items(value) if value and isinstance(value, str) else value
+
+
+def _nested(record: Record, parsed: Record, meanings: Meanings) -> Iterator[Record]:
+    options = Flattener(meanings).rows_of_product({header: value for header, value in parsed.items() if value})
+    return (record | option for option in options)
 
 
 def _side_by_side(record: Record, lists: dict[str, Any]) -> Iterator[Record]:
@@ -264,7 +304,7 @@ def _side_by_side(record: Record, lists: dict[str, Any]) -> Iterator[Record]:
 
 def _items(text: str) -> list[Any]:
     value = literal(text)
-    return value if isinstance(value, list) else [part.strip() for part in re.split("[|;]", text)]
+    return value if isinstance(value, list) else [part.strip() for part in re.split(r"[|;\n]|, ", text.strip())]
 
 
 def _unpickled(path: Path) -> Iterator[tuple[int, Record]]:
@@ -278,7 +318,8 @@ def _unpickled(path: Path) -> Iterator[tuple[int, Record]]:
 _Option = dict[str, int | str]  # for each new column, the position of its cells or the one text that it holds
 
 _NUMBERED = re.compile(rf"(.*(?:{OPTION_LISTS}))[/._\[ ](\d+)\]?(?:[/._ ](.+))?|(\D+?)[ _]?(\d)", re.I)
-_SIZED = {"(size in header)": "size", "(header)": "variant"}
+_TITLE = "(header)"
+_SIZED = {"(size in header)": "size", _TITLE: "variant"}
 _MARKET = "(market in header)"
 _TITLES = ("option", "option1", "name", "title", "label")
 _NO_OFFER = r"(?i)^\W*(?:0*\.?0*|n/?a|null|none|nan|x)\W*$"
@@ -305,8 +346,17 @@ def _numbered(headers: dict[int, str], meanings: Meanings) -> _Spread | None:
         if columns & {*PRICES} and (stem or columns - {*PRICES}):
             if titles := [h for title in _TITLES for h in new if h.lower().endswith(f"{OF_AN_OPTION}/{title}")]:
                 meant[titles[0]] = "variant"
+            if stem and len(options) > 1:
+                _add_inner_lists(stem, options, headers)
             return _Spread([options[n] for n in sorted(options)], meant)
     return None
+
+
+def _add_inner_lists(stem: str, options: dict[int, _Option], headers: dict[int, str]) -> None:
+    """A column such as variants/1/options/0/value is the second variant's alone."""
+    for position, header in headers.items():
+        if (match := re.fullmatch(rf"{re.escape(stem)}/(\d+)/(.+)", header)) and int(match[1]) in options:
+            options[int(match[1])].setdefault(f"{stem}/{OF_AN_OPTION}/{match[2]}", position)
 
 
 def _by_market(headers: dict[int, str], meanings: Meanings) -> _Spread | None:
@@ -332,25 +382,34 @@ def _by_market(headers: dict[int, str], meanings: Meanings) -> _Spread | None:
 
 
 def _by_size(headers: dict[int, str], meanings: Meanings) -> _Spread | None:
-    sizes = {n: size for n, header in headers.items() if (size := size_in_header(header))}
+    sizes = {n: size for n, header in headers.items() if (size := option_in_header(header))}
     has_plain = any(meanings.likeliest(headers[n]) in ("price", "size") for n in headers.keys() - sizes.keys())
     priced = {n: size for n, size in sizes.items() if re.search(r"pric|[$€£]", headers[n], re.I)}
     without_rates = {n: size for n, size in priced.items() if "per" not in words_of(headers[n])}
     bare = {headers[n].lower() for n in sizes.keys() - priced.keys()}
     if has_plain:  # "price per gram" is then a rate, and "oz" a weight
         sizes = without_rates
-    elif bare <= {"g", "oz", "gram", "ounce", "each"} and not bare >= {"gram", "ounce"}:
+    elif bare <= {"g", "oz", "gram", "ounce", "each", "single", "box"} and not bare >= {"gram", "ounce"}:
         sizes = priced
-    is_lone_price = without_rates and not has_plain
+    is_lone_price = not has_plain and any(size_in_header(headers[n]) for n in without_rates)
     if len(set(sizes.values())) < 2 and not is_lone_price:
         return None
     units = list(dict.fromkeys(unit for n in sizes for unit in _price_units(headers[n])))
-    price, sale = _option_header("price", units), _option_header("sale_price", units)
+    new = {column: _option_header(column, units) for column in PRICES}
+    columns = {position: _kind_of_price(headers[position]) for position in sizes}
+    if "price" not in columns.values():
+        new["former_price"] = new["price"]
     options: dict[str, _Option] = {}
     for position, size in sizes.items():
-        option = options.setdefault(size, dict.fromkeys(_SIZED, size))
-        option.setdefault(sale if re.search(SALE_WORDS, headers[position], re.I) else price, position)
-    return _Spread(list(options.values()), _SIZED | {price: "price", sale: "sale_price"})
+        stated = _SIZED if size_in_header(headers[position]) else [_TITLE]  # a pack leaves each piece its size
+        options.setdefault(size, dict.fromkeys(stated, size)).setdefault(new[columns[position]], position)
+    return _Spread(list(options.values()), _SIZED | {new[column]: column for column in reversed(PRICES)})
+
+
+def _kind_of_price(header: str) -> str:
+    if re.search(SALE_WORDS, header, re.I):
+        return "sale_price"
+    return "former_price" if any(re.fullmatch(FORMER_WORDS, word) for word in words_of(header)) else "price"
 
 
 def _price_units(header: str) -> list[str]:

@@ -1,24 +1,26 @@
 """Nested records, from JSON or Parquet, as flat rows: `brand/name`, and a row for each item of a list of listings."""
 
-import re
 from collections.abc import Iterator
-from typing import Any
 
-from leafly_crawler.importing.tables.columns import OPTION_LISTS
 from leafly_crawler.importing.tables.headers import Meanings
+from leafly_crawler.importing.tables.option_lists import (
+    ITEMS_LOOKED_AT,
+    OPTION_LIST,
+    Record,
+    has_price,
+    is_list_of_objects,
+    options_of,
+)
 
 MAX_DEPTH = 8
 
-Record = dict[str, Any]
 
-_OPTION_LIST = re.compile(rf".*(?:{OPTION_LISTS})", re.I)
 _OF_A_PRODUCT = {"price", "sale_price", "former_price", "brand", "thc", "size"}
-_ITEMS_LOOKED_AT = 20
 
 
 class Flattener:
     def __init__(self, meanings: Meanings) -> None:
-        self._likeliest = meanings.likeliest
+        self._meanings, self._likeliest = meanings, meanings.likeliest
 
     def rows(self, record: Record) -> Iterator[Record]:
         if not any(isinstance(value, dict | list) for value in record.values()):
@@ -26,6 +28,10 @@ class Flattener:
             return
         for each in self._records_of_frame(record) or [record]:
             yield from self._rows(each, "", 0)
+
+    def rows_of_product(self, record: Record) -> Iterator[Record]:
+        """It is never taken for a wrapper around products."""
+        return self._rows(record, "", MAX_DEPTH)
 
     def _has(self, record: Record, *columns: str) -> bool:
         return any(self._likeliest(key) in columns for key in record)
@@ -52,9 +58,11 @@ class Flattener:
         return [{"key": key, **part} for key, part in frame.items()] if is_keyed else []
 
     def _rows(self, record: Record, under: str, depth: int) -> Iterator[Record]:
+        if self._has(record, "name", "strain_name") and (found := options_of(record, self._meanings)):
+            record = found.within(record)
         lists: dict[str, list[Record]] = {}
         flat = _flattened(record, "", lists)
-        options = next((key for key in lists if _OPTION_LIST.fullmatch(key) and _has_price(lists[key])), None)
+        options = next((key for key in lists if OPTION_LIST.fullmatch(key) and has_price(lists[key])), None)
         inner = [] if options else self._lists_of_listings(record, lists, depth)
         for key, items in lists.items():
             if key not in (options, *inner):
@@ -79,7 +87,7 @@ class Flattener:
         return sorted(lists, key=lambda key: -len(lists[key]))[:1]
 
     def _holds_listings(self, items: list[Record], depth: int) -> bool:
-        for item in items[:_ITEMS_LOOKED_AT]:
+        for item in items[:ITEMS_LOOKED_AT]:
             lists: dict[str, list[Record]] = {}
             if self._is_product(_flattened(item, "", lists)) or self._is_product(item):
                 return True
@@ -104,12 +112,12 @@ def _flattened(record: Record, prefix: str, lists: dict[str, list[Record]] | Non
     """Lists of objects are put in `lists`. Scrapy wraps every value in a list, so a list of one is its item."""
     flat: Record = {}
     for name, value in record.items():
-        key = prefix + name
+        key = f"{prefix}{name}"
         if isinstance(value, list):
-            if lists is not None and value and all(isinstance(item, dict) for item in value):
+            if lists is not None and is_list_of_objects(value):
                 lists[key] = value
                 continue
-            if len(value) > 1 and _OPTION_LIST.fullmatch(key):
+            if len(value) > 1 and OPTION_LIST.fullmatch(key):
                 flat |= {f"{key}/{n}": item for n, item in enumerate(value)}
                 continue
             value = value[0] if len(value) == 1 else value or None
@@ -118,7 +126,3 @@ def _flattened(record: Record, prefix: str, lists: dict[str, list[Record]] | Non
         else:
             flat[key] = value
     return flat
-
-
-def _has_price(items: list[Record]) -> bool:
-    return any(re.search("price|amount", key, re.I) for item in items[:_ITEMS_LOOKED_AT] for key in item)
