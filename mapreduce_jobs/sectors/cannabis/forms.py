@@ -6,7 +6,8 @@ not, unless the listing's figures agree with it. The usual points are:
 
     a plain word in the name     5 to 8        the category                    5
     a doubtful word in the name  2             a form that the category holds  2, or 4 under Edibles
-    the description              1 or 3.5      grams or milligrams that fit    4
+    the description              1 or 3.5      one of a category's several     1 or 2
+    a grade or a strain type     2.5           grams or milligrams that fit    4
 """
 
 from collections import Counter
@@ -186,8 +187,10 @@ def _drug_signs(listing: CannabisListing, listed: str, named: set[str]) -> list[
         drugs = firm_terms(drugs)  # the others may be a cultivar, or a supplement beside THC
     if listed == "other" or not _shelf(listing) or listed in DOSED:
         drugs += among(listing.category.cues, "not cannabis")
-    figures = listing.name.figures + listing.variant.figures + listing.description.figures
-    if not drugs or "accessory" in named or listing.like or _cannabinoids(figures):
+    if not drugs or "accessory" in named or listing.like:
+        return []
+    described = of_unit(listing.description.figures, "mg", "%")  # a bare mention may be a comparison
+    if _cannabinoids((*listing.name.figures, *listing.variant.figures, *described)):
         return []
     return [(Mention("other", drugs[0].text, drugs[0].origin), 25)]
 
@@ -230,6 +233,8 @@ def _name_signs(listing: CannabisListing, listed: str, fits: Counter[str]) -> li
             worth = 20  # a bundle of several forms
         elif (term.doubtful and form in shelved) or (term.doubtful and term.text in heads and listed in ("", "other")):
             worth = 5
+        elif term.doubtful and form == "edible" and not listed and _shelf(listing):
+            worth = 0  # a flavor, as the category has no place for an edible
         elif term.doubtful or term.kind == "edible":
             is_backed = fits[form] or listed not in ("", "other") or (form in DOSED and is_medicated)
             worth = 0 if term.doubtful and form in _CULTIVAR_LIKE and not is_backed else 2
@@ -280,6 +285,7 @@ def _description_signs(described: tuple[Mention, ...]) -> list[Sign]:
 _SHORT_FOR = {"preroll": ("cone", "cones", "pr", "jay", "jays"), "vape": ("pen", "510")}
 _TRADE_SIZES_G = (3.5, 7, 14, 28)
 _OIL_SIZES_MG = (300, 350, 500, 1000, 2000)
+_LARGEST_SYRINGE_ML = 5
 _LARGEST_TINCTURE_ML = 60
 
 
@@ -316,7 +322,10 @@ def _figure_signs(
     drinks = among(listing.name.forms, "beverage", "drink flavor")
     volumes = of_unit(figures + listing.description.figures, "ml", "fl oz")
     volumes += [ounces for ounces in of_unit(figures, "oz") if ounces.value in (8, 12, 16) or (drinks and not grams)]
-    if volumes and (listed in ("", "other", *_SWALLOWED) or milligrams):
+    is_syringe = volumes and volumes[0].unit == "ml" and volumes[0].value <= _LARGEST_SYRINGE_ML
+    if is_syringe and "concentrate" in named and not listed:
+        yield Mention("concentrate", volumes[0].text, DERIVED), 2
+    elif volumes and (listed in ("", "other", *_SWALLOWED) or milligrams):
         small = volumes[0].value * (1 if volumes[0].unit == "ml" else 30) <= _LARGEST_TINCTURE_ML
         worth = 4 if drinks or listed == "capsule" or (not small and volumes[0].origin == NAME) else 2
         yield Mention("tincture" if small and not drinks else "beverage", volumes[0].text, DERIVED), worth
