@@ -16,6 +16,7 @@ from mapreduce_jobs.sectors.cannabis.categories import read_categories
 from mapreduce_jobs.sectors.cannabis.columns import DOSED, FEATURE_COLUMNS, INHALED
 from mapreduce_jobs.sectors.cannabis.descriptions import is_catalogue, own_figures, read_description, title_of
 from mapreduce_jobs.sectors.cannabis.doses import find_doses
+from mapreduce_jobs.sectors.cannabis.form_terms import firm_terms, outside_brand
 from mapreduce_jobs.sectors.cannabis.forms import FORM_UNKNOWN, find_form, put_form
 from mapreduce_jobs.sectors.cannabis.listing import (
     NOTHING,
@@ -73,6 +74,7 @@ def read_listings(listings: pa.Table, words: Words) -> tuple[list[Row], Codes]:
     keys, rows = distinct_rows(known.select([*Fields._fields, *Potencies._fields, *texts, *LENT, "is_medical"]))
     cells = keys.to_pydict()
     cells |= {name: [readings[code] for code in cells[name]] for name, (readings, _) in texts.items()}
+    cells["name"] = list(map(_without_brand, cells["name"], cells["brand"]))
     fields = map(Fields, *(cells[name] for name in Fields._fields))
     own = map(
         CannabisListing, fields, *(cells[name] for name in ("name", "description", "category", "variant", "facts"))
@@ -81,6 +83,10 @@ def read_listings(listings: pa.Table, words: Words) -> tuple[list[Row], Codes]:
     settings = map(Setting, *(cells[name] for name in Setting._fields))
     lent = map(lent_form, *(cells[name] for name in LENT))
     return list(zip(own, potencies, settings, lent, strict=True)), rows
+
+
+def _without_brand(name: Reading, brand: Reading) -> Reading:
+    return name._replace(forms=outside_brand(name.forms, brand.forms)) if brand.forms else name
 
 
 def _marks(listings: pa.Table) -> dict[str, pa.Array]:
@@ -132,11 +138,11 @@ def _texts(listings: pa.Table, is_untitled: pa.Array, words: Words) -> dict[str,
 
 
 def _brands_in_names(listings: pa.Table, words: Words) -> tuple[list[Reading], Codes]:
-    """The flavors and markets that a name only seems to give, as they are words of its brand."""
+    """The forms, flavors and markets that a name only seems to give, as they are words of its brand."""
 
     def misleading(brand: str) -> Reading:
         reading = read_name(brand, words, FIELD)
-        return Reading(flavors=reading.flavors, markets=reading.markets)
+        return Reading(forms=tuple(firm_terms(reading.forms)), flavors=reading.flavors, markets=reading.markets)
 
     readings, codes = read_distinct(listings["brand"], NOTHING, misleading)
     rows = np.flatnonzero(codes)

@@ -64,3 +64,15 @@ def in_context(name: str, terms: list[Term]) -> list[Term]:
 
 def _form(term: Term) -> str:
     return term.kind.partition(":")[0] if term.list == "forms" else ""
+
+
+def outside_brand(terms: tuple[Mention, ...], brand: tuple[Mention, ...]) -> tuple[Mention, ...]:
+    """A name's terms, with those of its brand in doubt: "Otter Vapes" also sells shatter."""
+    unmatched = [term.text.lower() for term in among(brand, *FORMS) if term.kind != "edible"]  # it is vague already
+    own = []
+    for term in terms:
+        if term.text.lower() in unmatched and form_of(term) in FORMS:
+            unmatched.remove(term.text.lower())
+            term = term._replace(doubtful=True)
+        own.append(term)
+    return tuple(own)

@@ -187,7 +187,8 @@ def _drug_signs(listing: CannabisListing, listed: str, named: set[str]) -> list[
         drugs = firm_terms(drugs)  # the others may be a cultivar, or a supplement beside THC
     if listed == "other" or not _shelf(listing) or listed in DOSED:
         drugs += among(listing.category.cues, "not cannabis")
-    if not drugs or "accessory" in named or listing.like:
+    is_gear = "accessory" in named and not among(firm_terms(listing.name.forms), *DOSED)
+    if not drugs or is_gear or listing.like:
         return []
     described = of_unit(listing.description.figures, "mg", "%")  # a bare mention may be a comparison
     if _cannabinoids((*listing.name.figures, *listing.variant.figures, *described)):
@@ -229,6 +230,8 @@ def _name_signs(listing: CannabisListing, listed: str, fits: Counter[str]) -> li
             worth = 9
         elif form in ("flower", "concentrate") and _is_ingredient(term, firm, listed, infused, fits):
             worth = 0
+        elif form == "flower" and listed != form and of_unit(listing.name.figures, "ml"):
+            worth = 0  # what a liquid is made from
         elif form == "other" and len(firm & {*INHALED, *DOSED}) > 1:
             worth = 20  # a bundle of several forms
         elif (term.doubtful and form in shelved) or (term.doubtful and term.text in heads and listed in ("", "other")):

@@ -23,6 +23,9 @@ CASES = [
     ("Flower & Pre-Rolls", "Tide Pool", None, "flower"),
     ("Oil", "Otter CBD 500mg", None, "tincture"),
     ("Oil", "Tide Pool 1g", None, "concentrate"),
+    ("Oil", "Cotton Candy 500mg CBD", None, "tincture"),
+    ("Capsules and Oils", "Tide Pool Oil 2ml", None, "concentrate"),
+    (None, "Otter Hemp Flower Oil 30ml", None, "tincture"),
     # Tags come in any order, among promotions and makers.
     ("Sale, Vapes & Cartridges, Concentrates", "Tide Pool", None, "vape"),
     ("Concentrates, Sale, Vapes & Cartridges", "Tide Pool", None, "vape"),
@@ -65,6 +68,7 @@ CASES = [
     ("Edibles", "Amanita Gummies 10mg THC", None, "edible"),
     ("Edibles & Mushrooms", "Peach Gummies 100mg", None, "edible"),
     ("Flower", "Mushroom Cake 3.5g", None, "flower"),
+    ("Gear", "Amanita Gummies 500mg", None, "other"),
     (None, "Amanita Hand Pipe", None, "accessory"),
 ]
 
@@ -108,3 +112,10 @@ def test_a_category_of_infused_flower_says_that_it_is_infused():
 )
 def test_the_evidence_tells_how_sure_a_form_is(listing, rule):
     assert [line["rule"] for line in extract_all([listing])[1] if line["column"] == "form"] == [rule]
+
+
+@pytest.mark.parametrize(
+    ("name", "form"), [("Otter Vapes Tide Pool Shatter 1g", "concentrate"), ("Otter Vapes Live Resin Vape 1g", "vape")]
+)
+def test_a_word_of_the_brand_gives_way(name, form):
+    assert extract(name=name, brand="Otter Vapes")["form"] == form
