@@ -9,6 +9,7 @@ SPELLED = "N"  # ten, dozen
 FRACTION = "f"  # 1/8, half
 RATIO = "r"  # 20:1
 THOUSAND = "H"  # the K of 15K
+PRICE = "$"  # $5
 
 # Units
 PERCENT_SIGN = "%"
@@ -19,6 +20,7 @@ OZ_UNIT = "Z"
 FLUID = "F"
 COUNT_UNIT = "c"  # pk, ct
 OWN_UNIT = "E"  # a unit that only the lexicon knows
+TRADE_UNIT = "W"  # pound: a weight whose grams the lexicon gives
 
 # What a product comes in
 PACK = "k"
@@ -63,6 +65,7 @@ CLOSE = ")"
 COLON = ":"
 COMMA = ","
 HYPHEN = "-"
+LOST_SIGN = "!"  # where an address's slug may have lost a point or a slash
 OPEN = "("
 SLASH = "/"
 
@@ -74,5 +77,5 @@ ML = "l"
 OZ = "u"
 FL_OZ = "y"
 COUNT = "C"
-SIZE_WORD = "s"  # eighth, gram or ounce with no number
+SIZE_WORD = "s"  # eighth, gram or ounce with no number, and any weight in a TRADE_UNIT
 OWN_AMOUNT = "Q"  # in an OWN_UNIT, or in thousands with no unit

@@ -13,8 +13,9 @@ GUESS = "guess"  # a count's label, where nothing says what it counts
 
 _COUNT = pattern("""
       (?P<times>
-          [NUMBER SPELLED COUNT] [HYPHEN PIECE]? CLOSE? TIMES OPEN? AMOUNT        # 5 x 0.5g, 10 pieces x 10mg
-        | AMOUNT LABEL? EACH? [PIECE CONTAINER]? TIMES [NUMBER COUNT] (?!AMOUNT) )  # 0.5g x 5
+          [NUMBER SPELLED COUNT] [HYPHEN PIECE]? CLOSE? TIMES OPEN?               # 5 x 0.5g, 10 pieces x 10mg
+          (?: AMOUNT | SIZE_WORD (?![WORD NUMBER]))
+        | [AMOUNT SIZE_WORD] LABEL? EACH? [PIECE CONTAINER]? TIMES [NUMBER COUNT] (?!AMOUNT) )  # 0.5g x 5
     | (?P<sized>                                                                  # two 30ml bottles
           (?: OPEN? [NUMBER SPELLED] CLOSE? | SPELLED [ADJECTIVE WORD]{1,2}) [COMMA BREAK HYPHEN]? OPEN? AMOUNT
           LABEL? (?:[COLON SLASH AND] MG LABEL)? CLOSE?
@@ -62,7 +63,7 @@ _PIECE_WEIGHTS = (0.3, 0.35, 0.4, 0.5, 0.6, 0.7, 0.75, 1)
 _LABEL_OF_NOUN = {sym.SERVING: SERVING, sym.CONTAINER: UNIT}
 
 _NUMBERS, _NOUNS = spell("NUMBER SPELLED COUNT"), spell("PIECE SERVING CONTAINER")
-_AMOUNTS = spell("GRAMS MG ML FL_OZ OZ")
+_AMOUNTS = spell("GRAMS MG ML FL_OZ OZ SIZE_WORD")
 _NOUN_PER = any_of("NUMBER WORD PER | NUMBER WORD SLASH | NUMBER PER")
 _PER_PACKAGE = any_of("NUMBER PER | NUMBER TO ARTICLE")
 _SETS_APART = any_of("BREAK | OPEN | COMMA | SLASH | COLON | HYPHEN | MG | GRAMS | MG LABEL | COLON LABEL")
@@ -124,7 +125,7 @@ def _counts_something_else(following: list[Item], value: float, in_prose: bool) 
     if not (in_prose and following):
         return False
     if following[0].word == "for":
-        return following[-1].symbol == sym.NUMBER or following[-1].word.startswith("$")
+        return following[-1].symbol in (sym.NUMBER, sym.PRICE)
     return value <= 3 and following[0].word in VERBS
 
 

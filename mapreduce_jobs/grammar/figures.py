@@ -9,11 +9,15 @@ from typing import NamedTuple
 from mapreduce_jobs.grammar import alphabet as sym
 from mapreduce_jobs.grammar.counts import bind_counts
 from mapreduce_jobs.grammar.labels import bind_labels
-from mapreduce_jobs.grammar.lexicon import POUND_WORDS, VERBS, Lexicon
+from mapreduce_jobs.grammar.leftovers import unclear_amounts
+from mapreduce_jobs.grammar.lexicon import VERBS, Lexicon
 from mapreduce_jobs.grammar.patterns import any_of, pattern, spell
 from mapreduce_jobs.grammar.quantities import Item, find_items, ratio_parts
 from mapreduce_jobs.grammar.scopes import bind_scopes
+from mapreduce_jobs.grammar.spellings import is_slug
 from mapreduce_jobs.grammar.tokens import Tokens, number, token_source, tokenize
+
+UNCLEAR = "unclear"
 
 _UNITS = {
     sym.GRAMS: "g",
@@ -33,6 +37,7 @@ class Figure(NamedTuple):
     ratio       see `parts`                             mention   a label is named
     none        the product is free of a label          thousands "15K" with no unit
     unitless    a label's number, with no unit
+    unclear     an amount beside a figure that nothing explains, as in "2-3g"; its label is the amount's unit
     """
 
     unit: str
@@ -46,7 +51,7 @@ class Figure(NamedTuple):
     rule: str = ""  # for the evidence, where a later step has reinterpreted it
 
 
-_FIGURE_SYMBOL = pattern("[NUMBER SPELLED FRACTION RATIO LABEL G_UNIT OZ_UNIT]")
+_FIGURE_SYMBOL = pattern("[NUMBER SPELLED FRACTION RATIO LABEL G_UNIT OZ_UNIT TRADE_UNIT]")
 _NONE_OF = pattern("""
       (?<!TO) NO (?:[WORD ADJECTIVE HYPHEN] OF?)? LABEL (?![WORD PIECE])      # no caffeine, no trace of caffeine
     | LABEL HYPHEN? FREE                                                      # caffeine-free
@@ -59,10 +64,11 @@ _LETTERS = bytes(code | 32 if bytes([code]).isalpha() else 32 for code in range(
 _NOT_MATCHED = re.compile(r"\\\w|# .*")  # a regex's escapes and comments
 _TIME = re.compile(r"\d+:0\d|\d+:[0-5]\d:[0-5]\d")
 
-_READ_WORDS = {"for", *VERBS, *POUND_WORDS}
+_READ_WORDS = {"for", *VERBS}
 _UNREAD = spell("WORD BREAK")
 _FIGURES = "".join(_UNITS) + spell("OWN_AMOUNT SIZE_WORD RATIO NUMBER LABEL")
 _PHRASE_AFTER, _PHRASE_BEFORE = any_of("WORD | AND | HYPHEN WORD"), spell("SIZE_WORD AND")
+_NAME_BEFORE = any_of("WORD | OF")
 _PERCENT_AND, _ADDED = spell("PERCENT AND"), any_of("EXTRACT | PERCENT")
 
 
@@ -72,7 +78,9 @@ def read_figures(text: str, origin: str, lexicon: Lexicon, *, in_prose: bool) ->
     tokens = tokenize(text, lexicon)
     if not _FIGURE_SYMBOL.search(tokens.symbols):
         return ()
-    return _read(_with_plain_ends(text, tokens), origin, lexicon, in_prose)
+    if not is_slug(text):  # which is known as one only while it is whole
+        text = _with_plain_ends(text, tokens)
+    return _read(text, origin, lexicon, in_prose)
 
 
 def _with_plain_ends(text: str, tokens: Tokens) -> str:
@@ -87,8 +95,6 @@ def _with_plain_ends(text: str, tokens: Tokens) -> str:
         text = f"word {text}"
     if not symbols.startswith(sym.WORD, last):
         return text
-    if words[last] == "for" and last + 1 < len(words) and words[last + 1].startswith("$"):
-        return f"{text} for $1"
     return f"{text} {words[last] if words[last] in _READ_WORDS else 'word'}"
 
 
@@ -117,6 +123,7 @@ def _read(text: str, origin: str, lexicon: Lexicon, in_prose: bool) -> tuple[Fig
     bind_labels(items, symbols, lexicon, in_prose=in_prose)
     bind_scopes(items, symbols)
     bind_counts(items, symbols, lexicon, in_prose=in_prose)
+    unclear = unclear_amounts(items, tokens)
     ends = list(accumulate(map(len, tokens.parts)))
 
     def said(first: Item, last: Item) -> str:
@@ -128,6 +135,8 @@ def _read(text: str, origin: str, lexicon: Lexicon, in_prose: bool) -> tuple[Fig
         if match := absent.get(at):
             words = said(items[match.start()], items[match.end() - 1])
             figures.append(Figure("none", 0.0, words, origin, lexicon.label(item.word) or ""))
+        elif at in unclear:
+            figures.append(Figure(UNCLEAR, item.value, said(item, item), origin, _UNITS.get(item.symbol, "g")))
         elif item.symbol in _FIGURES:
             figures += _figures(items, symbols, at, said(item, item), origin, lexicon)
     return tuple(figures)
@@ -150,8 +159,8 @@ def _figures(items: list[Item], symbols: str, at: int, text: str, origin: str, l
         elif "." in item.word:
             yield Figure("number", number(item.word), text, origin)
     elif item.symbol == sym.SIZE_WORD:
-        if lexicon.ounce_g and (grams := _size_in_grams(items, symbols, at, lexicon.ounce_g)):
-            yield Figure("size word", grams, text, origin)
+        if grams := _size_in_grams(items, symbols, at, lexicon):
+            yield Figure("size word", grams, text, origin, scope=item.scope)
     elif not _is_lower_bound(items, symbols, at):
         at_most = _UPPER_BOUND.search(symbols, max(at - 3, 0), at)
         value, high = (0.0, item.high or item.value) if at_most else (item.value, item.high)
@@ -159,13 +168,17 @@ def _figures(items: list[Item], symbols: str, at: int, text: str, origin: str, l
             yield Figure(_UNITS.get(item.symbol, item.word), value, text, origin, label, item.scope, high)
 
 
-def _size_in_grams(items: list[Item], symbols: str, at: int, ounce_g: float) -> float | None:
-    size = items[at]
-    if size.value and at + 1 < len(items) and items[at + 1].word in POUND_WORDS:
-        return 16 * ounce_g * size.value
+def _size_in_grams(items: list[Item], symbols: str, at: int, lexicon: Lexicon) -> float | None:
+    size, ounce_g = items[at], lexicon.ounce_g
+    if not ounce_g:
+        return None
     in_phrase = symbols.startswith(_PHRASE_AFTER, at + 1) or symbols.endswith(_PHRASE_BEFORE, 0, at)
-    if in_phrase and size.word in ("half", "quarter", "oz"):
-        return None  # "Half Baked", "Half & Half", "Wizard of Oz Blend"
+    ends_a_name = symbols.endswith(_NAME_BEFORE, 0, at)
+    is_bare_unit = size.first == size.last and (size.word == "oz" or size.word in lexicon.trade_units)
+    if (is_bare_unit and (in_phrase or ends_a_name)) or (in_phrase and size.word in ("half", "quarter")):
+        return None  # "Plum OZ", "Pound Cake", "Half Baked", "Half & Half"
+    if size.word in lexicon.trade_units:
+        return size.value
     if size.value in (0.125, 0.25, 0.5):
         return ounce_g * size.value
     return {"gram": 1.0, "oz": ounce_g, "ounce": ounce_g}.get(size.word)

@@ -16,10 +16,14 @@ NUMBER_WORDS = {
 }
 FRACTION_WORDS = {
     **{"half": 0.5, "quarter": 0.25, "qtr": 0.25, "eighth": 0.125, "eigth": 0.125, "8th": 0.125},
+    **{"half quarter": 0.125, "half-quarter": 0.125},
     **{"½": 0.5, "¼": 0.25, "¾": 0.75, "⅛": 0.125, "1 1/2": 1.5, "1½": 1.5},
 }
-LITRE_WORDS = "liter liters litre litres ltr"
-POUND_WORDS = ("lb", "lbs", "pound")
+ML_IN = {
+    **dict.fromkeys("liter liters litre litres ltr".split(), 1000),
+    **dict.fromkeys("cl centiliter centiliters centilitre centilitres".split(), 10),
+}
+LOST_SIGN = "\ufffd"
 # After "two drinks", one of these shows that the number is not what the package holds.
 VERBS = frozenset("make makes will would should can may might equal equals do does get gets keep keeps is".split())
 
@@ -28,7 +32,7 @@ _SPELLINGS = {
     sym.PERCENT_SIGN: "% percent per_cent",
     sym.G_UNIT: "g gr gm gms grm gram grams gramme grammes gramo gramos",
     sym.MG_UNIT: "mg mgs milligram milligrams miligram miligrams",
-    sym.ML_UNIT: f"ml mls milliliter milliliters millilitre millilitres cc {LITRE_WORDS}",
+    sym.ML_UNIT: f"ml mls milliliter milliliters millilitre millilitres cc {' '.join(ML_IN)}",
     sym.OZ_UNIT: "oz ounce ounces",
     sym.FLUID: "fl fluid",
     sym.COUNT_UNIT: "pk pks pck pak ct cnt count qty quantity",
@@ -61,8 +65,9 @@ _SPELLINGS = {
     sym.NO: "no zero non",
     sym.FREE: "free",
     sym.ADVICE: "take taking eat start begin consume try recommend recommended apply exceed",
-    sym.HYPHEN: "- – ‑",
-    sym.BREAK: "| ; • · ● — _-_ _–_",
+    sym.HYPHEN: "-",
+    sym.BREAK: "| ; • · ● — _-_",
+    sym.LOST_SIGN: LOST_SIGN,
     sym.SLASH: "/",
     sym.COMMA: ",",
     sym.COLON: ":",
@@ -72,7 +77,7 @@ _SPELLINGS = {
 
 
 def run_together(word: str) -> str:
-    return word.replace("-", "").replace(" ", "")
+    return word.replace("-", "").replace("—", "").replace(" ", "")
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,6 +99,7 @@ class Lexicon:
     not_ratios: tuple[str, ...] = ()  # tokens that only look like ratios
 
     ounce_g: float | None = None  # where goods are sold by weight: gives "eighth" and "10 x 0.35" their grams
+    trade_units: Mapping[str, float] = field(default_factory=dict)  # the grams in a pound, or another such word
     lists_options: bool = False  # in "3, 6 or 12mg" and "2/5%", every number has the unit
 
     @cached_property
@@ -102,6 +108,7 @@ class Lexicon:
         return (
             {word.replace("_", " "): symbol for symbol, words in listed for word in words.split()}
             | dict.fromkeys(self.units, sym.OWN_UNIT)
+            | dict.fromkeys(self.trade_units, sym.TRADE_UNIT)
             | dict.fromkeys(self.labels, sym.LABEL)
             | dict.fromkeys(NUMBER_WORDS, sym.SPELLED)
             | dict.fromkeys(FRACTION_WORDS, sym.FRACTION)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from mapreduce_jobs.grammar import alphabet as sym
-from mapreduce_jobs.grammar.lexicon import LITRE_WORDS, Lexicon
+from mapreduce_jobs.grammar.lexicon import ML_IN, Lexicon
 from mapreduce_jobs.grammar.patterns import SYMBOLS, pattern, spell
 from mapreduce_jobs.grammar.tokens import Tokens, number
 
@@ -17,6 +17,7 @@ REACH = 14  # how many symbols before a quantity can bear on it
 _THOUSANDS = "thousands"  # the unit of a bare "15K"
 
 _STARTS = "NUMBER SPELLED FRACTION RATIO ARTICLE PACK PACKAGE G_UNIT OZ_UNIT SINGLE OPEN PERCENT_SIGN MG_UNIT"
+_HEAVIEST_G = 1000  # more pounds than this are a name's, or what a dog weighs
 # A group in capitals gives one item with that symbol.
 _QUANTITY = """
       (?P<range>
@@ -36,6 +37,12 @@ _QUANTITY = """
     | (?P<advice>
           [NUMBER SPELLED] [HYPHEN TO OR] [NUMBER SPELLED] (?=[PIECE SERVING])    # 1-2 pieces
         | SPELLED SPELLED (?=[PIECE SERVING]) )
+    | (?P<rate>                                                           # $5 a gram, 4.25/g: no size
+          (?: (?<=PRICE) ARTICLE | (?<=PRICE [PER SLASH]) | (?<=NUMBER PER)) [G_UNIT OZ_UNIT TRADE_UNIT]
+        | (?<=PRICE [PER SLASH]) FRACTION HYPHEN? [G_UNIT OZ_UNIT TRADE_UNIT]?
+        | (?<=NUMBER SLASH) G_UNIT
+        | (?<=[PER SLASH]) (?<![WORD ADJECTIVE BASE EXTRACT CLOSE] SLASH) TRADE_UNIT )
+    | (?P<trade> (?: [NUMBER SPELLED] | FRACTION OF? ARTICLE?) HYPHEN? TRADE_UNIT | TRADE_UNIT )  # half a pound
     | (?P<GRAMS>
           (?:[NUMBER SPELLED] AND ARTICLE)? FRACTION OF? ARTICLE? HYPHEN? G_UNIT  # one and a half grams
         | [NUMBER SPELLED] [HYPHEN TOTAL]? G_UNIT                         # 1-gram, 4 total grams
@@ -113,7 +120,7 @@ def _quantities(lexicon: Lexicon) -> re.Pattern[str]:
     if lexicon.lists_options:
         kinds.append(_OPTIONS)
     kinds.append(_QUANTITY)
-    return pattern(f"(?=[{_STARTS} OWN_UNIT]) (?:{'|'.join(kinds)})")
+    return pattern(f"(?=[{_STARTS} OWN_UNIT TRADE_UNIT]) (?:{'|'.join(kinds)})")
 
 
 def _quantity(kind: str, symbols: str, words: list[str], first: int, lexicon: Lexicon) -> list[Item]:
@@ -121,6 +128,11 @@ def _quantity(kind: str, symbols: str, words: list[str], first: int, lexicon: Le
     values = [number(word) for symbol, word in zip(symbols, words, strict=True) if symbol in _NUMBERS]
     if kind == "advice" or (kind == "COUNT" and words[-1] == "packs"):  # "100 Packs" is never this package
         return [Item(sym.ADVICE, "", first, last)]
+    if kind == "rate":
+        return [Item(sym.UNCOUNTED, "", first, last)]
+    if kind == "trade":
+        grams = lexicon.trade_units[words[-1]] * (values[0] if values else 1)
+        return [Item(sym.SIZE_WORD if grams <= _HEAVIEST_G else sym.UNCOUNTED, words[-1], first, last, grams)]
     if kind == "ratio":
         return [Item(sym.RATIO, ":".join(f"{value:f}" for value in values), first, last)]
     if kind == "range":
@@ -134,14 +146,17 @@ def _quantity(kind: str, symbols: str, words: list[str], first: int, lexicon: Le
         return [item for amount in amounts for item in (Item(sym.SLASH, "/", first, last), amount)][1:]
     if kind == "own":
         return [_in_own_unit(symbols, words, values, first, lexicon)]
-    if kind == "ML" and words[-1] in LITRE_WORDS.split():
-        values = [value * 1000 for value in values]
+    if kind == "ML":
+        values = [value * ML_IN.get(words[-1], 1) for value in values]
     return [Item(SYMBOLS[kind], words[-1], first, last, sum(values) if values or kind == "SIZE_WORD" else 1.0)]
 
 
 def _range(symbols: str, words: list[str], low: float, high: float, first: int) -> list[Item]:
     last, unit = first + len(words) - 1, _QUANTITY_OF_UNIT.get(symbols[-1], sym.PERCENT)
     spaced = symbols == _SPACED_RANGE  # such a dash also parts a name's figures: "Caffeine 20 - 500mg"
+    if spaced and words[1] != " - ":  # "Servings: 20; 25mg each"
+        parted = [Item(sym.NUMBER, words[0], first, first), Item(sym.BREAK, words[1], first + 1, first + 1)]
+        return [*parted, Item(unit, "", last - 1, last, high)]
     if spaced and low == high:
         return [Item(unit, "", first, last, high)]
     if low < high and not (spaced and 0 < 2 * low < high):

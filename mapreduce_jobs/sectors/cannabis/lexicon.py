@@ -1,6 +1,7 @@
 """The words of cannabis menus: those for the grammar, the lists that users may edit, and the categories."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 from mapreduce_jobs.grammar import alphabet as sym
@@ -9,6 +10,17 @@ from mapreduce_jobs.sectors.cannabis.columns import FORMS
 from mapreduce_jobs.sectors.common.words import WordLists
 
 TRADE_OUNCE_G = 28.0
+
+_TRADE_UNITS = {
+    **dict.fromkeys(["lb", "lbs", "pound", "pounds"], 16 * TRADE_OUNCE_G),
+    **dict.fromkeys(["kg", "kilo", "kilogram"], 1000.0),
+    "qp": 4 * TRADE_OUNCE_G,
+}
+# These are weights in a size or an option's title. In a name they are as often initials.
+_IN_OPTIONS = {
+    **dict.fromkeys(["o", "zip", "zips"], TRADE_OUNCE_G),
+    **{"hq": TRADE_OUNCE_G / 8, "hp": 8 * TRADE_OUNCE_G},
+}
 
 _CANNABINOIDS = {
     **dict.fromkeys(["thc", "tch", "tetrahydrocannabinol", "delta9", "delta9thc"], "thc"),
@@ -48,12 +60,12 @@ _SPELLINGS = {
 }
 
 _TOKENS = r"""(?=[bcdglmnptδ∆1])(?:
-      (?:delta|[dδ∆])[- ]?(?:8|9|10)(?![\d.]|[ ]?(?:mg|%|g\b|pk|pack|ct))(?:[- ]?thc\b)?
+      (?:delta|[dδ∆])[-— ]?(?:8|9|10)(?![\d.]|[ ]?(?:mg|%|g\b|pk|pack|ct))(?:[- ]?thc\b)?
     | (?:thc|cb[dg])-[avpo]\b | pre[- ]rolls?\b | tea[ ]bags?\b | nug[ ]run\b | l-theanine | bite-sized?
     | (?:thc|cbd)[ ](?:content|potency|percentage)\b
     | \bmac[ ]1(?![\d.,/]|[ ]?(?:g|oz|ounce))                 # a cultivar: "MAC 1 1/2 oz" is half an ounce
     | (?<=\d)m?g(?=thc|cb|pre|car)                            # 10mgTHC
-    | (?<![\d.])1[ -]1/[24](?![ -]?(?:g|oz|ounce))            # a paper's size is a word
+    | (?<![\d.])1[ -]1/[24](?![ -]?(?:g|oz|ounce|lb|pound))   # a paper's size is a word
 )"""
 
 
@@ -75,7 +87,9 @@ LEXICON = Lexicon(
     always_counted=("cap", "tab", "softgel"),
     not_ratios=("4:20", "7:10"),
     ounce_g=TRADE_OUNCE_G,
+    trade_units=_TRADE_UNITS,
 )
+OPTION_LEXICON = replace(LEXICON, trade_units=_TRADE_UNITS | _IN_OPTIONS)
 
 LISTS = ("forms", "claims", "flavors", "youth_appeal", "cues")
 _CUES = (

@@ -4,17 +4,22 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
-from mapreduce_jobs.grammar.figures import Figure, read_figures
-from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON, TRADE_OUNCE_G
+from mapreduce_jobs.grammar.figures import UNCLEAR, Figure, read_figures
+from mapreduce_jobs.grammar.scopes import SERVING
+from mapreduce_jobs.sectors.cannabis.lexicon import OPTION_LEXICON
 from mapreduce_jobs.sectors.common.facts import Fact
 from mapreduce_jobs.sectors.common.findings import FIELD, Findings, Mention
 
 FLAVORED = "flavored"
+BARE_TITLE = "bare_title"
 KEPT_CUES = ("strain", "hemp", "not cannabis")  # the others bear only on their own sentence
 
 _EACH_OF_PACK = re.compile(r"(?<=g) ?(?:ea|each)\.? ?\|", re.IGNORECASE)  # "0.5g ea | 2-Pack" is one size
-_POUNDS = re.compile(r"(?<![\d/.])1 ?(?:lb|pound)\b", re.IGNORECASE)  # in a name it would be a cultivar
-_AMOUNT_UNITS = {"g", "mg", "oz", "size word", "number"}
+_BARE_NUMBER = re.compile(r"\d{1,6}(?:[.,-]\d\d?)?|\.\d\d?", re.ASCII)
+_TRADE_GRAMS = (3.5, 7, 14, 28, 56, 112, 224, 448)
+_USUAL_WEIGHTS = {"g": (0.5, 1, 2, *_TRADE_GRAMS), "oz": (0.125, 0.25, 0.5, 1)}
+_COUNTED = {"count": "", "servings": SERVING}  # the count's label, for each meaning of a fact
+_AMOUNT_UNITS = {"g", "mg", "oz", "size word", "number", UNCLEAR}
 
 
 class Topic(NamedTuple):
@@ -107,20 +112,22 @@ class CannabisListing(NamedTuple):
 
     @property
     def size_figures(self) -> tuple[Figure, ...]:
-        """Those of the size field, and whatever the price option's title adds to them."""
+        """Those of the size field, and whatever the price option's title and then the stated facts add to them."""
         size, quantity, unit = self.fields[:3]
         figures = _size_figures(_sizes(size)[0].strip()) if size else ()
         if not figures and quantity:
             figures = _size_figures(f"{quantity:.10g} {unit or ''}".strip())
         titled = self.variant.figures
-        if not titled:
-            return figures
+        if titled and titled[0].rule == BARE_TITLE and of_unit(self.name.figures, "g", "oz", "size word"):
+            titled = ()  # it may be a number of such packages
         if any(figure.label and figure.unit == "mg" for figure in titled):
-            return titled  # it says more than a bare size can
-        known = {figure.unit for figure in figures}
-        if known & _AMOUNT_UNITS:
-            known |= _AMOUNT_UNITS
-        return figures + tuple([figure for figure in titled if figure.unit not in known])
+            figures = ()  # the title says more than a bare size can
+        figures = _with_new_units(figures, titled)
+        for fact in self.facts:
+            if stated := _fact_figures(fact):
+                # The label says what a title such as "7" is a number of.
+                figures = _with_new_units(tuple([f for f in figures if f.text != fact.value]), stated)
+        return figures
 
     def words_for(self, form: str) -> list[str]:
         """The name's words for this form, in lower case."""
@@ -147,15 +154,47 @@ def _sizes(size: str) -> list[str]:
 def _size_figures(size: str) -> tuple[Figure, ...]:
     if size.replace(".", "", 1).isdecimal():
         return (Figure("number", float(size), size, FIELD),)
-    if _POUNDS.search(size):
-        return (Figure("g", 16 * TRADE_OUNCE_G, size, FIELD, rule="trade_ounce"),)
     # "1 each" says how the product is sold, not what it holds.
-    return tuple(f for f in read_figures(size, FIELD, LEXICON, in_prose=False) if (f.unit, f.value) != ("count", 1))
+    figures = read_figures(size, FIELD, OPTION_LEXICON, in_prose=False)
+    return tuple([figure for figure in figures if (figure.unit, figure.value) != ("count", 1)])
+
+
+def _with_new_units(figures: tuple[Figure, ...], others: tuple[Figure, ...]) -> tuple[Figure, ...]:
+    if not (figures and others):
+        return figures or others
+    known = {figure.unit for figure in figures}
+    if known & _AMOUNT_UNITS:
+        known |= _AMOUNT_UNITS
+    return figures + tuple([figure for figure in others if figure.unit not in known])
+
+
+@lru_cache(maxsize=4096)
+def _fact_figures(fact: Fact) -> tuple[Figure, ...]:
+    """The size or count that a fact states. A bare number is in the label's unit."""
+    if fact.meaning != "size" and fact.meaning not in _COUNTED:
+        return ()
+    if fact.meaning in _COUNTED and _BARE_NUMBER.fullmatch(fact.value):
+        is_whole = fact.value.isdecimal()
+        return (Figure("count", float(fact.value), fact.text, FIELD, _COUNTED[fact.meaning]),) if is_whole else ()
+    if _BARE_NUMBER.fullmatch(fact.value):  # with no unit it may be the stock
+        figures = _size_figures(f"{fact.value}-{fact.unit}") if fact.unit else ()
+        if fact.label.lower().startswith("weight"):  # in a shop's export this is the parcel's
+            figures = tuple([figure for figure in figures if figure.value in _USUAL_WEIGHTS.get(figure.unit, ())])
+    else:
+        figures = _size_figures(fact.value)
+    return tuple([figure._replace(text=fact.text) for figure in figures])
 
 
 def read_option(title: str, reading: Reading) -> Reading:
     """The reading of a price option's title, whose figures are read as those of a size."""
-    return reading._replace(figures=_size_figures(title) if not title.isdecimal() else ())
+    figures = _size_figures(title)
+    if len(figures) == 1 and figures[0].unit == "number" and _BARE_NUMBER.fullmatch(title):
+        (bare,) = figures
+        if bare.value in _TRADE_GRAMS:
+            figures = (bare._replace(unit="size word", rule=BARE_TITLE),)
+        elif title.isdecimal():  # most whole numbers are counts or ids
+            figures = (bare._replace(rule=BARE_TITLE),) if bare.value == 1 else ()
+    return reading._replace(figures=figures)
 
 
 def of_unit(figures: tuple[Figure, ...], *units: str) -> list[Figure]:

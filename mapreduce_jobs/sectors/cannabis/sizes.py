@@ -3,11 +3,11 @@
 from typing import NamedTuple
 
 from mapreduce_jobs.grammar.counts import GUESS
-from mapreduce_jobs.grammar.figures import Figure
+from mapreduce_jobs.grammar.figures import UNCLEAR, Figure
 from mapreduce_jobs.grammar.scopes import PACKAGE, PIECE, SERVING, UNIT
 from mapreduce_jobs.sectors.cannabis.columns import DOSED
 from mapreduce_jobs.sectors.cannabis.lexicon import TRADE_OUNCE_G
-from mapreduce_jobs.sectors.cannabis.listing import CannabisListing, of_unit
+from mapreduce_jobs.sectors.cannabis.listing import BARE_TITLE, CannabisListing, of_unit
 from mapreduce_jobs.sectors.common.findings import (
     DERIVED,
     DESCRIPTION,
@@ -110,9 +110,12 @@ def _ml(volume: Figure) -> float:
 _LIGHTEST_JOINT_G = 0.3
 _HEAVIEST_PACKED_G = {"vape": 2, "concentrate": 1}  # of one piece among several
 _HEAVIEST_PACKED_JOINT_G = 1.25  # "3pk 1.5g" is three half grams: heavier joints are sold singly
-_PLAUSIBLE_G = {"flower": (0.3, 454), "preroll": (0.25, 100), "vape": (0.1, 10), "concentrate": (0.1, 56)}
+_PLAUSIBLE_G = {"flower": (0.3, 1000), "preroll": (0.25, 100), "vape": (0.1, 10), "concentrate": (0.1, 454)}
 _HEAVIEST_UNCOUNTED_G = 1  # a multipack that weighs no more has been given the weight of one piece
 _UNCOUNTED = "weight_of_the_piece"  # "each holds 1g", with no count: the package only if it is one piece
+_HEAVIEST_DOSE_G = 0.1  # a lighter size field is a platform's default, or a dose
+_WEIGHT_UNITS = ("g", "oz", "size word", "number")
+_CONFLICTS = {"size_conflict", "other_size_named"}
 _MOST_FIGURES = 12  # a text with more is a price list, and as ambiguous without the rest
 
 
@@ -125,7 +128,10 @@ class Weight(NamedTuple):
 
 def find_weight(listing: CannabisListing, form: str, count: int | None, found: Findings) -> None:
     """Each source gives every reading that it allows. The best source is then narrowed by the others."""
-    ranked = _readings_by_source(listing, form, count)
+    if _is_unclear(listing):
+        found.flags.add("ambiguous_weight")
+        return
+    ranked = _readings_by_source(listing, form, count, found.values.get("sub_form"))
     if not ranked:
         return
     readings = ranked[0]
@@ -134,7 +140,7 @@ def find_weight(listing: CannabisListing, form: str, count: int | None, found: F
         if not agreed and count and len(others) == 1 and near(others[0].grams, readings[0].grams * count):
             agreed = others  # "5pk 1.5g" with a size of 7.5g
         if not agreed:
-            found.flags.add("size_conflict")
+            found.flags.add("size_conflict" if _is_rival(others[0], listing) else "other_size_named")
         readings = agreed or readings
     if len(readings) == 1 and not count and not readings[0].pieces:
         readings = _uncounted(readings[0], [others[0] for others in ranked[1:]], listing, form, found)
@@ -144,15 +150,33 @@ def find_weight(listing: CannabisListing, form: str, count: int | None, found: F
         found.flags.add("ambiguous_weight")
     elif not lightest <= weight.grams <= heaviest:
         found.flags.add("implausible_value")
-    else:
+    elif "size_conflict" not in found.flags:
         found.put("net_g", weight.grams, weight.source, weight.rule)
         if weight.pieces and not count:
             found.put("pack_count", weight.pieces, weight.source, "count_from_weights")
 
 
-def _readings_by_source(listing: CannabisListing, form: str, count: int | None) -> list[list[Weight]]:
+def _is_rival(other: Weight, listing: CannabisListing) -> bool:
+    """A size field that disagrees with the name is too often right to be overruled, unlike a description."""
+    is_field = other.source.origin == FIELD and bool(of_unit(listing.size_figures, *_WEIGHT_UNITS, "mg"))
+    return is_field and not listing.fields.size_is_price_option and other.grams > _HEAVIEST_DOSE_G
+
+
+def _is_unclear(listing: CannabisListing) -> bool:
+    """The size, or else the name, has a weight that is not understood whole. No weaker source can stand in for it."""
+    for figures in (listing.size_figures, listing.name.figures):
+        if any(figure.unit == UNCLEAR and figure.label in ("g", "oz") for figure in figures):
+            return True
+        if of_unit(figures, *_WEIGHT_UNITS):
+            return False
+    return False
+
+
+def _readings_by_source(
+    listing: CannabisListing, form: str, count: int | None, sub_form: str | None
+) -> list[list[Weight]]:
     """The best source comes first, and one with no weight is left out."""
-    stated = [_in_grams(figures, form)[:_MOST_FIGURES] for figures in listing.figures_by_rank()]
+    stated = [_in_grams(figures, form, sub_form)[:_MOST_FIGURES] for figures in listing.figures_by_rank()]
     in_text = [figure for figures in stated for figure in figures if figure.origin != FIELD]
     ranked = []
     for figures in filter(None, stated):
@@ -179,10 +203,10 @@ def _uncounted(
         pieces = whole_number(max(weight.grams, other.grams) / min(weight.grams, other.grams)) or 1
         is_total = is_light and other.source.origin == FIELD and other.grams > weight.grams
         if pieces > 1 and other.grams < weight.grams and other.rule == _UNCOUNTED:
-            found.flags.discard("size_conflict")
+            found.flags -= _CONFLICTS
             return [weight._replace(pieces=pieces if form == "preroll" else None)]  # a vape may have two tanks
         if pieces > 1 and is_total and (is_pack or (form == "preroll" and listing.is_plural(form))):
-            found.flags.discard("size_conflict")
+            found.flags -= _CONFLICTS
             return [other._replace(pieces=pieces)]
         if pieces > 2 and is_total and form == "preroll" and weight.grams < 1:
             return [weight, other]
@@ -232,37 +256,57 @@ def _each_or_total(figure: Figure, form: str, count: int | None) -> list[Weight]
 # The weights that one text or field states, in grams.
 
 _PARTS_OF_A_GRAM = (0.3, 0.35, 0.4, 0.5, 0.6, 0.7, 0.75)
+_SOLD_LOOSE = ("flower", "concentrate")
+_SOLD_BY_THE_OUNCE = ("hash", "kief")
 
 
-def _in_grams(figures: tuple[Figure, ...], form: str) -> list[Figure]:
+def _in_grams(figures: tuple[Figure, ...], form: str, sub_form: str | None) -> list[Figure]:
     """One source's weights, of the best kind that it has: stated grams win over ounces and trade words."""
+    if form not in _SOLD_LOOSE:
+        figures = tuple([figure for figure in figures if figure.rule != BARE_TITLE])
     milligrams = [mg._replace(value=mg.value / 1000, rule="oil_in_mg") for mg in of_unit(figures, "mg")]
     # Prose about a strain tells of harvests.
     grams = [g for g in of_unit(figures, "g") if g.origin != DESCRIPTION or g.value <= TRADE_OUNCE_G + 1]
     if form == "preroll" and all(g.label == "concentrate" and g.value < 0.5 and g.origin == DESCRIPTION for g in grams):
         grams = []  # only what was added to the flower
+    ounces, words = _ounces(figures, form), _trade_sizes(figures, form, sub_form)
     if grams:
-        return _with_parts_added(grams, [mg for mg in milligrams if mg.label == "concentrate"], form)
+        grams = _with_parts_added(grams, [mg for mg in milligrams if mg.label == "concentrate"], form)
+        return grams + _far_heavier(ounces + words, grams)
     if form in ("vape", "concentrate"):
         oil = [mg for mg in milligrams if mg.label in ("", "concentrate") and round(mg.value * 1000, 3) % 50 == 0]
         oil = [mg for mg in oil if mg.value >= 0.2]
         if oil:
             return oil
-    ounces = [oz for oz in of_unit(figures, "oz") if oz.origin != DESCRIPTION or oz.value <= 1]
-    if ounces and form != "vape":
-        return [oz._replace(value=oz.value * TRADE_OUNCE_G, rule="trade_ounce") for oz in ounces]
-    plain = (1, 3.5) if form == "preroll" else (1,)  # outside flower, a "half" is as often half a gram
-    words = [word for word in of_unit(figures, "size word") if form == "flower" or word.value in plain]
-    words = [word for word in words if word.origin != DESCRIPTION] or [word for word in words if word.value == 3.5]
-    words = [word for word in words if word.value != TRADE_OUNCE_G] or words
-    if words:
-        return [word._replace(rule="trade_size") for word in words]
+    if ounces or words:
+        return ounces + _far_heavier(words, ounces) if ounces else words
     usual = {"flower": (3.5,), "preroll": (*_PARTS_OF_A_GRAM, 1.25, 1.5)}.get(form, _PARTS_OF_A_GRAM)
     return [
         number._replace(rule="grams_assumed")
         for number in of_unit(figures, "number")
         if (number.value <= TRADE_OUNCE_G if number.origin == FIELD else number.value in usual)
     ]
+
+
+def _ounces(figures: tuple[Figure, ...], form: str) -> list[Figure]:
+    ounces = [oz for oz in of_unit(figures, "oz") if form != "vape" and (oz.origin != DESCRIPTION or oz.value <= 1)]
+    return [oz._replace(value=oz.value * TRADE_OUNCE_G, rule="trade_ounce") for oz in ounces]
+
+
+def _trade_sizes(figures: tuple[Figure, ...], form: str, sub_form: str | None) -> list[Figure]:
+    words = of_unit(figures, "size word")
+    if form not in _SOLD_LOOSE:
+        words = [word for word in words if word.value == 1 or (form == "preroll" and word.value == 3.5)]
+    elif form == "concentrate" and sub_form not in _SOLD_BY_THE_OUNCE:  # a "half" is as often half a gram
+        words = [word for word in words if word.text.lower() not in ("half", "1/2", "½")]
+    words = [word for word in words if word.origin != DESCRIPTION] or [word for word in words if word.value == 3.5]
+    return [word._replace(rule="grams_assumed" if word.rule else "trade_size") for word in words]
+
+
+def _far_heavier(weights: list[Figure], stated: list[Figure]) -> list[Figure]:
+    """Those that cannot be another spelling of what is stated, as the ounce in "1 oz + 3.5g free"."""
+    lightest = max(1.5 * max(figure.value for figure in stated), TRADE_OUNCE_G / 8)  # "8th" is in names too
+    return [weight for weight in weights if weight.origin != DESCRIPTION and weight.value > lightest]
 
 
 def _with_parts_added(grams: list[Figure], milligrams: list[Figure], form: str) -> list[Figure]:

@@ -48,7 +48,7 @@ def test_an_unknown_name_is_refused(source):
         ("up to 5 per cent", "AT_MOST NUMBER PERCENT_SIGN"),
         ("two 1/8 half 20:1", "SPELLED FRACTION FRACTION RATIO"),
         ("L-Theanine - sugar-free", "LABEL BREAK OTHER_LABEL HYPHEN FREE"),
-        ("B12 #4 $5 90's 1234567890123", "WORD WORD WORD WORD WORD"),
+        ("B12 #4 $5 90's 1234567890123", "WORD WORD PRICE WORD WORD"),
         ("THC gummies flower indica", "WORD WORD WORD WORD"),
     ],
 )

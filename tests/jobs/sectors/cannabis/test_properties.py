@@ -2,7 +2,6 @@
 
 import math
 import random
-import re
 from itertools import permutations, product
 
 import pyarrow as pa
@@ -18,8 +17,6 @@ PIECES = """0 1 2 3.5 .5 10 28 100 1,000 999999 1/8 1/2 ½ 1:1 20:1 0:0 two half
     each per total of to up and no free THC CBD THCA CBN Δ9 gummy gummies can bag serving joints flower rosin cart
     balm seltzer infused pain sleep lemon sweet taste without cause İ # $ < > ( ) [ ] - | / : , . +""".split()
 CULTIVARS = ["Harbor Haze", "Gelato 41", "GG#4", "RS-11", "Belts 3.0", "AK-47 x G13", "9 Pound Hammer"]
-# One of these is in known_failures.csv.
-LOOKS_LIKE_A_RANGE = re.compile(r"package: \d+(?:;| \|) [\d.]+mg THC (?:per piece|each)")
 CASINGS = [str, str.upper, str.lower]
 
 
@@ -123,7 +120,6 @@ def test_any_two_of_count_piece_and_package_give_the_third():
         (separator.join(pair).format(n=count, piece=piece, total=f"{count * piece:,g}"), count, piece, count * piece)
         for count, piece, pair, separator in some(range(2, 41), [2.5, 5, 10, 25, 50], pairs, [". ", " | ", "\n", "; "])
     ]
-    doses = [dose for dose in doses if not LOOKS_LIKE_A_RANGE.search(dose[0])]
     listings = [{"name": "Gummies", "description": text} for text, *_ in doses]
     assert read(listings, "description", "pack_count", "thc_mg_piece", "thc_mg_package") == doses
 
