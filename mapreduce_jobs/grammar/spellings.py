@@ -25,7 +25,7 @@ _IN_A_SLUG = rf"""
           (?=-?(?:{_GRAMS}|{_OUNCES}|m[gl]\b|fl\b|gx|x\b))
         | ^(?:0-\d\d?|\d-[05])$ | \b3-5$ )
     | (?P<lost>
-          (?<=\d)- (?=\d+-?(?:{_GRAMS}|{_OUNCES}) | (?:\d?[1-9]|0\d)-?(?:m[gl]|fl)\b)       # 1-2g is 1.2 g or half a gram
+          (?<=\d)- (?=\d+-?(?:{_GRAMS}|{_OUNCES}) | (?:\d?[1-9]|0\d)-?(?:m[gl]|fl)\b)       # 1-2g: 1.2 or 1/2
         | (?<=pk|ck)- (?=7-?{_GRAMS})
         | (?<=[a-z])- (?=(?:[3-689]|[2-9]5|33)-?{_GRAMS} | [35]-?ml\b) )                    # pod-5g was 5g or .5g
     | (?P<space> (?<!\d)- | -(?!\d+-?mg) )

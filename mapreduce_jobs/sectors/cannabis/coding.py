@@ -120,6 +120,7 @@ _DOUBTS = {
     "form_conflict": ("form",),
     "ambiguous_weight": _WEIGHT,
     "size_conflict": _WEIGHT,
+    "other_size_named": _WEIGHT,
     "ambiguous_count": ("pack_count",),
     "ambiguous_dose": _DOSE,
     "dose_conflict": _DOSE,

@@ -94,8 +94,10 @@ def _marks(listings: pa.Table) -> dict[str, pa.Array]:
     brands, positions = distinct(listings["brand"])
     hemp_brands = pc.match_substring_regex(brands, r"(?i)cbd|hemp").fill_null(False).take(positions)
     is_option = pc.or_(pc.is_valid(listings["variant_id"]), pc.is_valid(listings["variant"]))
+    is_only_size = _is_only_size(listings)
     return {
-        "is_option": pc.and_not(is_option, _is_only_size(listings)),
+        "is_option": pc.and_not(is_option, is_only_size),
+        "is_nearest_size": is_only_size,
         "is_blurb": is_blurb,
         "is_untitled": pc.and_not(pc.is_null(listings["name"]), is_blurb),
         "is_hemp_seller": pc.or_(hemp_brands, pc.is_in(listings["platform"], _ONLINE_SHOPS)),

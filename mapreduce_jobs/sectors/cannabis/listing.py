@@ -50,6 +50,7 @@ class Fields(NamedTuple):
     quantity: float | None
     quantity_unit: str | None
     is_option: bool  # one of the sizes in which a product is sold
+    is_nearest_size: bool  # its only size is one of the few that its platform allows
     is_blurb: bool
     is_untitled: bool  # the description's opening words stand in for the name
     is_hemp_seller: bool  # an online shop, or a brand that is named for hemp or CBD

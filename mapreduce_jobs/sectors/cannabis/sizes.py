@@ -140,7 +140,7 @@ def find_weight(listing: CannabisListing, form: str, count: int | None, found: F
         if not agreed and count and len(others) == 1 and near(others[0].grams, readings[0].grams * count):
             agreed = others  # "5pk 1.5g" with a size of 7.5g
         if not agreed:
-            found.flags.add("size_conflict" if _is_rival(others[0], listing) else "other_size_named")
+            found.flags.add("size_conflict" if _is_rival(others[0], readings[0], listing) else "other_size_named")
         readings = agreed or readings
     if len(readings) == 1 and not count and not readings[0].pieces:
         readings = _uncounted(readings[0], [others[0] for others in ranked[1:]], listing, form, found)
@@ -156,10 +156,13 @@ def find_weight(listing: CannabisListing, form: str, count: int | None, found: F
             found.put("pack_count", weight.pieces, weight.source, "count_from_weights")
 
 
-def _is_rival(other: Weight, listing: CannabisListing) -> bool:
+def _is_rival(other: Weight, best: Weight, listing: CannabisListing) -> bool:
     """A size field that disagrees with the name is too often right to be overruled, unlike a description."""
-    is_field = other.source.origin == FIELD and bool(of_unit(listing.size_figures, *_WEIGHT_UNITS, "mg"))
-    return is_field and not listing.fields.size_is_price_option and other.grams > _HEAVIEST_DOSE_G
+    if other.source.origin == DESCRIPTION:  # unless the count that multiplied the weight may be its own
+        return best.rule == "piece_times_count" and not of_unit(listing.name.figures + listing.size_figures, "count")
+    if listing.fields.size_is_price_option or listing.fields.is_nearest_size or other.grams <= _HEAVIEST_DOSE_G:
+        return False
+    return other.source.origin == FIELD and bool(of_unit(listing.size_figures, *_WEIGHT_UNITS, "mg"))
 
 
 def _is_unclear(listing: CannabisListing) -> bool:
