@@ -7,14 +7,14 @@ from mapreduce_jobs.sectors.cannabis.columns import MEASURED, thc_cbd_class
 from mapreduce_jobs.sectors.cannabis.listing import CannabisListing, Reading, of_unit
 from mapreduce_jobs.sectors.common.findings import DERIVED, DESCRIPTION, Derived, Findings, near
 
-OTHER_INTOXICANTS = {"delta8", "delta10", "hhc", "thcp", "thco"}
+OTHER_INTOXICANTS = {"delta6", "delta8", "delta10", "delta11", "hhc", "thcb", "thch", "thcjd", "thco", "thcp"}
 _MAJOR = ("thc", "thca", "cbd", "total_cannabinoids")
-_DELTA_9 = re.compile(r"(?:delta|[dδ∆])\W?9", re.IGNORECASE)
+_DELTA_9 = re.compile(r"(?:delta|[dδ∆])\W?(?:9|nine)", re.IGNORECASE)
 
 
 def named_in(reading: Reading) -> set[str]:
     """The cannabinoids that a product could be sold as."""
-    return {figure.label for figure in reading.figures if figure.unit == "mention"} - {"total_cannabinoids", "thca"}
+    return {figure.label for figure in reading.figures if figure.unit == "mention"} - {"total_cannabinoids"}
 
 
 def find_minor_cannabinoids(figures: tuple[Figure, ...], found: Findings) -> None:
@@ -25,8 +25,8 @@ def find_minor_cannabinoids(figures: tuple[Figure, ...], found: Findings) -> Non
 
 
 def sells_isomer(listing: CannabisListing) -> bool:
-    """The name offers delta-8 or the like, and no THC beside it. Its description may still call that "THC"."""
-    named = named_in(listing.name)
+    """It is sold as delta-8 or the like, with no THC beside it. Its description may still call that "THC"."""
+    named = named_in(listing.variant) or named_in(listing.name) or named_in(listing.category)
     return bool(named & OTHER_INTOXICANTS) and "thc" not in named
 
 

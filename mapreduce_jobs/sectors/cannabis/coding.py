@@ -127,6 +127,7 @@ _DOUBTS = {
     "thc_assumed": _DOSE,
     "ambiguous_potency": _POTENCY,
     "potency_conflict": _POTENCY,
+    "source_overruled": (*_DOSE, *_POTENCY),
     "mg_per_g_assumed": _POTENCY,
     "low_thc_field": _POTENCY,
     "implausible_potency": ("form", "cbd_pct", *_POTENCY),

@@ -10,6 +10,7 @@ from mapreduce_jobs.sectors.cannabis.columns import INHALED
 from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON, LISTS
 from mapreduce_jobs.sectors.cannabis.listing import KEPT_CUES, NOTHING, Reading, Topic
 from mapreduce_jobs.sectors.cannabis.marketing import claims_in, flavors_in
+from mapreduce_jobs.sectors.cannabis.milligrams import UNREAD
 from mapreduce_jobs.sectors.common.findings import DESCRIPTION, Mention
 from mapreduce_jobs.sectors.common.sentences import Sentences
 from mapreduce_jobs.sectors.common.words import Term, Words
@@ -140,6 +141,20 @@ _AFTERTHOUGHT = re.compile(r"(?: \w+)? \(?")  # "22% THC on average"
 _CHOICE = re.compile(r"(?:[,&/]| and| or) (?:an? |in )?[\d.]|\d/\d| (?:and|or) (?:half|full)", re.IGNORECASE)
 _PROPORTION = re.compile(r"mg[ a-z]{0,12} for every \d", re.IGNORECASE)
 _STRAIN = re.compile(r"\bstrain\b")
+_HEMP_LIMIT = 0.3  # percent of THC: in prose, it is the law that is quoted
+
+_USUAL_PACKAGE = 100  # mg; less may be a piece, a serving or advice
+_LEADS_TO_CONTENT = re.compile(
+    r"""(?: ^ | [^\w\s'’] | \d | \b(?:
+            contain\w* | ha(?:s|ve) | hold\w* | with | pack(?:s|ing)? | deliver\w* | offer\w* | provid\w* | featur\w*
+          | boast\w* | includ\w* | combin\w* | pair\w* | is | are | at | of
+          | and | plus | th(?:is|e|ese) | our | mg | thc | cb\w
+        )\b )
+        \s* (?: (?:an?|\w+ly|about|just|full|whopping|potent|total|precise|massive) \s+ ){0,3} $
+    """,
+    re.IGNORECASE | re.VERBOSE,
+)
+_RATE = re.compile(r"(?: of)?(?: \w+)?(?: per\b| daily| (?:a|each|every) (?:day|night|pop)\b| twice)", re.IGNORECASE)
 
 
 def _without_asides(sentence: str, figures: tuple[Figure, ...], cues: list[Term]) -> tuple[Figure, ...]:
@@ -152,7 +167,20 @@ def _without_asides(sentence: str, figures: tuple[Figure, ...], cues: list[Term]
     usual = [cue for cue in cues if cue.kind == "usual"]
     is_weighed = any(figure.unit == "g" for figure in figures)  # so it tells of a product, and not of a strain
     usual = [cue for cue in usual if not (is_weighed and cue.doubtful)]
-    return tuple([f for f in figures if f.unit != "%" or _is_measured(f, sentence, usual, is_weighed)])
+    own = [f for f in figures if f.unit != "%" or _is_measured(f, sentence, usual, is_weighed)]
+    return tuple([f._replace(scope=UNREAD) if _is_read_in_part(f, sentence) else f for f in own])
+
+
+def _is_read_in_part(amount: Figure, sentence: str) -> bool:
+    """Milligrams with no scope leave a rate unread ("per 10 lbs"), or are few and not said to be what is held."""
+    if amount.unit != "mg" or amount.scope:
+        return False
+    start = max(sentence.find(amount.text), 0)
+    if _RATE.match(sentence, start + len(amount.text)):
+        return True
+    return amount.value < _USUAL_PACKAGE and not _LEADS_TO_CONTENT.search(
+        sentence, max(start - _REACH_BEFORE, 0), start
+    )
 
 
 def _is_measured(percentage: Figure, sentence: str, usual: list[Term], is_weighed: bool) -> bool:
@@ -160,6 +188,8 @@ def _is_measured(percentage: Figure, sentence: str, usual: list[Term], is_weighe
         return True
     if percentage.high is not None:
         return all(cue.doubtful for cue in usual)
+    if (percentage.label, percentage.value) == ("thc", _HEMP_LIMIT):
+        return False
     start, is_round = sentence.find(percentage.text), percentage.value % 1 == 0
     if is_round and not is_weighed and sentence.endswith(" is ", 0, start) and _STRAIN.search(sentence):
         return False  # a strain guide's "Harbor Haze is 21% THC, making this strain a fit for regular smokers"

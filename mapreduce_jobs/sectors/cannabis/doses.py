@@ -20,6 +20,7 @@ from mapreduce_jobs.sectors.cannabis.milligrams import (
     labelled_amounts,
 )
 from mapreduce_jobs.sectors.cannabis.sizes import LARGEST_COUNT, put_count
+from mapreduce_jobs.sectors.cannabis.statements import STATED
 from mapreduce_jobs.sectors.common.findings import (
     DERIVED,
     DESCRIPTION,
@@ -82,7 +83,7 @@ def find_doses(
     put_count(count, found)
     for label, dose in doses.items():
         _put_dose(label, dose, count, found)
-    if ratio and ratio.label:
+    if ratio and ratio.label and "dose_conflict" not in found.flags:
         _put_from_ratio(ratio, found)
     _put_zeros(listing, labels, found)
     if "thc" in doses:
@@ -135,32 +136,46 @@ def _scoped_like_thc(own: list[Figure], amounts: list[Figure], thc: Dose) -> lis
 
 def _dose(own: list[Figure], pack: Pack, size_leads: bool, found: Findings) -> tuple[Dose, Figure | None]:
     """The dose, and the count, which is dropped together with a description that contradicts the name."""
-    text = [amount for amount in own if amount.origin != FIELD]
-    named = [amount for amount in text if amount.origin == NAME]
+    fields = [amount for amount in own if amount.origin == FIELD and not (amount.rule == STATED and amount.scope)]
+    text = [amount for amount in own if amount not in fields]
+    named = [amount for amount in text if amount.origin in (NAME, FIELD)]
     dose = _fit(text, pack)
+    disputed = dose is None
     if dose is None:
-        found.flags.add("dose_conflict")
         if named and named != text and pack.stated and pack.stated.origin == DESCRIPTION:
             pack = pack._replace(stated=None)
         dose = _fit(named, pack) or Dose()
-    for field in (amount for amount in own if amount.origin == FIELD):
+    settled = disputed and _outranks_prose(dose, text, pack)
+    for field in fields:
         if _agrees(field, dose, pack):
             continue
         may_add = not dose.package or (pack.in_pieces and field.value > dose.package.value)
         together = _fit([*text, field], pack) if text and may_add else None
+        is_option = size_leads and field.rule not in (FROM_FIELD, STATED)
         if together and any(together):
             dose = together
-            continue
-        if any(dose):
-            found.flags.add("dose_conflict")
-        # A field never says what it is of, so it also gives way to a description that does.
-        rival = dose.package or dose.piece
-        outranked = named or (rival and (rival.scope or rival.origin == FIELD))
-        if not outranked or (size_leads and field.rule != FROM_FIELD):
-            dose = _fit([field], pack) or Dose()
+        elif is_option or not (named or any(dose)) or (field.rule == STATED and not named):
+            disputed = disputed or any(dose)
+            dose, settled = _fit([field], pack) or Dose(), True
+        elif any(dose):
+            disputed, settled = True, all(dose)  # a piece and a package that agree bear each other out
+    if disputed and not settled:
+        found.flags.add("dose_conflict")
+        return Dose(), pack.stated
+    if disputed:
+        found.flags.add("source_overruled")
     if not any(dose):
         found.flags.add("ambiguous_dose")
     return dose, pack.stated
+
+
+def _outranks_prose(dose: Dose, text: list[Figure], pack: Pack) -> bool:
+    """A stated fact does. So does a name, where the prose repeats it or contradicts itself."""
+    prose = [amount for amount in text if amount.origin == DESCRIPTION]
+    repeated = {amount.value for amount in prose}
+    if any(amount.origin == FIELD or amount.value in repeated for amount in dose if amount):
+        return True
+    return any(dose) and _fit(prose, pack) is None
 
 
 def _agrees(field: Figure, dose: Dose, pack: Pack) -> bool:
@@ -368,7 +383,7 @@ def _put_serving(amounts: list[Figure], count: Figure | None, found: Findings) -
     """Laws limit a serving, which is not a piece: only a listing that speaks of servings gives one."""
     package = found.values.get("thc_mg_package")
     stated = [a for a in amounts if a.label == "thc" and a.scope == SERVING and _SAYS_SERVING.search(a.text)]
-    if "dose_conflict" in found.flags:
+    if found.flags & {"dose_conflict", "source_overruled"}:
         return
     if len({amount.value for amount in stated}) == 1:
         found.put("thc_mg_serving", stated[0].value, stated[0], "serving_stated")

@@ -42,7 +42,6 @@ from mapreduce_jobs.sectors.common.words import Words
 RULES_VERSION = "2"  # raise it with any change that can alter a value
 
 _TYPES = {column.name: column.type for column in FEATURE_COLUMNS} | {"strain_type": TEXT, "is_medical": YES_NO}
-_ONLINE_SHOPS = pa.array(["shopify", "woocommerce", "web_page"])
 _FIXED_SIZES = pa.array(["weedmaps", "jane"])  # a store must put each price under one of the platform's sizes
 
 _MOST_KEPT = 8
@@ -100,7 +99,7 @@ def _marks(listings: pa.Table) -> dict[str, pa.Array]:
         "is_nearest_size": is_only_size,
         "is_blurb": is_blurb,
         "is_untitled": pc.and_not(pc.is_null(listings["name"]), is_blurb),
-        "is_hemp_seller": pc.or_(hemp_brands, pc.is_in(listings["platform"], _ONLINE_SHOPS)),
+        "is_hemp_brand": hemp_brands,
         "at_dispensary": _at_dispensary(listings),
     }
 

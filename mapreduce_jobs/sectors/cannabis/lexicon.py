@@ -28,6 +28,8 @@ _CANNABINOIDS = {
     **dict.fromkeys(["tac", "cannabinoid", "cannabinoids"], "total_cannabinoids"),
     **dict.fromkeys(["delta8", "delta8thc"], "delta8"),
     **dict.fromkeys(["delta10", "delta10thc"], "delta10"),
+    **{"deltaeight": "delta8", "deltanine": "thc", "hhcp": "hhc", "hhco": "hhc"},
+    **{name: name for name in "delta6 delta11 thcb thch thcjd".split()},
     **{"cannabigerol": "cbg", "cannabinol": "cbn", "cannabichromene": "cbc"},
     **{name: name for name in "thca thcv thcva thcp thco cbda cbdv cbg cbga cbn cbc cbt hhc".split()},
 }
@@ -48,7 +50,7 @@ _SPELLINGS = {
         dogwalker doobies js""",
     sym.SERVING: """dropper droppers dropperful spray sprays pump pumps teaspoon tsp tspn tablespoon tbsp capful capfuls
         scoop squeeze squeezes activation actuation""",
-    sym.OTHER_LABEL: """caffeine melatonin meletonin theanine l-theanine magnesium vitamin sodium potassium menthol
+    sym.OTHER_LABEL: """caffeine melatonin theanine l-theanine magnesium vitamin sodium potassium menthol
         lidocaine camphor ashwagandha valerian ginseng guarana taurine gaba curcumin kratom nicotine cacao cocoa
         terpene terpenes terps myrcene limonene caryophyllene pinene linalool humulene terpinolene ocimene bisabolol
         nerolidol abv moisture""",
@@ -63,6 +65,7 @@ _TOKENS = r"""(?=[bcdglmnptδ∆1])(?:
       (?:delta|[dδ∆])[-— ]?(?:8|9|10)(?![\d.]|[ ]?(?:mg|%|g\b|pk|pack|ct))(?:[- ]?thc\b)?
     | (?:thc|cb[dg])-[avpo]\b | pre[- ]rolls?\b | tea[ ]bags?\b | nug[ ]run\b | l-theanine | bite-sized?
     | (?:thc|cbd)[ ](?:content|potency|percentage)\b
+    | delta[- ](?:6|11|eight|nine)\b(?![.,]\d|[ ]?(?:mg|%|g\b|pk|pack|ct)) | thc-(?:[bh]|jd)\b
     | \bmac[ ]1(?![\d.,/]|[ ]?(?:g|oz|ounce))                 # a cultivar: "MAC 1 1/2 oz" is half an ounce
     | (?<=\d)m?g(?=thc|cb|pre|car)                            # 10mgTHC
     | (?<![\d.])1[ -]1/[24](?![ -]?(?:g|oz|ounce|lb|pound))   # a paper's size is a word
@@ -95,7 +98,7 @@ LISTS = ("forms", "claims", "flavors", "youth_appeal", "cues")
 _CUES = (
     *("taste", "not taste", "look", "lineage"),
     *("relief", "denial", "cause", "warning", "disclaimer"),
-    *("elsewhere", "usual", "hemp", "not cannabis", "strain"),
+    *("elsewhere", "usual", "hemp", "not cannabis", "maker", "strain"),
 )
 _FORM_HINTS = (
     *("infused", "not infused", "drink flavor", "multipack", "loose flower"),

@@ -53,7 +53,7 @@ class Fields(NamedTuple):
     is_nearest_size: bool  # its only size is one of the few that its platform allows
     is_blurb: bool
     is_untitled: bool  # the description's opening words stand in for the name
-    is_hemp_seller: bool  # an online shop, or a brand that is named for hemp or CBD
+    is_hemp_brand: bool  # its brand is named for hemp or CBD
     at_dispensary: bool  # its shop is evidently one, so that bare milligrams are THC
 
     @property

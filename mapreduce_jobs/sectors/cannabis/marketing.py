@@ -10,6 +10,8 @@ from mapreduce_jobs.sectors.cannabis.listing import FLAVORED, CannabisListing, R
 from mapreduce_jobs.sectors.common.findings import DESCRIPTION, FIELD, NAME, Findings, Mention
 from mapreduce_jobs.sectors.common.words import Term, is_denied, is_free_of
 
+_SOLD_BY_PURPOSE = ("vape", "preroll", "other")  # a "Sleep Pen" is one of a maker's lines, and no cultivar
+
 
 class Setting(NamedTuple):
     """The columns that bear on marketing alone."""
@@ -43,9 +45,11 @@ def find_marketing(listing: CannabisListing, setting: Setting, found: Findings) 
 
 def _find_claims(listing: CannabisListing, strain_description: Reading, is_cultivar: bool, found: Findings) -> None:
     found.values |= {"claims": [], "claims_origin": [], "strain_claims": []}
+    form = found.values["form"]
     named = () if listing.fields.is_untitled else listing.name.claims
     for claim in named + listing.description.claims:
-        if claim.origin == NAME or not (claim.doubtful and is_cultivar):
+        is_line = claim.origin == NAME and claim.text.lower().startswith("sleep") and form in _SOLD_BY_PURPOSE
+        if is_line or not (claim.doubtful and is_cultivar):
             text = "brand_blurb" if listing.fields.is_blurb and claim.origin != NAME else claim.origin
             found.add("claims", claim.kind, claim, f"claim_in_{text}")
             found.add("claims_origin", text, claim, f"claim_in_{text}")
@@ -60,6 +64,8 @@ def _find_flavors(listing: CannabisListing, brand: Reading, is_cultivar: bool, f
         for flavor in listing.variant.flavors or _without(listing.name.flavors, brand.flavors):
             if not flavor.doubtful:
                 found.add_term("flavors", flavor, "flavor_in_name")
+    if listing.variant.flavors and found.values["flavors"]:
+        return  # the description is of all the options
     for flavor in listing.description.flavors:
         if not (flavor.doubtful and is_cultivar):
             found.add_term("flavors", flavor, "flavor_described")
@@ -92,6 +98,18 @@ def _put_market(markets: tuple[Mention, ...], stated: bool | None, found: Findin
         found.put("is_medical", kinds == {"medical"}, markets[0], "market_in_name")
 
 
+def as_meant_in_name(terms: list[Term]) -> list[Term]:
+    """The words of "Honey Farm" are a maker's, and a condition with no word of relief may be a cultivar's name."""
+    cues = [term for term in terms if term.list == "cues"]
+    makers = {cue.start for cue in cues if cue.kind == "maker"}
+    relieves = any(cue.kind == "relief" for cue in cues)
+    return [
+        term._replace(doubtful=not relieves) if term.list == "claims" else term
+        for term in terms
+        if not (term.list == "flavors" and term.end + 1 in makers)
+    ]
+
+
 # Claims: which of the conditions that a sentence mentions it says the product helps with.
 
 # How far, in characters, a cue bears on a term.
@@ -109,8 +127,16 @@ def claims_in(sentence: str, terms: list[Term], cues: list[Term]) -> Iterator[Me
     reliefs = [cue for cue in cues if cue.kind == "relief"]
     for term in terms:
         if not _is_side_effect(sentence, term, cues):
+            is_name = term.text[0].isupper() and _is_cultivar(sentence, term, cues)
             helped = any(not cue.doubtful or 0 < term.start - cue.end <= _PURPOSE_REACH for cue in reliefs)
-            yield Mention(term.kind, sentence, DESCRIPTION, term.doubtful and not helped)
+            yield Mention(term.kind, sentence, DESCRIPTION, (term.doubtful or is_name) and not helped)
+
+
+def _is_cultivar(sentence: str, term: Term, cues: list[Term]) -> bool:
+    """As in "a cross of Pain Killer and Haze", or "Insomnia is a sativa"."""
+    if any(cue.kind == "lineage" and 0 < term.start - cue.end <= _PURPOSE_REACH for cue in cues):
+        return True
+    return bool(_VERB_OF_SUBJECT.match(sentence, term.end) or _OF_CULTIVAR.match(sentence, term.end))
 
 
 def _is_side_effect(sentence: str, term: Term, cues: list[Term]) -> bool:
@@ -151,7 +177,16 @@ _TASTE_REACH = 30
 
 _HERBS = ("floral", "spice", "earthy")  # the classes that hold plants which are added for their effects
 _SUPPLEMENT = re.compile(r" (?:extract|root|essential oil)", re.IGNORECASE)
+_FROM = re.compile(
+    r"(?:(?<!made )\bfrom|\b(?:colou?red|sweetened) (?:with|by)|\b(?:oil|mct|pectin) \()(?: ?\b[\w-]+){0,2} ?$",
+    re.IGNORECASE,
+)
+_DERIVED = re.compile(r"[ \-‑](?:derived|based|sourced)\b", re.IGNORECASE)
 _ALLERGENS = re.compile(r"\W{0,3}contains\b(?::| (?:\w+,? ){0,4}\w+$)", re.IGNORECASE)
+_CHOICE_OF_FLAVORS = re.compile(
+    r"^\W*(?:(?:other|additional|more|available|all|our) )+flavou?rs\b|^\W*flavou?r (?:options|choices)\b",
+    re.IGNORECASE,
+)
 _LIST_MARK = re.compile(r"[,/&•|+]| and ")
 _ASIDE_END = re.compile(r"\b(?:(?:give|lend|add|bring|deliver|offer|provide|create)s|has|while|but)\b")
 _INTRODUCES = re.compile(r"(?i:(?: profile| notes)?(?: ?[:;\-–]| (?:of|like|includes?|including|are|is)\b))| [A-Z]\w+,")
@@ -169,8 +204,12 @@ def flavors_in(sentence: str, terms: list[Term], cues: list[Term], among_actives
     """A doubtful mention is a flavor of a food, but not of a cultivar: it is not clearly said of taste or smell."""
     tastes = [cue for cue in cues if cue.kind == "taste"]
     sure_tastes = [cue for cue in tastes if not cue.doubtful]
-    if _ALLERGENS.match(sentence) or (not sure_tastes and sentence.count(",") > len(terms) + 4):
-        return  # a list of ingredients
+    if (
+        _CHOICE_OF_FLAVORS.search(sentence)
+        or _ALLERGENS.match(sentence)
+        or (not sure_tastes and sentence.count(",") > len(terms) + 4)
+    ):
+        return  # a list of other flavors, or of ingredients
     is_list = _is_list(sentence, terms + tastes)
     about_taste = is_list or bool(tastes) or _has_several_flavors(sentence, terms, cues)
     colours = set() if sure_tastes else _colours(cues)
@@ -187,11 +226,18 @@ def flavors_in(sentence: str, terms: list[Term], cues: list[Term], among_actives
             continue
         if term.kind in _HERBS and not tastes and (among_actives or _SUPPLEMENT.match(sentence, term.end)):
             continue  # "THC and CBG, plus chamomile"
+        if not sure_tastes and _is_source(sentence, term):
+            continue
         in_name = capital and not is_list and _is_in_proper_name(sentence, term, topic, terms, tastes)
         if term.doubtful and (in_name or not tastes or not (topic or _is_beside(term, terms + sure_tastes))):
             continue
         of_taste = about_taste or _NOUN_OF_TASTE.match(sentence, term.end)
         yield Mention(term.kind, term.text, DESCRIPTION, in_name or term.start in colours or not of_taste)
+
+
+def _is_source(sentence: str, term: Term) -> bool:
+    """An ingredient is made from it, as in "oil from coconuts" and "apple-derived pectin"."""
+    return bool(_FROM.search(sentence, max(term.start - 45, 0), term.start) or _DERIVED.match(sentence, term.end))
 
 
 def _is_list(sentence: str, terms: list[Term]) -> bool:

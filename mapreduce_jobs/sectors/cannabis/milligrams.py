@@ -15,7 +15,8 @@ from mapreduce_jobs.sectors.cannabis.cannabinoids import (
 )
 from mapreduce_jobs.sectors.cannabis.columns import MEASURED
 from mapreduce_jobs.sectors.cannabis.listing import CannabisListing, Potencies, of_unit
-from mapreduce_jobs.sectors.common.findings import DERIVED, DESCRIPTION, Findings, near
+from mapreduce_jobs.sectors.cannabis.statements import STATED, potency_field, stated_figures
+from mapreduce_jobs.sectors.common.findings import DERIVED, DESCRIPTION, Findings, near, whole_number
 
 # What is usual, in mg. It decides only where the listing does not.
 WEAKEST_PIECE = 2
@@ -29,9 +30,11 @@ _LARGEST_MG = 50_000
 FROM_FIELD = "mg_field"
 
 BARE = "mg_bare"
+UNREAD = "unread"  # the scope of milligrams in a phrase that is not understood
 
 _MOST_AMOUNTS = 60  # a text with more is a price list
 _USUAL_COUNTS = (10, 20)
+_NOT_COUNTED = OTHER_INTOXICANTS | {"thca", "cbda", "cbga"}  # they have no column of milligrams
 
 
 def labelled_amounts(
@@ -44,8 +47,8 @@ def labelled_amounts(
 ) -> list[Figure]:
     stated = [_scoped(amount, count) for amount in _amounts(listing, found)]
     amounts = _with_labels(stated, listing, potencies, ratio, form) if stated else []
-    thc = _field(potencies, "thc", amounts, found)
-    cbd = _field(potencies, "cbd", amounts, found)
+    amounts = _understood(amounts, count, found)
+    thc, cbd = (_field(potency_field(listing, potencies, label, found), amounts, found) for label in ("thc", "cbd"))
     if any(amount.label == MIXED for amount in amounts):
         amounts = [_settled(amount, amounts, thc, count) if amount.label == MIXED else amount for amount in amounts]
         # Whatever the name's milligrams are of, the THC is no more than they are, or than they are for each piece.
@@ -58,14 +61,15 @@ def labelled_amounts(
 
 
 def _amounts(listing: CannabisListing, found: Findings) -> list[Figure]:
-    """The milligrams in the name, the size field and the description."""
+    """The milligrams in the name, the size field, the stated facts and the description."""
     size = listing.size_figures
     as_grams = [
         grams._replace(unit="mg", value=grams.value * 1000) for grams in of_unit(size, "g") if grams.value < 0.5
     ]
     if as_grams:
         found.flags.add("dose_as_weight")
-    stated = of_unit((*listing.name.figures, *size, *as_grams, *listing.description.figures), "mg")[:_MOST_AMOUNTS]
+    figures = (*listing.name.figures, *size, *as_grams, *stated_figures(listing.facts), *listing.description.figures)
+    stated = of_unit(figures, "mg")[:_MOST_AMOUNTS]
     if any(amount.value > _LARGEST_MG for amount in stated):
         found.flags.add("implausible_value")
     amounts = [amount for amount in stated if amount.value <= _LARGEST_MG and amount.scope not in (PER_ML, PER_G)]
@@ -99,16 +103,31 @@ def _scoped(amount: Figure, count: Figure | None) -> Figure:
     return amount._replace(scope=PIECE if of_one else "")
 
 
-def _field(potencies: Potencies, label: str, amounts: list[Figure], found: Findings) -> list[Figure]:
+def _understood(amounts: list[Figure], count: Figure | None, found: Findings) -> list[Figure]:
+    """Milligrams from a phrase that was read in part count only where the listing's other figures give them a place."""
+    read = [amount for amount in amounts if amount.scope != UNREAD]
+    kept = []
+    for amount in amounts:
+        others = [other.value for other in read if other.label == amount.label]
+        divides = any(whole_number(max(amount.value, other) / min(amount.value, other)) for other in others)
+        if amount.scope != UNREAD:
+            kept.append(amount)
+        elif divides or (count and count.label == SERVING and not others):
+            kept.append(amount._replace(scope=""))
+        elif not others and amount.label in MEASURED:
+            found.flags.add("ambiguous_dose")
+    return kept
+
+
+def _field(field: Figure | None, amounts: list[Figure], found: Findings) -> list[Figure]:
     """A potency field as milligrams, if it can be trusted to be so."""
-    field = potencies.figure(label, found)
     if field is None or field.high:
         return []
     # With no unit, 85.7 may be the oil's percentage and 186 mg/g; 0.1 is grams or a share of the food's weight.
     is_usual = field.value % 5 == 0 or 95 < field.value < 115
-    is_measure = label == "thc" and any(near(field.value, amount.value, LABORATORY_MARGIN) for amount in amounts)
+    is_measure = field.label == "thc" and any(near(field.value, a.value, LABORATORY_MARGIN) for a in amounts)
     if (field.unit == "mg" or (not field.unit and (is_usual or is_measure))) and 1 <= field.value <= _LARGEST_MG:
-        return [field._replace(unit="mg", rule=FROM_FIELD)]
+        return [field._replace(unit="mg", rule=field.rule or FROM_FIELD)]
     found.flags.add("wrong_unit")
     return []
 
@@ -145,7 +164,7 @@ def _with_labels(
         # "100mg" in the name is the "100mg CBD" of the description, said again.
         said_of = {other.label for other in labelled if other.value == amount.value}
         if label in said_of or not said_of:
-            kept.append(amount._replace(label=label, rule=BARE))
+            kept.append(amount._replace(label=label, rule=amount.rule if amount.rule == STATED else BARE))
     return kept
 
 
@@ -170,7 +189,7 @@ def _paired_with_ratio(bare: list[Figure], ratio: Figure) -> list[Figure]:
 def _bare_label(
     listing: CannabisListing, potencies: Potencies, ratio: Figure | None, labelled: list[Figure], form: str
 ) -> str:
-    """Milligrams with no label are THC, unless the product is sold as something else or as a mixture."""
+    """Milligrams with no label are of what the product is sold as. At a dispensary that goes without saying: THC."""
     named, described, listed = map(named_in, (listing.name, listing.description, listing.category))
     named |= named_in(listing.variant)
     if free := stated_thc_free(listing):
@@ -179,14 +198,12 @@ def _bare_label(
     apart = {amount.label for amount in labelled if amount.origin != DESCRIPTION} - {"thc"}
     if ratio or len(named - apart) > 1:
         return MIXED
-    if "thc" in named:
-        return "thc"
     cues = {cue.kind for cue in listing.name.cues + listing.category.cues}
+    if "thc" in named:
+        return MIXED if "thc" not in measured and ("not cannabis" in cues or _is_blend(listing)) else "thc"
     if "thc" not in described:
         cues |= {cue.kind for cue in listing.description.cues}
-        if described & OTHER_INTOXICANTS:
-            return OTHER
-    if named & (OTHER_INTOXICANTS | {"cbda", "cbga"}):
+    if (named or listed) & _NOT_COUNTED or (described & OTHER_INTOXICANTS and "thc" not in measured):
         return OTHER
     if "cbd" in named | listed:
         return MIXED if "thc" in measured and "cbd" not in measured else "cbd"
@@ -194,9 +211,18 @@ def _bare_label(
         return "cbd"
     if "not cannabis" in cues:
         return OTHER
-    if free or "hemp" in cues or (listing.fields.is_hemp_seller and "thc" not in measured):
+    is_usual = listing.fields.at_dispensary and not listing.fields.is_hemp_brand
+    if free or "hemp" in cues or not (is_usual or "thc" in measured or listed == {"thc"}):
         return "cbd" if described == {"cbd"} or "cbd" in measured else MIXED
     # Gummies "with CBN" have THC too, but a CBN tincture or patch may hold nothing else.
     minor_alone = named - apart and "thc" not in described and form in ("tincture", "topical")
     cbd_alone = described == {"cbd"} or (not potencies.thc and potencies.cbd_unit != "percent" and potencies.cbd)
     return MIXED if minor_alone or cbd_alone else "thc"
+
+
+def _is_blend(listing: CannabisListing) -> bool:
+    """Hemp shops call any intoxicant "THC". Where the name says delta-9, only another's milligrams cast doubt."""
+    others = [f for f in listing.description.figures + listing.category.figures if f.label in OTHER_INTOXICANTS]
+    if any(is_plain_thc(figure) for figure in listing.name.figures):
+        return bool(others)
+    return any(figure.unit == "mg" for figure in others)

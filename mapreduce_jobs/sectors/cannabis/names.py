@@ -11,6 +11,7 @@ from mapreduce_jobs.grammar.figures import Figure, read_figures, words_read
 from mapreduce_jobs.sectors.cannabis.form_terms import CONTEXT_WORDS, in_context
 from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON, LISTS
 from mapreduce_jobs.sectors.cannabis.listing import FLAVORED, KEPT_CUES, NOTHING, Reading
+from mapreduce_jobs.sectors.cannabis.marketing import as_meant_in_name
 from mapreduce_jobs.sectors.cannabis.markets import MARKET_WORDS, markets_in
 from mapreduce_jobs.sectors.common.features import read_distinct
 from mapreduce_jobs.sectors.common.findings import NAME, Mention
@@ -45,7 +46,7 @@ def _quotes_a_blank(reading: Reading) -> bool:
 
 @lru_cache(maxsize=1 << 16)
 def read_name(name: str, words: Words, origin: str) -> Reading:
-    terms = tuple([term[:4] for term in in_context(name, words.find(name))])
+    terms = tuple([term[:4] for term in in_context(name, as_meant_in_name(words.find(name)))])
     letter = _STRAIN_LETTER.search(name)
     figures = read_figures(name, origin, LEXICON, in_prose=False)
     if "cbd" in name.lower() and (glued := _GLUED_CBD.search(name)):

@@ -2,9 +2,10 @@
 
 from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.grammar.scopes import PER_G
-from mapreduce_jobs.sectors.cannabis.cannabinoids import is_plain_thc, sells_isomer
+from mapreduce_jobs.sectors.cannabis.cannabinoids import is_plain_thc, named_in, sells_isomer
 from mapreduce_jobs.sectors.cannabis.columns import MEASURED_MINORS, THC_IN_THCA
 from mapreduce_jobs.sectors.cannabis.listing import CannabisListing, Potencies
+from mapreduce_jobs.sectors.cannabis.statements import STATED, potency_field, stated_figures
 from mapreduce_jobs.sectors.common.findings import DESCRIPTION, Derived, Findings, near
 
 STRONGEST_PLAIN_FLOWER = 40
@@ -25,10 +26,12 @@ def form_it_suits(percent: float) -> str:
 
 
 def find_potency(listing: CannabisListing, potencies: Potencies, form: str, found: Findings) -> None:
-    name, description = _stated(listing)
+    name, facts, description = _stated(listing, form)
     chosen: dict[str, Figure] = {}
-    for label in _LABELS if name or description else _FIELDS:
-        field = _field(listing, potencies, label, form, chosen, found) if label in _FIELDS else []
+    for label in _LABELS if name or facts or description else _FIELDS:
+        field = _of(label, facts)
+        if not field and label in _FIELDS:
+            field = _field(listing, potencies, label, form, chosen, found)
         sources = [_of(label, name), field, _of(label, description)] if name or description else [field]
         if any(sources):
             _put_range(label, sources, found)
@@ -54,21 +57,27 @@ def _flag_strength(found: Findings) -> None:
         found.flags.add("implausible_potency")
 
 
-def _stated(listing: CannabisListing) -> tuple[list[Figure], list[Figure]]:
-    """The percentages of the name, with its price option, and of the description."""
+def _stated(listing: CannabisListing, form: str) -> tuple[list[Figure], list[Figure], list[Figure]]:
+    """The percentages of the name with its price option, of the stated facts, and of the description."""
     named, described = listing.variant.figures + listing.name.figures, listing.description.figures
-    if not any(figure.unit in _UNITS for figure in named + described):
-        return [], []
+    facts = stated_figures(listing.facts)
+    if not facts and not any(figure.unit in _UNITS for figure in named + described):
+        return [], [], []
     mentioned = {figure.label for figure in named + described if figure.unit == "mention"}
     measured = {figure.label for figure in named if figure.unit == "%"}
     is_cbd = "cbd" in mentioned - measured and not mentioned & {"thc", "thca"}
     is_isomer = sells_isomer(listing)
-    name = _percentages(named, bare_is_thc=not (is_cbd or is_isomer))
-    description = _percentages(described, bare_is_thc=not (is_isomer or "total_cannabinoids" in mentioned))
-    return name, [figure for figure in description if not (is_isomer and is_plain_thc(figure))]
+    sold_as = "thca" if "thca" in named_in(listing.name) - measured else "thc"
+    bare_label = "" if is_cbd or is_isomer else sold_as
+    name = _percentages(named, bare_label, form)
+    stated = [figure._replace(rule=STATED) for figure in _percentages(facts, bare_label, form)]
+    description = _percentages(described, "" if is_isomer or "total_cannabinoids" in mentioned else sold_as, form)
+    if is_isomer:
+        stated, description = ([f for f in figures if not is_plain_thc(f)] for figures in (stated, description))
+    return name, stated, description
 
 
-def _percentages(figures: tuple[Figure, ...], *, bare_is_thc: bool) -> list[Figure]:
+def _percentages(figures: tuple[Figure, ...], bare_label: str, form: str) -> list[Figure]:
     stated = []
     for figure in figures:
         if figure.unit == "%" and figure.label:
@@ -82,12 +91,20 @@ def _percentages(figures: tuple[Figure, ...], *, bare_is_thc: bool) -> list[Figu
     bare = [figure for figure in figures if figure.unit == "%" and not figure.label]
     labels = {figure.label for figure in stated}
     others = {figure.label for figure in figures if figure.unit == "mention"} - labels - {"thc"}
-    # Lineage and marketing come in pairs and in round numbers; a laboratory's figure does not.
-    if bare_is_thc and len(bare) == 1 and bare[0].value >= 10 and not labels & {"thc", "total_thc"}:
-        measured = bare[0].value % 1 != 0 and bare[0].value < 99 and bare[0].high is None
-        if not others & {"cbd", "cbg"} and (bare[0].origin != DESCRIPTION or measured):
-            stated.append(bare[0]._replace(label="thc", rule="percent_bare"))
+    is_open = bare_label and not labels & {bare_label, "thc", "total_thc"} and not others & {"cbd", "cbg"}
+    if is_open and len(bare) == 1 and _may_be_potency(bare[0], form):
+        stated.append(bare[0]._replace(label=bare_label, rule="percent_bare"))
     return [figure for figure in stated if figure.value < 100 and (figure.high or 0) <= 100]
+
+
+def _may_be_potency(bare: Figure, form: str) -> bool:
+    """Lineage and discounts come in round numbers; a laboratory's figure seldom does."""
+    if bare.value < 10:
+        return False
+    if bare.origin == DESCRIPTION:
+        return bare.value % 1 != 0 and bare.value < 99 and bare.high is None
+    suits_extract = form in ("vape", "concentrate") and bare.value > _STRONGEST_FLOWER
+    return bare.value % 5 != 0 or bare.high is not None or bare.rule == STATED or suits_extract
 
 
 def _as_percent(figure: Figure, rule: str) -> Figure:
@@ -117,16 +134,22 @@ def _choose(sources: list[list[Figure]], thca: Figure | None, found: Findings) -
         found.flags.add("ambiguous_potency")
         return None
     others = [points[0] for points in exact[1:] if abs(best.value - points[0].value) > 1]
-    if any(not (thca and _basis_shown(best, other, thca)) for other in others):
-        found.flags.add("potency_conflict")
-    return best
+    rivals = [other for other in others if not (thca and _basis_shown(best, other, thca))]
+    if not rivals:
+        return best
+    is_confirmed = len(others) < len(exact) - 1
+    if is_confirmed or (best.rule == STATED and rivals[0].origin == DESCRIPTION):
+        found.flags.add("source_overruled")
+        return best
+    found.flags.add("potency_conflict")
+    return None
 
 
 def _field(
     listing: CannabisListing, potencies: Potencies, label: str, form: str, chosen: dict[str, Figure], found: Findings
 ) -> list[Figure]:
     """A potency field as a percentage, if it can be trusted to be one."""
-    field = potencies.figure(label, found)
+    field = potency_field(listing, potencies, label, found)
     if field is None:
         return []
     top = field.high or field.value

@@ -1,0 +1,143 @@
+"""Stated facts, what milligrams are of, doses in prose, and words that only look like claims or flavors."""
+
+import json
+
+import pytest
+
+from tests.jobs.sectors.cannabis.support import extract
+
+DOSES = ("thc_mg_package", "thc_mg_piece", "cbd_mg_package")
+
+
+def doses(**listing):
+    product = extract(**listing)
+    return tuple(product[column] for column in DOSES)
+
+
+@pytest.mark.parametrize(
+    ("name", "facts", "expected"),
+    [
+        ("Reed Gummies", {"THC (mg)": "200"}, (200, None, None)),
+        ("Reed Gummies", {"THC": "200"}, (200, None, None)),
+        ("Reed Gummies 8pk", {"THC per piece": "25"}, (200, 25, None)),
+        ("Reed Gummies", {"THC per piece": "5", "THC per package": "60 mg"}, (60, 5, None)),
+        ("Reed Gummies", {"Total THC": "80mg", "CBD": "160mg"}, (80, None, 160)),
+        ("Reed Gummies", {"thc_mg_package": "40"}, (40, None, None)),
+        ("Reed CBD Tincture", {"Strength": "900mg"}, (None, None, 900)),
+        ("Reed CBD Tincture 30ml", {"CBD (mg/mL)": "20"}, (None, None, 600)),
+        ("Reed CBD Tincture", {"Strength": "900mg, 1800mg"}, (None, None, None)),
+        ("Reed Delta 8 Gummies", {"THC": "500mg"}, (None, None, None)),
+        ("Reed Gummies", {"THC": "0.2%"}, (None, None, None)),
+        ("Reed Gummies 300mg THC", {"THC per package": "200"}, (None, None, None)),
+    ],
+)
+def test_a_label_gives_its_value_a_meaning_and_a_unit(name, facts, expected):
+    assert doses(name=name, attributes=json.dumps(facts)) == expected
+
+
+@pytest.mark.parametrize(
+    ("facts", "column", "expected"),
+    [
+        ({"THC": "25%"}, "thc_pct", 25),
+        ({"THC %": "21.5"}, "thc_pct", 21.5),
+        ({"THC": "22"}, "thc_pct", 22),
+        ({"THC (mg/g)": "245"}, "thc_pct", 24.5),
+        ({"THC (%)": "18-24"}, "thc_pct_high", 24),
+        ({"Potency": "25%"}, "thc_pct", 25),
+        ({"Total THC": "26.1%"}, "total_thc_pct", 26.1),
+        ({"THCA": "29%"}, "thca_pct", 29),
+        ({"THC": "0%"}, "thc_pct", None),
+        ({"THC": "High"}, "thc_pct", None),
+    ],
+)
+def test_a_stated_potency(facts, column, expected):
+    assert extract(name="Reed Haze Flower 7g", attributes=json.dumps(facts))[column] == expected
+
+
+def test_a_stated_fact_outranks_prose():
+    flower = extract(name="Reed Flower", description="THC: 17%", attributes='{"THC": "23%"}')
+    assert (flower["thc_pct"], flower["flags"]) == (23, ["source_overruled"])
+    for facts in ('{"THC": "300mg"}', '{"THC per package": "300"}'):
+        assert doses(name="Reed Brownie", description="It has 120mg of THC.", attributes=facts)[0] == 300
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        {"name": "Reed THCA Gummies 2500mg"},
+        {"name": "Reed Gummies 2500mg", "category": "THCA Edibles"},
+        {"name": "Reed Gummies 900mg", "category": "Delta 8", "description": "Each gummy has 30mg THC."},
+        {"name": "Reed Delta 11 Gummies 900mg"},
+        {"name": "Reed Delta Eight Gummies 900mg"},
+        {"name": "Reed THC-H Gummies 900mg"},
+        {"name": "Reed THC Blend Gummies 900mg"},
+        {"name": "Reed THC Gummies 900mg", "description": "Made with HHC and THC-P."},
+        {"name": "Reed Cubensis Capsules 300mg"},
+    ],
+    ids=str,
+)
+def test_bare_milligrams_of_something_else_are_not_thc(listing):
+    assert doses(**listing) == (None, None, None)
+
+
+@pytest.mark.parametrize(
+    "description",
+    [
+        "Huit carrés de 5 mg de THC chacun.",
+        "Snap off a corner for a gentle 5mg THC.",
+        "Newcomers notice 5mg THC within the hour.",
+        "Give 2mg CBD per 10 lbs.",
+        "One trial used 600mg CBD daily.",
+    ],
+)
+def test_prose_that_is_read_in_part_gives_no_dose(description):
+    product = extract(name="Reed Chocolate Bar", description=description)
+    assert [product[column] for column in DOSES] == [None] * 3
+    assert "ambiguous_dose" in product["flags"]
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        {"name": "Reed Haze Flower (Sativa 80%)"},
+        {"name": "Reed Haze Flower, Save 20%"},
+        {"name": "Reed THCA Flower 27%"},
+        {"name": "Reed CBD Flower", "description": "It stays within the lawful 0.3% THC."},
+    ],
+    ids=str,
+)
+def test_a_percentage_of_something_else_is_not_thc(listing):
+    assert extract(**listing)["thc_pct"] is None
+
+
+@pytest.mark.parametrize(
+    ("listing", "claims"),
+    [
+        ({"name": "Painkiller Flower 7g"}, []),
+        ({"name": "Insomnia Cartridge 1g"}, []),
+        ({"name": "Reed Flower 7g", "description": "A cross of Migraine Kush and Haze."}, []),
+        ({"name": "Pain Relief Cartridge 1g"}, ["pain"]),
+        ({"name": "Sleep Cartridge 1g"}, ["sleep"]),
+        ({"name": "Reed Headache Balm"}, ["pain"]),
+    ],
+    ids=str,
+)
+def test_a_cultivars_name_is_no_claim(listing, claims):
+    assert extract(**listing)["claims"] == claims
+
+
+@pytest.mark.parametrize(
+    "listing",
+    [
+        {"description": "The pectin is drawn from apples."},
+        {"description": "We use coconut-derived MCT."},
+        {"description": "Colored with cherry juice."},
+        {"description": "Additional Flavors: Lime, Coffee"},
+        {"description": "You may also like our cinnamon chews."},
+        {"description": "Tangy lime or cool mint flavor.", "variant": "Mint"},
+        {"name": "Maple Creek Mint Gummies"},
+    ],
+    ids=str,
+)
+def test_sources_makers_and_other_flavors_give_no_flavor(listing):
+    assert extract(**{"name": "Mint Gummies"} | listing)["flavors"] == ["mint"]
