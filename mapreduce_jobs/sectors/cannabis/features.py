@@ -45,7 +45,7 @@ _TYPES = {column.name: column.type for column in FEATURE_COLUMNS} | {"strain_typ
 _FIXED_SIZES = pa.array(["weedmaps", "jane"])  # a store must put each price under one of the platform's sizes
 
 _MOST_KEPT = 8
-_NOT_THC = ("hemp", "not cannabis")
+_NOT_THC = ("hemp", "not cannabis", "blend")
 
 Row = tuple[CannabisListing, Potencies, Setting, Lent | None]
 

@@ -98,7 +98,7 @@ LISTS = ("forms", "claims", "flavors", "youth_appeal", "cues")
 _CUES = (
     *("taste", "not taste", "look", "lineage"),
     *("relief", "denial", "cause", "warning", "disclaimer"),
-    *("elsewhere", "usual", "hemp", "not cannabis", "maker", "strain"),
+    *("elsewhere", "usual", "hemp", "not cannabis", "blend", "maker", "strain"),
 )
 _FORM_HINTS = (
     *("infused", "not infused", "drink flavor", "multipack", "loose flower"),

@@ -12,7 +12,7 @@ from mapreduce_jobs.sectors.common.findings import FIELD, Findings, Mention
 
 FLAVORED = "flavored"
 BARE_TITLE = "bare_title"
-KEPT_CUES = ("strain", "hemp", "not cannabis")  # the others bear only on their own sentence
+KEPT_CUES = ("strain", "hemp", "not cannabis", "blend")  # the others bear only on their own sentence
 
 _EACH_OF_PACK = re.compile(r"(?<=g) ?(?:ea|each)\.? ?\|", re.IGNORECASE)  # "0.5g ea | 2-Pack" is one size
 _BARE_NUMBER = re.compile(r"\d{1,6}(?:[.,-]\d\d?)?|\.\d\d?", re.ASCII)

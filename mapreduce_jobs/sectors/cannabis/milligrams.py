@@ -199,8 +199,10 @@ def _bare_label(
     if ratio or len(named - apart) > 1:
         return MIXED
     cues = {cue.kind for cue in listing.name.cues + listing.category.cues}
+    is_blend = any(c.kind == "blend" and not (c.doubtful and listing.fields.at_dispensary) for c in listing.name.cues)
     if "thc" in named:
-        return MIXED if "thc" not in measured and ("not cannabis" in cues or _is_blend(listing)) else "thc"
+        is_mixed = is_blend or "not cannabis" in cues or _has_other_intoxicants(listing)
+        return MIXED if is_mixed and "thc" not in measured else "thc"
     if "thc" not in described:
         cues |= {cue.kind for cue in listing.description.cues}
     if (named or listed) & _NOT_COUNTED or (described & OTHER_INTOXICANTS and "thc" not in measured):
@@ -212,7 +214,8 @@ def _bare_label(
     if "not cannabis" in cues:
         return OTHER
     is_usual = listing.fields.at_dispensary and not listing.fields.is_hemp_brand
-    if free or "hemp" in cues or not (is_usual or "thc" in measured or listed == {"thc"}):
+    is_thc = "thc" in measured or (not is_blend and (is_usual or listed == {"thc"}))
+    if free or "hemp" in cues or not is_thc:
         return "cbd" if described == {"cbd"} or "cbd" in measured else MIXED
     # Gummies "with CBN" have THC too, but a CBN tincture or patch may hold nothing else.
     minor_alone = named - apart and "thc" not in described and form in ("tincture", "topical")
@@ -220,7 +223,7 @@ def _bare_label(
     return MIXED if minor_alone or cbd_alone else "thc"
 
 
-def _is_blend(listing: CannabisListing) -> bool:
+def _has_other_intoxicants(listing: CannabisListing) -> bool:
     """Hemp shops call any intoxicant "THC". Where the name says delta-9, only another's milligrams cast doubt."""
     others = [f for f in listing.description.figures + listing.category.figures if f.label in OTHER_INTOXICANTS]
     if any(is_plain_thc(figure) for figure in listing.name.figures):

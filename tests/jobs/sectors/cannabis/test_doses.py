@@ -2,9 +2,12 @@
 
 import json
 
+import pyarrow as pa
 import pytest
 
-from tests.jobs.sectors.cannabis.support import extract
+from mapreduce_jobs.sectors.common.siblings import SHOP_KIND
+from mapreduce_jobs.steps.features import add_features
+from tests.jobs.sectors.cannabis.support import WORDS, cleaned, extract
 
 DOSES = ("thc_mg_package", "thc_mg_piece", "cbd_mg_package")
 
@@ -52,6 +55,15 @@ def test_a_label_gives_its_value_a_meaning_and_a_unit(name, facts, expected):
 )
 def test_a_stated_potency(facts, column, expected):
     assert extract(name="Reed Haze Flower 7g", attributes=json.dumps(facts))[column] == expected
+
+
+@pytest.mark.parametrize(("shop", "expected"), [("dispensary", [300, 300, 300, 300]), (None, [None, 300, 300, None])])
+def test_bare_milligrams_are_thc_at_a_dispensary_or_where_the_product_is_sold_as_thc(shop, expected):
+    names = ["Reed Gummies 300mg", "Reed Delta 9 Gummies 300mg", "Reed Gummies 300mg", "Night Blend THC Gummies 300mg"]
+    categories = ["Edibles", "Edibles", "THC Gummies", "Edibles"]
+    listings = cleaned([{"name": name, "category": category} for name, category in zip(names, categories, strict=True)])
+    products, _ = add_features(listings.append_column(SHOP_KIND, pa.array([shop] * 4, pa.string())), WORDS)
+    assert products["thc_mg_package"].to_pylist() == expected
 
 
 def test_a_stated_fact_outranks_prose():
