@@ -12,6 +12,8 @@ _LEFTOVER = pattern("""
     | (?P<ranged> NUMBER [TO OR] ) [GRAMS OZ]                                     # 2 to 3g
     | (?P<whole> [NUMBER SPELLED] (?: AND ARTICLE? | HYPHEN)? ) [GRAMS OZ SIZE_WORD]  # 2 1/2 oz, three quarter ounce
     | (?P<part> SIZE_WORD HYPHEN? ) [GRAMS OZ SIZE_WORD]                          # quarter half ounce
+    | ^ (?P<leading> NUMBER [BREAK OPEN] ) [GRAMS OZ]                             # 2 - 28g bags
+    | [GRAMS OZ] (?P<doubled> AND ) [GRAMS OZ]                                    # 14g + 14g
     | [GRAMS OZ SIZE_WORD] (?P<added> AND ARTICLE SIZE_WORD )                     # an ounce and a half
 """)
 _SIZES = spell("GRAMS OZ ML FL_OZ MG SIZE_WORD")
@@ -38,7 +40,12 @@ def _bears_on_amount(kind: str | None, left: Item, amount: Item, tokens: Tokens)
         return True
     if kind == "part":
         return tokens.symbols[left.last] == sym.FRACTION == tokens.symbols[amount.first] and left.value != amount.value
+    if kind == "doubled":
+        is_sum = tokens.words[left.last + 1] == "+"
+        return is_sum and (left.value, left.label) == (amount.value, amount.label)
     value = number(left.word)
+    if kind == "leading":
+        return 1 < value <= _MOST_PIECES
     if kind == "ranged":
         return value < amount.value
     if kind == "joined":

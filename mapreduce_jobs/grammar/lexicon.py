@@ -33,7 +33,7 @@ _SPELLINGS = {
     sym.G_UNIT: "g gr gm gms grm gram grams gramme grammes gramo gramos",
     sym.MG_UNIT: "mg mgs milligram milligrams miligram miligrams",
     sym.ML_UNIT: f"ml mls milliliter milliliters millilitre millilitres cc {' '.join(ML_IN)}",
-    sym.OZ_UNIT: "oz ounce ounces",
+    sym.OZ_UNIT: "oz ozs ounce ounces",
     sym.FLUID: "fl fluid",
     sym.COUNT_UNIT: "pk pks pck pak ct cnt count qty quantity",
     sym.PACK: "pack packs",
@@ -66,7 +66,7 @@ _SPELLINGS = {
     sym.FREE: "free",
     sym.ADVICE: "take taking eat start begin consume try recommend recommended apply exceed",
     sym.HYPHEN: "-",
-    sym.BREAK: "| ; • · ● — _-_",
+    sym.BREAK: "| ; • · ● _-_",
     sym.LOST_SIGN: LOST_SIGN,
     sym.SLASH: "/",
     sym.COMMA: ",",
@@ -77,7 +77,7 @@ _SPELLINGS = {
 
 
 def run_together(word: str) -> str:
-    return word.replace("-", "").replace("—", "").replace(" ", "")
+    return word.replace("-", "").replace(" ", "")
 
 
 @dataclass(frozen=True, eq=False)

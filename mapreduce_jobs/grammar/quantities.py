@@ -131,8 +131,7 @@ def _quantity(kind: str, symbols: str, words: list[str], first: int, lexicon: Le
     if kind == "rate":
         return [Item(sym.UNCOUNTED, "", first, last)]
     if kind == "trade":
-        grams = lexicon.trade_units[words[-1]] * (values[0] if values else 1)
-        return [Item(sym.SIZE_WORD if grams <= _HEAVIEST_G else sym.UNCOUNTED, words[-1], first, last, grams)]
+        return [_in_trade_unit(words, values, first, lexicon)]
     if kind == "ratio":
         return [Item(sym.RATIO, ":".join(f"{value:f}" for value in values), first, last)]
     if kind == "range":
@@ -162,6 +161,14 @@ def _range(symbols: str, words: list[str], low: float, high: float, first: int) 
     if low < high and not (spaced and 0 < 2 * low < high):
         return [Item(unit, "", first, last, low, high)]
     return [Item(sym.NUMBER, words[0], first, first), Item(unit, "", last - 1, last, high)]  # "10-10mg pieces"
+
+
+def _in_trade_unit(words: list[str], values: list[float], first: int, lexicon: Lexicon) -> Item:
+    """A unit of one letter is one only in "half o" or "1 o": alone it is an initial."""
+    unit = words[-1]
+    grams = lexicon.trade_units[unit] * (values[0] if values else 1)
+    is_weight = grams <= _HEAVIEST_G and (len(unit) > 1 or (bool(values) and values[0] <= 1))
+    return Item(sym.SIZE_WORD if is_weight else sym.UNCOUNTED, unit, first, first + len(words) - 1, grams)
 
 
 def _in_own_unit(symbols: str, words: list[str], values: list[float], first: int, lexicon: Lexicon) -> Item:

@@ -6,10 +6,10 @@ from functools import cache
 from mapreduce_jobs.grammar.lexicon import LOST_SIGN, Lexicon
 
 _SIGNS = str.maketrans(
-    dict.fromkeys("\u2010\u2011\u2012\u2013\u2043\u2212\ufe58\ufe63\uff0d", "-")
+    dict.fromkeys("\u2010\u2011\u2012\u2013\u2014\u2015\u2043\u2212\ufe58\ufe63\uff0d", "-")
     | dict.fromkeys("\xa0\u2007\u2009\u202f", " ")
     | dict.fromkeys("\u2044\u2215\uff0f", "/")
-    | {"\u2015": "—", "İ": "i"}  # İ is the one letter whose lower case is longer
+    | {"İ": "i"}  # İ is the one letter whose lower case is longer
 )
 
 # An address's slug has a hyphen for each space, and for each point and slash too: "3-5-grams", "1-8-oz".
@@ -23,11 +23,12 @@ _IN_A_SLUG = rf"""
     | (?P<decimal>
           (?: (?<!\d)0-\d\d? | (?<![^-x])(?:[1-3]-[27]5 | [1-37]-50? | (?:\d|14|28)-00?) | ^\d\d?-5 )
           (?=-?(?:{_GRAMS}|{_OUNCES}|m[gl]\b|fl\b|gx|x\b))
+        | (?<![^-x])1-\d (?=-?m[gl]\b)
         | ^(?:0-\d\d?|\d-[05])$ | \b3-5$ )
     | (?P<lost>
           (?<=\d)- (?=\d+-?(?:{_GRAMS}|{_OUNCES}) | (?:\d?[1-9]|0\d)-?(?:m[gl]|fl)\b)       # 1-2g: 1.2 or 1/2
         | (?<=pk|ck)- (?=7-?{_GRAMS})
-        | (?<=[a-z])- (?=(?:[3-689]|[2-9]5|33)-?{_GRAMS} | [35]-?ml\b) )                    # pod-5g was 5g or .5g
+        | (?<=[a-z])- (?=(?:[3-689]|[2-9]5|33)-?{_GRAMS}) )                               # pod-5g was 5g or .5g
     | (?P<space> (?<!\d)- | -(?!\d+-?mg) )
 """
 _SIGN_OF = {"fraction": "/", "thousands": ",", "decimal": ".", "lost": LOST_SIGN, "space": " "}

@@ -14,12 +14,16 @@ TRADE_OUNCE_G = 28.0
 _TRADE_UNITS = {
     **dict.fromkeys(["lb", "lbs", "pound", "pounds"], 16 * TRADE_OUNCE_G),
     **dict.fromkeys(["kg", "kilo", "kilogram"], 1000.0),
-    "qp": 4 * TRADE_OUNCE_G,
+    **dict.fromkeys(["qp", "quarterpound"], 4 * TRADE_OUNCE_G),
+    **dict.fromkeys(["halfounce", "halfoz"], TRADE_OUNCE_G / 2),
+    "halfpound": 8 * TRADE_OUNCE_G,
 }
 # These are weights in a size or an option's title. In a name they are as often initials.
 _IN_OPTIONS = {
     **dict.fromkeys(["o", "zip", "zips"], TRADE_OUNCE_G),
-    **{"hq": TRADE_OUNCE_G / 8, "hp": 8 * TRADE_OUNCE_G},
+    **dict.fromkeys(["hq", "eighths"], TRADE_OUNCE_G / 8),
+    **dict.fromkeys(["p", "pounder"], 16 * TRADE_OUNCE_G),
+    **{"quarters": TRADE_OUNCE_G / 4, "hp": 8 * TRADE_OUNCE_G},
 }
 
 _CANNABINOIDS = {
@@ -55,14 +59,14 @@ _SPELLINGS = {
         terpene terpenes terps myrcene limonene caryophyllene pinene linalool humulene terpinolene ocimene bisabolol
         nerolidol abv moisture""",
     sym.ADJECTIVE: """broad spectrum active activated nano hemp derived isolate fast acting sativa indica hybrid infused
-        soft sour bite-size bite-sized cannabis live cured solventless potential max""",
+        soft sour bite-size bite-sized cannabis live cured solventless potential max whole deal special""",
     sym.BASE: "flower bud buds",
     sym.EXTRACT: """concentrate distillate rosin resin hash kief keef oil diamonds wax badder budder shatter nug_run
         extract""",
 }
 
 _TOKENS = r"""(?=[bcdglmnptδ∆1])(?:
-      (?:delta|[dδ∆])[-— ]?(?:8|9|10)(?![\d.]|[ ]?(?:mg|%|g\b|pk|pack|ct))(?:[- ]?thc\b)?
+      (?:delta|[dδ∆])[- ]?(?:8|9|10)(?![\d.]|[ ]?(?:mg|%|g\b|pk|pack|ct))(?:[- ]?thc\b)?
     | (?:thc|cb[dg])-[avpo]\b | pre[- ]rolls?\b | tea[ ]bags?\b | nug[ ]run\b | l-theanine | bite-sized?
     | (?:thc|cbd)[ ](?:content|potency|percentage)\b
     | delta[- ](?:6|11|eight|nine)\b(?![.,]\d|[ ]?(?:mg|%|g\b|pk|pack|ct)) | thc-(?:[bh]|jd)\b

@@ -275,7 +275,9 @@ def _in_grams(figures: tuple[Figure, ...], form: str, sub_form: str | None) -> l
     ounces, words = _ounces(figures, form), _trade_sizes(figures, form, sub_form)
     if grams:
         grams = _with_parts_added(grams, [mg for mg in milligrams if mg.label == "concentrate"], form)
-        return grams + _far_heavier(ounces + words, grams)
+        if heavier := _far_heavier(ounces + words, grams):  # so the bags in "1 lb (28g bags)" are not the package
+            return [g._replace(scope="") if g.scope == PACKAGE else g for g in grams] + heavier
+        return grams
     if form in ("vape", "concentrate"):
         oil = [mg for mg in milligrams if mg.label in ("", "concentrate") and round(mg.value * 1000, 3) % 50 == 0]
         oil = [mg for mg in oil if mg.value >= 0.2]

@@ -25,6 +25,13 @@ from tests.jobs.grammar.support import TONICS, read
         ("1 1/2 oz", "1.5 oz"),
         ("1.5 litres", "1500 ml"),
         ("a full gram", "1 g"),
+        ("3cl", "30 ml"),
+        ("9/10 g", "0.9 g"),
+        ("tonic-2-5mg-30ml", "2.5 mg; 30 ml"),
+        ("tonic-50-30ml", "30 ml"),
+        ("2\u2011pack", "2 count"),
+        ("2-3ml", "3 unclear ml"),
+        ("$4 a gram", ""),
         # Labels
         ("Caffeine%: 2.1", "2.1 % caffeine"),
         ("Caffeine (mg): 40", "40 mg caffeine"),
@@ -55,6 +62,8 @@ from tests.jobs.grammar.support import TONICS, read
         ("Servings per package: 10", "10 count serving"),
         ("Mints (3)", "3 count guess"),
         ("Take 2 mints", ""),
+        ("Mints No. 4 Pieces", ""),
+        ("Servings per package: 20; 25mg per mint", "20 count serving; 25 mg piece"),
         ("White 99 Mints", ""),
     ],
 )
