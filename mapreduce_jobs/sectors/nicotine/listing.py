@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from mapreduce_jobs.grammar import alphabet as sym
 from mapreduce_jobs.grammar.figures import Figure, read_figures
+from mapreduce_jobs.grammar.spellings import plain_spelling
 from mapreduce_jobs.sectors.common.facts import Fact
 from mapreduce_jobs.sectors.common.findings import DESCRIPTION, FIELD
 from mapreduce_jobs.sectors.common.sentences import Sentences
@@ -188,7 +189,7 @@ _NUMBER_WORD = re.compile(r"\b(?:two|three|four|five|six|ten|twelve|fifteen|twen
 @lru_cache(_KEPT)
 def read_name(text: str, origin: str, words: Words) -> Passage:
     if _SLUG.fullmatch(text):  # a name or an option as it stands in an address
-        text = re.sub(r"\b(\d\d?)-(\d\d?)(?=m[gl])", r"\1.\2", text).replace("mg-ml", "mg/ml").replace("-", " ")
+        text = plain_spelling(text, LEXICON).replace("mg ml", "mg/ml").replace("-", " ")
     text = _FORMER_NAME.sub("", text[:_LONGEST_NAME]).replace(" / ", " | ").replace("_", " ")
     return Passage(text, origin, figures_in(text, origin), words.find(text))
 
