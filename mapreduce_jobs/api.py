@@ -55,6 +55,7 @@ from mapreduce_jobs.steps.matching.products import add_product_ids
 from mapreduce_jobs.steps.products import FEATURE_COLUMNS, FLAGS, MATCH_COLUMNS, PRODUCTS
 from mapreduce_jobs.steps.row_sectors import SECTOR_NAMES, sector_names, split_by_sector
 from mapreduce_jobs.steps.run_sectors import columns_that_apply, sectors_of
+from mapreduce_jobs.steps.stated_labels import commonest_sector, known_labels, stated_columns
 from mapreduce_jobs.steps.tables import DUPLICATES, TABLES
 from mapreduce_jobs.steps.user_files import CORRECTIONS_OPTION, KEPT_OPTIONS, USER_TABLES, WORDS, copy_built_in
 from mapreduce_jobs.summaries.counts import BRANDS, FORMS, MENU_SIZES, STATED
@@ -157,6 +158,7 @@ __all__ = [
     "coded",
     "columns_that_apply",
     "commonest",
+    "commonest_sector",
     "copy_built_in",
     "describe_measures",
     "explain",
@@ -167,6 +169,7 @@ __all__ = [
     "in_country",
     "is_one_of",
     "kept_table",
+    "known_labels",
     "labelled",
     "listing_mark",
     "looked_up",
@@ -181,6 +184,7 @@ __all__ = [
     "sectors_of",
     "sorted_groups",
     "split_by_sector",
+    "stated_columns",
     "summaries_of",
     "t_quantile",
     "table_by",

@@ -9,14 +9,17 @@ import typer
 from leafly_crawler.errors import InputError
 from leafly_crawler.storage.manifest import ImportManifest
 from leafly_crawler.storage.run import Run
-from mapreduce_jobs.api import PRODUCTS, SECTOR_NAMES
+from mapreduce_jobs.api import PRODUCTS, SECTOR_NAMES, commonest_sector, known_labels, stated_columns
 
 
 @dataclass
 class Importing:
-    column: Annotated[list[str] | None, typer.Option(help="Map one of our columns to your header, as name=Title.")] = (
-        None
-    )
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Map one of our columns to your header, as name=Title or puffs=Hits. description may be repeated."
+        ),
+    ] = None
     encoding: Annotated[str, typer.Option(help="Encoding of your text files, such as cp1252.")] = "utf-8"
     sheet: Annotated[str | None, typer.Option(help="The sheet of your workbook to read.")] = None
     decimal: Annotated[
@@ -37,8 +40,9 @@ class Importing:
     def read(self, files: list[Path], run: Run, every_capture: bool = False) -> None:
         from leafly_crawler.importing.account import account
         from leafly_crawler.importing.importer import import_tables
+        from leafly_crawler.importing.tables.headers import Rules
 
-        columns = _pairs(self.column, "--column", "your header, such as name=Title")
+        columns = _pairs(_numbered_descriptions(self.column or []), "--column", "your header, such as name=Title")
         units = _pairs(self.unit, "--unit", "its unit, such as price=cents")
         values = _pairs(self.set, "--set", "its value, such as state=NM")
         how_read = import_tables(
@@ -53,10 +57,18 @@ class Importing:
             every_capture,
             sectors=SECTOR_NAMES,
             computed=PRODUCTS.names,
+            rules=Rules(commonest_sector, known_labels, stated_columns),
         )
         manifest = run.read_manifest()
         assert isinstance(manifest, ImportManifest)
         print(*how_read, *account(manifest), sep="\n")
+
+
+def _numbered_descriptions(pairs: list[str]) -> list[str]:
+    """The second becomes description_2, and so on."""
+    descriptions = [pair for pair in dict.fromkeys(pairs) if pair.partition("=")[0].strip().lower() == "description"]
+    further = {pair: f"description_{n}={pair.partition('=')[2]}" for n, pair in enumerate(descriptions[1:], 2)}
+    return [further.get(pair, pair) for pair in pairs]
 
 
 def _pairs(pairs: list[str] | None, option: str, second: str) -> dict[str, str]:

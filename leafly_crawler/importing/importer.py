@@ -16,7 +16,7 @@ from leafly_crawler.importing.menus.replies import contents_of
 from leafly_crawler.importing.menus.stores import StoreLists
 from leafly_crawler.importing.output import Rejects, write
 from leafly_crawler.importing.stated_values import StatedValues
-from leafly_crawler.importing.tables.headers import Choices
+from leafly_crawler.importing.tables.headers import Choices, Rules
 from leafly_crawler.importing.tables.reader import PLATFORM, UserTables
 from leafly_crawler.schema.places import STATE_NAMES
 from leafly_crawler.sources.addresses import public_file_name
@@ -43,12 +43,14 @@ def import_tables(
     *,
     sectors: Collection[str],
     computed: Collection[str],
+    rules: Rules | None = None,
 ) -> list[str]:
     """Write raw/ and the manifest from tables, saved replies, and folders or archives of them.
 
     `columns` maps our names to headers, and `values` fills a column where the files do not.
     `every_capture` keeps a store's earlier captures too, for a panel to cut into waves.
     `sectors` are the sectors' names, and `computed` the columns of the table that processing makes.
+    Without `rules`, `columns` takes no extracted column, and nothing is said of stated facts.
     Returns lines that say how the tables were read.
     """
     spare_pandas_import()
@@ -64,7 +66,7 @@ def import_tables(
         set=values or {},
     )
     stated, started_at = StatedValues(options.set, sectors), now()
-    choices = Choices(options, sectors, computed)
+    choices = Choices(options, sectors, computed, rules)
     with _draft(run) as draft:
         rejects, collected = Rejects(draft.raw_rejects), Collector(draft.path)
         inputs = [_offer(file, collected, encoding) for file in walk(files, draft.path)]
@@ -90,8 +92,9 @@ def import_tables(
             headers=tables.headers,
             inputs=list(map(_record_of, inputs)),
         )
+        how_read = tables.how_read(stated.values)
         run.replace_raw(draft.raw, manifest)
-    return tables.how_read
+    return how_read
 
 
 def _check_paths(files: Sequence[Path], run: Run) -> None:

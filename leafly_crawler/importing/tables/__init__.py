@@ -7,6 +7,7 @@ rows           the rows that are products, kept in a scratch file
 conversion     text to typed values, by the conventions that the whole table shows
 attributes     the other columns, as labels and values
 identity       the ids of stores and listings
+account        the lines that tell the user how each table was read
 
 They ask `columns` what there is to fill, `headers` what a header may mean, and `cells` what a cell says.
 """

@@ -33,7 +33,11 @@ class FileColumn:
     may_be_stock: bool = False  # its header is a word such as quantity
     is_stated: bool = False  # its cells go into `attributes`
     is_of_an_option: bool = False  # and not of its product
-    chosen_for: str = ""  # by --column: an extracted column, or the description that it adds to
+    chosen_for: str = ""  # by --column: an extracted column, or a further description such as description_2
+
+    @property
+    def is_description(self) -> bool:
+        return self.column == "description" or self.chosen_for.startswith("description")
 
     @property
     def stored_name(self) -> str:

@@ -30,7 +30,15 @@ from leafly_crawler.importing.tables.columns import (
     text_column,
 )
 from leafly_crawler.importing.tables.grids import Batch, Grid
-from leafly_crawler.importing.tables.headers import LAST_RANK, Choices, Meaning, is_own_export, unit_of, words_of
+from leafly_crawler.importing.tables.headers import (
+    FURTHER_DESCRIPTION,
+    LAST_RANK,
+    Choices,
+    Meaning,
+    is_own_export,
+    unit_of,
+    words_of,
+)
 from leafly_crawler.importing.tables.price_options import OF_AN_OPTION
 from leafly_crawler.tabular.headers import header_key
 
@@ -44,11 +52,13 @@ _ONLY_IN_OUR_EXPORTS = ("platform", "source_file")
 # Common words, which a user's table may use for something else.
 _TO_BE_CHECKED = "variant sector currency in_stock state menu_status size_unit price_unit license_number".split()
 _QUANTITIES = ("quantity", "qty", "amount")
+_FIGURE = re.compile(r"\d.{0,20}$")
 _GRAMS = re.compile(r"(?<![\d./])(\d*\.?\d+)\s?(?:g|grams?)\b", re.I)
 _ONLY_IN_GRAMS = {"3.5", "3,5", "3.50", "3,50", "7", "7.0", "14", "14.0", "28", "28.0"}
 _HEAVY = re.compile(r"(?<![a-z])(?:lbs?|kg|pounds?)$", re.I)
 _OF_WOOCOMMERCE = {"type", "regularprice", "categories", "shortdescription", "published", "taxstatus", "stockstatus"}
 _IN_AN_OPTION = re.compile(rf"(?:{OPTION_LISTS})/[*0]/| \*$|^option ?\d", re.I)
+_OTHER_OWNERS = set("brand vendor strain category collection store shop dispensary deal image meta seo".split())
 _OF_A_PARCEL = re.compile(r"(?:product|item)?(?:length|width|height|depth|dimensions?)(?:in|cm|mm)?|.*shipping.*")
 
 
@@ -145,9 +155,19 @@ def fields_of(grid: Grid, sample: Sample, choices: Choices) -> list[FileColumn]:
     taken = {name.casefold() for name in ours} - HELPERS.keys()
     fields = []
     is_own = is_own_export(grid.headers)
+    chosen = {n: column for column, n in choices.positions(grid.headers).items() if column not in TYPES}
+    if not any(claim.column == "description" for claim in best) and not (is_own or "description" in choices.columns):
+        described = [n for n, header in enumerate(grid.headers) if n not in claims and _is_description(header)]
+        chosen = {n: "description_1" for n in described if sample.share(n, _is_text) >= MOST} | chosen
     for position, header in enumerate(grid.headers):
         claim, carried_as = claims.get(position), ""
-        if not claim or claim.ground > _Ground.USUAL or claim.column in HELPERS or claim in seconds:
+        if (
+            not claim
+            or claim.ground > _Ground.USUAL
+            or claim.column in HELPERS
+            or claim in seconds
+            or position in chosen
+        ):
             name = _free_name(header or f"column_{position + 1}", taken)
             carried_as = choices.carried_names.setdefault(name.casefold(), name)
         if claim:
@@ -155,10 +175,23 @@ def fields_of(grid: Grid, sample: Sample, choices: Choices) -> list[FileColumn]:
             may_be_stock = any(meaning.key in _QUANTITIES for meaning in choices.meanings.of(header))
             field = FileColumn(header, claim.column, carried_as, unit, claim in seconds, may_be_stock)
         else:
-            is_stated = bool(header) and not (is_own or position in grid.meant or _is_own_coding(header, choices))
+            is_stated = bool(header) and not (is_own or position in grid.meant or _is_withheld(header, choices))
             field = FileColumn(header, carried_as=carried_as, is_stated=is_stated)
+        if column := chosen.get(position):
+            field = replace(field, chosen_for=column, is_stated=not FURTHER_DESCRIPTION.fullmatch(column))
         fields.append(replace(field, is_of_an_option=header in grid.of_options or bool(_IN_AN_OPTION.search(header))))
     return fields
+
+
+def _is_description(header: str) -> bool:
+    words = words_of(header)
+    return words[-1:] == ["description"] and _OTHER_OWNERS.isdisjoint(words)
+
+
+def _is_withheld(header: str, choices: Choices) -> bool:
+    """What --column leaves empty must not come back as a fact."""
+    columns = [header.casefold(), *(meaning.column for meaning in choices.meanings.of(header))]
+    return _is_own_coding(header, choices) or any(map(choices.leaves_empty, columns))
 
 
 def _is_own_coding(header: str, choices: Choices) -> bool:
@@ -222,7 +255,8 @@ class _Claims:
     def _all(self) -> Iterator[_Claim]:
         chosen = self._choices.positions(self._grid.headers)
         for column, position in chosen.items():
-            yield _Claim(_Ground.CHOSEN, 0, position, column, unit_of(self._headers[position], column))
+            if column in TYPES:
+                yield _Claim(_Ground.CHOSEN, 0, position, column, unit_of(self._headers[position], column))
         of_labels = set(paired_headers(self._headers).values())
         for position, header in enumerate(self._headers):
             if position in chosen.values() or header in of_labels:
@@ -399,30 +433,47 @@ MAIN_COLUMNS = {
         r"(?:per|/)[ _]?(?:g|oz|ounce|mg|ml)",
     ),
     "size": _Signs("size|weight|wt|net|volume", r"(?i)^[\d./]+ ?(?:g|oz|ml)$", "variant|ship|unit"),
-    "thc": _Signs("thc|potency|strength", r"^[\d.,]+ ?%$", "discount|off|tax|margin|terp|cb[gn]"),
+    "thc": _Signs("thc|potency|strength", r"^[\d.,]+ ?%$", "discount|off|tax|margin|terp|cb[gn]|nic"),
     "cbd": _Signs("cbd"),
     "description": _Signs("desc|body|about|text|detail|summary", r"(?s)^(?:\S+\s+){12}"),
     "dispensary_name": _Signs("store|shop|dispens|retailer|location|site|seller|branch|outlet"),
     "fetched_at": _Signs("date|time|scraped|crawled|_at$", never_in_header="sale|creat|expir|harvest|packag"),
 }
 
+# These are suggested only for a table of the sector that has them.
+EXTRACTED_COLUMNS = {
+    "nicotine_mg_ml": _Signs(r"nic(?!k)|strength|\bmg\b", never_in_header="pouch|portion|piece|type"),
+    "nicotine_mg_piece": _Signs(r"nic(?!k)|strength|\bmg\b", never_in_header="ml|%|type"),
+    "puffs": _Signs("puff|hits|draws"),
+    "pack_count": _Signs("pack(?!ag)|box|pieces|pcs", never_in_header="price|date|cost"),
+}
+
 
 def likely_headers(grid: Grid, fields: list[FileColumn], sample: Sample, choices: Choices) -> dict[str, list[str]]:
     """For each main column that was not found, the headers or positions that might be it."""
-    unused = [n for n, field in enumerate(fields) if not field.column and n not in grid.meant and sample.filled(n)]
+    unused = [n for n, field in enumerate(fields) if not (field.column or field.chosen_for or n in grid.meant)]
+    unused = list(filter(sample.filled, unused))
+    every = MAIN_COLUMNS | EXTRACTED_COLUMNS
 
     def score(position: int, column: str) -> int:
-        header, signs = grid.headers[position], MAIN_COLUMNS[column]
+        header, signs = grid.headers[position], every[column]
+        if column in EXTRACTED_COLUMNS and sample.share(position, _FIGURE.match) < MOST:
+            return 0
         means_another = any(meaning.column != column for meaning in choices.meanings.of(header))
         if means_another or re.search(signs.never_in_header, header, re.I):
             return 0
-        is_named = re.search(signs.in_header, header, re.I) and not re.search(r"(?i)\bid$|_id$|url|metafields", header)
+        is_named = re.search(signs.in_header, header.rpartition("/*/")[2], re.I) and not re.search(
+            r"(?i)\bid$|_id$|url|metafields", header
+        )
         by_header = bool(is_named) and (column == "size" or sample.share(position, _look_of(column, choices)) > 0.5)
         by_cells = sample.share(position, re.compile(signs.in_cell).match) > 0.5
         return sum([by_header, by_cells])
 
     likely = {}
-    for column in MAIN_COLUMNS.keys() - {field.column for field in fields}:
+    for column in every.keys() - {field.column or field.chosen_for for field in fields}:
         scores = {grid.headers[n] or str(n + 1): points for n in unused if (points := score(n, column))}
         likely[column] = sorted(scores, key=lambda header: -scores[header])[:MOST_SUGGESTIONS]
+    for field in fields:
+        if _is_own_coding(field.header, choices) and not (field.column or field.chosen_for):
+            likely[field.header.casefold()] = [field.header]
     return likely

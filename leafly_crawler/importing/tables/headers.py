@@ -1,9 +1,11 @@
 """What a header's words alone may mean, and what the user says of the headers."""
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple
+
+import pyarrow as pa
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.importing.tables.cells import parsers_for
@@ -97,6 +99,7 @@ _REMARK = re.compile(r"(?<![a-z])(?:(?:inc|ex)[a-z]*[. _]+(?:tax|vat)|per[ _](?:
 _SIGNS = {"%": " percent ", "€": " eur ", "£": " gbp ", "¢": " cents ", "mg/g": " mgg "}
 _MARKET = re.compile(r"(?<![a-z])(?:(med|medical)|rec|recreational|adult[ _-]?use)(?![a-z])", re.I)
 SALE_WORDS = "sale|discounted|discount|special"
+FURTHER_DESCRIPTION = re.compile(r"description_\d+")
 FORMER_WORDS = "regular|original|list|was|old"
 _PACKS = "pack|pk|box|roll|sleeve|carton|case|bundle|tin"
 _PIECES = "can|cigar|stick|pod|piece|pc|bottle|count"
@@ -254,16 +257,26 @@ def _spelt(words: list[str], names: HeaderNames, units: list[str], *, any_unit: 
     ]
 
 
+class Rules(NamedTuple):
+    """What the caller knows of the rules that will read the rows."""
+
+    sector_of: Callable[[pa.Table], str]
+    known_labels: Callable[[str, Iterable[str]], list[str]]  # those of some labels that a sector reads as facts
+    stated_columns: Callable[[str], list[str]]  # a sector's extracted columns that --column takes
+
+
 class Choices:
     """The options, checked, and all else that the tables of one import share."""
 
-    def __init__(self, options: ImportOptions, sectors: Collection[str], computed: Collection[str]) -> None:
+    def __init__(
+        self, options: ImportOptions, sectors: Collection[str], computed: Collection[str], rules: Rules | None
+    ) -> None:
         if options.decimal not in (None, ".", ","):
             raise InputError(f"--decimal is . or , and not {options.decimal}")
-        self.options = options
+        self.options, self.rules, self._sectors = options, rules, sectors
         self.computed = computed  # the columns that processing makes, whose names a file's own may not take
         self.meanings, self.parsers = Meanings(computed), parsers_for(sectors)
-        self.columns = {_chosen_column(name, header): header.strip() for name, header in options.columns.items()}
+        self.columns = {self._chosen_column(name, header): header.strip() for name, header in options.columns.items()}
         self.has_positions = any(header.isdecimal() for header in self.columns.values())
         self.is_known = lru_cache(2**12)(self._is_known)
         self.carried_names: dict[str, str] = {}  # the first spelling of each, by its lower case
@@ -271,6 +284,17 @@ class Choices:
         self._keys = set(map(header_key, self.columns.values())) - {""}
         self._found: set[str] = set()
         self._seen: dict[str, None] = {}
+
+    def _chosen_column(self, name: str, header: str) -> str:
+        if columns := list(_USUAL_NAMES.ranks(name)):
+            return columns[0]
+        if FURTHER_DESCRIPTION.fullmatch(name):
+            return name
+        extracted = [column for sector in self._sectors if self.rules for column in self.rules.stated_columns(sector)]
+        if (position := position_of(name, extracted)) is not None:
+            return extracted[position]
+        ours = dict.fromkeys([*(column for column in _SPELLINGS if column not in HELPERS), *extracted])
+        raise InputError(f"--column {name}={header}: {name} is not one of {', '.join(ours)}.")
 
     def _is_known(self, cell: str) -> bool:
         """Whether a cell could be the header of one of our columns."""
@@ -281,8 +305,12 @@ class Choices:
     def positions(self, headers: list[str]) -> dict[str, int]:
         """Where the chosen columns are in one table. A number that is no header is a position, from 1."""
         found = {}
+        in_options = [header.rpartition("/")[2] if "/*/" in header else "" for header in headers]
         for column, header in self.columns.items():
-            if (position := position_of(header, headers)) is not None:
+            position = position_of(header, headers)
+            if position is None:
+                position = position_of(header, in_options)
+            if position is not None:
                 found[column] = position
             elif header.isdecimal() and 0 < int(header) <= len(headers):
                 found[column] = int(header) - 1
@@ -303,13 +331,6 @@ class Choices:
             if header and self._seen and column not in self._found:
                 seen = quoted_headers(list(self._seen))
                 raise InputError(f"--column {column}={header}: no such header. Found: {seen}.")
-
-
-def _chosen_column(name: str, header: str) -> str:
-    if columns := list(_USUAL_NAMES.ranks(name)):
-        return columns[0]
-    ours = ", ".join(column for column in _SPELLINGS if column not in HELPERS)
-    raise InputError(f"--column {name}={header}: {name} is not one of {ours}.")
 
 
 def _chosen_unit(name: str, stated: str) -> tuple[str, str]:

@@ -1,9 +1,8 @@
 """Users' own tables as listings and stores, and an account of how they were read."""
 
-import shlex
 import sys
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -15,11 +14,12 @@ import pyarrow.compute as pc
 
 from leafly_crawler.errors import InputError
 from leafly_crawler.importing.inputs import Input, is_failed_write
+from leafly_crawler.importing.tables.account import Likely, column_options, how_read
 from leafly_crawler.importing.tables.attributes import Attributes
 from leafly_crawler.importing.tables.cells import PARSERS_BY_TYPE
-from leafly_crawler.importing.tables.columns import HELPERS, STORE_COLUMNS
+from leafly_crawler.importing.tables.columns import STORE_COLUMNS, Columns
 from leafly_crawler.importing.tables.conversion import Conversion
-from leafly_crawler.importing.tables.fields import MAIN_COLUMNS, Sample, fields_of, likely_headers
+from leafly_crawler.importing.tables.fields import Sample, fields_of, likely_headers
 from leafly_crawler.importing.tables.grids import MAX_COLUMNS, Grid, GridReader, Log
 from leafly_crawler.importing.tables.headers import Choices
 from leafly_crawler.importing.tables.identity import ListingIds, NamedStores, as_text, name_after_files
@@ -32,9 +32,7 @@ from leafly_crawler.tabular.files import NotATable, read_table
 from leafly_crawler.tabular.headers import quoted_headers
 
 PLATFORM = "table"
-MOST_TABLES_SHOWN = 5
 
-_Likely = dict[str, list[str]]  # for each main column that was not found, the headers that might be it
 _Reject = Callable[[str, int, str, object], None]  # takes the file's name, the row, the reason and the record
 
 _OF_PRODUCTS = {"price", "sale_price", "size", "thc", "thca", "cbd", "brand", "category", "strain_type", "variant"}
@@ -54,7 +52,7 @@ class UserTables:
         readings = [_FileReading(file, choices, scratch / f"table-{n}") for n, file in enumerate(files)]
         choices.check_all_were_found()
         self.notes = list(dict.fromkeys(note for reading in readings for note in reading.notes))
-        likely: dict[Conversion, _Likely] = {}
+        likely: dict[Conversion, Likely] = {}
         known_stores: dict[Path, list[dict[str, Any]]] = {}
         for reading in readings:
             for part in reading.kept:
@@ -66,7 +64,7 @@ class UserTables:
                     known_stores[path] = _stores_beside(path, is_workbook=bool(own[0].staged.grid.sheet))
         self._tables = list(likely)
         name_after_files(self._tables, stated, self.notes.append)
-        self.how_read = _how_read(likely, stated)
+        self._likely, self._rules = likely, choices.rules
         self.schema = _schema(self._tables)
         self._stores = NamedStores(self._tables, self.notes.append)
         self._ids = ListingIds(self._tables, self.notes.append)
@@ -79,23 +77,40 @@ class UserTables:
         for table in self._tables:
             for each in table.staged.types:
                 is_first = each.column and not each.fills_gaps
-                headers[table.name][each.header] = each.column if is_first else each.carried_as
+                headers[table.name][each.header] = each.column if is_first else each.chosen_for or each.carried_as
         return dict(headers)
 
+    def how_read(self, stated: Mapping[str, Any]) -> list[str]:
+        """Lines for the user. `stated` is what --set fills."""
+        return how_read(self._likely, lambda table: next(filter(len, self._listings(table))), stated, self._rules)
+
     def listings(self) -> Iterator[pa.Table]:
-        for table in self._tables:
-            attributes = Attributes(table.staged.types, is_own_export=table.is_own_export)
-            for columns in table.batches():
-                columns["listing_id"] = self._ids.of(columns, table)
-                columns |= attributes.of(columns)
-                absent = pa.nulls(len(columns["listing_id"]), TEXT)
-                columns["dispensary_id"] = self._stores.ids(columns) or absent
-                columns["platform"] = pc.coalesce(columns.get("platform", absent), PLATFORM)
-                columns.setdefault("source_file", pa.repeat(table.source_file, len(absent)))
-                origin = pc.if_else(columns.get("description", absent).is_valid(), "file", absent)
-                columns["description_origin"] = pc.coalesce(columns.get("description_origin", absent), origin)
-                types = {column.name: column.type for column in self.schema if column.name in columns}
-                yield pa.table({c: columns[c] if columns[c].type == types[c] else as_text(columns[c]) for c in types})
+        return chain.from_iterable(map(self._listings, self._tables))
+
+    def _listings(self, table: Conversion) -> Iterator[pa.Table]:
+        attributes = Attributes(table.staged.types, is_own_export=table.is_own_export)
+        for columns in table.batches():
+            columns["listing_id"] = self._ids.of(columns, table)
+            columns |= attributes.of(columns) | _whole_description(columns, table)
+            absent = pa.nulls(len(columns["listing_id"]), TEXT)
+            columns["dispensary_id"] = self._stores.ids(columns) or absent
+            columns["platform"] = pc.coalesce(columns.get("platform", absent), PLATFORM)
+            columns.setdefault("source_file", pa.repeat(table.source_file, len(absent)))
+            origin = pc.if_else(columns.get("description", absent).is_valid(), "file", absent)
+            columns["description_origin"] = pc.coalesce(columns.get("description_origin", absent), origin)
+            types = {column.name: column.type for column in self.schema if column.name in columns}
+            yield pa.table({c: columns[c] if columns[c].type == types[c] else as_text(columns[c]) for c in types})
+
+
+def _whole_description(columns: Columns, table: Conversion) -> Columns:
+    further = [each for each in table.staged.types if each.is_description and each.chosen_for]
+    if not further:
+        return {}
+    parts = [as_text(columns[each.carried_as]) for each in sorted(further, key=lambda each: each.chosen_for)]
+    if "description" in columns:
+        parts.insert(0, columns["description"])
+    joined = pc.binary_join_element_wise("", *parts, "\n", null_handling="skip")
+    return {"description": pc.if_else(pc.equal(joined, ""), None, pc.binary_replace_slice(joined, 0, 1, ""))}
 
 
 def _schema(tables: list[Conversion]) -> pa.Schema:
@@ -111,7 +126,7 @@ class _Part:
     """What reading one sheet, or one file without sheets, gave."""
 
     log: Log
-    tables: dict[Conversion, _Likely] = field(default_factory=dict)
+    tables: dict[Conversion, Likely] = field(default_factory=dict)
     fault: InputError | None = None
     has_only_names: bool = True
 
@@ -155,7 +170,7 @@ class _FileReading:
         first = next(grid.batches, None) if grid.headers else None
         sample = Sample(first[1] if first else [pa.nulls(0, TEXT) for _ in grid.headers], self._late[number])
         fields = fields_of(grid, sample, choices)
-        columns = {each.column for each in fields}
+        columns = {"description" if each.is_description else each.column for each in fields}
         likely = likely_headers(grid, fields, sample, choices)
         if fault := _why_no_listings(grid, columns, likely):
             if part.tables:
@@ -193,13 +208,13 @@ class _FileReading:
         return usable
 
 
-def _why_no_listings(grid: Grid, columns: set[str], likely: _Likely) -> InputError | None:
+def _why_no_listings(grid: Grid, columns: set[str], likely: Likely) -> InputError | None:
     if not columns & {"name", "description"}:
         seems_listings = any(column in columns or likely.get(column) for column in ("price", "thc", "size"))
         return (InputError if seems_listings else NotATable)(
             f"{grid.name} has no name or description column. Found: {quoted_headers(grid.headers)}. Say which it is "
-            f"with {_options('name', likely.get('name') or ['HEADER'])}. If the file has no header, count its columns "
-            "from 1, as in --column name=1 --column price=4."
+            f"with {column_options('name', likely.get('name') or ['HEADER'])}. If the file has no header, count its "
+            "columns from 1, as in --column name=1 --column price=4."
         )
     if not columns & _OF_LISTINGS and columns & (STORE_COLUMNS.keys() - {"zip", "phone"}) and not likely.get("price"):
         return NotATable(
@@ -227,50 +242,3 @@ def _exported(text: str, kind: pa.DataType) -> Any:
         return PARSERS_BY_TYPE[kind](text).american
     is_escaped = text.startswith("'") and text.lstrip("' ").startswith(("=", "+", "@", "-"))
     return text[1:] if is_escaped else text or None
-
-
-def _how_read(likely: dict[Conversion, _Likely], stated: Collection[str]) -> list[str]:
-    """Tables with the same columns are shown as one."""
-    alike = defaultdict(list)
-    for table in likely:
-        alike[frozenset(table.staged.types), frozenset(table.given)].append(table)
-    shown = list(alike.values())[:MOST_TABLES_SHOWN]
-    lines = [line for tables in shown for line in _lines_about(tables, likely[tables[0]], stated)]
-    if more := len(alike) - len(shown):
-        lines.append(f"manifest.json says how the headers of {more:,} more kinds of table were read.")
-    return ["".join(each if each.isprintable() else " " for each in line) for line in lines]
-
-
-def _lines_about(tables: list[Conversion], likely: _Likely, stated: Collection[str]) -> Iterator[str]:
-    first, rows = tables[0], sum(table.staged.count for table in tables)
-    renamed = [each.column for each in first.staged.types if each.column and each.header != each.column]
-    renamed = [column for column in renamed if column != "attributes"]
-    cells, absent = [("our column", "your header", "filled")], []
-    for column in dict.fromkeys([*MAIN_COLUMNS, *renamed, *first.given]):
-        if each := first.staged.field(column):
-            ours = f"({column.replace('_', ' ')})" if column in HELPERS else column
-            header = (each.header or each.carried_as or "(by position)")[:50]
-            share = sum(table.rows_filled(each) for table in tables) / rows
-            cells.append((ours, f"{header}, in {each.unit}" if each.unit else header, _percent(share)))
-        elif column in first.given:
-            cells.append((column, "(file or sheet name)", "100%"))
-        elif column not in stated:
-            absent.append(column)
-    left, middle = (max(len(row[n]) for row in cells) for n in range(2))
-    more = f" and {len(tables) - 1:,} more like it" if len(tables) > 1 else ""
-    counted = "1 row" if rows == 1 else f"{rows:,} rows"
-    yield f"{first.name}{more} ({first.staged.grid.kind}, {counted}):"
-    yield from (f"  {ours:{left}}  {theirs:{middle}}  {filled:>6}" for ours, theirs, filled in cells)
-    for column in filter(likely.get, absent):
-        yield f"  {column:{left}}  not found; try {_options(column, likely[column])}"
-    if unlikely := [column for column in absent if not likely.get(column)]:
-        yield f"  Not found: {', '.join(unlikely)}. Name one with --column {unlikely[0]}=HEADER."
-
-
-def _options(column: str, headers: list[str]) -> str:
-    return " or ".join(f"--column {column}={shlex.quote(header)}" for header in headers)
-
-
-def _percent(share: float) -> str:
-    """Only none is 0%, and only all is 100%."""
-    return f"{share:.0%}" if share in (0, 1) else f"{min(max(share, 0.01), 0.99):.0%}"

@@ -141,7 +141,7 @@ def _rows_where(mask: pa.Array) -> list[int]:
 
 
 def _nameless(cells: Cells) -> dict[int, str]:
-    wording = [values for field, values in cells.items() if field.column in ("name", "description")]
+    wording = [values for field, values in cells.items() if field.column == "name" or field.is_description]
     return dict.fromkeys(_rows_where(reduce(pc.and_, map(pc.is_null, wording))), "no name and no description")
 
 

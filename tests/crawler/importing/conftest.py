@@ -5,10 +5,14 @@ import pyarrow.parquet as pq
 import pytest
 
 from leafly_crawler.importing.importer import import_tables
+from leafly_crawler.importing.tables.headers import Rules
 from leafly_crawler.storage.run import Run
 from mapreduce_jobs.steps.products import PRODUCTS
 from mapreduce_jobs.steps.row_sectors import SECTOR_NAMES
+from mapreduce_jobs.steps.stated_labels import commonest_sector, known_labels, stated_columns
 from tests.crawler.importing.replies import save
+
+RULES = Rules(commonest_sector, known_labels, stated_columns)
 
 
 class Imported:
@@ -42,7 +46,7 @@ def load(tmp_path):
             [as_file(file, suffix) for file in files],
             run,
             columns or {},
-            **{"sectors": SECTOR_NAMES, "computed": PRODUCTS.names} | options,
+            **{"sectors": SECTOR_NAMES, "computed": PRODUCTS.names, "rules": RULES} | options,
         )
         return Imported(run, how_read)
 

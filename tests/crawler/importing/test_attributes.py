@@ -2,7 +2,12 @@
 
 import json
 
+import pyarrow.parquet as pq
 import pytest
+
+from leafly_crawler.cli.importing import Importing
+from leafly_crawler.errors import InputError
+from leafly_crawler.storage.run import Run
 
 
 def stated(imported):
@@ -96,3 +101,41 @@ def test_an_option_has_the_one_of_its_products_values_that_it_names(load):
     product = {"name": "Dune", "options": [{"name": "Strength", "values": ["3mg", "6mg"]}]}
     product["variants"] = [{"title": "3mg", "price": 9}, {"title": "6mg", "price": 9}]
     assert stated(load(json.dumps([product]), suffix=".json")) == [{"Strength": "3mg"}, {"Strength": "6mg"}]
+
+
+VAPES = "name,category,price,Colour,Hit,Blurb,More\nDune Nic Salt 30ml,E-Liquid,9,Red,20,Cool.,Sweet.\n"
+
+
+def test_a_chosen_extracted_column_is_the_first_attribute(load):
+    imported = load(VAPES, columns={"nicotine_mg_ml": "Hit"})
+    assert list(stated(imported)[0].items())[:2] == [("nicotine_mg_ml", "20"), ("Colour", "Red")]
+    assert (imported["Hit"], imported["listing_id"]) == (["20"], load(VAPES)["listing_id"])
+    with pytest.raises(InputError, match=r"price_per_ml is not one of .*puffs"):
+        load(VAPES, columns={"price_per_ml": "Hit"})
+
+
+def test_an_options_key_is_chosen_by_its_own_name(load):
+    product = {"name": "Dune", "variants": [{"hit": 3, "price": 9}, {"hit": 6, "price": 9}]}
+    imported = load(json.dumps([product]), suffix=".json", columns={"nicotine_mg_ml": "hit"})
+    assert stated(imported) == [{"nicotine_mg_ml": "3"}, {"nicotine_mg_ml": "6"}]
+
+
+def test_descriptions_are_joined_in_the_order_given(tmp_path):
+    (path := tmp_path / "menu.csv").write_text(VAPES + "Reef,E-Liquid,9,,,Mild.,\nBay,E-Liquid,9,,,,\n")
+    Importing(column=["description=More", "description=Blurb"]).read([path], run := Run(tmp_path / "run"))
+    assert pq.read_table(run.raw_products)["description"].to_pylist() == ["Sweet.\nCool.", "Mild.", None]
+
+
+def test_a_column_that_is_left_empty_is_no_fact(load):
+    assert load("name,price,THC,Puffs\nDune,9,20%,600", columns={"thc": "", "puffs": ""})["attributes"] == [None]
+
+
+def test_the_account_fits_the_sector(load):
+    known = load("name,category,price,Strength,Shelf\nDune Nic Salt 30ml,E-Liquid,9,2%,Top\n").how_read
+    assert "Read as stated facts: Strength." in known
+    assert "thc" not in known
+    unknown = load("name,category,price,Vape strength,volume_ml\nDune Nic Salt,E-Liquid,9,2%,30\n").how_read
+    assert "--column nicotine_mg_ml='Vape strength'" in unknown
+    assert "--column volume_ml=volume_ml" in unknown
+    assert "thc" not in unknown
+    assert "--column thc='Bud strength'" in load("name,category,price,Bud strength\nDune,Flower,9,22%\n").how_read
