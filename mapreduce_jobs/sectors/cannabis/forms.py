@@ -42,7 +42,7 @@ def find_form(listing: CannabisListing, found: Findings) -> str:
     if term is None:
         found.put("form", "other", Derived("no word for a form"), FORM_UNKNOWN)
         return "other"
-    form, listed = form_of(term), _listed(listing)
+    form, listed = form_of(term), _listed(listing.category.forms)
     put_form(listing, term, _rule(term, listed), found)
     if listed not in ("", "other") and form not in (listed, *NARROWER.get(listed, ())):
         found.flags.add("form_conflict")
@@ -107,33 +107,35 @@ _CANNABINOIDS = {*LEXICON.labels.values(), "total_thc"}
 _CULTIVAR_LIKE = ("edible", "beverage", "concentrate", "topical")  # "Wedding Cake" alone is no edible
 
 
-def _shelf(listing: CannabisListing) -> list[Mention]:
+@lru_cache(maxsize=1 << 12)
+def _shelf(category: tuple[Mention, ...]) -> list[Mention]:
     """The category's terms, of each form that it leaves possible."""
-    return among(listing.category.forms, *FORMS)
+    return among(category, *FORMS)
 
 
-def _listed(listing: CannabisListing) -> str:
+@lru_cache(maxsize=1 << 12)
+def _listed(category: tuple[Mention, ...]) -> str:
     """The form of the category, unless it names none or several."""
-    forms = set(map(form_of, _shelf(listing)))
+    forms = set(map(form_of, _shelf(category)))
     return forms.pop() if len(forms) == 1 else ""
 
 
 def _winner(listing: CannabisListing) -> Mention | None:
     points, signs = weigh_forms(listing)
     if not points:
-        if _listed(listing):
-            return _shelf(listing)[-1]
+        if _listed(listing.category.forms):
+            return _shelf(listing.category.forms)[-1]
         return _likely_form(listing) if listing.fields.is_untitled else None
     most = max(points.values())
     best = [form for form in points if points[form] == most]
     term = max((sign for sign in signs if form_of(sign[0]) == best[0]), key=lambda sign: sign[1])[0]
-    is_undecided = len(best) > 1 and not _listed(listing) and term.origin == FIELD
+    is_undecided = len(best) > 1 and not _listed(listing.category.forms) and term.origin == FIELD
     return None if is_undecided else term
 
 
 def weigh_forms(listing: CannabisListing) -> tuple[dict[str, float], list[Sign]]:
     """The points of each form that has a sign, and the signs."""
-    listed, shelf = _listed(listing), _shelf(listing)
+    listed, shelf = _listed(listing.category.forms), _shelf(listing.category.forms)
     figures = _telling_figures(listing, listed)
     fits = _forms_that_fit(figures)
     signs = _name_signs(listing, listed, fits) + _category_signs(listing, listed, fits)
@@ -144,7 +146,8 @@ def weigh_forms(listing: CannabisListing) -> tuple[dict[str, float], list[Sign]]
         possible = {form for term in shelf for form in (form_of(term), *NARROWER.get(form_of(term), ()))}
         guesses = [sign for sign in guesses if form_of(sign[0]) in possible]
     signs += guesses
-    signs += _drug_signs(listing, listed, {form_of(term) for term, _ in signs})
+    if listing.name.cues or listing.category.cues:
+        signs += _drug_signs(listing, listed, {form_of(term) for term, _ in signs})
     narrower = dict.fromkeys(NARROWER.get(listed, ()), 2)
     if listed == "edible":
         narrower = {} if sub_form_of(shelf[-1]) else dict.fromkeys(narrower, 4)
@@ -158,14 +161,15 @@ def weigh_forms(listing: CannabisListing) -> tuple[dict[str, float], list[Sign]]
 def _telling_figures(listing: CannabisListing, listed: str) -> tuple[Figure, ...]:
     """The name's. Where no word settles the form and they give no amount, the size's or the description's too."""
     figures = listing.name.figures
-    is_named = firm_terms(among(listing.name.forms, *FORMS)) and not among(listing.category.forms, "grade or strain")
-    if listed not in ("", "other") or is_named or of_unit(figures, *_AMOUNTS):
+    if listed not in ("", "other") or of_unit(figures, *_AMOUNTS):
+        return figures
+    if firm_terms(among(listing.name.forms, *FORMS)) and not among(listing.category.forms, "grade or strain"):
         return figures
     return figures + (listing.size_figures or listing.description.figures)
 
 
 def _category_signs(listing: CannabisListing, listed: str, fits: Counter[str]) -> list[Sign]:
-    shelf = _shelf(listing)
+    shelf = _shelf(listing.category.forms)
     if not listed:
         # Of several forms, the one that most tags name is a little likelier.
         tags = Counter(map(form_of, shelf))
@@ -185,7 +189,7 @@ def _drug_signs(listing: CannabisListing, listed: str, named: set[str]) -> list[
     drugs = among(listing.name.cues, "not cannabis")
     if listed in INHALED or listing.fields.at_dispensary:
         drugs = firm_terms(drugs)  # the others may be a cultivar, or a supplement beside THC
-    if listed == "other" or not _shelf(listing) or listed in DOSED:
+    if listed == "other" or not _shelf(listing.category.forms) or listed in DOSED:
         drugs += among(listing.category.cues, "not cannabis")
     is_gear = "accessory" in named and not among(firm_terms(listing.name.forms), *DOSED)
     if not drugs or is_gear or listing.like:
@@ -219,10 +223,9 @@ def _name_signs(listing: CannabisListing, listed: str, fits: Counter[str]) -> li
     firm = {form_of(term) for term in firm_terms(terms) if term.kind != "edible"}
     shelved, heads = {listed}, []
     if firm.isdisjoint(FORMS):
-        shelved = set(map(form_of, _shelf(listing)))
+        shelved = set(map(form_of, _shelf(listing.category.forms)))
         heads = [term.text for term in among(terms, "head noun")]
     infused = any(term.text.lower() == "infused" for term in terms)
-    is_medicated = infused or _cannabinoids(listing.name.figures) - {"thca"}  # THCA is said of hemp flower
     signs: dict[str, Sign] = {}
     for term in reversed(among(terms, *FORMS)):
         form = form_of(term)
@@ -236,9 +239,10 @@ def _name_signs(listing: CannabisListing, listed: str, fits: Counter[str]) -> li
             worth = 20  # a bundle of several forms
         elif (term.doubtful and form in shelved) or (term.doubtful and term.text in heads and listed in ("", "other")):
             worth = 5
-        elif term.doubtful and form == "edible" and not listed and _shelf(listing):
+        elif term.doubtful and form == "edible" and not listed and _shelf(listing.category.forms):
             worth = 0  # a flavor, as the category has no place for an edible
         elif term.doubtful or term.kind == "edible":
+            is_medicated = infused or _cannabinoids(listing.name.figures) - {"thca"}  # THCA is said of hemp flower
             is_backed = fits[form] or listed not in ("", "other") or (form in DOSED and is_medicated)
             worth = 0 if term.doubtful and form in _CULTIVAR_LIKE and not is_backed else 2
         elif form in ("edible", "beverage") and listed in INHALED:
