@@ -244,12 +244,12 @@ _NO_COUNT = {
 
 def _counts_in_title(passage: Passage, kind: str) -> list[Stated]:
     passage = _without_names(passage, kind)
-    said = list(_matched(_SOLD_AS, passage))
+    said = list(_matched(_SOLD_AS, passage)) if _MAY_COUNT.search(passage.lower) else []
     if kind in _FEWEST_IN_A_CAN:
         said += [one for one in _matched(_BOXED, passage) if kind != _STICKS or one.value not in _CIGARETTE_LENGTHS]
     if kind != _CIGARS:
         said += [as_stated(figure) for figure in passage.figures if _is_count(figure)]
-    if single := _SINGLE.search(passage.text):
+    if "single" in passage.lower and (single := _SINGLE.search(passage.text)):
         said.append(Stated(1, single[0], passage.origin))
     if _PLURAL[kind].search(passage.lower):
         said += [one for one in _matched(_PIECES[kind], passage) if one.text.count(" ") == 1]
@@ -264,7 +264,7 @@ def _without_names(passage: Passage, kind: str) -> Passage:
     text = _NO_COUNT[kind].sub("|", passage.text)
     if kind == E_LIQUID and "shortfill" in passage.lower.replace(" ", ""):
         text = _SHOTS.sub("|", text)
-    if passage.origin == NAME:
+    if passage.origin == NAME and _PLURAL[kind].search(passage.lower):
         flavors = tuple(f"{term.text} " for term in passage.listed("flavors"))  # a model's number follows none
         text = _IN_A_NAME[kind].sub(lambda match: match[0] if _follows(match, flavors, kind) else "", text)
     return passage if text == passage.text else Passage(text, passage.origin, figures_in(text, passage.origin), ())
@@ -293,7 +293,8 @@ _IN_THE_BOX = {kind: re.compile(rf"{_N} ?(?:x|pcs?|\*)? (?=.*(?:{noun}))", re.I)
 _BOX_HEADING = re.compile(r"includ|content|box|package|comes with")
 _NOT_THE_PRODUCT = re.compile(r"manual|cable|charg|lanyard|card|dock|adapter|puffs? per|=", re.IGNORECASE)
 _MAY_COUNT = re.compile(
-    r"pack|pk|ct\b|count|box|set|can|tin|qty|quantity|pod|cart|pouch|portion|piece|stick|cigar|loz|pick|devices|bundle"
+    r"pack|pk|bx|ct\b|count|box|set|can|tin|qty|quantity|pod|cart|pouch|portion|piece|stick|cigar|loz|pick|devices"
+    r"|bundle|carton|cabinet|chest|jar|sampler|tube|mazo|display"
 )
 _PACKED = {
     _CIGARS: re.compile(r"\b(?:pack|box|bundle|tin|sampler|contain|includ)|^\d+ cigar"),
@@ -327,6 +328,9 @@ def _counts_in_prose(passage: Passage, kind: str) -> Iterator[Stated]:
         return
     if kind == _CIGARS and _AN_EDITION.search(passage.lower):
         return
+    is_packed = kind in (ORAL, _STICKS) or (kind in _PACKED and _PACKED[kind].search(passage.lower))
+    if not (is_packed or _SOLD_AS.search(passage.text)):
+        return
     text = passage.text
     for make in passage.listed("forms", "tobacco:heated"):  # sticks go by their make's name
         text = text.replace(make.text, "sticks")
@@ -335,7 +339,6 @@ def _counts_in_prose(passage: Passage, kind: str) -> Iterator[Stated]:
         text = _SMOKED.sub("|", text)
     passage = Passage(text, passage.origin, (), ())
     yield from _matched(_SOLD_AS, passage)
-    is_packed = kind in (ORAL, _STICKS) or (kind in _PACKED and _PACKED[kind].search(passage.lower))
     if is_packed and _PLURAL[kind].search(passage.lower):
         yield from _matched(_PIECES[kind], passage)
 

@@ -51,7 +51,8 @@ def put_liquid(listing: NicotineListing, form: str, words: Words, found: Finding
     if any(not least <= one.value <= most for one in surest(ranks)):
         found.flags.add("figure_out_of_range")
     ranks = [[one for one in rank if least <= one.value <= most] for rank in ranks]
-    if form != E_LIQUID and (whole := _pod_and_refill(listing, form, surest(ranks))):
+    has_small_pod = any(one.value <= 2 * _LARGEST_FED_POD for rank in ranks for one in rank)  # or two of them
+    if form != E_LIQUID and has_small_pod and (whole := _pod_and_refill(listing, form, surest(ranks))):
         found.put("liquid_ml", whole.value, whole, "pod_and_refill")
         return None
     size = _one_size(ranks, form, found)
@@ -76,8 +77,6 @@ def _in_ml(fact: Fact, words: Words) -> Passage:
 
 def _pod_and_refill(listing: NicotineListing, form: str, stated: list[Stated]) -> Stated | None:
     """A small pod and the container that feeds it hold one product's liquid, wherever the listing tells of each."""
-    if not stated:
-        return None
     passages = listing.description.passages if stated[0].origin == DESCRIPTION else listing.title
     passages = tuple(passage for passage in passages if "ml" in passage.lower)
     refills = {float(match[1] or match[2]) for passage in passages for match in _OF_A_REFILL.finditer(passage.text)}
@@ -132,9 +131,9 @@ def _is_total(stated: list[Stated]) -> bool:
 @kept
 def _sizes(passage: Passage, form: str) -> Iterator[Stated]:
     text = passage.text
-    if "ml" not in passage.lower or _OF_THE_BOX.search(text):
-        return
     figures = [figure for figure in passage.figures if figure.unit == "ml" and figure.high is None]
+    if not (figures or "ml" in passage.lower) or _OF_THE_BOX.search(text):
+        return
     if form == E_LIQUID and passage.origin == DESCRIPTION and tells_of_a_shot(passage):
         figures = [figure for figure in figures[:1] if figure.value > 10]
     may_add = form != E_LIQUID and ("+" in text or "plus" in passage.lower)

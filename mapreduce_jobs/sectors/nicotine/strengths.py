@@ -188,6 +188,8 @@ def _has_amounts(passage: Passage) -> bool:
 
 def _nicotine_for_salt(stated: list[Stated], listing: NicotineListing, everywhere: list[Stated]) -> list[Stated]:
     """Where a listing gives both a salt's weight and that of the nicotine in it, the nicotine's."""
+    if len(everywhere) < 2:
+        return stated
     salts = {one.value for rank in listing.by_rank(_salt_strengths) for one in rank}
 
     def nicotine(salt: Stated) -> Stated:
