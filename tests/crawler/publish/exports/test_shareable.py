@@ -116,7 +116,16 @@ def test_every_source_carries_the_marker(folders):
     products = pd.read_parquet(Run(folders / "run").table("products"))
     assert set(products[products["name"].str.contains(MARK, na=False)]["platform"]) >= PLATFORMS
     holding = {name for name in LISTINGS.names if products[name].astype(str).str.contains(MARK).any()}
-    assert holding >= {"listing_id", "menu_item_id", "variant_id", "url", "strain_name", "category", "size"}
+    assert holding >= {
+        "listing_id",
+        "menu_item_id",
+        "variant_id",
+        "url",
+        "strain_name",
+        "category",
+        "size",
+        "attributes",
+    }
 
 
 @pytest.mark.slow
