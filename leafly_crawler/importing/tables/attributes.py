@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from leafly_crawler.importing.tables.cells import literal
 from leafly_crawler.importing.tables.columns import NO_OPTIONS, Columns, FileColumn, is_size
 from leafly_crawler.importing.tables.headers import words_of
+from leafly_crawler.schema.arrays import map_distinct
 from leafly_crawler.schema.attributes import Attribute, written
 from leafly_crawler.schema.columns import TEXT, WORDS
 from leafly_crawler.tabular.cells import cell_text
@@ -19,8 +20,8 @@ from leafly_crawler.tabular.headers import header_key
 LONGEST_VALUE = 200  # a longer cell is prose
 
 # The keys under which programs write a label and its value, the likeliest first.
-_LABEL_KEYS = ("label", "name", "key", "title", "attribute", "attributename", "optionname", "code", "type")
-_VALUE_KEYS = ("value", "values", "option", "options", "terms", "attributevalue", "optionvalue", "text")
+_LABEL_KEYS = ("label", "name", "key", "title", "attribute", "attributename", "optionname", "code")
+_VALUE_KEYS = ("value", "values", "option", "options", "terms", "attributevalue", "optionvalue")
 _HOLDER = (
     r"(?:[a-z]+[ _]?)?(?:attributes?|attrs|spec(?:ification)?s|properties|details|facts|features|characteristics|"
     r"info(?:rmation)?|options|fields|meta)"
@@ -32,13 +33,15 @@ _HALF_OF_A_PAIR = re.compile(
     rf"(.*(?:\d|{_HOLDER}|attribute|option))[ _/.]?(?:(name|label|key)|values?|value\(s\)|options?)", re.I
 )
 _IDENTIFIER = {"id", "ids", "uuid", "sku", "slug", "handle", "url", "link", "barcode", "upc", "ean", "gtin"}
-_OWNER = r"(?:.*[/.])?(?:(?:product|item|variant)[ _]?)?"
+_OWNER = r"(?:.*[/.])?(?:(?:product|item|variant)[ _]?|_)?"
 _WEIGHT = re.compile(rf"{_OWNER}(?:weight|wt|grams)[\W_]*(?:in[ _])?(?:g|grams?|oz|ounces|lbs?|kg|value)?\W*", re.I)
 _QUANTITY = re.compile(rf"{_OWNER}(?:quantity|qty|amount)\W*", re.I)
 _STOCK = r"(?i)^[\d\W]+$|stock|availab|left|sold"
 _NO_TITLE = re.compile(
-    r"stock|inventory|availab|status|price|cost|currency|tax|ship|fulfil|date|time|_at$|image|descr|unit$|html", re.I
+    r"stock|inventory|availab|status|price|cost|currency|tax|ship|fulfil|date|time|_at$|image|descr|unit$|html|^__",
+    re.I,
 )
+_NO_NAME = r"(?i)[\d\W]+|true|false|yes|no|\d{4}-\d\d-\d\d.*"
 _PACKS = re.compile(r"packs?(?:[ _]?sizes?)?", re.I)
 _NO_VALUE = rf"^(?:https?://|(?:NA|N/A|n/a|-+|—|–|\.|\[\]|\{{\}}|{NO_OPTIONS})$)"
 _NESTED = r"""^(?:\[\s*[\[({'"\d]|\{\s*['"])"""
@@ -70,25 +73,17 @@ class Attributes:
 
     def of(self, columns: Columns) -> Columns:
         """The attributes, and a title for each option that has none."""
-        members: list[pa.Array] = []
-        own: list[pa.Array] = []
-        labels: list[str | None] = []
-        for each in self._fields:
-            for label, values in self._members(each, columns):
-                if values.null_count < len(values):
-                    members.append(values)
-                    labels.append(label)
-                    if each.is_of_an_option:
-                        own.append(values)
+        found = [(each, *member) for each in self._fields for member in self._members(each, columns)]
+        found = [(each, label, values) for each, label, values in found if values.null_count < len(values)]
         absent = pa.nulls(len(next(iter(columns.values()))), TEXT)
-        titles = columns.get("variant", absent)
-        if own and titles.null_count:
-            titles = pc.coalesce(titles, _by_distinct(_title, _object(own), self._own_size(columns) or absent))
-        titles = pc.coalesce(titles, self._own_size(columns) or absent)
-        attributes = _object(members) if members else absent
-        is_as_exported = self._is_own_export and len(members) == 1
-        if not is_as_exported and (None in labels or len(set(labels)) < len(labels)):
-            attributes = _by_distinct(_settled, attributes, titles)
+        titles, sizes = columns.get("variant", absent), self._own_size(columns) or absent
+        if titles.null_count and (own := [values for each, _, values in found if each.is_of_an_option]):
+            titles = pc.coalesce(titles, _map_pairs(_title, _object(own), sizes))
+        titles = pc.coalesce(titles, sizes)
+        attributes = _object([values for *_, values in found]) if found else absent
+        is_as_exported = self._is_own_export and len(found) == 1
+        if not is_as_exported and _is_unsettled([(label, values) for _, label, values in found], titles):
+            attributes = _map_pairs(_settled, attributes, titles)
         return {"attributes": attributes, "variant": titles}
 
     def _own_size(self, columns: Columns) -> pa.Array | None:
@@ -98,7 +93,7 @@ class Attributes:
     def _members(self, each: FileColumn, columns: Columns) -> Iterator[tuple[str | None, pa.Array]]:
         """The column as members of JSON objects, with their label if the header gives it."""
         if each.column == "attributes":
-            yield None, _by_distinct(_as_exported if self._is_own_export else _of_options, columns["attributes"])
+            yield None, map_distinct(columns["attributes"], _as_exported if self._is_own_export else _of_options)
         is_paired = each.header in self._pairs and not self._is_own_export
         if not (each.is_stated or is_paired) or each.header in self._pairs.values():
             return
@@ -108,13 +103,13 @@ class Attributes:
             yield each.chosen_for, _labelled(each.chosen_for, cells)
         elif each.header in self._pairs:
             labels = _as_text(columns[self._names[self._pairs[each.header]]])
-            yield None, _by_distinct(lambda *pair: _json_members(_pair(*pair), is_own), labels, cells)
+            yield None, _map_pairs(lambda *pair: _json_members(_pair(*pair), is_own), labels, cells)
         elif _IDENTIFIER.isdisjoint(words_of(label)[-1:]) and not _WEIGHT.fullmatch(label):
             holds_labels = re.fullmatch(_HOLDER, label, re.I)
             is_nested = pc.match_substring_regex(cells, f"{_NESTED}|: " if holds_labels else _NESTED)
             if is_nested.true_count:
                 nested = pc.if_else(is_nested, cells, None)
-                yield None, _by_distinct(lambda cell: _json_members(_within(label, literal(cell)), is_own), nested)
+                yield None, map_distinct(nested, lambda cell: _json_members(_within(label, literal(cell)), is_own))
                 cells = pc.if_else(is_nested, None, cells)
             if _QUANTITY.fullmatch(label):
                 cells = _without(cells, _STOCK)
@@ -154,10 +149,10 @@ def _object(members: list[pa.Array]) -> pa.Array:
     return pc.if_else(pc.equal(listed, ""), None, objects)
 
 
-def _by_distinct(read: Callable[..., str | None], first: pa.Array, *others: pa.Array) -> pa.Array:
-    """Null where `first` is. An empty cell of the others is ""."""
+def _map_pairs(read: Callable[[str, str], str | None], first: pa.Array, second: pa.Array) -> pa.Array:
+    """Once for each distinct pair. Null where `first` is, while a null in `second` is read as an empty text."""
     read = lru_cache(None)(read)
-    rows = zip(first.to_pylist(), *(each.fill_null("").to_pylist() for each in others), strict=True)
+    rows = zip(first.to_pylist(), second.fill_null("").to_pylist(), strict=True)
     return pa.array([read(*row) if row[0] else None for row in rows], TEXT)
 
 
@@ -180,6 +175,17 @@ def _listed(attributes: str) -> list[Attribute]:
     return list(json.loads(attributes, object_pairs_hook=list))
 
 
+def _is_unsettled(members: list[tuple[str | None, pa.Array]], titles: pa.Array) -> bool:
+    """Whether some row may have a label twice, or a list of values beside a title."""
+    has_titles = titles.null_count < len(titles)
+    if has_titles and any(pc.match_substring_regex(values, '[^"], ').true_count for _, values in members):
+        return True
+    labels = [label for label, _ in members if label is not None]
+    for values in (values for label, values in members if label is None):
+        labels += {label for cell in values.drop_null().unique().to_pylist() for label, _ in _listed(f"{{{cell}}}")}
+    return len(set(labels)) < len(labels)
+
+
 def _settled(attributes: str, title: str) -> str | None:
     """Each label once. Of the values in which a product comes, an option has the one that its title names."""
     named = set(title.split(" / "))
@@ -196,7 +202,7 @@ def _title(attributes: str, size: str) -> str | None:
     for label, value in _listed(attributes):
         if value.isdecimal() and _PACKS.fullmatch(label):
             parts.append(f"{value} pack")
-        elif not _NO_TITLE.search(label) and not re.fullmatch(r"(?i)[\d\W]+|true|false|yes|no", value):
+        elif not _NO_TITLE.search(label) and not re.fullmatch(_NO_NAME, value):
             parts.append(value)
     return " / ".join(dict.fromkeys(filter(None, [*parts, size]))) or None
 
