@@ -28,7 +28,8 @@ _LIST = pattern(f"""                                                            
 """)
 _AFTER = pattern("""
     (?: (?: OF [WORD ADJECTIVE HYPHEN]{0,3})? [BASE EXTRACT]{1,2} | [COLON SLASH AND] LABEL )? [OPEN CLOSE]?
-    (?: (?: PER | SLASH (?! WORD? PIECE WORD) | IN? EACH | IN ARTICLE | ARTICLE (?=[PIECE SERVING] (?!OF))
+    (?: (?: PER | SLASH (?! WORD? PIECE WORD) | (?<=LABEL) SLASH (?=PIECE)
+          | IN? EACH | IN ARTICLE | ARTICLE (?=[PIECE SERVING] (?!OF))
           | IN WORD (?=[CONTAINER PACKAGE PACK]))
         (?:[WORD ADJECTIVE SINGLE]{0,2} | [ML FL_OZ OZ GRAMS])                           # per piece, in each 12oz can
         (?P<noun> NOUN) (?! WORD? HAS | COLON [MG GRAMS])

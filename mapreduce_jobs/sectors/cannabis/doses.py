@@ -46,6 +46,7 @@ class Pack(NamedTuple):
     in_pieces: bool | None  # gummies or capsules, as against one bar or one bottle
     named_by_piece: bool  # as medicines and CBD are: "50mg capsules" hold 50 mg each
     largest: float  # of the amounts that stand together, as all are of a piece or all of the package
+    is_chosen: bool  # the count is a price option's, so the name is that of every count
 
     @property
     def several(self) -> float | None:
@@ -76,7 +77,7 @@ def find_doses(
             own = _scoped_like_thc(own, amounts, doses["thc"])
         beside = [a.value for a in amounts if a.label in MEASURED and a.origin == own[0].origin and not a.scope]
         beside += _larger_by_ratio(own[0], ratio)
-        pack = Pack(form, count, in_pieces, by_piece, max(beside, default=0))
+        pack = Pack(form, count, in_pieces, by_piece, max(beside, default=0), count in listing.variant.figures)
         doses[label], count = _dose(own, pack, listing.fields.size_is_price_option, found)
         if not (count and count.value > 1):
             count = _implied_count(doses[label]) or count
@@ -106,7 +107,7 @@ def _larger_by_ratio(amount: Figure, ratio: Figure | None) -> list[float]:
 def _is_named_by_piece(listing: CannabisListing, form: str, amounts: list[Figure]) -> bool:
     if form in ("capsule", "topical") or any("troche" in word for word in listing.words_for(form)):
         return True
-    is_hemp = all(amount.label == "cbd" for amount in amounts)
+    is_hemp = not listing.fields.at_dispensary or all(amount.label == "cbd" for amount in amounts)
     return is_hemp or any(amount.value < WEAKEST_PIECE and amount.origin == DESCRIPTION for amount in amounts)
 
 
@@ -172,9 +173,10 @@ def _dose(own: list[Figure], pack: Pack, size_leads: bool, found: Findings) -> t
 def _outranks_prose(dose: Dose, text: list[Figure], pack: Pack) -> bool:
     """A stated fact does. So does a name, where the prose repeats it or contradicts itself."""
     prose = [amount for amount in text if amount.origin == DESCRIPTION]
-    repeated = {amount.value for amount in prose}
-    if any(amount.origin == FIELD or amount.value in repeated for amount in dose if amount):
-        return True
+    for amount in filter(None, dose):
+        scopes = {other.scope for other in prose if other.value == amount.value}
+        if amount.origin == FIELD or amount.scope in scopes or (scopes and not amount.scope):
+            return True
     return any(dose) and _fit(prose, pack) is None
 
 
@@ -311,9 +313,14 @@ def _likely_scope(amount: Figure, pack: Pack) -> str | None:
     """Whether a lone amount is of a piece or of the package, judged by what is sold. Where both are, it is neither."""
     largest = max(pack.largest, amount.value)
     if pack.several:
-        return _with_count(amount, largest, pack.several, pack)
+        scope = _with_count(amount, largest, pack.several, pack)
+        if scope == PACKAGE and pack.is_chosen and amount.origin == NAME:
+            return PIECE if pack.in_pieces is False else None  # a "3 pack" of "Gummies 200mg" may be three bags
+        return scope
     if not pack.in_pieces or pack.stated:
         return PACKAGE
+    if pack.form == "capsule" and largest <= STRONGEST_SWEET:
+        return PIECE
     strongest = USUAL_PIECE if amount.origin == NAME else STRONGEST_SWEET
     if pack.named_by_piece:
         strongest = STRONGEST_PIECE

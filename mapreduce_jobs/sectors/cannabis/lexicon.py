@@ -32,7 +32,7 @@ _CANNABINOIDS = {
     **dict.fromkeys(["tac", "cannabinoid", "cannabinoids"], "total_cannabinoids"),
     **dict.fromkeys(["delta8", "delta8thc"], "delta8"),
     **dict.fromkeys(["delta10", "delta10thc"], "delta10"),
-    **{"deltaeight": "delta8", "deltanine": "thc", "hhcp": "hhc", "hhco": "hhc"},
+    **{"deltaeight": "delta8", "deltanine": "thc", "hhcp": "hhc", "hhco": "hhc", "delta9o": "thco", "delta9p": "thcp"},
     **{name: name for name in "delta6 delta11 thcb thch thcjd".split()},
     **{"cannabigerol": "cbg", "cannabinol": "cbn", "cannabichromene": "cbc"},
     **{name: name for name in "thca thcv thcva thcp thco cbda cbdv cbg cbga cbn cbc cbt hhc".split()},
@@ -66,7 +66,7 @@ _SPELLINGS = {
 }
 
 _TOKENS = r"""(?=[bcdglmnptδ∆1])(?:
-      (?:delta|[dδ∆])[- ]?(?:8|9|10)(?![\d.]|[ ]?(?:mg|%|g\b|pk|pack|ct))(?:[- ]?thc\b)?
+      (?:delta|[dδ∆])[- ]?(?:8|9|10)(?![\d.]|[ ]?(?:mg|%|g\b|pk|pack|ct))(?:[op]\b | [- ]?thc\b(?!-[a-z]\b))?
     | (?:thc|cb[dg])-[avpo]\b | pre[- ]rolls?\b | tea[ ]bags?\b | nug[ ]run\b | l-theanine | bite-sized?
     | (?:thc|cbd)[ ](?:content|potency|percentage)\b
     | delta[- ](?:6|11|eight|nine)\b(?![.,]\d|[ ]?(?:mg|%|g\b|pk|pack|ct)) | thc-(?:[bh]|jd)\b

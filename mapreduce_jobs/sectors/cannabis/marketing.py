@@ -61,7 +61,10 @@ def _find_claims(listing: CannabisListing, strain_description: Reading, is_culti
 def _find_flavors(listing: CannabisListing, brand: Reading, is_cultivar: bool, found: Findings) -> None:
     found.values["flavors"] = []
     if not is_cultivar or any(cue.kind == FLAVORED for cue in listing.name.cues):
-        for flavor in listing.variant.flavors or _without(listing.name.flavors, brand.flavors):
+        named = _without(listing.name.flavors, brand.flavors)
+        if listing.variant.flavors and len(named) > 1:
+            named = ()  # the name may list the options
+        for flavor in listing.variant.flavors + named:
             if not flavor.doubtful:
                 found.add_term("flavors", flavor, "flavor_in_name")
     if listing.variant.flavors and found.values["flavors"]:

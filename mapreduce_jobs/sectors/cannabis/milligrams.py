@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.grammar.labels import MIXED, OTHER
-from mapreduce_jobs.grammar.scopes import PACKAGE, PER_G, PER_ML, PIECE, PIECES, SERVING
+from mapreduce_jobs.grammar.scopes import PACKAGE, PER_G, PER_ML, PIECE, PIECES, SERVING, UNIT
 from mapreduce_jobs.sectors.cannabis.cannabinoids import (
     OTHER_INTOXICANTS,
     in_proportion,
@@ -16,7 +16,7 @@ from mapreduce_jobs.sectors.cannabis.cannabinoids import (
 from mapreduce_jobs.sectors.cannabis.columns import MEASURED
 from mapreduce_jobs.sectors.cannabis.listing import CannabisListing, Potencies, of_unit
 from mapreduce_jobs.sectors.cannabis.statements import STATED, potency_field, stated_figures
-from mapreduce_jobs.sectors.common.findings import DERIVED, DESCRIPTION, Findings, near, whole_number
+from mapreduce_jobs.sectors.common.findings import DERIVED, DESCRIPTION, FIELD, Findings, near, whole_number
 
 # What is usual, in mg. It decides only where the listing does not.
 WEAKEST_PIECE = 2
@@ -45,8 +45,8 @@ def labelled_amounts(
     ratio: Figure | None,
     found: Findings,
 ) -> list[Figure]:
-    stated = [_scoped(amount, count) for amount in _amounts(listing, found)]
-    amounts = _with_labels(stated, listing, potencies, ratio, form) if stated else []
+    stated = [_scoped(amount, count, form) for amount in _amounts(listing, found)]
+    amounts = _with_labels(stated, listing, potencies, ratio, count, form) if stated else []
     amounts = _understood(amounts, count, found)
     thc, cbd = (_field(potency_field(listing, potencies, label, found), amounts, found) for label in ("thc", "cbd"))
     if any(amount.label == MIXED for amount in amounts):
@@ -95,8 +95,10 @@ def _bottle_totals(stated: list[Figure], listing: CannabisListing, bottle_ml: fl
             yield Figure("mg", total, working, DERIVED, strength.label, PACKAGE, rule="strength_times_volume")
 
 
-def _scoped(amount: Figure, count: Figure | None) -> Figure:
+def _scoped(amount: Figure, count: Figure | None, form: str) -> Figure:
     """Prose's "10mg gummies" is one gummy's. With a count, the arithmetic decides."""
+    if (form, amount.scope) == ("tincture", PIECE) and amount.origin == FIELD and amount.value > 2 * STRONGEST_PIECE:
+        return amount._replace(scope=UNIT)  # the option "1 x 500mg" is a bottle
     if amount.scope != PIECES:
         return amount
     of_one = not count and amount.origin == DESCRIPTION and amount.value <= STRONGEST_SWEET
@@ -146,13 +148,18 @@ def _settled(amount: Figure, amounts: list[Figure], thc_field: list[Figure], cou
 
 
 def _with_labels(
-    amounts: list[Figure], listing: CannabisListing, potencies: Potencies, ratio: Figure | None, form: str
+    amounts: list[Figure],
+    listing: CannabisListing,
+    potencies: Potencies,
+    ratio: Figure | None,
+    count: Figure | None,
+    form: str,
 ) -> list[Figure]:
     """The amounts, each with a label: MIXED where it cannot be told."""
     if sells_isomer(listing):
         amounts = [amount._replace(label=OTHER) if is_plain_thc(amount) else amount for amount in amounts]
     labelled = [amount for amount in amounts if amount.label in MEASURED]
-    bare = [a for a in amounts if a.label in ("", "concentrate") and not _is_sum(a, labelled)]
+    bare = [a for a in amounts if a.label in ("", "concentrate") and not _is_sum(a, labelled, count)]
     if ratio and (paired := _paired_with_ratio(bare, ratio)):
         return paired + labelled
     label = _bare_label(listing, potencies, ratio, labelled, form) if bare else ""
@@ -168,11 +175,12 @@ def _with_labels(
     return kept
 
 
-def _is_sum(amount: Figure, labelled: list[Figure]) -> bool:
-    """A "200mg" beside "100mg THC, 100mg CBD" is both together."""
+def _is_sum(amount: Figure, labelled: list[Figure], count: Figure | None) -> bool:
+    """A "200mg" beside "100mg THC, 100mg CBD" is both together, and so it is beside ten pieces of 10 mg of each."""
     for scope in {other.scope for other in labelled}:
         parts = {other.label: other.value for other in labelled if other.scope == scope}
-        if len(parts) > 1 and near(sum(parts.values()), amount.value, 0.001):
+        times = (1, count.value) if count and scope in (PIECE, SERVING) else (1,)
+        if len(parts) > 1 and any(near(sum(parts.values()) * number, amount.value, 0.001) for number in times):
             return True
     return False
 
@@ -200,13 +208,19 @@ def _bare_label(
         return MIXED
     cues = {cue.kind for cue in listing.name.cues + listing.category.cues}
     is_blend = any(c.kind == "blend" and not (c.doubtful and listing.fields.at_dispensary) for c in listing.name.cues)
+    # A hemp shop's name gives the sum of all that the product holds.
+    is_sum = len(measured) > 1 and not listing.fields.at_dispensary
+    if is_sum or any(f.unit == "mg" and f.label in OTHER_INTOXICANTS for f in listing.description.figures):
+        return MIXED
     if "thc" in named:
-        is_mixed = is_blend or "not cannabis" in cues or _has_other_intoxicants(listing)
+        is_mixed = is_blend or "not cannabis" in cues or _may_mean_isomers(listing, described | listed)
         return MIXED if is_mixed and "thc" not in measured else "thc"
     if "thc" not in described:
         cues |= {cue.kind for cue in listing.description.cues}
     if (named or listed) & _NOT_COUNTED or (described & OTHER_INTOXICANTS and "thc" not in measured):
         return OTHER
+    if "cbd" in listed - named and (named or len(listed) > 1 or "not cannabis" in cues):
+        return MIXED
     if "cbd" in named | listed:
         return MIXED if "thc" in measured and "cbd" not in measured else "cbd"
     if "cbd" in measured and "thc" not in described:
@@ -223,9 +237,6 @@ def _bare_label(
     return MIXED if minor_alone or cbd_alone else "thc"
 
 
-def _has_other_intoxicants(listing: CannabisListing) -> bool:
-    """Hemp shops call any intoxicant "THC". Where the name says delta-9, only another's milligrams cast doubt."""
-    others = [f for f in listing.description.figures + listing.category.figures if f.label in OTHER_INTOXICANTS]
-    if any(is_plain_thc(figure) for figure in listing.name.figures):
-        return bool(others)
-    return any(figure.unit == "mg" for figure in others)
+def _may_mean_isomers(listing: CannabisListing, elsewhere: set[str]) -> bool:
+    """Hemp shops call any intoxicant "THC", unless they say delta-9."""
+    return bool(elsewhere & OTHER_INTOXICANTS) and any(map(is_plain_thc, listing.name.figures))

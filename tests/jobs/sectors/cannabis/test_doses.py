@@ -66,6 +66,23 @@ def test_bare_milligrams_are_thc_at_a_dispensary_or_where_the_product_is_sold_as
     assert products["thc_mg_package"].to_pylist() == expected
 
 
+@pytest.mark.parametrize(
+    ("listing", "expected"),
+    [
+        ({"name": "Reed Gummies 400mg", "description": "20 gummies. 10mg THC and 10mg CBD each."}, (200, 10, 200)),
+        ({"name": "Reed Sours 20mg THC/gummy Larch"}, (None, 20, None)),
+        ({"name": "Reed THC Shot 100mg", "variant": "6 Pack"}, (600, 100, None)),
+        ({"name": "Reed THC Gummies 300mg", "variant": "3 Pack"}, (None, None, None)),
+        ({"name": "Reed THC Tincture", "variant": "1 x 600mg"}, (600, None, None)),
+        ({"name": "Reed CBG Tincture 900mg", "category": "CBD"}, (None, None, None)),
+        ({"name": "Reed Delta 9 THC-P Gummies 900mg"}, (None, None, None)),
+    ],
+    ids=str,
+)
+def test_what_a_names_milligrams_are_of(listing, expected):
+    assert doses(**listing) == expected
+
+
 def test_a_stated_fact_outranks_prose():
     flower = extract(name="Reed Flower", description="THC: 17%", attributes='{"THC": "23%"}')
     assert (flower["thc_pct"], flower["flags"]) == (23, ["source_overruled"])
