@@ -50,6 +50,14 @@ def map_distinct(column: pa.ChunkedArray | pa.Array, function: Callable[[Any], s
     return pa.array(results, pa.string()).take(positions)
 
 
+def is_among(column: pa.ChunkedArray, values: pa.Array | pa.ChunkedArray) -> NDArray[np.bool_]:
+    """As `pc.is_in`, which would look up every row of a dictionary column and not just its dictionary."""
+    if not pa.types.is_dictionary(column.type):
+        return np.asarray(pc.is_in(column, values))
+    marks = [pc.is_in(chunk.dictionary, values).take(chunk.indices) for chunk in column.chunks]
+    return np.asarray(pa.chunked_array(marks, pa.bool_()).fill_null(False))
+
+
 def with_columns(rows: pa.Table, columns: dict[str, pa.Array]) -> pa.Table:
     """The table with these columns replaced or added."""
     return pa.table(dict(zip(rows.column_names, rows.columns, strict=True)) | columns)

@@ -16,7 +16,7 @@ from leafly_crawler.schema.arrays import Codes, distinct, distinct_rows, filtere
 from mapreduce_jobs.sectors.common.columns import OTHER_FORM
 from mapreduce_jobs.sectors.common.sector import Marks, Sector
 from mapreduce_jobs.sectors.common.siblings import FORM_RULE, FORM_WORDS, FROM_OPTIONS, FROM_SHOP, LENT
-from mapreduce_jobs.steps.options import products_of, sizes_of
+from mapreduce_jobs.steps.options import PRODUCT, sizes_of, with_products
 from mapreduce_jobs.steps.row_sectors import column_by_sector, stores_of
 
 _BLANK, _GUESSED, _SURE = range(3)  # how well a row shows its form
@@ -34,9 +34,11 @@ _NO_LOAN = None, None, None
 def split_waiting(listings: pa.Table, products: pa.Table) -> tuple[Marks, pa.Table, pa.Table]:
     """Marks the rows that wait, and gives those rows and the tally. `products` is what the rules made of `listings`."""
     sureness = column_by_sector(products.select(["sector", FORM_RULE]), _sureness).to_numpy()
-    product = products_of(products)
-    forms, form = distinct(products["form"])
-    has_several_forms = np.bincount(np.unique(product * len(forms) + form) // len(forms))[product] > 1
+    product = products[PRODUCT].to_numpy()
+    _, form = distinct(products["form"])
+    one_of_its_forms = np.zeros(product.max() + 1, np.int64)
+    one_of_its_forms[product] = form
+    has_several_forms = np.bincount(product, form != one_of_its_forms[product])[product] > 0
     may_borrow = (sureness == _BLANK) | ((sureness == _GUESSED) & has_several_forms)
     waits = np.bincount(product, may_borrow)[product] > 0
     places = _places(products)
@@ -65,13 +67,13 @@ def _places(products: pa.Table) -> pa.Table:
 
 def with_lent_forms(waiting: pa.Table) -> pa.Table:
     """The listings among what `split_waiting` gave for whole shelves, with the columns of LENT."""
-    if _SURENESS not in waiting.column_names:
+    if _SURENESS not in waiting.column_names:  # only tallies
         return waiting.slice(0, 0)
-    listings = filtered(waiting, waiting[_SURENESS].is_valid())
+    listings = with_products(filtered(waiting, waiting[_SURENESS].is_valid()))
     usual = _usual_forms(waiting, listings[SHELF]) if _COUNT in waiting.column_names else {}
     rows = listings.select([SHELF, _LIKENESS, _FORM, _SURENESS, FORM_WORDS, "name", "variant"]).to_pylist()
     loans: list[_Loan] = [_NO_LOAN] * len(rows)
-    for places in _grouped(products_of(listings)):
+    for places in _grouped(listings[PRODUCT].to_numpy()):
         options = [rows[at] for at in places]
         heard = [row for row in options if not _is_named_by_its_title(row)]
         best = max((row[_SURENESS] for row in heard), default=_BLANK)

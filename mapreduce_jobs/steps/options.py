@@ -9,14 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from leafly_crawler.schema.arrays import Codes, distinct, distinct_rows, filtered, map_distinct, with_columns
+from leafly_crawler.schema.arrays import Codes, distinct, distinct_rows, filtered, is_among, map_distinct, with_columns
 from mapreduce_jobs.sectors.common.features import with_flag
 from mapreduce_jobs.sectors.common.sector import Marks, Sector
 from mapreduce_jobs.steps.row_sectors import column_by_sector, split_by_sector, stores_of
 
 LARGER_COSTS_LESS = "larger_costs_less"
 RAW_TEXT = "raw_text_checksum"  # a column from cleaning to the end of extraction
+PRODUCT = "working:product"
 
+_SHARED_BY_OPTIONS = (RAW_TEXT, "sector", "source_category", "subcategory")
 _TERMS_OF_SALE = ("currency", "tax_basis", "is_medical")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 _OF_A_SIZE = re.compile(
@@ -38,19 +40,20 @@ def with_raw_text(cleaned: pa.Table, raw: pa.Table) -> pa.Table:
     return with_columns(cleaned, {RAW_TEXT: pa.array([total or None for total in sums], pa.int64()).take(positions)})
 
 
-def products_of(rows: pa.Table) -> Codes:
-    """A number for each row's product: a menu item at a store, or else a store, brand and name.
+def with_products(rows: pa.Table) -> pa.Table:
+    """The rows with a number for each product: a menu item at a store, or else a store, brand and name.
 
     Its options also share their category, and the text by which the shuffle has brought them together.
     """
-    keys = {
-        "text": text_of(rows),
-        "store": stores_of(rows),
-        "item": pc.coalesce(rows["menu_item_id"], rows["name"], rows["listing_id"]),
-        "brand": pc.if_else(pc.is_null(rows["menu_item_id"]), rows["brand"], None),
-    }
-    shared = (name for name in (RAW_TEXT, "sector", "source_category", "subcategory") if name in rows.column_names)
-    return distinct_rows(pa.table(keys | {name: rows[name] for name in shared}))[1]
+    item = pc.coalesce(rows["menu_item_id"], rows["name"], rows["listing_id"])
+    _, product = distinct_rows(pa.table({"store": stores_of(rows), "item": item}))
+    is_shared = np.bincount(product)[product] > 1  # most are not, and long texts are slow to compare
+    same = [name for name in _SHARED_BY_OPTIONS if name in rows.column_names]
+    shared = filtered(rows.select([*same, "name", "description", "menu_item_id", "brand"]), is_shared)
+    brand = pc.if_else(pc.is_null(shared["menu_item_id"]), shared["brand"], None)
+    keys = with_columns(shared.select(same), {"item": product[is_shared], "text": text_of(shared), "brand": brand})
+    product[is_shared] = len(rows) + distinct_rows(keys)[1]
+    return with_columns(rows, {PRODUCT: pa.array(product)})
 
 
 def sizes_of(rows: pa.Table) -> pa.Array:
@@ -78,21 +81,21 @@ def with_prices_in_order(products: pa.Table, evidence: pa.Table) -> tuple[pa.Tab
         return products, evidence
     names = [name for sector, _ in split_by_sector(products) for name in sector.rules().coding.unit_prices]
     products = with_columns(products, {name: pc.if_else(marks, None, products[name]) for name in names})
-    is_theirs = pc.is_in(evidence["listing_id"], products["listing_id"].filter(marks))
-    is_void = pc.and_(is_theirs, pc.is_in(evidence["column"], pa.array(names)))
-    return with_flag(products, LARGER_COSTS_LESS, marks), evidence.filter(pc.invert(is_void))
+    is_theirs = is_among(evidence["listing_id"], products["listing_id"].filter(marks))
+    is_void = is_theirs & is_among(evidence["column"], pa.array(names))
+    return with_flag(products, LARGER_COSTS_LESS, marks), filtered(evidence, ~is_void)
 
 
 def _out_of_order(sector: Sector, products: pa.Table) -> Marks:
     marks = np.zeros(len(products), bool)
-    product = products_of(products)
+    product = products[PRODUCT].to_numpy()
     has_siblings = np.bincount(product, minlength=1)[product] > 1
     if not has_siblings.any():
         return marks
     options = filtered(products, has_siblings)
     alike = {name: options[name] for name in ("form", *sector.siblings.alike, *_TERMS_OF_SALE)}
     rest = map_distinct(_titles(options), lambda title: _title_parts(title)[1])
-    _, kind = distinct_rows(pa.table(alike | {"product": product[has_siblings], "name": options["name"], "rest": rest}))
+    _, kind = distinct_rows(pa.table(alike | {"product": options[PRODUCT], "name": options["name"], "rest": rest}))
     are_one_offer = _have_one_price_a_size(options, kind)
     for column, (price, amount, _) in sector.rules().coding.unit_prices.items():
         if price == "price":

@@ -7,14 +7,13 @@ from pathlib import Path
 from typing import Protocol
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from leafly_crawler.schema.arrays import filtered
+from leafly_crawler.schema.arrays import filtered, is_among
 from mapreduce_jobs.sectors.common.siblings import FORM_RULE, FORM_WORDS, LENT
 from mapreduce_jobs.steps.cleanup import clean_listings
 from mapreduce_jobs.steps.features import add_features
 from mapreduce_jobs.steps.lending import SHELF, split_waiting, with_lent_forms
-from mapreduce_jobs.steps.options import RAW_TEXT, text_of, with_prices_in_order, with_raw_text
+from mapreduce_jobs.steps.options import PRODUCT, RAW_TEXT, text_of, with_prices_in_order, with_products, with_raw_text
 from mapreduce_jobs.steps.rejects import split_duplicates, split_unusable
 from mapreduce_jobs.steps.row_sectors import with_sectors, with_shop_kinds
 from mapreduce_jobs.steps.user_files import CORRECTIONS_OPTION, WORDS, load_words
@@ -58,11 +57,12 @@ def _clean(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
 
 
 def _extract(rows: pa.Table, settings: Settings) -> dict[str, pa.Table]:
+    rows = with_products(rows)
     products, evidence = add_features(rows, _words(settings.attached(WORDS)))
     waits, waiting, tally = split_waiting(rows, products)
     if waits.any():
-        evidence = evidence.filter(pc.invert(pc.is_in(evidence["listing_id"], waiting["listing_id"])))
-    finished = _finished(filtered(rows, ~waits), filtered(products, ~waits), evidence, settings)
+        evidence = filtered(evidence, ~is_among(evidence["listing_id"], waiting["listing_id"]))
+    finished = _finished(rows, filtered(products, ~waits), evidence, settings)
     return finished | {_WAITING: waiting, _TALLY: tally}
 
 
@@ -79,9 +79,10 @@ def _finished(rows: pa.Table, products: pa.Table, evidence: pa.Table, settings: 
         from mapreduce_jobs.steps.corrections import with_corrections
 
         words = _words(settings.attached(WORDS))
-        products, evidence = with_corrections(rows, products, evidence, corrections, words)
+        listings = filtered(rows, is_among(rows["listing_id"], products["listing_id"]))
+        products, evidence = with_corrections(listings, products, evidence, corrections, words)
     products, evidence = with_prices_in_order(products, evidence)
-    working = {RAW_TEXT, FORM_RULE, FORM_WORDS, *LENT}
+    working = {RAW_TEXT, PRODUCT, FORM_RULE, FORM_WORDS, *LENT}
     return {
         ROWS: products.select([name for name in products.column_names if name not in working]),
         "evidence": evidence,
