@@ -94,7 +94,8 @@ class Flow:
         self.plan = plan
         self.steps = shuffles(stages, plan.ids_are_unique)
         self.summarises = SUMMARISE in stages
-        self.waiting: defaultdict[str, list[pa.Table]] = defaultdict(list)
+        # By stream and columns, as a narrow table that was joined to a wide one would travel with all its nulls.
+        self.waiting: defaultdict[tuple[str, ...], list[pa.Table]] = defaultdict(list)
         self.waiting_bytes = 0
 
     def start(self, rows: pa.Table) -> Batches:
@@ -123,7 +124,7 @@ class Flow:
     def flush(self) -> Batches:
         self.waiting_bytes = 0
         while self.waiting:
-            stream, tables = self.waiting.popitem()
+            (stream, *_), tables = self.waiting.popitem()
             rows = pa.concat_tables(tables, promote_options="default")
             tables.clear()
             for name, bucket_of_row, routed in self._routes(stream, rows):
@@ -137,7 +138,7 @@ class Flow:
         for stream, rows in tables.items():
             if len(rows):
                 rows = _without_dictionaries(rows)
-                self.waiting[stream].append(rows)
+                self.waiting[stream, *rows.column_names].append(rows)
                 self.waiting_bytes += sum(c.get_total_buffer_size() for c in rows.columns if c.null_count < len(c))
         if self.waiting_bytes > BUFFER_BYTES:
             yield from self.flush()
