@@ -19,7 +19,7 @@ from mapreduce_jobs.sectors.common.siblings import FORM_RULE, FORM_WORDS, FROM_O
 from mapreduce_jobs.steps.options import PRODUCT, sizes_of, with_products
 from mapreduce_jobs.steps.row_sectors import column_by_sector, stores_of
 
-_BLANK, _GUESSED, _SURE = range(3)  # how well a row shows its form
+_BLANK, _SURE = 0, 100  # how well a row shows its form; its sector's guesses lie between
 _FEWEST_LIKE, _LEAST_SHARE = 5, 0.9  # of a shop's like listings, and of those that must agree
 
 # Working columns. A line of the tally has the first four, and a waiting row all but _COUNT.
@@ -39,7 +39,7 @@ def split_waiting(listings: pa.Table, products: pa.Table) -> tuple[Marks, pa.Tab
     one_of_its_forms = np.zeros(product.max() + 1, np.int64)
     one_of_its_forms[product] = form
     has_several_forms = np.bincount(product, form != one_of_its_forms[product])[product] > 0
-    may_borrow = (sureness == _BLANK) | ((sureness == _GUESSED) & has_several_forms)
+    may_borrow = (sureness == _BLANK) | ((sureness < _SURE) & has_several_forms)
     waits = np.bincount(product, may_borrow)[product] > 0
     places = _places(products)
     tally, lines = distinct_rows(filtered(places, sureness == _SURE))
@@ -50,7 +50,7 @@ def split_waiting(listings: pa.Table, products: pa.Table) -> tuple[Marks, pa.Tab
 
 def _sureness(sector: Sector, products: pa.Table) -> pa.Array:
     rules, positions = distinct(products[FORM_RULE])
-    levels = dict.fromkeys(sector.siblings.guesses, _GUESSED) | dict.fromkeys(sector.siblings.blanks, _BLANK)
+    levels = {rule: level for level, rule in enumerate(sector.siblings.unsure, _BLANK)}
     return pa.array([levels.get(rule, _SURE) for rule in rules.to_pylist()], pa.int8()).take(positions)
 
 
@@ -79,7 +79,7 @@ def with_lent_forms(waiting: pa.Table) -> pa.Table:
         best = max((row[_SURENESS] for row in heard), default=_BLANK)
         loan = _from_shop(heard, usual) if best == _BLANK else _from_options(heard, best)
         for at, row in zip(places, options, strict=True):
-            if row[_SURENESS] < max(best, _GUESSED) and loan[0] not in (OTHER_FORM, row[_FORM]):
+            if (row[_SURENESS] < best or row[_SURENESS] == _BLANK) and loan[0] not in (OTHER_FORM, row[_FORM]):
                 loans[at] = loan
     lent = {name: pa.array([loan[at] for loan in loans], pa.string()) for at, name in enumerate(LENT)}
     notes = {SHELF, _LIKENESS, _FORM, _COUNT, _SURENESS, FORM_WORDS}

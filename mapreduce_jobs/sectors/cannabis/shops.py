@@ -53,8 +53,7 @@ def _potency(listings: pa.Table) -> pa.Array:
 
 DISPENSARY = ShopKind("dispensary", _points)
 SIBLINGS = Siblings(
-    guesses=("form_hinted", "form_from_figures"),
-    blanks=("form_unknown",),
+    unsure=("form_unknown", "form_hinted", "form_from_figures"),
     potency=_potency,
     alike=("sub_form", "is_infused", "thc_pct", "cbd_pct", "thc_mg_piece", "cbd_mg_piece", "ratio"),
 )

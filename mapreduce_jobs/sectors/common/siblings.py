@@ -37,8 +37,8 @@ def lent_columns(listings: pa.Table) -> dict[str, pa.ChunkedArray]:
 
 @dataclass(frozen=True)
 class Siblings:
-    guesses: tuple[str, ...] = ()  # the rules that give a form on slight signs
-    blanks: tuple[str, ...] = ()  # the rules that give a form on none
+    # The rule that gives a form where nothing shows one, and then those that guess one, the weakest first.
+    unsure: tuple[str, ...] = ()
     # Sorts listings into a few classes by the source's own potency fields.
     potency: Callable[[pa.Table], pa.Array] = lambda listings: pa.nulls(len(listings), pa.string())
     alike: tuple[str, ...] = ()  # the columns, besides the form, in which sizes of one thing do not differ

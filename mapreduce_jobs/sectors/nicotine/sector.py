@@ -30,7 +30,7 @@ NICOTINE = Sector(
     rules=_rules,
     signs=NicotineSigns,
     siblings=Siblings(
-        blanks=("form_by_default",),
+        unsure=("form_by_default",),
         alike=("sub_form", "nicotine_mg_ml", "nicotine_mg_piece", "nicotine_type", "puffs"),
     ),
     matching=MATCHING,

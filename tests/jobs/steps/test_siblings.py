@@ -71,6 +71,10 @@ def test_a_cultivar_is_flower_at_every_weight():
     assert set(rows[0]) == {*PRODUCTS.names, "evidence"} - {"product_id", "match_method", "match_score"}
 
 
+def test_a_word_that_one_size_shows_to_be_a_cultivars_is_so_at_every_size():
+    assert [row["form"] for row in read(*options("Quince Sugar", {"1g": 8, "3.5g": 25}))] == ["flower"] * 2
+
+
 def test_an_option_that_names_its_own_form_keeps_it_and_does_not_lend_it():
     rows = read(*options("Quince Harbor", {"Pre-roll": 6, "1g": 8, "7g": 42}))
     assert [row["form"] for row in rows] == ["preroll", "flower", "flower"]
