@@ -174,7 +174,7 @@ def _size_in_grams(items: list[Item], symbols: str, at: int, lexicon: Lexicon) -
         return None
     in_phrase = symbols.startswith(_PHRASE_AFTER, at + 1) or symbols.endswith(_PHRASE_BEFORE, 0, at)
     ends_a_name = symbols.endswith(_NAME_BEFORE, 0, at)
-    is_bare_unit = size.first == size.last and (size.word == "oz" or size.word in lexicon.trade_units)
+    is_bare_unit = size.first == size.last and size.word in lexicon.name_words
     if (is_bare_unit and (in_phrase or ends_a_name)) or (in_phrase and size.word in ("half", "quarter")):
         return None  # "Plum OZ", "Pound Cake", "Half Baked", "Half & Half"
     if size.word in lexicon.trade_units:

@@ -7,6 +7,7 @@ from mapreduce_jobs.grammar.tokens import Tokens, number
 
 # Counts are bound by now, so a number that remains is explained by nothing.
 _LEFTOVER = pattern("""
+    (?=[LOST_SIGN NUMBER SPELLED SIZE_WORD GRAMS OZ]) (?:
       (?P<lost> LOST_SIGN ) [AMOUNT SIZE_WORD]
     | (?<!WORD HYPHEN) (?P<joined> NUMBER [HYPHEN SLASH] ) [GRAMS OZ ML FL_OZ]    # 2-3g, 7/14g
     | (?P<ranged> NUMBER [TO OR] ) [GRAMS OZ]                                     # 2 to 3g
@@ -14,7 +15,7 @@ _LEFTOVER = pattern("""
     | (?P<part> SIZE_WORD HYPHEN? ) [GRAMS OZ SIZE_WORD]                          # quarter half ounce
     | ^ (?P<leading> NUMBER [BREAK OPEN] ) [GRAMS OZ]                             # 2 - 28g bags
     | [GRAMS OZ] (?P<doubled> AND ) [GRAMS OZ]                                    # 14g + 14g
-    | [GRAMS OZ SIZE_WORD] (?P<added> AND ARTICLE SIZE_WORD )                     # an ounce and a half
+    | [GRAMS OZ SIZE_WORD] (?P<added> AND ARTICLE SIZE_WORD ) )                   # an ounce and a half
 """)
 _SIZES = spell("GRAMS OZ ML FL_OZ MG SIZE_WORD")
 _MOST_PIECES = 14  # a larger number beside a size is part of a name, as in "Harbor 41-1g"
@@ -51,5 +52,7 @@ def _bears_on_amount(kind: str | None, left: Item, amount: Item, tokens: Tokens)
     if kind == "joined":
         is_tight = not tokens.parts[2 * left.last + 2]  # "Harbor 4 / 3.5g" is two options' titles
         return is_tight and (value <= _MOST_PIECES or value < amount.value)
+    if amount.first == amount.last and tokens.symbols.startswith(sym.WORD, amount.last + 1):
+        return False  # "3 Quarter Kush" is a name
     starts_with_a_part = tokens.symbols[amount.first] == sym.FRACTION and number(tokens.words[amount.first]) >= 0.25
     return starts_with_a_part and 1 < value <= _LARGEST_WHOLE_PART

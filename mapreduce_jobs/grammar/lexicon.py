@@ -100,6 +100,7 @@ class Lexicon:
 
     ounce_g: float | None = None  # where goods are sold by weight: gives "eighth" and "10 x 0.35" their grams
     trade_units: Mapping[str, float] = field(default_factory=dict)  # the grams in a pound, or another such word
+    name_words: tuple[str, ...] = ()  # units that are no size where they stand bare among the words of a name
     lists_options: bool = False  # in "3, 6 or 12mg" and "2/5%", every number has the unit
 
     @cached_property

@@ -14,7 +14,7 @@ _SIGNS = str.maketrans(
 
 # An address's slug has a hyphen for each space, and for each point and slash too: "3-5-grams", "1-8-oz".
 _WHOLE_SLUG = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+)+")
-_SLUG_WITHIN = re.compile(r"(?<![\w./-])\d\d?-\d\d?-(?:g|grams?|oz|ounces?|lb|pound|m[gl])\b")
+_SLUG_WITHIN = re.compile(r"\d(?<![\w./-]\d)\d?-\d\d?-(?:g|grams?|oz|ounces?|lb|pound|m[gl])\b")
 _GRAMS, _OUNCES = r"(?:g|gr|gm|grams?)\b", r"(?:th|oz|ounces?|lbs?|pounds?)\b"
 _IN_A_SLUG = rf"""
       (?P<fraction>
@@ -39,7 +39,7 @@ def plain_spelling(text: str, lexicon: Lexicon) -> str:
     text = text.lower() if text.isascii() else text.translate(_SIGNS).lower()
     if is_slug(text):
         return _unslugged(text.replace("_", "-"), lexicon)
-    return _SLUG_WITHIN.sub(lambda slug: _unslugged(slug[0], lexicon), text) if text.count("-") > 1 else text
+    return _SLUG_WITHIN.sub(lambda slug: _unslugged(slug[0], lexicon), text) if "-" in text else text
 
 
 def is_slug(text: str) -> bool:

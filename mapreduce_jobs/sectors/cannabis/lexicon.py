@@ -70,7 +70,8 @@ _TOKENS = r"""(?=[bcdglmnptδ∆1])(?:
     | (?:thc|cb[dg])-[avpo]\b | pre[- ]rolls?\b | tea[ ]bags?\b | nug[ ]run\b | l-theanine | bite-sized?
     | (?:thc|cbd)[ ](?:content|potency|percentage)\b
     | delta[- ](?:6|11|eight|nine)\b(?![.,]\d|[ ]?(?:mg|%|g\b|pk|pack|ct)) | thc-(?:[bh]|jd)\b
-    | \bmac[ ]1(?![\d.,/]|[ ]?(?:g|oz|ounce))                 # a cultivar: "MAC 1 1/2 oz" is half an ounce
+    | pound[ -]cake                                           # cultivars: "1/4 Pound Cake" is no quarter pound
+    | \bmac[ ]1(?![\d.,/]|[ ]?(?:g|oz|ounce))                 # and "MAC 1 1/2 oz" is half an ounce
     | (?<=\d)m?g(?=thc|cb|pre|car)                            # 10mgTHC
     | (?<![\d.])1[ -]1/[24](?![ -]?(?:g|oz|ounce|lb|pound))   # a paper's size is a word
 )"""
@@ -95,6 +96,7 @@ LEXICON = Lexicon(
     not_ratios=("4:20", "7:10"),
     ounce_g=TRADE_OUNCE_G,
     trade_units=_TRADE_UNITS,
+    name_words=("oz", "lb", "lbs", "pound", "pounds", "kg", "kilo", *_IN_OPTIONS),
 )
 OPTION_LEXICON = replace(LEXICON, trade_units=_TRADE_UNITS | _IN_OPTIONS)
 

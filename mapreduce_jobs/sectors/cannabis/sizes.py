@@ -188,9 +188,17 @@ def _readings_by_source(
         is_open_field = len(readings) == 2 and len(figures) == 1 and figures[0].origin == FIELD
         if is_open_field and not any(near(figures[0].value, figure.value) for figure in in_text):
             readings = readings[:1]
+        if count and len(readings) == 1 and _is_counted_by_option(listing, readings[0]):
+            readings = [readings[0], _times(figures[0], count)]
         if readings:
             ranked.append(readings)
     return ranked
+
+
+def _is_counted_by_option(listing: CannabisListing, weight: Weight) -> bool:
+    """With the option "2 Pack", the name "Harbor Haze 3.5g" may weigh one piece or both."""
+    is_named = weight.source.origin == NAME and not of_unit(listing.name.figures, "count")
+    return is_named and bool(of_unit(listing.variant.figures, "count")) and listing.fields.is_option
 
 
 def _uncounted(
@@ -275,16 +283,14 @@ def _in_grams(figures: tuple[Figure, ...], form: str, sub_form: str | None) -> l
     ounces, words = _ounces(figures, form), _trade_sizes(figures, form, sub_form)
     if grams:
         grams = _with_parts_added(grams, [mg for mg in milligrams if mg.label == "concentrate"], form)
-        if heavier := _far_heavier(ounces + words, grams):  # so the bags in "1 lb (28g bags)" are not the package
-            return [g._replace(scope="") if g.scope == PACKAGE else g for g in grams] + heavier
-        return grams
+        return _without_inner_packages(grams + _far_heavier(ounces + words, grams))
     if form in ("vape", "concentrate"):
         oil = [mg for mg in milligrams if mg.label in ("", "concentrate") and round(mg.value * 1000, 3) % 50 == 0]
         oil = [mg for mg in oil if mg.value >= 0.2]
         if oil:
             return oil
     if ounces or words:
-        return ounces + _far_heavier(words, ounces) if ounces else words
+        return _without_inner_packages(ounces + _far_heavier(words, ounces)) if ounces else words
     usual = {"flower": (3.5,), "preroll": (*_PARTS_OF_A_GRAM, 1.25, 1.5)}.get(form, _PARTS_OF_A_GRAM)
     return [
         number._replace(rule="grams_assumed")
@@ -306,6 +312,17 @@ def _trade_sizes(figures: tuple[Figure, ...], form: str, sub_form: str | None) -
         words = [word for word in words if word.text.lower() not in ("half", "1/2", "½")]
     words = [word for word in words if word.origin != DESCRIPTION] or [word for word in words if word.value == 3.5]
     return [word._replace(rule="grams_assumed" if word.rule else "trade_size") for word in words]
+
+
+def _without_inner_packages(weights: list[Figure]) -> list[Figure]:
+    """The bags in "1 lb (28g bags)" are pieces, and not the package."""
+    heaviest = max(weight.value for weight in weights)
+    return [weight._replace(scope=PIECE) if _is_inner_package(weight, heaviest) else weight for weight in weights]
+
+
+def _is_inner_package(weight: Figure, heaviest: float) -> bool:
+    is_plural = weight.scope == PACKAGE and weight.text.lower().endswith("s")
+    return is_plural and weight.origin != DESCRIPTION and 2 * weight.value <= heaviest
 
 
 def _far_heavier(weights: list[Figure], stated: list[Figure]) -> list[Figure]:

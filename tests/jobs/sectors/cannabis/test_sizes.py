@@ -11,9 +11,9 @@ TITLES = {
     3.5: "3-5; 3-5-grams; 3_5_g; 1-8-oz; 1-8th; 3-5g-1-8oz; Half Quarter; Indica / 3.5g",
     7: "7; 7-0-grams; 1-4-oz; Quarter; 2 x 1/8; 2-x-3-5g; 2 eighths",
     14: "half-o; half-ounce; 1-2-oz-14g; 0-5-oz; half-zip; Half\u2011Ounce",
-    28: "28g-1oz; 1-oz-28-grams; zip; 4 x 7g; Ounce (4x7g); $90 Ounce; 28g ($3.10/gram); HHC-O 28g",
+    28: "28g-1oz; 1-oz-28-grams; zip; 4 x 7g; Ounce (4x7g); $90 Ounce; 28g ($3.10/gram); HHC-O 28g; 28g (7g bags)",
     56: "56g (2 ounces); two-ounces; 2 x Ounce; 1/8 lb",
-    112: "QP; quarter-pound; 1-4-lb; QP (4oz); 1/4 P; 1/4 Pound (4 x 28g)",
+    112: "QP; quarter-pound; 1-4-lb; QP (4oz); 1/4 P; 1/4 lb (28g bags); 1/4 Pound (4 x 28g)",
     224: "HP; Half a Pound; 0.5 lbs; 8-oz-1-2-lb",
     448: "pound; 1-lb; Whole Pound; 1 LB (16oz)",
 }
@@ -46,8 +46,11 @@ def test_a_weight_beside_an_unexplained_figure_is_null_and_flagged():
         ("Harbor Haze - Pound", 448),
         ("Harbor Pound Cake", None),
         ("Harbor Pound", None),
+        ("Harbor Haze QP", 112),
+        ("1/4 Pound Cake", None),
         ("9 lb Harbor 7g", 7),
         ("Harbor Haze (HP)", None),
+        ("3 Quarter Harbor | 1g", 1),
         ("Harbor 41-1g", 1),
         ("Harbor 33 1/2 oz", 14),
         ("harbor-haze-3-5g", 3.5),
@@ -56,6 +59,10 @@ def test_a_weight_beside_an_unexplained_figure_is_null_and_flagged():
 )
 def test_a_weight_in_a_name(name, grams):
     assert extract(name=name, category="Flower")["net_g"] == grams
+
+
+def test_a_names_weight_may_be_of_each_piece_that_an_option_counts():
+    assert weights("2 Pack", name="Harbor Haze 3.5g", category="Flower") == {"2 Pack": (None, True)}
 
 
 def test_half_of_a_concentrate_is_half_an_ounce_only_for_hash():
