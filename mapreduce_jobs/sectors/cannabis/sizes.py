@@ -115,7 +115,7 @@ _HEAVIEST_UNCOUNTED_G = 1  # a multipack that weighs no more has been given the 
 _UNCOUNTED = "weight_of_the_piece"  # "each holds 1g", with no count: the package only if it is one piece
 _HEAVIEST_DOSE_G = 0.1  # a lighter size field is a platform's default, or a dose
 _WEIGHT_UNITS = ("g", "oz", "size word", "number")
-_CONFLICTS = {"size_conflict", "other_size_named"}
+_CONFLICTS = {"size_conflict", "source_overruled"}
 _MOST_FIGURES = 12  # a text with more is a price list, and as ambiguous without the rest
 
 
@@ -140,7 +140,7 @@ def find_weight(listing: CannabisListing, form: str, count: int | None, found: F
         if not agreed and count and len(others) == 1 and near(others[0].grams, readings[0].grams * count):
             agreed = others  # "5pk 1.5g" with a size of 7.5g
         if not agreed:
-            found.flags.add("size_conflict" if _is_rival(others[0], readings[0], listing) else "other_size_named")
+            found.flags.add("size_conflict" if _is_rival(others[0], readings[0], listing) else "source_overruled")
         readings = agreed or readings
     if len(readings) == 1 and not count and not readings[0].pieces:
         readings = _uncounted(readings[0], [others[0] for others in ranked[1:]], listing, form, found)
