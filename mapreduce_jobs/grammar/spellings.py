@@ -12,10 +12,11 @@ _SIGNS = str.maketrans(
     | {"İ": "i"}  # İ is the one letter whose lower case is longer
 )
 
-# An address's slug has a hyphen for each space, and for each point and slash too: "3-5-grams", "1-8-oz".
+# An address's slug has a hyphen for each space, and for each point, slash and colon too: "3-5-grams", "1-8-oz".
 _WHOLE_SLUG = re.compile(r"[a-z0-9]+(?:[-_][a-z0-9]+)+")
 _SLUG_WITHIN = re.compile(r"\d(?<![\w./-]\d)\d?-\d\d?-(?:g|grams?|oz|ounces?|lb|pound|m[gl])\b")
 _GRAMS, _OUNCES = r"(?:g|gr|gm|grams?)\b", r"(?:th|oz|ounces?|lbs?|pounds?)\b"
+_OF_A_QUANTITY = rf"(?:\d*-?(?:{_GRAMS}|{_OUNCES}) | m[gl]\b | x\b | p[ck] | pack | ct\b)"
 _IN_A_SLUG = rf"""
       (?P<fraction>
           \b(?:1-[248]|3-[48]) (?=-?{_OUNCES}) | \b1-2 (?=-gram\b) | ^1-[248]$ | \b1-8 (?!-?\d|-?(?:m?g|ml|gram)) \b )
@@ -25,13 +26,14 @@ _IN_A_SLUG = rf"""
           (?=-?(?:{_GRAMS}|{_OUNCES}|m[gl]\b|fl\b|gx|x\b))
         | (?<![^-x])(?: 1-\d (?=-?m[gl]\b) | 1\d-\d\d? (?=-?mg-ml\b) )
         | ^(?:0-\d\d?|\d-[05])$ | \b3-5$ )
+    | (?P<ratio> \b(?:1-\d\d? | \d\d?-1) (?:-\d)? \b (?!-?{_OF_A_QUANTITY}) )
     | (?P<lost>
           (?<=\d)- (?=\d+-?(?:{_GRAMS}|{_OUNCES}) | (?:\d?[1-9]|0\d)-?(?:m[gl]|fl)\b)       # 1-2g: 1.2 or 1/2
         | (?<=pk|ck)- (?=7-?{_GRAMS})
         | (?<=[a-z])- (?=(?:[3-689]|[2-9]5|33)-?{_GRAMS}) )                               # pod-5g was 5g or .5g
     | (?P<space> (?<!\d)- | -(?!\d+-?mg) )
 """
-_SIGN_OF = {"fraction": "/", "thousands": ",", "decimal": ".", "lost": LOST_SIGN, "space": " "}
+_SIGN_OF = {"fraction": "/", "thousands": ",", "decimal": ".", "ratio": ":", "lost": LOST_SIGN, "space": " "}
 
 
 def plain_spelling(text: str, lexicon: Lexicon) -> str:

@@ -25,6 +25,7 @@ from tests.jobs.grammar.support import TONICS, read
         ("1 1/2 oz", "1.5 oz"),
         ("1.5 litres", "1500 ml"),
         ("a full gram", "1 g"),
+        ("tonic-2-1-100mg", "2:1 ratio; 100 mg"),
         ("3cl", "30 ml"),
         ("9/10 g", "0.9 g"),
         ("tonic-2-5mg-30ml", "2.5 mg; 30 ml"),

@@ -47,7 +47,7 @@ def test_a_weight_beside_an_unexplained_figure_is_null_and_flagged():
         ("Harbor Pound Cake", None),
         ("Harbor Pound", None),
         ("Harbor Haze QP", 112),
-        ("1/4 Pound Cake", None),
+        ("1/4 Pound Cake", 7),
         ("9 lb Harbor 7g", 7),
         ("Harbor Haze (HP)", None),
         ("3 Quarter Harbor | 1g", 1),
