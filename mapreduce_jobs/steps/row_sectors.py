@@ -60,7 +60,7 @@ def survey_stores(read: ReadInput, words: Path | None = None) -> Stores:
     for rows in read(_HEAD):
         _count(votes, points, rows, {name: signs.leanings(rows) for name, signs in _signs(words).items()})
     if silent := [store for store, counts in votes.items() if not counts.total()]:
-        for rows in read([*_HEAD, "description"]):
+        for rows in read([*_HEAD, "description", "attributes"]):
             rows = rows.filter(pc.is_in(stores_of(rows), pa.array(silent)))
             everywhere = np.ones(len(rows), bool)
             _count(votes, points, rows, {name: signs.shown(rows, everywhere) for name, signs in _signs(words).items()})

@@ -25,6 +25,7 @@ _UNFLAVORED = "unflavored"
 _TITLE_BEFORE = re.compile(r"\b(?:mr|mrs|dr)\.? $", re.IGNORECASE)
 _TITLE_AFTER = re.compile(r" (?:monster|king|queen|prince|house|factory|labs?|(?:vape )?co)\b", re.IGNORECASE)
 _APART, _SEVERAL = re.compile(r" [-–—|] |[:(\[]"), re.compile(r",| or ")
+_NUMBERED = re.compile(r"no\.? ?\d", re.IGNORECASE)  # "No. 5 Mint" denies nothing
 _OPTIONS = re.compile(r"flavou?rs|options|range")
 _ENTRY = re.compile(r"([^:–—]{2,60}?)(?::| ?[–—]| -) ")  # "Blue Razz: sweet and tart"
 _TASTE_LABEL = re.compile(r"flavou?r|taste|profile|notes|description", re.IGNORECASE)
@@ -44,7 +45,9 @@ def put_flavors(listing: NicotineListing, form: str, words: Words, found: Findin
     name = _named(listing.name, brand, form, words)
     stated = stated_passage(listing, "flavor", words)
     is_of_all_options = len(_options(stated)) > 1 and any(one in _options(stated) for one in _options(listing.option))
-    fact = () if option or is_of_all_options else _named(stated, "", form, words)
+    # One word is often the shop's family of flavors, as "Mint" is for a menthol pouch.
+    is_family = " " not in stated.text and any(mention.kind != "cooling" for mention in name)
+    fact = () if option or is_of_all_options or is_family else _named(stated, "", form, words)
     # Beside an option that names the flavor, the name is the line's: "Frost Bar". A liquid's line is a taste, though.
     if any(mention.kind != "cooling" for mention in option) and (form != E_LIQUID or "," in listing.name.text):
         name = tuple(mention for mention in name if mention.text.lower() in listing.option.lower)
@@ -93,7 +96,7 @@ def _coined(word: str, words: Words) -> list[str]:
     return [term.kind for term in terms if term.list == "flavors" and not term.doubtful][:1]
 
 
-def _tastes(brand: str, passage: Passage) -> list[Term]:
+def _tastes(brand: str, passage: Passage) -> Sequence[Term]:
     return [term for term in outside_brand(brand, passage, "flavors") if not _is_titled(term, passage)]
 
 
@@ -135,8 +138,10 @@ def _spellings(brand: str) -> re.Pattern[str]:
 
 def stated_passage(listing: NicotineListing, meaning: str, words: Words) -> Passage:
     """The value of the first fact with this meaning, which is empty if there is none."""
-    value = next((fact.value for fact in listing.facts if fact.meaning == meaning), "")
-    return read_name(_HUMP.sub(" ", value), FIELD, words)
+    for fact in listing.facts:
+        if fact.meaning == meaning:
+            return read_name(_HUMP.sub(" ", fact.value), FIELD, words)
+    return read_name("", FIELD, words)
 
 
 def _gives_taste(term: Term, passage: Passage, form: str) -> bool:
@@ -145,7 +150,8 @@ def _gives_taste(term: Term, passage: Passage, form: str) -> bool:
     is_absent = passage.text[term.end + 1 : term.end + 5].lower() == "free" and is_free_of(passage.text, term)
     if is_the_product or is_absent:
         return False
-    return not any(is_denied(passage.text, cue, term, _DENIAL_REACH) for cue in passage.listed("cues", "denial"))
+    denials = [cue for cue in passage.listed("cues", "denial") if not _NUMBERED.match(passage.text, cue.start)]
+    return not any(is_denied(passage.text, cue, term, _DENIAL_REACH) for cue in denials)
 
 
 def _counts_in_prose(term: Term, passage: Passage, is_named: bool) -> bool:

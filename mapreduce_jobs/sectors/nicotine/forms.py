@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from mapreduce_jobs.sectors.common.columns import ACCESSORY, OTHER_FORM
@@ -81,7 +81,7 @@ def put_form(listing: NicotineListing, words: Words, found: Findings) -> str:
         if credible := _of_prose(passage, contents):
             return _put_named(credible, passage, contents, "description", found)
     if contents.is_boxed:
-        return _put_cigar("a box of 11 to 59, with no flavor or strength", found)
+        return _put_cigar("a count of cigars, or a box of 11 to 59, with no flavor or strength", found)
     form = _default_form(listing, contents)
     found.put("form", form, Derived("nothing names a form"), "form_by_default")
     return form
@@ -164,6 +164,8 @@ def _credible(nouns: Sequence[_Noun], passage: Passage, contents: _Contents) -> 
 def _of_group(group: Passage, contents: _Contents) -> list[_Noun]:
     """The nouns of a category or a product type. One that names several forms, as "Tanks & Mods" does, gives none."""
     nouns = _credible(_nouns_in(group), group, contents)
+    if not nouns:
+        return []
     if contents.form:  # shops file pods under disposables, and shisha under hookahs
         agreeing = [noun for noun in nouns if _settled(noun, contents) == contents.form]
         nouns = agreeing or [noun for noun in nouns if not noun.term.doubtful and noun.form != _KIT]
@@ -194,7 +196,7 @@ def _is_credible(noun: _Noun, passage: Passage, contents: _Contents) -> bool:
         return not (is_vaped and noun.form in (ACCESSORY, DEVICE, TOBACCO) and noun.sub_form != "mixing")
     word = noun.term.text.lower()
     if noun.form == E_LIQUID:
-        return contents.form not in (DISPOSABLE, ORAL) and not contents.has_battery
+        return contents.form not in (DISPOSABLE, ORAL) and not (contents.has_battery or contents.is_boxed)
     if noun.form == _POD:
         if passage.text.endswith("-", 0, noun.term.start) and not word.endswith("s"):
             return False  # part of a model's name
@@ -210,7 +212,7 @@ def _is_credible(noun: _Noun, passage: Passage, contents: _Contents) -> bool:
         return contents.form in (None, TOBACCO) and not contents.has_battery and not contents.has_strength
     if noun.form == OTHER_FORM:
         return contents.is_mixed and not contents.is_cigar
-    if contents.is_cigar or contents.is_dosed:
+    if contents.is_cigar or contents.is_dosed or (noun.sub_form == "coil" and contents.has_flavor):
         return False
     return not contents.form or (noun.sub_form == "battery" and not contents.has_strength)
 
@@ -224,6 +226,8 @@ def _chief(nouns: list[_Noun], passage: Passage, contents: _Contents) -> _Noun:
     if all(_is_weak(noun) for noun in head) and not (head[-1].form == _KIT and contents.is_filled):
         head = nouns
     head = [noun for noun in head if not _is_weak(noun)] or head
+    if head[-1].form == E_LIQUID and not head[-1].term.doubtful:  # "Berry Whip E-Liquid"
+        head = [noun for noun in head if not noun.term.doubtful]
     by_form = {noun.form: noun for noun in head}
     hardware = [noun for noun in head if noun.form in _HARDWARE]
     last = hardware[-1] if hardware else None
@@ -268,7 +272,8 @@ _BOTTLE_ML = (10, 15, 20, 30, 50, 60, 75, 100, 120, 200, 250, 500, 1000)
 _LARGEST_POD_ML = 25
 _ONLY_BOTTLES_ML = (60, 100, 120)  # no device or pod holds as much
 _WEIGHT = re.compile(r"(?<![\d.])(?:(?:2[5-9]|[3-9]\d|\d{3,4}) ?(?:g|gm|gr|grams?)|[\d.]+ ?(?:kg|oz|ounces?|lbs?))\b")
-_CIGAR_SIZE, _CIGAR_BOX = re.compile(CIGAR_SIZE, re.IGNORECASE), re.compile(CIGAR_BOX)
+_CIGAR_SIZE, _CIGAR_BOX = re.compile(CIGAR_SIZE, re.IGNORECASE), re.compile(rf"{CIGAR_BOX}|^\d+ cigars?\b")
+_CONTAINER_OF = re.compile(r"\b(?:box|jar|tin) of \d")
 _BATTERY = re.compile(r"\d ?mah\b|\d ?w\b|18650|21700|(?:built-in|rechargeable|internal) battery")
 _NEEDS_A_DEVICE = re.compile(r"replace|refill pod|compatib|not included|requires?|pods? only|kit\b")
 _A_SPARE = re.compile(r"replace|pods|cartridge|empty|ohm|pack|pk|pcs")
@@ -313,7 +318,8 @@ def _contents_of(listing: NicotineListing, nouns: Sequence[_Noun], stated: Passa
     text = f"{title.text} {rest.text}"
     named = [not kinds.isdisjoint((_KIT, DEVICE, DISPOSABLE)), _POD in kinds, E_LIQUID in kinds]
     may_be_cigar = not (title.strength or title.puffs or title.battery)
-    is_boxed_shape = "box of" in title.text and any(noun.sub_form == "cigar" for noun in nouns)
+    is_boxed = may_be_cigar and not has_flavor and bool(_CIGAR_BOX.search(title.text))
+    is_boxed_shape = any(noun.sub_form == "cigar" for noun in nouns) and bool(_CONTAINER_OF.search(title.text))
     contents = _Contents(
         form=None,
         is_filled=is_filled,
@@ -325,7 +331,7 @@ def _contents_of(listing: NicotineListing, nouns: Sequence[_Noun], stated: Passa
         has_own_battery="mah" in text and not _is_part(listing, text, is_filled),
         is_dosed=title.strength,
         is_cigar=may_be_cigar and (_has_cigar_size(listing) or is_boxed_shape),
-        is_boxed=may_be_cigar and not has_flavor and bool(_CIGAR_BOX.search(title.text)),
+        is_boxed=is_boxed,
         is_weighed=bool(_WEIGHT.search(title.text)),
         is_mixed=named.count(True) > 1,
     )
@@ -344,15 +350,19 @@ def _form_of_contents(
     holders = {noun.form for noun in nouns if not (noun.term.doubtful and max(sizes, default=0) > _LARGEST_POD_ML)}
     is_loose = not is_hardware and holders.isdisjoint((_POD, DISPOSABLE))
     is_bottled = title.bottled or rest.bottled
-    is_bottle = is_loose and not title.puffs and not sizes.isdisjoint(_BOTTLE_ML)
+    is_called_liquid = any(noun.form == E_LIQUID for noun in (*nouns, *_nouns_in(listing.category)))
+    size = max(sizes.intersection(_BOTTLE_ML), default=0)
+    # Disposables hold 10, 15 and 20 mL too.
+    may_be_device = size <= _LARGEST_POD_ML and not (is_bottled or is_called_liquid)
+    is_like_device = may_be_device and (size > 10 or _has_model(listing) or listing.name.lower.endswith("vape"))
+    is_bottle = is_loose and size > 0 and not (title.puffs or is_like_device)
     if is_bottle and not has_battery and (is_bottled or ((has_strength or has_flavor) and not has_puffs)):
         return E_LIQUID
-    is_gear = any(noun.form in (ACCESSORY, OTHER_FORM) for noun in nouns)
-    if is_bottle and not (is_gear or has_battery) and max(sizes) in _ONLY_BOTTLES_ML:
+    is_gear = not is_called_liquid and any(noun.form in (ACCESSORY, OTHER_FORM) for noun in nouns)
+    if is_bottle and size in _ONLY_BOTTLES_ML and not (is_gear or has_battery):
         return E_LIQUID
 
-    is_liquid = sizes or any(noun.form == E_LIQUID for noun in (*nouns, *_nouns_in(listing.category)))
-    is_no_bottle = has_battery or not is_bottled or (has_puffs and not is_liquid)
+    is_no_bottle = has_battery or not is_bottled or (has_puffs and not (sizes or is_called_liquid))
     # Cigars have round numbers in their names too.
     is_vaped = has_flavor or has_strength or has_battery or not is_loose or _VAPED.search(f"{title.text} {rest.text}")
     if contents.is_filled and is_no_bottle and (has_puffs or (is_vaped and _has_model(listing))):
@@ -380,7 +390,12 @@ def _is_part(listing: NicotineListing, text: str, is_filled: bool) -> bool:
 
 def _has_model(listing: NicotineListing) -> bool:
     """The name has a round number that may be its puffs."""
-    return any(one.value >= 600 and one.value % 100 == 0 for one in model_numbers(listing.name))
+    return bool(_round_models(listing.name))
+
+
+@kept
+def _round_models(name: Passage) -> list[float]:
+    return [one.value for one in model_numbers(name) if one.value >= 600 and one.value % 100 == 0]
 
 
 def _filling(
@@ -407,7 +422,7 @@ def _described(description: Description) -> _Said:
 
 
 def _said(passages: Sequence[Passage]) -> _Said:
-    signs = [sign for passage in passages for sign in _signs_in(passage)]
+    signs = list(chain.from_iterable(map(_signs_in, passages)))
     text = "\n".join([passage.lower for passage in passages])
     return _Said(
         text,
@@ -428,7 +443,7 @@ def _signs_in(passage: Passage) -> Iterator[str]:
         yield "puffs"
     if (passage.has_number or "battery" in passage.lower) and _BATTERY.search(passage.lower):
         yield "battery"
-    if _BOTTLED.search(passage.lower):
+    if ("bottle" in passage.lower or "vg" in passage.lower or "pg" in passage.lower) and _BOTTLED.search(passage.lower):
         yield "bottled"
     for term in passage.listed("forms", "filled", "empty"):
         if not _NOT_INCLUDED.match(passage.text, term.end):

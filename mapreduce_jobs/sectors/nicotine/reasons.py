@@ -4,6 +4,7 @@ from mapreduce_jobs.sectors.common.sector import Reasons
 
 _OF_RULES = {
     "form_from_name": "The name says what the product is. A kit or pod is filled or empty as its figures show.",
+    "form_from_fact": "The name gives no sure form, so the stated product type was used.",
     "form_from_category": "The name gives no form, so the shop's category was used.",
     "form_from_product_line": "Only the brand field says what the product is.",
     "form_from_figures": "No name gives a form, but the figures suit only this one.",
@@ -21,6 +22,7 @@ _OF_RULES = {
     "stated_type": "The listing names one kind of nicotine, and not the other.",
     "stated_synthetic": "The nicotine is said to be synthetic or tobacco-free.",
     "flavor_name": "A flavor term in the name or the option, outside the brand's name.",
+    "flavor_stated": "A flavor term in the stated flavor, such as a Flavor column.",
     "flavor_described": "A flavor term in the text about this flavor.",
     "youth_term": "A listed term in the name, the option or the text about this flavor.",
     "package_total": "It follows from the size or strength and the count.",

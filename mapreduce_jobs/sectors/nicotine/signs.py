@@ -13,6 +13,7 @@ from mapreduce_jobs.sectors.common.words import IGNORE, listed_terms
 
 _OURS, _THEIRS = "nicotine", "cannabis"
 _NAMES, _FIELDS = ("name", "variant"), ("brand", "category", "subcategory")
+_TEXTS = ("description", "attributes")
 
 # Figures that word lists cannot hold, by class. The patterns in this file are RE2's.
 _USUAL_STRENGTH = r"\b(?:0|3|6|12|18|20|24|25|35|50) ?mg\b"
@@ -48,6 +49,7 @@ _AMOUNT = r"(?:[1-9]\d*(?:\.\d+)?|0\.\d*[1-9]) ?(?:%|mg(?: ?/ ?ml)?)"
 _CONTAINS_NICOTINE = (
     rf"\b{_AMOUNT}\)? (?:of )?(?:\w+ )?nicotine|nicotine (?:strength|level|content|concentration|salt|pouch)"
     rf"|nicotine:? {_AMOUNT}|salt nic|nic salt|product contains nicotine"
+    r'|nicotine\w*(?: \(\S+\))?": ?"(?:[1-9]|0\.)|"(?:vitola|ring.?gauge)": ?"'  # among the attributes
 )
 _DOSE = r"\d ?m?g\b"
 _CONTAINS_CANNABIS = r"\b[1-9][\d,.]* ?(?:%|mg) (?:of )?(?:\w+[ -]){0,2}(?:thca?|cbd|hhc|delta)|\b(?:indica|sativa)\b"
@@ -73,16 +75,17 @@ class NicotineSigns:
 
     def shown(self, rows: pa.Table, presumed: Marks) -> tuple[Marks, Marks]:
         # Most rows are a dispensary's, with no word of nicotine: two quick passes spare them the rest.
-        descriptions, positions = distinct(rows["description"])
-        in_doubt = presumed | _has(descriptions, _CONTAINS_NICOTINE)[positions]
-        in_doubt |= _has(_joined(rows, _NAMES + _FIELDS), self._likely[_OURS])
+        in_doubt = presumed | _has(_joined(rows, _NAMES + _FIELDS), self._likely[_OURS])
+        for column in _TEXTS:
+            texts, positions = distinct(rows[column])
+            in_doubt |= _has(texts, _CONTAINS_NICOTINE)[positions]
         ours, theirs = np.zeros((2, len(rows)), bool)
         if in_doubt.any():
             ours[in_doubt], theirs[in_doubt] = self._weighed(rows.filter(in_doubt))
         return ours, theirs
 
     def _weighed(self, rows: pa.Table) -> tuple[Marks, Marks]:
-        name, fields, text = (self._visible(_joined(rows, part)) for part in (_NAMES, _FIELDS, ("description",)))
+        name, fields, text = (self._visible(_joined(rows, part)) for part in (_NAMES, _FIELDS, _TEXTS))
         likely = {side: _has(name, pattern) | _has(fields, pattern) for side, pattern in self._likely.items()}
         likely[_THEIRS] |= _has_cannabis_fields(rows)
         spoken_for = {side: likely[side] | _has(text, pattern) for side, pattern in self._sure.items()}

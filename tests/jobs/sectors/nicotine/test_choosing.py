@@ -72,3 +72,21 @@ def test_the_tables_are_the_same_on_another_runner(tmp_path):
     process_run(one, "inline", Launch([], cores=1))
     process_run(other, "local", Launch([], cores=2))
     assert table_bytes(one.tables) == table_bytes(other.tables)
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        {"name": "Regent Robusto"},
+        {"name": "Regent Windsor", "variant": "Box of 25"},
+        {"name": "Regent Windsor 6 x 52"},
+        {"name": "Regent Windsor", "attributes": '{"Ring Gauge": "52"}'},
+        {"name": "Regent Navy Flake"},
+        {"name": "Regent Evening 50g Tin"},
+        {"name": "Fjord Mint Extra Strong"},
+        {"name": "Fjord Mint", "attributes": '{"nicotineContent": "8"}'},
+    ],
+    ids=str,
+)
+def test_cigar_pipe_and_pouch_shops_show_themselves(row):
+    assert chosen(SILENT, row) == "nn"
