@@ -127,13 +127,17 @@ def _holds(phrase: Term, term: Term) -> bool:
 def _nouns_of_name(name: Passage, brand: str, stated: Passage, category: Passage) -> Iterator[_Noun]:
     """A name's nouns, less those that belong to its brand or its flavor."""
     shelved = {noun.form for noun in _nouns_in(stated) + _nouns_in(category) if noun.term.text.lower() != "tobacco"}
-    is_among_flavored = bool(shelved) and shelved <= {DISPOSABLE, E_LIQUID, ORAL, _KIT, _POD}
+    is_flavored = bool(shelved and name.listed("flavors")) and shelved <= {DISPOSABLE, E_LIQUID, ORAL, _KIT, _POD}
     unbranded = outside_brand(brand, name, "forms")
     for noun in _nouns_in(name):
         if noun.term.doubtful and (noun.term not in unbranded or _is_makers(noun, name)):
             continue
-        may_be_flavor = noun.form == ACCESSORY or (noun.form == TOBACCO and noun.term.doubtful)
-        if not (may_be_flavor and is_among_flavored and _is_in_flavor(noun, name, shelved)):
+        if noun.form == TOBACCO:
+            is_in_flavor = noun.term.doubtful and is_flavored
+        else:  # among kits and pods a taste may be a colour, as in "Mint Drip Tip"
+            is_gear = noun.form == ACCESSORY and noun.sub_form != "mixing"
+            is_in_flavor = is_gear and is_flavored and shelved.isdisjoint((_KIT, _POD))
+        if not is_in_flavor:
             yield noun
 
 
@@ -147,14 +151,6 @@ def _is_makers(noun: _Noun, name: Passage) -> bool:
         return True
     opens = _OPENING.search(name.text, 0, term.start) and _A_WORD.match(name.text, term.end)
     return bool(opens or (not following and _WORD_AND_MODEL.match(name.text, term.end)))
-
-
-def _is_in_flavor(noun: _Noun, name: Passage, shelved: set[str]) -> bool:
-    """It is a taste, or stands next to one. Among kits and pods that may be a colour, as in "Mint Drip Tip"."""
-    if noun.form == ACCESSORY and (noun.sub_form == "mixing" or not shelved.isdisjoint((_KIT, _POD))):
-        return False
-    term = noun.term
-    return any(taste.start <= term.end + 1 and term.start <= taste.end + 1 for taste in name.listed("flavors"))
 
 
 def _credible(nouns: Sequence[_Noun], passage: Passage, contents: _Contents) -> list[_Noun]:
@@ -273,7 +269,7 @@ _LARGEST_POD_ML = 25
 _ONLY_BOTTLES_ML = (60, 100, 120)  # no device or pod holds as much
 _WEIGHT = re.compile(r"(?<![\d.])(?:(?:2[5-9]|[3-9]\d|\d{3,4}) ?(?:g|gm|gr|grams?)|[\d.]+ ?(?:kg|oz|ounces?|lbs?))\b")
 _CIGAR_SIZE, _CIGAR_BOX = re.compile(CIGAR_SIZE, re.IGNORECASE), re.compile(rf"{CIGAR_BOX}|^\d+ cigars?\b")
-_CONTAINER_OF = re.compile(r"\b(?:box|jar|tin) of \d")
+_CONTAINER_OF = re.compile(r"\b(?:box|tin) of \d")
 _BATTERY = re.compile(r"\d ?mah\b|\d ?w\b|18650|21700|(?:built-in|rechargeable|internal) battery")
 _NEEDS_A_DEVICE = re.compile(r"replace|refill pod|compatib|not included|requires?|pods? only|kit\b")
 _A_SPARE = re.compile(r"replace|pods|cartridge|empty|ohm|pack|pk|pcs")
@@ -364,7 +360,11 @@ def _form_of_contents(
 
     is_no_bottle = has_battery or not is_bottled or (has_puffs and not (sizes or is_called_liquid))
     # Cigars have round numbers in their names too.
-    is_vaped = has_flavor or has_strength or has_battery or not is_loose or _VAPED.search(f"{title.text} {rest.text}")
+    is_called_cigar = contents.is_cigar or any(
+        one.sub_form == "cigar" for one in (*nouns, *_nouns_in(listing.category))
+    )
+    is_vaped = has_strength or has_battery or not is_loose
+    is_vaped = is_vaped or (not is_called_cigar and (has_flavor or bool(_VAPED.search(f"{title.text} {rest.text}"))))
     if contents.is_filled and is_no_bottle and (has_puffs or (is_vaped and _has_model(listing))):
         return DISPOSABLE
     if is_loose and has_battery and has_flavor and not (contents.is_empty or is_bottled):
@@ -457,6 +457,7 @@ def _has_flavor(listing: NicotineListing, is_kit: bool) -> bool:
         term
         for passage in listing.title
         for term in passage.listed("flavors")
+        if not (term.kind == "tobacco" and term.doubtful)  # "Cigars", "Havana"
         if not _HUE_FOLLOWS.match(passage.text, term.end) and not shades.fullmatch(term.text.lower())
     ]
     colours = len(_COLOUR.findall(listing.option.text))
