@@ -81,7 +81,7 @@ def put_form(listing: NicotineListing, words: Words, found: Findings) -> str:
         if credible := _of_prose(passage, contents):
             return _put_named(credible, passage, contents, "description", found)
     if contents.is_boxed:
-        return _put_cigar("a count of cigars, or a box of 11 to 59, with no flavor or strength", found)
+        return _put_cigar("a count of cigars, or a box of 11 to 59 with no flavor", found)
     form = _default_form(listing, contents)
     found.put("form", form, Derived("nothing names a form"), "form_by_default")
     return form
@@ -268,7 +268,8 @@ _BOTTLE_ML = (10, 15, 20, 30, 50, 60, 75, 100, 120, 200, 250, 500, 1000)
 _LARGEST_POD_ML = 25
 _ONLY_BOTTLES_ML = (60, 100, 120)  # no device or pod holds as much
 _WEIGHT = re.compile(r"(?<![\d.])(?:(?:2[5-9]|[3-9]\d|\d{3,4}) ?(?:g|gm|gr|grams?)|[\d.]+ ?(?:kg|oz|ounces?|lbs?))\b")
-_CIGAR_SIZE, _CIGAR_BOX = re.compile(CIGAR_SIZE, re.IGNORECASE), re.compile(rf"{CIGAR_BOX}|^\d+ cigars?\b")
+_CIGAR_SIZE, _CIGAR_BOX = re.compile(CIGAR_SIZE, re.IGNORECASE), re.compile(CIGAR_BOX)
+_CIGAR_COUNT = re.compile(r"\d+ cigars?\b")
 _CONTAINER_OF = re.compile(r"\b(?:box|tin) of \d")
 _BATTERY = re.compile(r"\d ?mah\b|\d ?w\b|18650|21700|(?:built-in|rechargeable|internal) battery")
 _NEEDS_A_DEVICE = re.compile(r"replace|refill pod|compatib|not included|requires?|pods? only|kit\b")
@@ -314,7 +315,9 @@ def _contents_of(listing: NicotineListing, nouns: Sequence[_Noun], stated: Passa
     text = f"{title.text} {rest.text}"
     named = [not kinds.isdisjoint((_KIT, DEVICE, DISPOSABLE)), _POD in kinds, E_LIQUID in kinds]
     may_be_cigar = not (title.strength or title.puffs or title.battery)
-    is_boxed = may_be_cigar and not has_flavor and bool(_CIGAR_BOX.search(title.text))
+    is_boxed = may_be_cigar and bool(
+        _CIGAR_COUNT.match(title.text) or (not has_flavor and _CIGAR_BOX.search(title.text))
+    )
     is_boxed_shape = any(noun.sub_form == "cigar" for noun in nouns) and bool(_CONTAINER_OF.search(title.text))
     contents = _Contents(
         form=None,
@@ -457,7 +460,6 @@ def _has_flavor(listing: NicotineListing, is_kit: bool) -> bool:
         term
         for passage in listing.title
         for term in passage.listed("flavors")
-        if not (term.kind == "tobacco" and term.doubtful)  # "Cigars", "Havana"
         if not _HUE_FOLLOWS.match(passage.text, term.end) and not shades.fullmatch(term.text.lower())
     ]
     colours = len(_COLOUR.findall(listing.option.text))

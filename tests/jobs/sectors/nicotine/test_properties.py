@@ -11,7 +11,7 @@ from mapreduce_jobs.steps.user_files import load_words
 from tests.jobs.sectors.nicotine.support import extracted, read_cases
 from tests.jobs.support import listings
 
-CASES = [case | {"price": 12.0} for case in read_cases("cases.csv")]
+CASES = [case | {"price": 12.0} for case in read_cases("cases.csv") + read_cases("form_cases.csv")]
 COLUMNS = [column.name for column in FEATURE_COLUMNS]
 PIECES = """0 00 1 2 5 10 60 0.0 1,5 25.000 999999999999 ٣ ² k K x × % mg ml mg/ml mg/g puffs pack of cans pouches
 pods kit two twin dozen ( ) [ ] | / - + : , . \\n İ ſ Ω disposable e-liquid shortfill cigars carton sampler
