@@ -34,7 +34,7 @@ _OF_RULES = {
     "package_over_count": "The package is shared evenly among its pieces.",
     "volume_stated": "All the volumes of the best source agree.",
     "volume_each": "The volume is of one can or piece.",
-    "percent_labelled": "The name wins, then the potency field, then the description.",
+    "percent_labelled": "The percentage stands beside this cannabinoid's name, and no other source outweighs it.",
     "percent_sign_missing": "A number that follows the cannabinoid's name can only be a percentage for this form.",
     "percent_bare": "It is the only percentage, and is not round in the way of a discount or a lineage.",
     "percent_field": "The potency field is a plausible percentage, and the name gives none.",
