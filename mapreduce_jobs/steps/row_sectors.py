@@ -20,7 +20,7 @@ SECTOR_NAMES = [sector.name for sector in SECTORS]
 ELSEWHERE = ""  # among the usual sectors, the key for every store that has no entry
 _HEAD = [
     *("dispensary_id", "source_file", "platform", "sector"),
-    *("name", "variant", "brand", "category", "subcategory", "thc", "strain_name"),
+    *("name", "variant", "brand", "category", "subcategory", "thc", "thc_unit", "strain_name"),
 ]
 
 ReadInput = Callable[[list[str]], Iterable[pa.Table]]  # these columns of the whole input, in batches

@@ -13,18 +13,20 @@ _MENU_PLATFORMS = pa.array(["leafly", "weedmaps", "dutchie", "jane", "sweed", "d
 _TEXTS = ("name", "brand", "category", "subcategory")
 
 # What is sold where marijuana may not be, and how such shops name their THC. The patterns are RE2's.
-_OF_OTHER_SHOPS = r"\b(?:hemp|delta\PL{0,2}(?:8|9|10)|d[89]\b|hhc|thc.?[opa]\b|kratom|amanita|kava\b)|[Δ∆]"
+_OF_OTHER_SHOPS = r"\b(?:hemp\b|delta\PL{0,2}(?:8|9|10)|d[89]\b|hhc|thc.?[opa]\b|kratom|amanita|kava\b)|[Δ∆]"
 _WITHOUT_THC = r"\b(?:cb[dgn]\b|(?:mu)?shroom)"
+_STRONG = r"\b[1-9]\d(?:\.\d+)? ?% ?thc\b|\bthc:? ?[1-9]\d(?:\.\d+)? ?%"  # as no hemp may be
 _WITH_THC = r"\bthc\b|\d:\d"
 _GEAR = r"\b(?:gear|accessor|paraphernalia|papers?\b|wraps?\b|cones?\b|wick|coil)"  # every kind of shop has it
-# Many of a hemp shop's names do not say what they hold, so one that does outweighs several others.
-_AGAINST = -3
+# Most names would suit either kind of shop, so one that suits only one kind outweighs several.
+_AGAINST, _FOR = -3, 3
 _STRONGEST_FLOWER = 40
 
 
 def _points(rows: pa.Table, is_cannabis: Marks, is_of_other_sector: Marks) -> NDArray[np.int64]:
     is_on_menu = np.asarray(pc.is_in(rows["platform"], _MENU_PLATFORMS))
-    is_tested = np.asarray(pc.greater(rows["thc"], 1).fill_null(False))
+    thc = rows["thc"].to_numpy()
+    in_percent = (thc < 100) & ~_in_mg(rows)
     texts = [distinct(rows[name]) for name in _TEXTS]
 
     def has(pattern: str) -> Marks:
@@ -36,18 +38,22 @@ def _points(rows: pa.Table, is_cannabis: Marks, is_of_other_sector: Marks) -> ND
     tests: list[tuple[Marks, ArrayLike]] = [  # the first that holds decides
         (has(_GEAR), 0),
         (is_of_other_sector | has(_OF_OTHER_SHOPS), np.where(is_on_menu, -1, _AGAINST)),
-        (is_tested | has(_WITH_THC), 1),
+        ((in_percent & (thc >= 10)) | has(_STRONG), _FOR),
+        ((thc > 1) | has(_WITH_THC), 1),
         (has(_WITHOUT_THC), -1),
         (is_cannabis | is_on_menu, 1),
     ]
     return np.select([holds for holds, _ in tests], [points for _, points in tests], 0)
 
 
+def _in_mg(rows: pa.Table) -> Marks:
+    return np.asarray(pc.match_substring_regex(rows["thc_unit"], "(?i)^m").fill_null(False))
+
+
 def _potency(listings: pa.Table) -> pa.Array:
     """No THC field, one in milligrams, a percentage that flower may have, or a higher one."""
     thc = listings["thc"].to_numpy()
-    in_mg = np.asarray(pc.equal(listings["thc_unit"], "mg").fill_null(False))
-    classes = np.select([~(thc > 0), in_mg | (thc >= 100), thc <= _STRONGEST_FLOWER], [0, 1, 2], 3)
+    classes = np.select([~(thc > 0), _in_mg(listings) | (thc >= 100), thc <= _STRONGEST_FLOWER], [0, 1, 2], 3)
     return pa.array(["", "mg", "low", "high"]).take(classes)
 
 

@@ -162,6 +162,7 @@ def test_a_corrected_weight_gives_both_options_their_unit_price_back():
         (shelf("", thc=22), "dispensary"),
         (shelf("Flower 3.5g", platform="shopify"), "dispensary"),
         (shelf("Flower 3.5g", CULTIVARS[:2]) + shelf("Hemp Wraps"), "dispensary"),
+        (shelf("Cartridge 85% THC") + shelf("Delta-8 Gummies", CULTIVARS[:3]), "dispensary"),
         (shelf("CBD Tincture"), "other"),
         (shelf("Flower 3.5g") + shelf("Delta-8 Gummies", CULTIVARS[:3]), "other"),
         (shelf("Flower 3.5g") + shelf("Nicotine Pouches"), "other"),
