@@ -300,6 +300,8 @@ class Choices:
         """Whether a cell could be the header of one of our columns."""
         if not cell or len(cell) > LONGEST_HEADER or cell.strip().isdecimal():
             return False
+        if "pric" in cell.lower() and option_in_header(cell):
+            return True
         return header_key(cell) in self._keys or any(m.rank < _RANK_IF_POSSIBLE for m in self.meanings.of(cell))
 
     def positions(self, headers: list[str]) -> dict[str, int]:

@@ -322,7 +322,7 @@ _TITLE = "(header)"
 _SIZED = {"(size in header)": "size", _TITLE: "variant"}
 _MARKET = "(market in header)"
 _TITLES = ("option", "option1", "name", "title", "label")
-_NO_OFFER = r"(?i)^\W*(?:0*\.?0*|n/?a|null|none|nan|x)\W*$"
+_NO_OFFER = r"(?i)^[^\pL\pN]*(?:0*\.?0*|n/?a|null|none|nan|x)[^\pL\pN]*$"
 
 
 class _Spread(NamedTuple):

@@ -111,3 +111,11 @@ def test_names_that_are_addresses(load):
     imported = load("link,name,price\nDune Salt 30ml,https://a.example/dune,9\n")
     assert (imported["name"], imported["url"]) == (["Dune Salt 30ml"], ["https://a.example/dune"])
     assert "holds addresses, not names" in load("name,price\nhttps://a.example/dune,9\n").warnings
+
+
+def test_a_price_in_wide_digits_is_an_offer(load):
+    assert options(load("name,price_pack1,price_pack10\nDune,\uff14,35\n")) == BY_PACK
+
+
+def test_headers_of_prices_by_pack_show_which_row_is_the_header(load):
+    assert options(load("Details,Figures,\nname,price_pack1,price_pack10\nDune,4,35\n")) == BY_PACK
