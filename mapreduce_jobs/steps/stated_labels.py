@@ -9,10 +9,8 @@ import pyarrow as pa
 from leafly_crawler.schema.attributes import written
 from mapreduce_jobs.sectors.common.facts import read_facts
 from mapreduce_jobs.sectors.common.words import Words
-from mapreduce_jobs.sectors.known import SECTORS
+from mapreduce_jobs.sectors.known import sector_named
 from mapreduce_jobs.steps.row_sectors import survey_stores, with_sectors
-
-_SECTORS = {sector.name: sector for sector in SECTORS}
 
 
 def commonest_sector(rows: pa.Table) -> str:
@@ -27,9 +25,9 @@ def known_labels(sector: str, labels: Iterable[str]) -> list[str]:
 
 def stated_columns(sector: str) -> list[str]:
     """The extracted columns that a fact can state by their own names."""
-    return known_labels(sector, (column.name for column in _SECTORS[sector].columns))
+    return known_labels(sector, (column.name for column in sector_named(sector).columns))
 
 
 @cache
 def _words(sector: str) -> Words:
-    return _SECTORS[sector].word_lists.load()
+    return sector_named(sector).word_lists.load()

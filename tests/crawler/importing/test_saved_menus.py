@@ -205,7 +205,7 @@ def test_a_wrong_set_is_refused(load_folder, values, message):
 
 def test_the_caller_says_which_sectors_and_computed_columns_there_are(load):
     table, told = "name,sector,leaf_g,thc_pct\na,Tea,5,20\nb,,6,21\n", {"sectors": ["tea"], "computed": ["leaf_g"]}
-    imported = load(table, values={"sector": "tea"}, **told)
+    imported = load(table, values={"sector": "tea"}, rules=None, **told)
     assert (imported["sector"], imported["leaf_g_in_file"], imported["thc"]) == (["tea"] * 2, ["5", "6"], [20, 21])
     with pytest.raises(InputError, match="must be tea"):
         load(table, values={"sector": "coffee"}, **told)
