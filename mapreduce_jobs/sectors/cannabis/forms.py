@@ -165,7 +165,17 @@ def _telling_figures(listing: CannabisListing, listed: str) -> tuple[Figure, ...
         return figures
     if firm_terms(among(listing.name.forms, *FORMS)) and not among(listing.category.forms, "grade or strain"):
         return figures
-    return figures + (listing.size_figures or listing.description.figures)
+    figures += listing.size_figures or listing.description.figures
+    if among(listing.category.forms, "grade or strain") and not of_unit(figures, "mg"):
+        return tuple(map(_as_weight, figures))
+    return figures
+
+
+def _as_weight(figure: Figure) -> Figure:
+    """Under a grade or a strain type, a few ounces are a bag and no bottle."""
+    if figure.unit == "oz" and figure.value <= _LARGEST_BAG_OZ:
+        return figure._replace(unit="g", value=figure.value * TRADE_OUNCE_G)
+    return figure
 
 
 def _category_signs(listing: CannabisListing, listed: str, fits: Counter[str]) -> list[Sign]:
@@ -292,6 +302,7 @@ def _description_signs(described: tuple[Mention, ...]) -> list[Sign]:
 _SHORT_FOR = {"preroll": ("cone", "cones", "pr", "jay", "jays"), "vape": ("pen", "510")}
 _TRADE_SIZES_G = (3.5, 7, 14, 28)
 _OIL_SIZES_MG = (300, 350, 500, 1000, 2000)
+_LARGEST_BAG_OZ = 4
 _LARGEST_SYRINGE_ML = 5
 _LARGEST_TINCTURE_ML = 60
 

@@ -32,7 +32,7 @@ from mapreduce_jobs.sectors.nicotine.strengths import (
     put_synthetic,
 )
 
-RULES_VERSION = "1"  # raise it with any change that can alter a value
+RULES_VERSION = "2"  # raise it with any change that can alter a value
 _TYPES = {column.name: column.type for column in FEATURE_COLUMNS}
 
 
