@@ -75,6 +75,7 @@ def process_run(run: Run, runner: str | None, launch: Launch) -> ProcessRecord:
             record.rules_version, record.sector_option = parent.rules_version, parent.sector_option
             record.sector_is_assumed = parent.sector_is_assumed
             record.words, record.words_digest = parent.words, parent.words_digest
+            record.sector_is_assumed = parent.sector_is_assumed
         else:
             record.rules_version, record.sector_option = rules_version(sectors), launch.sector
             record.words = own[WORDS].origin if WORDS in own else None
@@ -100,13 +101,14 @@ def _make_tables(run: Run, parts: list[str], launch: Launch, draft: Path, is_sub
     write_batches("dispensaries", [stores], draft)
     rejected = written["rejects"] + len(earlier.filter(pc.equal(earlier["kind"], "listing")))
     products = pq.ParquetFile(draft / "products.parquet").read(["sector", "flags", SHOP_KIND])
+    shows_no_sector = not is_subset and 0 < len(products) == products[SHOP_KIND].null_count
     return ProcessRecord(
         rows_in=written["products"] + rejected + written["duplicates"],  # run_tables checked it against raw/
         rows_out=written["products"],
         rejected=rejected,
         duplicates=written["duplicates"],
         sectors=_counts(products["sector"]),
-        sector_is_assumed=not launch.sector and 0 < len(products) == products[SHOP_KIND].null_count,
+        sector_is_assumed=shows_no_sector and not launch.sector,
         flags=_counts(pc.list_flatten(products["flags"])),
     )
 
