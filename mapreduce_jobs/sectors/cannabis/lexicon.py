@@ -66,7 +66,7 @@ _SPELLINGS = {
 }
 
 _TOKENS = r"""(?=[bcdglmnptδ∆1])(?:
-      (?:delta|[dδ∆])[- ]?(?:8|9|10)(?![\d.]|[ ]?(?:mg|%|g\b|pk|pack|ct))(?:[op]\b | [- ]?thc\b(?!-[a-z]\b))?
+      (?:delta|[dδ∆])[- ]?(?:8|9|10)(?:/(?:8|9|10))*(?![\d.]|[ ]?(?:mg|%|g\b|pk|pack|ct))(?:[op]\b | [- ]?thc\b(?!-[a-z]\b))?
     | (?:thc|cb[dg])-[avpo]\b | pre[- ]rolls?\b | tea[ ]bags?\b | nug[ ]run\b | l-theanine | bite-sized?
     | (?:thc|cbd)[ ](?:content|potency|percentage)\b
     | delta[- ](?:6|11|eight|nine)\b(?![.,]\d|[ ]?(?:mg|%|g\b|pk|pack|ct)) | thc-(?:[bh]|jd)\b
@@ -78,7 +78,9 @@ _TOKENS = r"""(?=[bcdglmnptδ∆1])(?:
 
 
 def _respell(word: str) -> str:
-    """Δ9-THC is delta9thc, and "THC content" is thc."""
+    """Δ9-THC is delta9thc, and "THC content" is thc. A blend such as "Delta 9/8" goes by its other isomer."""
+    if "/" in word and (isomer := re.search(r"8|10", word)):
+        return f"delta{isomer[0]}"
     return re.sub(r"^[dδ∆](?=\d)", "delta", run_together(re.sub(" (?:content|potency|percentage)$", "", word)))
 
 

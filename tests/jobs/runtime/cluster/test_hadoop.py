@@ -26,7 +26,7 @@ def test_same_tables_from_nodes_that_have_nothing(cluster, folder, local_run, ow
 
     assert_same_tables(run / "tables", local_run / "tables")
     assert json.loads((run / "manifest.json").read_text())["process"]["runner"] == "hadoop"
-    assert len(application_ids(done)) == 3  # the ids are unique, which saves a step
+    assert len(application_ids(done)) == 4  # the ids are unique, which saves a step
     assert set(seen.read_text().splitlines()) == {"[]"}
     assert_nothing_left(cluster)
 
@@ -49,7 +49,7 @@ def test_a_failed_task_shows_its_traceback_and_leaves_the_tables(cluster, local_
 
     done = cluster.run(*PROCESS, local_run, conf=conf, expect=1)
 
-    assert "Error: Step 1 of 3 failed on Hadoop, so no table was replaced." in done.stderr
+    assert "Error: Step 1 of 4 failed on Hadoop, so no table was replaced." in done.stderr
     assert "in reduce_then_fail" in done.stderr
     assert "RuntimeError: a fault made by the test" in done.stderr
     assert (tables(local_run / "tables"), (local_run / "manifest.json").read_text()) == before
