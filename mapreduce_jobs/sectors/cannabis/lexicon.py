@@ -79,8 +79,8 @@ _TOKENS = r"""(?=[bcdglmnptδ∆1])(?:
 
 def _respell(word: str) -> str:
     """Δ9-THC is delta9thc, and "THC content" is thc. A blend such as "Delta 9/8" goes by its other isomer."""
-    if "/" in word and (isomer := re.search(r"8|10", word)):
-        return f"delta{isomer[0]}"
+    if "/" in word and word.startswith(("d", "δ", "∆")):
+        return "delta10" if "10" in word else "delta8"
     return re.sub(r"^[dδ∆](?=\d)", "delta", run_together(re.sub(" (?:content|potency|percentage)$", "", word)))
 
 
