@@ -139,7 +139,10 @@ def weigh_forms(listing: CannabisListing) -> tuple[dict[str, float], list[Sign]]
     figures = _telling_figures(listing, listed)
     fits = _forms_that_fit(figures)
     signs = _name_signs(listing, listed, fits) + _category_signs(listing, listed, fits)
-    signs += _description_signs(listing.description.forms)
+    described = _description_signs(listing.description.forms)
+    if listing.like == "concentrate":  # an oil is described by its cultivar, but no flower is as strong
+        described = [sign for sign in described if not (sign[0].doubtful and form_of(sign[0]) == "flower")]
+    signs += described
     signs += _misfiled_signs(listing, figures, listed)
     guesses = list(_figure_signs(listing, figures, listed, {form_of(term) for term, _ in signs}))
     if shelf and not listed:  # a category of several forms rules out the others

@@ -122,3 +122,8 @@ def test_the_evidence_tells_how_sure_a_form_is(listing, rule):
 )
 def test_a_word_of_the_brand_gives_way(name, form):
     assert extract(name=name, brand="Otter Vapes")["form"] == form
+
+
+def test_a_cultivars_description_makes_no_flower_of_what_is_too_strong():
+    listing = {"name": "Tide Pool 1g", "description": "A classic strain.", "thc_unit": "percent"}
+    assert [extract(**listing, thc=thc)["form"] for thc in (22, 88)] == ["flower", "other"]
