@@ -17,6 +17,8 @@ from leafly_crawler.errors import LeaflyError
 from mapreduce_jobs.runtime.engine.wire import QUICK, Stored, store
 
 COLLECTION_SECONDS = 60
+# mrjob imports distutils, for which setuptools would otherwise load all of itself.
+_QUICK_START = {"SETUPTOOLS_USE_DISTUTILS": "stdlib"}
 
 
 class Task(NamedTuple):
@@ -40,7 +42,7 @@ class Worker:
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()", _importable_name(job_class)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)} | environment,
+            env=_QUICK_START | os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)} | environment,
             start_new_session=True,
         )
 

@@ -5,11 +5,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import ArrayLike, NDArray
 
-from leafly_crawler.schema.arrays import distinct
+from leafly_crawler.schema.arrays import Codes, distinct
 from mapreduce_jobs.sectors.common.sector import Marks
 from mapreduce_jobs.sectors.common.siblings import ShopKind, Siblings
 
-_MENU_PLATFORMS = pa.array(["leafly", "weedmaps", "dutchie", "jane", "sweed", "dispense", "joint"])
+_MENU_PLATFORMS = ("leafly", "weedmaps", "dutchie", "jane", "sweed", "dispense", "joint")
 _TEXTS = ("name", "brand", "category", "subcategory")
 
 # What is sold where marijuana may not be, and how such shops name their THC. The patterns are RE2's.
@@ -18,16 +18,17 @@ _WITHOUT_THC = r"\b(?:cb[dgn]\b|(?:mu)?shroom)"
 _STRONG = r"\b[1-9]\d(?:\.\d+)? ?% ?thc\b|\bthc:? ?[1-9]\d(?:\.\d+)? ?%"  # as no hemp may be
 _WITH_THC = r"\bthc\b|\d:\d"
 _GEAR = r"\b(?:gear|accessor|paraphernalia|papers?\b|wraps?\b|cones?\b|wick|coil)"  # every kind of shop has it
+_ANY_SIGN = "|".join([_OF_OTHER_SHOPS, _WITHOUT_THC, _STRONG, _WITH_THC, _GEAR])
 # Most names would suit either kind of shop, so one that suits only one kind outweighs several.
 _AGAINST, _FOR = -3, 3
 _STRONGEST_FLOWER = 40
 
 
 def _points(rows: pa.Table, is_cannabis: Marks, is_of_other_sector: Marks) -> NDArray[np.int64]:
-    is_on_menu = np.asarray(pc.is_in(rows["platform"], _MENU_PLATFORMS))
+    is_on_menu = np.asarray(pc.is_in(rows["platform"], pa.array(_MENU_PLATFORMS)))
     thc = rows["thc"].to_numpy()
     in_percent = (thc < 100) & ~_in_mg(rows)
-    texts = [distinct(rows[name]) for name in _TEXTS]
+    texts = [_telling(rows[name]) for name in _TEXTS]
 
     def has(pattern: str) -> Marks:
         marks = np.zeros(len(rows), bool)
@@ -44,6 +45,12 @@ def _points(rows: pa.Table, is_cannabis: Marks, is_of_other_sector: Marks) -> ND
         (is_cannabis | is_on_menu, 1),
     ]
     return np.select([holds for holds, _ in tests], [points for _, points in tests], 0)
+
+
+def _telling(column: pa.ChunkedArray) -> tuple[pa.Array, Codes]:
+    """As `distinct`, with null for a text that no pattern matches. One pass spares most texts all the others."""
+    values, positions = distinct(column)
+    return pc.if_else(pc.match_substring_regex(values, _ANY_SIGN, ignore_case=True), values, None), positions
 
 
 def _in_mg(rows: pa.Table) -> Marks:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from mapreduce_jobs.grammar.counts import GUESS
 from mapreduce_jobs.grammar.figures import Figure
@@ -44,7 +45,6 @@ _N = rf"(?<![\w.$£€/-]){_COUNT}"
 _APART = r"(?:^|(?<=[|(\[,:–—-] )|(?<=[(\[]))"
 _ENDS = r"(?= ?(?:$|[|()\[\],+–—-]|ct\b|count\b|cigar))"
 _BETWEEN = r"(?:(?!(?:of|in|per|for|and|or|to|with|flavou?rs?|modes?|different|\d+ )\b)[\w.%-]+ )"
-_PIECES = {kind: re.compile(rf"{_N}(?: ?x)? {_BETWEEN}{{0,3}}?(?:{noun})s\b", re.I) for kind, noun in _NOUNS.items()}
 _PLURAL = {kind: re.compile(rf"(?:{noun})s\b") for kind, noun in _NOUNS.items()}  # much quicker to rule out
 _SOLD_AS = re.compile(
     rf"\b{_BOX}s? of {_N}(?! [\d.]+ ?ml| {_CANS})|{_N}[ -]?(?:(?:pack|pk)\b(?! of \d)|ct\b|count\b)"
@@ -252,7 +252,7 @@ def _counts_in_title(passage: Passage, kind: str) -> list[Stated]:
     if "single" in passage.lower and (single := _SINGLE.search(passage.text)):
         said.append(Stated(1, single[0], passage.origin))
     if _PLURAL[kind].search(passage.lower):
-        said += [one for one in _matched(_PIECES[kind], passage) if one.text.count(" ") == 1]
+        said += [one for one in _matched(_pieces(kind), passage) if one.text.count(" ") == 1]
     said += _matched(_JUST_ONE, passage)
     cans = values_of(_matched(_OUTER, passage)) if kind in (ORAL, _STICKS) else []
     said = [one for one in said if one.value not in cans or _OF_ONE_CAN.search(one.text)]
@@ -289,7 +289,6 @@ def _is_part_of_device(count: Stated, kind: str) -> bool:
 
 # In a description.
 
-_IN_THE_BOX = {kind: re.compile(rf"{_N} ?(?:x|pcs?|\*)? (?=.*(?:{noun}))", re.I) for kind, noun in _NOUNS.items()}
 _BOX_HEADING = re.compile(r"includ|content|box|package|comes with")
 _NOT_THE_PRODUCT = re.compile(r"manual|cable|charg|lanyard|card|dock|adapter|puffs? per|=", re.IGNORECASE)
 _MAY_COUNT = re.compile(
@@ -316,9 +315,14 @@ _AFTER_A_NAME = re.compile(
 _SMOKED = re.compile(r"(?:\b(?:packs? of|\d+|one|two|three)[ -]){1,3}(?:[a-z]+ ){0,3}(?:cigarettes?|cigs|smokes)", re.I)
 
 
+@cache
+def _in_the_box(kind: str) -> re.Pattern[str]:
+    return re.compile(rf"{_N} ?(?:x|pcs?|\*)? (?=.*(?:{_NOUNS[kind]}))", re.IGNORECASE)
+
+
 def _counts_in_the_box(passage: Passage, kind: str) -> Iterator[Stated]:
     """A line in the list of what a box holds: "2 x Pod"."""
-    match = _IN_THE_BOX[kind].match(passage.text)
+    match = _in_the_box(kind).match(passage.text)
     if match and not (kind == DISPOSABLE and re.search(r"(?i)pods?\b", passage.text)):
         yield Stated(_number(match), passage.text, passage.origin)
 
@@ -340,7 +344,12 @@ def _counts_in_prose(passage: Passage, kind: str) -> Iterator[Stated]:
     passage = Passage(text, passage.origin, (), ())
     yield from _matched(_SOLD_AS, passage)
     if is_packed and _PLURAL[kind].search(passage.lower):
-        yield from _matched(_PIECES[kind], passage)
+        yield from _matched(_pieces(kind), passage)
+
+
+@cache  # these patterns are slow to compile, and most processes need few or none
+def _pieces(kind: str) -> re.Pattern[str]:
+    return re.compile(rf"{_N}(?: ?x)? {_BETWEEN}{{0,3}}?(?:{_NOUNS[kind]})s\b", re.IGNORECASE)
 
 
 def _matched(pattern: re.Pattern[str], passage: Passage) -> Iterator[Stated]:

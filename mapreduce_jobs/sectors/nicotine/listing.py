@@ -287,6 +287,7 @@ _UNIT_WORDS = [
 ]
 _UNIT = re.compile(rf"%|(?<![a-z])(?:{'|'.join(_UNIT_WORDS)})(?![a-wyz])")
 _MAY_BE_MISREAD = re.compile(r"[%/]|mg|[a-z]\d|\d:|: ?\d\d?\b", re.IGNORECASE)
+_MAY_GAIN_UNIT = re.compile(r"m[gl]|nic|strength", re.IGNORECASE)  # by being respelt
 # Spellings that the grammar would misread, and what it is given instead.
 _RESPELT = [
     (re.compile(pattern, re.IGNORECASE), plain)
@@ -308,6 +309,8 @@ _RESPELT = [
 
 
 def figures_in(text: str, origin: str) -> tuple[Figure, ...]:
+    if origin == DESCRIPTION and not _UNIT.search(text.lower()) and not _MAY_GAIN_UNIT.search(text):
+        return ()
     if _MAY_BE_MISREAD.search(text):
         for pattern, plain in _RESPELT:
             text = pattern.sub(plain, text)

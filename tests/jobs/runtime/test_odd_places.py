@@ -103,3 +103,8 @@ def test_workers_that_were_started_ahead_serve_one_job_and_are_replaced_for_the_
         assert set(used) == set(launch.started_workers)
         process_run(run, "local", launch)
     assert len(set(used)) == 2 and column(run, "price_per_g") == [10]
+
+
+def test_a_task_starts_without_loading_pandas():
+    script = "import sys, mapreduce_jobs.aggregate; sys.exit('pandas' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
