@@ -5,6 +5,7 @@ from datetime import datetime
 from pathlib import PurePath
 from urllib.parse import urlsplit
 
+from leafly_crawler.prose import dated
 from leafly_crawler.schema.places import STATE_NAMES, state_code
 from leafly_crawler.storage.manifest import CrawlManifest, ImportManifest, RunManifest
 
@@ -49,8 +50,7 @@ def date_of(manifest: RunManifest) -> str:
 
 
 def _dated(verb: str, *stamps: str | None) -> str:
-    days = list(dict.fromkeys(f"{time.day} {time:%B %Y}" for time in map(datetime.fromisoformat, filter(None, stamps))))
-    return f"{verb} from {days[0]} to {days[1]}" if len(days) == 2 else " on ".join([verb, *days])
+    return dated(verb, *map(datetime.fromisoformat, filter(None, stamps)))
 
 
 def notes(manifest: RunManifest) -> list[str]:

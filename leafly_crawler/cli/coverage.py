@@ -8,11 +8,14 @@ from typing import Annotated, Any
 import typer
 
 from leafly_crawler.errors import InputError
+from leafly_crawler.prose import first_of
 from leafly_crawler.provenance import cautions
 from leafly_crawler.schema.coverage import Outcome
 from leafly_crawler.storage.manifest import CoverageRecord
 from leafly_crawler.storage.run import Run
-from leafly_crawler.study.statements import first_of, in_states, out_of_date
+from leafly_crawler.study.coverage.licences import Choices
+from leafly_crawler.study.coverage.shares import measure_coverage
+from leafly_crawler.study.statements import in_states, out_of_date
 
 COUNTIES_SHOWN = 15
 UNMATCHED_SHOWN = 5
@@ -35,9 +38,6 @@ def command(
     sheet: Annotated[str | None, typer.Option(help="The sheet of a workbook to read.")] = None,
 ) -> None:
     """Match a run's stores to a state's licence list, and give the share of active licences that it holds."""
-    from leafly_crawler.study.coverage.licences import Choices
-    from leafly_crawler.study.coverage.shares import measure_coverage
-
     run = Run(folder)
     choices = Choices(_mapping(column or []), active or (), kind or (), state, as_of and as_of.date(), encoding, sheet)
     record, rows, counties = measure_coverage(run, licences, choices)

@@ -7,6 +7,7 @@ import typer
 
 from leafly_crawler.cli.processing import SectorChoice
 from leafly_crawler.errors import InputError
+from mapreduce_jobs.api import explain
 
 
 def command(
@@ -20,8 +21,6 @@ def command(
     words: Annotated[Path | None, typer.Option(help="Folder of your word lists.")] = None,
 ) -> None:
     """Show how one listing is read: its tokens, its figures and terms, and the reason for each value."""
-    from mapreduce_jobs.api import explain
-
     if not f"{text or ''}{description or ''}".strip():
         raise InputError('There is nothing to explain. Give a name, as in: leafly explain "Lime Gummies 100mg 10pk"')
     texts = {"name": text, "variant": variant, "size": size, "category": category, "description": description}

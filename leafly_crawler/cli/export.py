@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from leafly_crawler.publish.results import open_results
+
 
 class Format(StrEnum):
     csv = "csv"
@@ -23,7 +25,6 @@ def command(
 ) -> None:
     """Write the tables to RUN/exports as CSV, Excel or Stata files, with a codebook."""
     from leafly_crawler.publish.exports.export import export_run
-    from leafly_crawler.publish.results import open_results
 
     results = open_results(folder)
     export = export_run(results.folder, kind.value, shareable=shareable)

@@ -7,14 +7,13 @@ from typing import Annotated
 import typer
 
 from leafly_crawler.errors import InputError, quoted
+from mapreduce_jobs.api import SUFFIXES, pack_dependencies
 
 
 def command(
     archive: Annotated[Path, typer.Argument(help="The .tar.gz file to write.")] = Path("dependencies.tar.gz"),
 ) -> None:
     """Pack the libraries that tasks import, for Hadoop or Spark nodes that lack them."""
-    from mapreduce_jobs.api import SUFFIXES, pack_dependencies
-
     if not archive.name.endswith(SUFFIXES):
         raise InputError(f"Nodes unpack an archive by its name, so {archive} must end in .tar.gz.")
     versions = pack_dependencies(archive)

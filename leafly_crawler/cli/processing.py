@@ -15,6 +15,7 @@ from leafly_crawler.errors import InputError, switch_of
 from leafly_crawler.provenance import cautions
 from leafly_crawler.storage.manifest import ProcessRecord
 from leafly_crawler.storage.run import Run
+from leafly_crawler.study.areas.step import add_areas, drop_areas
 from mapreduce_jobs.api import (
     AUTO_SECTOR,
     DEFAULT,
@@ -24,6 +25,7 @@ from mapreduce_jobs.api import (
     WORDS,
     Launch,
     all_cores,
+    prepare_cluster,
     process_run,
     with_started_workers,
 )
@@ -127,8 +129,6 @@ class Processing:
         self.launch = Launch(switches, self.cores or all_cores(), files, dropped, sector)
         self.launch.check()
         if on_cluster:
-            from mapreduce_jobs.api import prepare_cluster
-
             prepare_cluster(["-r", str(self.runner), *switches])
 
     @contextmanager
@@ -141,8 +141,6 @@ class Processing:
             yield
 
     def process(self, run: Run) -> None:
-        from leafly_crawler.study.areas.step import add_areas, drop_areas
-
         with run.locked("process"):
             if run.read_manifest().kind == "crawl":
                 from leafly_crawler.crawl.folder import settle

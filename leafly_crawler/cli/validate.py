@@ -11,6 +11,7 @@ from leafly_crawler.provenance import cautions
 from leafly_crawler.storage.manifest import ValidationRecord
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.statements import as_percent, out_of_date
+from leafly_crawler.study.validation.listings import Listings
 
 DEFAULT_N, DEFAULT_SEED = 400, 1
 Paths = list[Path] | None
@@ -42,7 +43,6 @@ def command(
 
 def _draw(run: Run, n: int, seed: int, coders: list[str], out: Path) -> None:
     from leafly_crawler.study.validation.blank_sheets import coder_names, write_sheets
-    from leafly_crawler.study.validation.listings import Listings
 
     listings = Listings(run)
     design, sheets = write_sheets(listings, n, seed, coder_names(coders), out)

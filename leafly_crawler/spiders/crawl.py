@@ -111,7 +111,6 @@ def launch(spider_class: type[DispensariesSpider], options: Options, process: As
         raise InputError("Name the list of shops: -a shops=FILE.")
     if options.shops and not spider_class.reads_menus:
         raise InputError("A shop is read with its products. Use `scrapy crawl shops`.")
-    spare_pandas_import()
     plan = plan_for(options)
     with open_session(options, plan) as session:
         if is_live(plan):
@@ -157,6 +156,7 @@ class Command(crawl.Command):
         if not isinstance(self.crawler_process, AsyncCrawlerProcess):
             raise UsageError("these spiders need Scrapy's asyncio reactor", print_help=False)
         outlive_readers()
+        spare_pandas_import()
         try:
             self.exitcode = EXIT_CODES[launch(SPIDERS[args[0]], _options(opts.spargs), self.crawler_process)]
         except (LeaflyError, OSError) as error:

@@ -1,7 +1,8 @@
 """A run's coverage, validation and corrections in words, for the report's methods and for the terminal."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
+from leafly_crawler.prose import counted
 from leafly_crawler.storage.manifest import CoverageRecord, FieldScore, RunManifest, ValidationRecord
 from leafly_crawler.storage.run import Run
 
@@ -73,8 +74,7 @@ def corrections_sentence(manifest: RunManifest) -> str | None:
         return None
     opening = "Before the exclusions, the" if parent else "The"
     columns = ", ".join(f"{count:,} of {name}" for name, count in record.columns.items())
-    values = "1 value" if record.values == 1 else f"{record.values:,} values"
-    listings = "1 listing" if record.listings == 1 else f"{record.listings:,} listings"
+    values, listings = counted(record.values, "value"), counted(record.listings, "listing")
     return f"{opening} researchers corrected {values} in {listings} ({columns})."
 
 
@@ -82,8 +82,3 @@ def out_of_date(run: Run) -> list[str]:
     """For a command that has just added tables to a run."""
     older = [str(path) for path in (run.report, run.exports) if path.exists()]
     return [f"Made before this, and now out of date: {', '.join(older)}"] if older else []
-
-
-def first_of(texts: Sequence[str], most: int) -> str:
-    shown = ", ".join(texts[:most])
-    return f"{shown} and {len(texts) - most:,} more" if len(texts) > most else shown

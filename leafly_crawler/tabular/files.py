@@ -6,6 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+
 from leafly_crawler.errors import InputError
 from leafly_crawler.tabular.cells import MISSING, Row, StoredNumber, cell_text
 from leafly_crawler.tabular.delimited import split_lines
@@ -171,9 +174,6 @@ def _json_records(lines: Iterator[str], name: str) -> list[dict[str, Any]]:
 
 
 def _parquet_records(path: Path) -> list[dict[str, Any]]:
-    import pyarrow as pa
-    import pyarrow.parquet as pq
-
     try:
         return list(pq.ParquetFile(path).read().to_pylist())
     except (pa.ArrowException, OSError) as error:

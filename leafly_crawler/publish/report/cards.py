@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -16,9 +15,7 @@ from leafly_crawler.schema.columns import Table
 from leafly_crawler.schema.evidence import EVIDENCE
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.panel.folder import Panel
-from mapreduce_jobs.api import PRODUCTS, UNKNOWN
-
-Record = dict[str, Any]
+from mapreduce_jobs.api import PRODUCTS, UNKNOWN, Record
 
 _SHOWN = "listing_id name variant description brand dispensary_name size price sale_price currency flags".split()
 _ORIGINS = {"field": "read from a field of the menu", "derived": "worked out", "correction": "your own correction"}

@@ -8,10 +8,11 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from leafly_crawler.prose import count, counted
 from leafly_crawler.publish.report.parts import Directory, Entry, Figure, Row
 from leafly_crawler.publish.report.selection import Selection
 from leafly_crawler.publish.report.shares import kinds_of
-from leafly_crawler.publish.report.wording import Format, count, counted, format_of, joined, label, phrases_for, share
+from leafly_crawler.publish.report.wording import Format, format_of, joined, label, phrases_for, share
 from mapreduce_jobs.api import (
     BRANDS,
     BY_BRAND,

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from leafly_crawler.prose import count, counted
 from leafly_crawler.publish.report.examples import Examples
 from leafly_crawler.publish.report.parts import Behind, Cell, Headline, Mark, Row
 from leafly_crawler.publish.report.selection import SaleTerms, Selection
@@ -11,9 +12,7 @@ from leafly_crawler.publish.report.wording import (
     Format,
     amount,
     capital,
-    count,
     count_or_blank,
-    counted,
     format_of,
     joined,
     label,

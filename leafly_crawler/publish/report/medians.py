@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from leafly_crawler.prose import count, counted
 from leafly_crawler.publish.report.estimates import (
     TERMS_HEADING,
     Median,
@@ -19,9 +20,7 @@ from leafly_crawler.publish.report.selection import SaleTerms, Selection
 from leafly_crawler.publish.report.wording import (
     amount,
     capital,
-    count,
     count_or_blank,
-    counted,
     format_of,
     joined,
     label,

@@ -6,19 +6,10 @@ from pathlib import PurePath
 
 from leafly_crawler import provenance
 from leafly_crawler.crawl.plan import Wording
+from leafly_crawler.prose import count, counted, listed
 from leafly_crawler.publish.report.facts import Facts
 from leafly_crawler.publish.report.parts import Figure, Row, Sentence
-from leafly_crawler.publish.report.wording import (
-    capital,
-    count,
-    counted,
-    in_words,
-    joined,
-    listed,
-    plain,
-    share,
-    state_name,
-)
+from leafly_crawler.publish.report.wording import capital, in_words, joined, plain, share, state_name
 from leafly_crawler.storage.manifest import CrawlManifest, Findings, ImportManifest, InputRecord
 from leafly_crawler.study.statements import corrections_sentence, coverage_sentence, validation_sentence
 from mapreduce_jobs.api import FEWEST_STORES

@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from leafly_crawler.prose import count, counted, noun_for
 from leafly_crawler.publish.report.examples import SEED, lowest
 from leafly_crawler.publish.report.parts import Behind, Cell, Figure, Group, Headline, Line, Row, Series
-from leafly_crawler.publish.report.wording import INTERVAL, count, counted, label, noun_for, plain, sentences, span
+from leafly_crawler.publish.report.wording import INTERVAL, label, plain, sentences, span
 from leafly_crawler.schema.arrays import Codes
 from leafly_crawler.schema.panel import OBSERVATIONS
 from leafly_crawler.study.panel.folder import Panel

@@ -5,26 +5,17 @@ from collections.abc import Iterator
 
 import pyarrow.compute as pc
 
+from leafly_crawler.prose import count, counted, dated, listed, noun_for
 from leafly_crawler.publish.report import methods
 from leafly_crawler.publish.report.facts import STRAYS
 from leafly_crawler.publish.report.panel_figures import TableRow, WaveExamples, index_figures, turnover_figure
 from leafly_crawler.publish.report.parts import Directory, Entry, Figure, Headline, Page, Row, Sentence, View
 from leafly_crawler.publish.report.places import store_map
-from leafly_crawler.publish.report.wording import (
-    LISTING,
-    count,
-    counted,
-    in_words,
-    listed,
-    noun_for,
-    platform_names,
-    subject_of,
-)
+from leafly_crawler.publish.report.wording import LISTING, in_words, platform_names, subject_of
 from leafly_crawler.schema.panel import MENUS, PANEL_PRICE_INDEX, TURNOVER, UNITS, WAVES
 from leafly_crawler.study.panel.folder import Panel, PanelManifest
 from leafly_crawler.study.panel.overview import by_country
 from leafly_crawler.study.panel.tables import turnover_of
-from leafly_crawler.study.panel.waves import collected_between
 from mapreduce_jobs.api import DEFAULT, aggregated
 
 _WAVE = {"wave": "one collection of the menus, or one period of a dated table."}
@@ -178,4 +169,4 @@ def _limits_of_scope(manifest: PanelManifest) -> list[str]:
 
 def _dates(waves: list[TableRow]) -> str:
     times = [wave[end] for wave in waves for end in ("first_fetched_at", "last_fetched_at") if wave[end]]
-    return collected_between(min(times), max(times)) if times else ""
+    return dated("collected", min(times), max(times)) if times else ""

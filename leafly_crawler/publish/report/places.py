@@ -3,17 +3,16 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from statistics import median
-from typing import Any
 
 import pyarrow.parquet as pq
 
+from leafly_crawler.prose import count, counted
 from leafly_crawler.publish.report.parts import Figure, Map, Point, Row
-from leafly_crawler.publish.report.wording import count, counted, sentences, share
+from leafly_crawler.publish.report.wording import sentences, share
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.areas.outlines import Outline
 from leafly_crawler.study.statements import coverage_sentence
-
-Record = dict[str, Any]
+from mapreduce_jobs.api import Record
 
 _CITIES_NAMED = 6
 

@@ -3,20 +3,12 @@
 import numpy as np
 
 from leafly_crawler import provenance
+from leafly_crawler.prose import count, counted
 from leafly_crawler.publish.codes import PREFIX
 from leafly_crawler.publish.report.directory import MENU_STATUSES
 from leafly_crawler.publish.report.facts import Facts
 from leafly_crawler.publish.report.parts import Behind, Figure, Group, Row, Step
-from leafly_crawler.publish.report.wording import (
-    capital,
-    count,
-    counted,
-    flag_meaning,
-    in_words,
-    label,
-    phrases_for,
-    share,
-)
+from leafly_crawler.publish.report.wording import capital, flag_meaning, in_words, label, phrases_for, share
 from leafly_crawler.study.statements import as_percent
 from mapreduce_jobs.api import QUALITY, STATED
 

@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from itertools import chain
 
 from leafly_crawler import provenance
+from leafly_crawler.prose import count, counted, noun_for
 from leafly_crawler.publish.report import medians, places, quality, shares
 from leafly_crawler.publish.report.directory import count_brands, directory_of
 from leafly_crawler.publish.report.facts import Facts
 from leafly_crawler.publish.report.methods import inputs_of, limits_of, methods_of
 from leafly_crawler.publish.report.parts import Figure, Headline, Page, View
 from leafly_crawler.publish.report.selection import Selection
-from leafly_crawler.publish.report.wording import LISTING, count, counted, label, noun_for, subject_of
+from leafly_crawler.publish.report.wording import LISTING, label, subject_of
 from leafly_crawler.storage.manifest import CrawlManifest
 from leafly_crawler.storage.run import Run
 from leafly_crawler.study.areas.outlines import read_outlines

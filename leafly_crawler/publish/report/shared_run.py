@@ -8,9 +8,9 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from leafly_crawler.prose import counted
 from leafly_crawler.publish.codes import Codes
 from leafly_crawler.publish.exports.flat import declared_columns
-from leafly_crawler.publish.report.wording import counted
 from leafly_crawler.publish.results import RUN_TABLES, Results
 from leafly_crawler.schema import sharing
 from leafly_crawler.schema.columns import TEXT, Column

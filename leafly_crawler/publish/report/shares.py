@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
+from leafly_crawler.prose import count, counted
 from leafly_crawler.publish.report.estimates import (
     TERMS_HEADING,
     Share,
@@ -20,9 +21,7 @@ from leafly_crawler.publish.report.wording import (
     INTERVAL,
     amount,
     capital,
-    count,
     count_or_blank,
-    counted,
     joined,
     label,
     money,

@@ -4,8 +4,10 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from leafly_crawler.prose import count, listed
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.schema.places import STATE_NAMES
+from leafly_crawler.sources.known import TRAITS
 from mapreduce_jobs.api import ALL, FLAGS, PRODUCTS, SECTORS, SHARED_NAMES, UNKNOWN, Measure, Phrases, Sector
 
 Format = Callable[[float], str]
@@ -19,8 +21,6 @@ _NAMES = SHARED_NAMES | {
     "fetched_at": "collection date",
     "dispensary_id": "store id",
     "dispensary_name": "store name",
-    "web_page": "the stores' own web pages",
-    "woocommerce": "WooCommerce",
 }
 _PHRASES = {"price": Phrases("price per package", "Packages differ in size, so compare forms by their unit prices.")}
 _COLUMNS = "|".join(name for name in (*PRODUCTS.names, *DISPENSARIES.names) if "_" in name)
@@ -28,20 +28,8 @@ _COLUMNS = "|".join(name for name in (*PRODUCTS.names, *DISPENSARIES.names) if "
 _INTERNAL = re.compile(rf"(?<![\w/:=.-])(?:{_COLUMNS})(?![\w/=-]|\.\w)")
 
 
-def count(n: float) -> str:
-    return f"{n:,.0f}"
-
-
 def count_or_blank(n: float | None) -> str:
     return count(n) if n else ""
-
-
-def counted(n: float, noun: str, plural: str = "") -> str:
-    return f"{count(n)} {noun_for(n, noun, plural)}"
-
-
-def noun_for(n: float, noun: str, plural: str = "") -> str:
-    return noun if n == 1 else plural or f"{noun}s"
 
 
 def amount(value: float) -> str:
@@ -90,14 +78,6 @@ def sentences(*parts: str) -> str:
     return joined(*parts, by=" ")
 
 
-def listed(names: Iterable[str], most: int = 6) -> str:
-    """As "a, b and c"."""
-    every = list(names)
-    if len(every) > most:
-        every = [*every[: most - 1], f"{len(every) - most + 1:,} more"]
-    return joined(", ".join(every[:-1]), *every[-1:], by=" and ")
-
-
 def plain(name: str) -> str:
     """The reader's name for a form, class, column or flag."""
     for names in _NAMES, *(sector.wording.names for sector in SECTORS):
@@ -142,7 +122,7 @@ def subject_of(sectors: Iterable[str]) -> str:
 
 def platform_names(platforms: Iterable[str]) -> str:
     """Empty where the rows come from tables, which do not say."""
-    return listed(plain(name) if name == "web_page" else label(name) for name in platforms if name != "table")
+    return listed(TRAITS[name].title if name in TRAITS else label(name) for name in platforms if name != "table")
 
 
 def state_name(code: str) -> str:

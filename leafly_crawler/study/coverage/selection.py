@@ -8,9 +8,9 @@ from dataclasses import replace
 from datetime import date
 
 from leafly_crawler.errors import InputError
+from leafly_crawler.prose import first_of
 from leafly_crawler.study.coverage.licences import Choices, LicenceList, is_active, is_store, plain
 from leafly_crawler.study.coverage.sites import state_key
-from leafly_crawler.study.statements import first_of
 from leafly_crawler.tabular.cells import moment
 
 _OPTIONS = {"status": "--active", "kind": "--kind", "expires": "--as-of"}

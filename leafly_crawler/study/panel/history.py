@@ -16,7 +16,6 @@ from leafly_crawler.study.panel.pairs import (
     AMBIGUOUS,
     UNPRICED,
     Keys,
-    Mask,
     Pairs,
     Rows,
     carried_on,
@@ -27,7 +26,7 @@ from leafly_crawler.study.panel.pairs import (
 from leafly_crawler.study.panel.price_index import PriceLog
 from leafly_crawler.study.panel.spellings import Spellings
 from leafly_crawler.study.panel.waves import Wave, WaveListings
-from mapreduce_jobs.api import COUNTRY_SIGNS, Countries
+from mapreduce_jobs.api import COUNTRY_SIGNS, Countries, Mask
 
 # What was last known of a unit. It is lost when it could not be told from its twins.
 _LISTED, _ABSENT, _LOST = range(3)

@@ -16,9 +16,10 @@ from leafly_crawler.schema.arrays import distinct_rows
 from leafly_crawler.schema.columns import TEXT
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 from leafly_crawler.schema.rejects import REJECTS
-from leafly_crawler.study.panel.pairs import NO_ID, Keys, Mask, Rows, among, hashed, places_in
+from leafly_crawler.study.panel.pairs import NO_ID, Keys, Rows, among, hashed, places_in
 from leafly_crawler.study.panel.periods import visit_lengths
 from leafly_crawler.study.panel.waves import Wave
+from mapreduce_jobs.api import Mask
 
 WHOLE = ("complete", "imported")
 # Doubts about a menu, with {} for its wave.

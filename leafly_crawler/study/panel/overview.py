@@ -3,17 +3,21 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from itertools import pairwise
 from typing import Any
 
 import pyarrow as pa
 
+from leafly_crawler.prose import listed
 from leafly_crawler.provenance import cautions
 from leafly_crawler.schema.panel import PANEL_PRICE_INDEX, WAVES
 from leafly_crawler.study.panel.folder import Panel
 from leafly_crawler.study.panel.menus import CAPPED, HOW_TO_STATE_WHOLE, LACKING, NO_TOTAL, StoreId
 from leafly_crawler.study.panel.waves import HOW_TO_DATE, Wave
 from mapreduce_jobs.api import ALL, FEWEST_STORES, in_country
+
+_named = partial(listed, most=3, before_last=", ")
 
 FIRST_PAGE_SIGNS = {
     NO_TOTAL: "saved menus state no total",
@@ -89,10 +93,6 @@ def _overlap(earlier: Wave, later: Wave) -> bool:
     if later.period or not earlier.collected or not later.collected:
         return False
     return earlier.collected.last >= later.collected.first
-
-
-def _named(names: list[str]) -> str:
-    return ", ".join(names) if len(names) <= 3 else f"{', '.join(names[:2])} and {len(names) - 2:,} more"
 
 
 def summary_lines(panel: Panel) -> Iterator[str]:

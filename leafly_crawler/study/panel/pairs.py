@@ -11,10 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from mapreduce_jobs.api import FEATURE_COLUMNS, has_real_price
+from mapreduce_jobs.api import FEATURE_COLUMNS, Mask, has_real_price
 
 Keys = dict[str, NDArray[Any]]
-Mask = NDArray[np.bool_]
 Rows = NDArray[np.intp]
 
 NO_ID = 0

@@ -23,8 +23,9 @@ from leafly_crawler.schema.rejects import REJECTS
 from leafly_crawler.storage.formats import StoredTable
 from leafly_crawler.storage.manifest import ImportCounts, ImportManifest
 from leafly_crawler.storage.run import Run
-from leafly_crawler.study.panel.pairs import Mask, Rows
+from leafly_crawler.study.panel.pairs import Rows
 from leafly_crawler.study.panel.waves import MOST_WAVES, Wave
+from mapreduce_jobs.api import Mask
 
 # A store's rows with no longer pause between them are one visit, which belongs to the period in which it began.
 _LONGEST_PAUSE = pd.Timedelta(minutes=30)

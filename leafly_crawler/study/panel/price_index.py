@@ -18,16 +18,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from leafly_crawler.study.panel.pairs import Keys, Mask
-from mapreduce_jobs.api import ACCESSORY, ALL, FEWEST_STORES, t_quantile
+from leafly_crawler.study.panel.pairs import Keys
+from mapreduce_jobs.api import ACCESSORY, ALL, FEWEST_STORES, Floats, Mask, t_quantile
 
 REPLICATES = 500
 SEED = 1
 CELLS = 2**21  # the most numbers in one working array
 
 _KINDS = ("price_index", "sale_price_index")
-
-Numbers = NDArray[np.float64]
 
 
 class Prices(NamedTuple):
@@ -36,7 +34,7 @@ class Prices(NamedTuple):
     store: NDArray[np.int32]
     series: NDArray[np.int32]  # numbered in that order
     wave: NDArray[np.int16]  # from 0
-    logs: Numbers  # a row for each kind of price
+    logs: Floats  # a row for each kind of price
 
 
 class Basket(NamedTuple):
@@ -130,9 +128,9 @@ class GeksIndex(NamedTuple):
 
     n: NDArray[np.int64]
     stores: NDArray[np.int64]
-    level: Numbers
-    low: Numbers
-    high: Numbers
+    level: Floats
+    low: Floats
+    high: Floats
 
 
 def geks(prices: Prices, waves: int) -> GeksIndex:
@@ -160,7 +158,7 @@ def geks(prices: Prices, waves: int) -> GeksIndex:
     return GeksIndex(n, stores, 100 * np.exp(level), 100 * np.exp(level - margin), 100 * np.exp(level + margin))
 
 
-def _log_levels(prices: Prices, spans: list[tuple[int, int]], weights: Numbers, waves: int) -> Numbers:
+def _log_levels(prices: Prices, spans: list[tuple[int, int]], weights: Floats, waves: int) -> Floats:
     """By resample, kind of price and wave."""
     samples, kinds = len(weights), len(prices.logs)
     rises = np.zeros((samples, kinds, waves))  # each wave's comparisons with all others, added up
@@ -180,7 +178,7 @@ def _slices(length: int, most: int) -> Iterator[slice]:
     return (slice(start, min(start + step, length)) for start in range(0, length, step))
 
 
-def _pair_sums(prices: Prices, start: int, stop: int, these: slice, waves: int) -> Iterator[Numbers]:
+def _pair_sums(prices: Prices, start: int, stop: int, these: slice, waves: int) -> Iterator[Floats]:
     """For each of `these` waves and every other: the listings in both, then their summed log change of each kind."""
     is_first = np.diff(prices.series[start:stop], prepend=-1) != 0
     cuts = start + np.flatnonzero(is_first)[:: CELLS // waves + 1]
@@ -195,7 +193,7 @@ def _pair_sums(prices: Prices, start: int, stop: int, these: slice, waves: int) 
         yield sums
 
 
-def _fitted(links: NDArray[np.uint8], rises: Numbers) -> Numbers:
+def _fitted(links: NDArray[np.uint8], rises: Floats) -> Floats:
     """The least-squares levels of the waves that some chain of comparisons links to the first."""
     if links.all():
         return np.asarray((rises - rises[:, :1]) / len(links))

@@ -13,12 +13,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from leafly_crawler.errors import InputError, quoted
+from leafly_crawler.prose import dated
 from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.storage.formats import StoredTable
 from leafly_crawler.storage.manifest import RunManifest
 from leafly_crawler.storage.run import Run
-from leafly_crawler.study.panel.pairs import NO_ID, Keys, Mask, keys_at, keys_of, mixed
-from mapreduce_jobs.api import PRODUCTS
+from leafly_crawler.study.panel.pairs import NO_ID, Keys, keys_at, keys_of, mixed
+from mapreduce_jobs.api import PRODUCTS, Mask
 
 MOST_WAVES = 1_000
 HOW_TO_DATE = "State one when you import: leafly process FILE --set fetched_at=2024-05-01 --out RUN"
@@ -38,7 +39,7 @@ class Collected(NamedTuple):
     last: datetime
 
     def __str__(self) -> str:
-        return collected_between(self.first, self.last)
+        return dated("collected", self.first, self.last)
 
 
 class WaveListings(NamedTuple):
@@ -107,11 +108,6 @@ def _is_seen_later(keys: Keys, fetched_at: pa.ChunkedArray) -> Mask:
     times = pd.Series(fetched_at.cast(pa.int64()).to_numpy(), dtype=float)
     listing = mixed(np.where(keys["id"] == NO_ID, keys["words"], keys["id"]), keys["is_medical"])
     return (times.groupby(listing).transform("max") - times > _ONE_VISIT_MICROSECONDS).to_numpy()
-
-
-def collected_between(first: datetime, last: datetime) -> str:
-    start, end = (f"{time.day} {time:%B %Y}" for time in (first, last))
-    return f"collected on {start}" if start == end else f"collected from {start} to {end}"
 
 
 def open_wave(path: Path) -> Wave:

@@ -8,9 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from mapreduce_jobs.api import wilson
-
-Numbers = NDArray[np.float64]
+from mapreduce_jobs.api import Floats, wilson
 
 
 class Estimate(NamedTuple):
@@ -27,7 +25,7 @@ def with_interval(share: float, n: float) -> Estimate:
     return Estimate(share, float(low), float(high))
 
 
-def ratio_variance(right: Numbers, given: Numbers, weights: Numbers, strata: NDArray[np.int64]) -> float:
+def ratio_variance(right: Floats, given: Floats, weights: Floats, strata: NDArray[np.int64]) -> float:
     """By linearisation, with the listing as the unit. A stratum of one listing is measured from the overall ratio."""
     total = weights @ given
     residuals = weights * (right - given * (weights @ right) / total) / total
@@ -35,7 +33,7 @@ def ratio_variance(right: Numbers, given: Numbers, weights: Numbers, strata: NDA
     return float(sum(len(group) * group.var(ddof=1) if len(group) > 1 else group[0] ** 2 for group in groups))
 
 
-def weighted_ratio(right: Numbers, given: Numbers, weights: Numbers, strata: NDArray[np.int64]) -> Estimate | None:
+def weighted_ratio(right: Floats, given: Floats, weights: Floats, strata: NDArray[np.int64]) -> Estimate | None:
     """The share of values that are right, from each listing's counts of them. None if there is no value."""
     total = weights @ given
     if not total:

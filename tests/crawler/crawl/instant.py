@@ -32,7 +32,6 @@ def instantly(*arguments, hosts=(), expect=0):
         "sys.argv": ["leafly", *map(str, arguments)],
         "signal.signal": lambda *_: None,
         "leafly_crawler.cli.main.outlive_readers": lambda: None,
-        "leafly_crawler.spiders.crawl.spare_pandas_import": lambda: None,
         "leafly_crawler.spiders.crawl.run_spider": partial(_run_spider, hosts),
         "leafly_crawler.spiders.doctor.run_spider": partial(_run_spider, hosts),
     }
