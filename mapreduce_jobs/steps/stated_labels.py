@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from leafly_crawler.schema.attributes import written
 from mapreduce_jobs.sectors.common.facts import read_facts
-from mapreduce_jobs.sectors.common.words import Words
+from mapreduce_jobs.sectors.common.words import LABELS, Words
 from mapreduce_jobs.sectors.known import sector_named
 from mapreduce_jobs.steps.row_sectors import survey_stores, with_sectors
 
@@ -30,4 +30,6 @@ def stated_columns(sector: str) -> list[str]:
 
 @cache
 def _words(sector: str) -> Words:
-    return sector_named(sector).word_lists.load()
+    """Only the labels, as the other lists are slow to load."""
+    lists = sector_named(sector).word_lists
+    return Words({LABELS: lists.texts()[LABELS]}, lists.fixed_classes)

@@ -89,20 +89,24 @@ class NicotineSigns:
         likely = {side: _has(name, pattern) | _has(fields, pattern) for side, pattern in self._likely.items()}
         likely[_THEIRS] |= _has_cannabis_fields(rows)
         spoken_for = {side: likely[side] | _has(text, pattern) for side, pattern in self._sure.items()}
-        hints_at_theirs = _has(name, self._hints[_THEIRS]) | _has(fields, self._hints[_THEIRS])
+        named = {side: _has(name, pattern) for side, pattern in self._sure.items()}
+        filed = {side: _has(fields, pattern) for side, pattern in self._sure.items()}
+        contains = {_OURS: _has(text, _CONTAINS_NICOTINE), _THEIRS: _has(text, _CONTAINS_CANNABIS)}
+        name_hints_at_theirs = _has(name, self._hints[_THEIRS])
+        hints_at_theirs = name_hints_at_theirs | _has(fields, self._hints[_THEIRS])
         tests = [  # the first that holds decides
-            (_THEIRS, _has(name, self._sure[_THEIRS])),
-            (_OURS, _has(name, self._sure[_OURS]) & ~(likely[_THEIRS] & _has(name, self._hints[_THEIRS]))),
-            (_THEIRS, _has(fields, self._sure[_THEIRS]) & ~_has(fields, self._sure[_OURS])),
-            (_OURS, _has(fields, self._sure[_OURS]) & ~likely[_THEIRS]),
+            (_THEIRS, named[_THEIRS]),
+            (_OURS, named[_OURS] & ~(likely[_THEIRS] & name_hints_at_theirs)),
+            (_THEIRS, filed[_THEIRS] & ~filed[_OURS]),
+            (_OURS, filed[_OURS] & ~likely[_THEIRS]),
             (_OURS, likely[_OURS] & ~spoken_for[_THEIRS] & ~hints_at_theirs),
             (_THEIRS, likely[_THEIRS] & ~spoken_for[_OURS]),
-            (_OURS, _has(text, _CONTAINS_NICOTINE) & ~spoken_for[_THEIRS]),
-            (_THEIRS, _has(text, _CONTAINS_CANNABIS) & ~_has(text, _CONTAINS_NICOTINE)),
+            (_OURS, contains[_OURS] & ~spoken_for[_THEIRS]),
+            (_THEIRS, contains[_THEIRS] & ~contains[_OURS]),
         ]
         side = np.select([holds for _, holds in tests], [side for side, _ in tests], "")
-        is_gear = _has(name, self._gear) | (_has(text, self._gear) & ~_has(name, self._sure[_THEIRS]))
-        has_amount = _has(name, _DOSE) | _has(text, _CONTAINS_CANNABIS) | _has_cannabis_fields(rows)
+        is_gear = _has(name, self._gear) | (_has(text, self._gear) & ~named[_THEIRS])
+        has_amount = _has(name, _DOSE) | contains[_THEIRS] | _has_cannabis_fields(rows)
         return side == _OURS, (side == _THEIRS) & (has_amount | ~is_gear)
 
     def _visible(self, texts: pa.Array) -> pa.Array:
