@@ -58,5 +58,5 @@ def _in_page(reply: Reply, status: int) -> Barrier | None:
         return "challenge"
     if page.xpath("//form[contains(@action, '/password') or contains(@action, 'postpass')]//input[@type='password']"):
         return "password"
-    title = page.xpath("//title/text()").get("")
-    return "age_check" if _AGE.search(words if is_bare else title) else None
+    said = words if is_bare else page.xpath("//title/text()").get("")
+    return "age_check" if _AGE.search(said) else None

@@ -151,11 +151,12 @@ def _blank(questions: list[Question]) -> _Blank:
 
 
 def _definition(sector: str, question: Question) -> Iterator[dict[str, str]]:
+    how_many = "any" if question.is_list else "one"
     yield {
         "of": sector,
         "heading": question.name,
         "applies to": ", ".join(question.forms) or "every row",
-        "answer": f"{'any' if question.is_list else 'one'} of these:" if question.field.choices else _allowed(question),
+        "answer": f"{how_many} of these:" if question.field.choices else _allowed(question),
         "definition": question.field.definition,
     }
     yield from ({"answer": word, "definition": meaning} for word, meaning in question.field.choices.items())
