@@ -66,7 +66,8 @@ _SPELLINGS = {
 }
 
 _TOKENS = r"""(?=[bcdglmnptδ∆1])(?:
-      (?:delta|[dδ∆])[- ]?(?:8|9|10)(?:/(?:8|9|10))*(?![\d.]|[ ]?(?:mg|%|g\b|pk|pack|ct))(?:[op]\b | [- ]?thc\b(?!-[a-z]\b))?
+      (?:delta|[dδ∆])[- ]?(?:8|9|10)(?:/(?:8|9|10))*
+      (?![\d.]|[ ]?(?:mg|%|g\b|pk|pack|ct))(?:[op]\b | [- ]?thc\b(?!-[a-z]\b))?
     | (?:thc|cb[dg])-[avpo]\b | pre[- ]rolls?\b | tea[ ]bags?\b | nug[ ]run\b | l-theanine | bite-sized?
     | (?:thc|cbd)[ ](?:content|potency|percentage)\b
     | delta[- ](?:6|11|eight|nine)\b(?![.,]\d|[ ]?(?:mg|%|g\b|pk|pack|ct)) | thc-(?:[bh]|jd)\b
