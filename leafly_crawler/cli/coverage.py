@@ -50,12 +50,13 @@ def command(
 
 
 def _mapping(pairs: list[str]) -> dict[str, str]:
-    headers = {}
+    headers: dict[str, str] = {}
     for pair in pairs:
         ours, equals, theirs = pair.partition("=")
         if not (ours and equals):
             raise InputError(f"--column {pair!r} should be our column, =, and the list's header, such as name=DBA.")
-        headers[ours.strip()] = theirs
+        if headers.setdefault(ours.strip(), theirs) != theirs:
+            raise InputError(f"--column names {ours.strip()} twice. Give one header for it.")
     return headers
 
 

@@ -182,6 +182,7 @@ def test_doubt_is_refused_with_the_option_that_settles_it(run, cover, text, caus
         (LIST.splitlines()[0], [], "no rows"),
         (LIST, ["--active", "Open"], "holds only"),
         (LIST, ["--column", "name=Title"], "no such header"),
+        (LIST, ["--column", "name=City", "--column", "name=State"], "twice"),
         (LIST, ["--column", "colour=City"], "is not one of"),
     ],
 )
