@@ -21,6 +21,10 @@ from mapreduce_jobs.steps.row_sectors import column_by_sector, stores_of
 
 _BLANK, _SURE = 0, 100  # how well a row shows its form; its sector's guesses lie between
 _FEWEST_LIKE, _LEAST_SHARE = 5, 0.9  # of a shop's like listings, and of those that must agree
+_PROMOTION = (
+    r"^\PL*(?:(?:on|sales?|deals?|specials?|offers?|new|arrivals?|featured|clearance|promo\w*|best|sellers?|bestsellers?"
+    r"|popular|trending|flash|daily|weekly|hot|staff|picks?|products?|items?)\PL*)+$"
+)
 
 # Working columns. A line of the tally has the first four, and a waiting row all but _COUNT.
 SHELF, _LIKENESS, _FORM = "working:shelf", "working:likeness", "working:form"
@@ -42,10 +46,17 @@ def split_waiting(listings: pa.Table, products: pa.Table) -> tuple[Marks, pa.Tab
     may_borrow = (sureness == _BLANK) | ((sureness < _SURE) & has_several_forms)
     waits = np.bincount(product, may_borrow)[product] > 0
     places = _places(products)
-    tally, lines = distinct_rows(filtered(places, sureness == _SURE))
+    tally, lines = distinct_rows(filtered(places, (sureness == _SURE) & ~_is_promoted(products)))
     notes = dict(zip(places.column_names, places.columns, strict=True))
     notes |= {_SURENESS: pa.array(sureness), FORM_WORDS: products[FORM_WORDS], "sector": products["sector"]}
     return waits, filtered(with_columns(listings, notes), waits), tally.append_column(_COUNT, [np.bincount(lines)])
+
+
+def _is_promoted(products: pa.Table) -> Marks:
+    """Any kind of product may be among a shop's deals, so those say nothing of one another."""
+    categories, positions = distinct(products["source_category"])
+    marks = pc.match_substring_regex(categories, _PROMOTION, ignore_case=True).fill_null(False)
+    return np.asarray(marks)[positions]
 
 
 def _sureness(sector: Sector, products: pa.Table) -> pa.Array:

@@ -19,8 +19,12 @@ _UNITS = {
     "%": "percent percentage pct",
 }
 _UNIT_OF = {spelling: unit for unit, spellings in _UNITS.items() for spelling in spellings.split()}
-# A nested key's parents, unless they speak of shipping, and WooCommerce's marks.
-_PREFIX = re.compile(r"^(?:(?!shipping)\w{3,}[/.](?=[a-z_ ]{3}))*(?:attribute_)?(?:pa_)?", re.IGNORECASE)
+# The keys that only say where a product's own facts stand. Under any other, as in rating/count, a label is not its own.
+_PARENT = (
+    r"(?:product_?)?(?:product|item|variant|variation|option|spec|specification|attr|attribute|properties|detail|fact"
+    r"|feature|info|data|meta|metafield|custom|field|potency|cannabinoid|lab|lab_?result)s?"
+)
+_PREFIX = re.compile(rf"^(?:{_PARENT}[/.])*(?:attribute_)?(?:pa_)?", re.IGNORECASE)  # the last two are WooCommerce's
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[^\W\d_]+|\d+")
 
 

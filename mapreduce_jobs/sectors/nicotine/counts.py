@@ -159,6 +159,8 @@ def _nested(
     pieces = [[one for one in rank if not is_of_cans(one)] for rank in ranks]
     inner = surest(pieces[:2]) or in_can or surest(pieces)
     outer = outer or surest([one for one in rank if is_of_cans(one)] for rank in ranks[:2])
+    packs = (_counts_in_title(_as_count(fact, words), kind) for fact in listing.facts if fact.meaning == "pack")
+    outer = outer or [one for stated in packs for one in stated if is_of_cans(one)]
     if not outer and _is_titled(listing, _CASE):
         described = surest(listing.by_rank(_cans, kind))
         outer = described or surest([one for one in rank if 1 < one.value < fewest] for rank in ranks)

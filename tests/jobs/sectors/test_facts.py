@@ -20,6 +20,8 @@ WORDS = Words({"labels": "[strength]\nnicotine, nicotine strength\n[size]\nweigh
         ("specs/weight in grams", [("size", "g")]),
         ("Shipping weight", []),
         ("shipping/weight", []),
+        ("related/nicotine", []),
+        ("stock/weight", []),
         ("Nicotine warning", []),
     ],
 )

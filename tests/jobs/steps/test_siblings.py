@@ -60,7 +60,7 @@ def options(name, prices, **shared):
 
 def shelf(words, names=CULTIVARS, **shared):
     return [
-        {"name": f"{name} {words}".strip(), "dispensary_id": "a", "category": "Specials"} | shared for name in names
+        {"name": f"{name} {words}".strip(), "dispensary_id": "a", "category": "House Range"} | shared for name in names
     ]
 
 
@@ -99,7 +99,7 @@ def test_a_product_with_no_form_is_read_under_that_of_the_shops_like_listings():
         shelf("Shatter", size="1g") + shelf("Cartridge", CULTIVARS[:1], size="1g"),
         shelf("Shatter", size="2g"),
         shelf("Shatter", size="1g", thc=80),
-        shelf("Shatter", size="1g", category="New"),
+        shelf("Shatter", size="1g", category="Back Room"),
         shelf("Shatter", size="1g", dispensary_id="b"),
     ],
     ids=["few", "mixed", "size", "potency", "category", "store"],
@@ -196,3 +196,15 @@ def test_a_run_in_which_no_row_shows_its_sector_says_so(tmp_path, name, sector, 
     run = raw_run(tmp_path, listings({"name": name}, {"name": "Saucer"}))
     process_run(run, "inline", Launch([], cores=1, sector=sector))
     assert any("--sector" in line for line in cautions(run.read_manifest())) == is_said
+
+
+@pytest.mark.parametrize(("category", "form"), [("Deals", "other"), ("NEW ARRIVALS!", "other"), ("Top", "concentrate")])
+def test_a_promotion_lends_no_form(category, form):
+    shelf = {"dispensary_id": "a", "category": category, "variant": "1g"}
+    sure = [shelf | {"name": f"{cultivar} Shatter"} for cultivar in CULTIVARS]
+    assert read(*sure, shelf | {"name": "Tide Pool"})[-1]["form"] == form
+
+
+def test_a_stated_pack_multiplies_the_pouches_in_a_can():
+    (pouches,) = read({"name": "Fjord Citrus Nicotine Pouches 4mg", "attributes": '{"Count": "20", "Pack": "5"}'})
+    assert pouches["pack_count"] == 100
