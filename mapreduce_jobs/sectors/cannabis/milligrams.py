@@ -9,12 +9,12 @@ from mapreduce_jobs.sectors.cannabis.cannabinoids import (
     OTHER_INTOXICANTS,
     in_proportion,
     is_plain_thc,
-    named_in,
     sells_isomer,
     stated_thc_free,
 )
 from mapreduce_jobs.sectors.cannabis.columns import MEASURED
-from mapreduce_jobs.sectors.cannabis.listing import CannabisListing, Potencies, of_unit
+from mapreduce_jobs.sectors.cannabis.hemp import denies_thc, sold_as
+from mapreduce_jobs.sectors.cannabis.listing import CannabisListing, Potencies, Reading, of_unit
 from mapreduce_jobs.sectors.cannabis.statements import STATED, potency_field, stated_figures
 from mapreduce_jobs.sectors.common.findings import DERIVED, DESCRIPTION, FIELD, Findings, near, whole_number
 
@@ -158,11 +158,13 @@ def _with_labels(
     """The amounts, each with a label: MIXED where it cannot be told."""
     if sells_isomer(listing):
         amounts = [amount._replace(label=OTHER) if is_plain_thc(amount) else amount for amount in amounts]
+    for text in filter(denies_thc, (listing.name, listing.variant)):  # "Zero THC 750mg"
+        amounts = [a._replace(label="") if a.label == "thc" and _is_from(a, text) else a for a in amounts]
     labelled = [amount for amount in amounts if amount.label in MEASURED]
     bare = [a for a in amounts if a.label in ("", "concentrate") and not _is_sum(a, labelled, count)]
     if ratio and (paired := _paired_with_ratio(bare, ratio)):
         return paired + labelled
-    label = _bare_label(listing, potencies, ratio, labelled, form) if bare else ""
+    label = _bare_label(listing, potencies, ratio, labelled, form, _hemp_could_hold(bare, count)) if bare else ""
     kept = []
     for amount in amounts:
         if amount not in bare:
@@ -173,6 +175,16 @@ def _with_labels(
         if label in said_of or not said_of:
             kept.append(amount._replace(label=label, rule=amount.rule if amount.rule == STATED else BARE))
     return kept
+
+
+def _is_from(amount: Figure, text: Reading) -> bool:
+    return any((figure.text, figure.origin) == (amount.text, amount.origin) for figure in text.figures)
+
+
+def _hemp_could_hold(amounts: list[Figure], count: Figure | None) -> bool:
+    """Hemp's THC is at most 0.3% of its weight, which leaves even a large sweet with little."""
+    pieces = count.value if count else max(_USUAL_COUNTS)
+    return all(a.value <= STRONGEST_SWEET * (1 if a.scope in (PIECE, SERVING) else pieces) for a in amounts)
 
 
 def _is_sum(amount: Figure, labelled: list[Figure], count: Figure | None) -> bool:
@@ -195,12 +207,17 @@ def _paired_with_ratio(bare: list[Figure], ratio: Figure) -> list[Figure]:
 
 
 def _bare_label(
-    listing: CannabisListing, potencies: Potencies, ratio: Figure | None, labelled: list[Figure], form: str
+    listing: CannabisListing,
+    potencies: Potencies,
+    ratio: Figure | None,
+    labelled: list[Figure],
+    form: str,
+    suits_hemp: bool,
 ) -> str:
     """Milligrams with no label are of what the product is sold as. At a dispensary that goes without saying: THC."""
-    named, described, listed = map(named_in, (listing.name, listing.description, listing.category))
-    named |= named_in(listing.variant)
-    if free := stated_thc_free(listing):
+    named, described, listed = map(sold_as, (listing.name, listing.description, listing.category))
+    named |= sold_as(listing.variant)
+    if free := stated_thc_free(listing) or denies_thc(listing.name) or denies_thc(listing.variant):
         named, described = named - {"thc"}, described - {"thc"}
     measured = {amount.label for amount in labelled}
     apart = {amount.label for amount in labelled if amount.origin != DESCRIPTION} - {"thc"}
@@ -227,8 +244,11 @@ def _bare_label(
         return "cbd"
     if "not cannabis" in cues:
         return OTHER
-    is_usual = listing.fields.at_dispensary and not listing.fields.is_hemp_brand
-    is_thc = "thc" in measured or (not is_blend and (is_usual or listed == {"thc"}))
+    is_hemp = listing.fields.is_hemp_brand or denies_thc(listing.category) or denies_thc(listing.description)
+    is_usual = listing.fields.at_dispensary and not is_hemp
+    # Smoke shops shelve every intoxicant under "THC".
+    is_listed = listed == {"thc"} and suits_hemp
+    is_thc = "thc" in measured or (not is_blend and (is_usual or is_listed))
     if free or "hemp" in cues or not is_thc:
         return "cbd" if described == {"cbd"} or "cbd" in measured else MIXED
     # Gummies "with CBN" have THC too, but a CBN tincture or patch may hold nothing else.

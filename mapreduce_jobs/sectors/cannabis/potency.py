@@ -2,8 +2,9 @@
 
 from mapreduce_jobs.grammar.figures import Figure
 from mapreduce_jobs.grammar.scopes import PER_G
-from mapreduce_jobs.sectors.cannabis.cannabinoids import is_plain_thc, named_in, sells_isomer
+from mapreduce_jobs.sectors.cannabis.cannabinoids import is_plain_thc, sells_isomer
 from mapreduce_jobs.sectors.cannabis.columns import MEASURED_MINORS, THC_IN_THCA
+from mapreduce_jobs.sectors.cannabis.hemp import denies_thc, sold_as
 from mapreduce_jobs.sectors.cannabis.listing import CannabisListing, Potencies
 from mapreduce_jobs.sectors.cannabis.statements import STATED, potency_field, stated_figures
 from mapreduce_jobs.sectors.common.findings import DESCRIPTION, Derived, Findings, near
@@ -67,14 +68,31 @@ def _stated(listing: CannabisListing, form: str) -> tuple[list[Figure], list[Fig
     measured = {figure.label for figure in named if figure.unit == "%"}
     is_cbd = "cbd" in mentioned - measured and not mentioned & {"thc", "thca"}
     is_isomer = sells_isomer(listing)
-    sold_as = "thca" if "thca" in named_in(listing.name) - measured else "thc"
-    bare_label = "" if is_cbd or is_isomer else sold_as
+    main = "" if is_isomer else _main_cannabinoid(listing, measured)
+    bare_label = "" if is_cbd else main
     name = _percentages(named, bare_label, form)
     stated = [figure._replace(rule=STATED) for figure in _percentages(facts, bare_label, form)]
-    description = _percentages(described, "" if is_isomer or "total_cannabinoids" in mentioned else sold_as, form)
+    description = _percentages(described, "" if "total_cannabinoids" in mentioned else main, form)
     if is_isomer:
         stated, description = ([f for f in figures if not is_plain_thc(f)] for figures in (stated, description))
     return name, stated, description
+
+
+def _main_cannabinoid(listing: CannabisListing, measured: set[str]) -> str:
+    """What a percentage with no label is of: THC, THCA, or "" where the product may be hemp."""
+    named = (sold_as(listing.name) | sold_as(listing.variant)) - measured
+    sold = named or sold_as(listing.category) - measured
+    if "thca" in sold:
+        return "thca" if named or sold == {"thca"} else ""
+    texts = (listing.name, listing.variant, listing.category, listing.description)
+    if any(label.startswith("cb") for label in sold) or any(map(denies_thc, texts)):
+        return ""
+    if "thc" in named:
+        return "thc"
+    # The other cues of hemp, such as "dog", are also words of cultivars' names.
+    cues = [cue.text.lower() for text in texts for cue in text.cues if cue.kind == "hemp"]
+    is_hemp = listing.fields.is_hemp_brand or any(cue.startswith(("hemp", "farm", "broad")) for cue in cues)
+    return "thc" if not is_hemp and (listing.fields.at_dispensary or "thc" in sold) else ""
 
 
 def _percentages(figures: tuple[Figure, ...], bare_label: str, form: str) -> list[Figure]:

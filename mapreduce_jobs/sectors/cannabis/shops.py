@@ -16,9 +16,14 @@ _TEXTS = ("name", "brand", "category", "subcategory")
 _OF_OTHER_SHOPS = r"\b(?:hemp\b|delta\PL{0,2}(?:8|9|10)|d[89]\b|hhc|thc.?[opa]\b|kratom|amanita|kava\b)|[Δ∆]"
 _WITHOUT_THC = r"\b(?:cb[dgn]\b|(?:mu)?shroom)"
 _STRONG = r"\b[1-9]\d(?:\.\d+)? ?% ?thc\b|\bthc:? ?[1-9]\d(?:\.\d+)? ?%"  # as no hemp may be
+_TRACE = r"(?:0?[.,][0-3]0?|0) ?%"
+_DENIES_THC = (  # or gives hemp's legal limit
+    r"\bthc\W{0,3}(?:free|removed)\b|\b(?:no|non|zero|without|free of|free from|\w*detectable)\W{1,3}thc\b"
+    rf"|(?:^|[^\d.,])(?:{_TRACE}|0 ?mg) ?(?:total )?thc\b|\bthc[ :(<≤]{{0,4}}(?:less than |under )?{_TRACE}"
+)
 _WITH_THC = r"\bthc\b|\d:\d"
 _GEAR = r"\b(?:gear|accessor|paraphernalia|papers?\b|wraps?\b|cones?\b|wick|coil)"  # every kind of shop has it
-_ANY_SIGN = "|".join([_OF_OTHER_SHOPS, _WITHOUT_THC, _STRONG, _WITH_THC, _GEAR])
+_ANY_SIGN = "|".join([_OF_OTHER_SHOPS, _WITHOUT_THC, _STRONG, _DENIES_THC, _WITH_THC, _GEAR])
 # Most names would suit either kind of shop, so one that suits only one kind outweighs several.
 _AGAINST, _FOR = -3, 3
 _STRONGEST_FLOWER = 40
@@ -36,10 +41,12 @@ def _points(rows: pa.Table, is_cannabis: Marks, is_of_other_sector: Marks) -> ND
             marks |= np.asarray(pc.match_substring_regex(values, pattern, ignore_case=True).fill_null(False))[positions]
         return marks
 
+    against = np.where(is_on_menu, -1, _AGAINST)
     tests: list[tuple[Marks, ArrayLike]] = [  # the first that holds decides
         (has(_GEAR), 0),
-        (is_of_other_sector | has(_OF_OTHER_SHOPS), np.where(is_on_menu, -1, _AGAINST)),
+        (is_of_other_sector | has(_OF_OTHER_SHOPS), against),
         ((in_percent & (thc >= 10)) | has(_STRONG), _FOR),
+        (has(_DENIES_THC), against),
         ((thc > 1) | has(_WITH_THC), 1),
         (has(_WITHOUT_THC), -1),
         (is_cannabis | is_on_menu, 1),
