@@ -8,7 +8,7 @@ from mapreduce_jobs.grammar.labels import MIXED
 from mapreduce_jobs.grammar.scopes import PACKAGE, PIECE, SERVING, UNIT
 from mapreduce_jobs.sectors.cannabis.cannabinoids import parts_of, stated_thc_free
 from mapreduce_jobs.sectors.cannabis.columns import MEASURED
-from mapreduce_jobs.sectors.cannabis.listing import CannabisListing, Potencies
+from mapreduce_jobs.sectors.cannabis.listing import CannabisListing, Potencies, of_unit
 from mapreduce_jobs.sectors.cannabis.milligrams import (
     BARE,
     FROM_FIELD,
@@ -33,6 +33,7 @@ from mapreduce_jobs.sectors.common.findings import (
 )
 
 _ROUNDING = 0.06
+_SAYS_PACK = re.compile("pack|pk", re.IGNORECASE)
 
 
 class Dose(NamedTuple):
@@ -47,6 +48,7 @@ class Pack(NamedTuple):
     named_by_piece: bool  # as medicines and CBD are: "50mg capsules" hold 50 mg each
     largest: float  # of the amounts that stand together, as all are of a piece or all of the package
     is_chosen: bool  # the count is a price option's, so the name is that of every count
+    servings: float | None  # where they are stated, and are not the pieces
 
     @property
     def several(self) -> float | None:
@@ -70,6 +72,9 @@ def find_doses(
     labels = {amount.label for amount in amounts}
     in_pieces = _is_in_pieces(listing, form, found)
     by_piece = _is_named_by_piece(listing, form, amounts)
+    servings = _servings_apart(listing, count)
+    is_chosen = count is not None and listing.is_chosen(count.value)
+    is_multipack = count is not None and listing.is_multipack_option(count.value)
     doses: dict[str, Dose] = {}
     for label in [label for label in MEASURED if label in labels]:
         own = [amount for amount in amounts if amount.label == label]
@@ -77,10 +82,16 @@ def find_doses(
             own = _scoped_like_thc(own, amounts, doses["thc"])
         beside = [a.value for a in amounts if a.label in MEASURED and a.origin == own[0].origin and not a.scope]
         beside += _larger_by_ratio(own[0], ratio)
-        pack = Pack(form, count, in_pieces, by_piece, max(beside, default=0), count in listing.variant.figures)
+        pack = Pack(form, count, in_pieces, by_piece, max(beside, default=0), is_chosen, servings)
         doses[label], count = _dose(own, pack, listing.fields.size_is_price_option, found)
+        if is_multipack and _may_be_of_one(doses[label], listing):
+            doses[label] = Dose()
+            found.flags.add("ambiguous_dose")
         if not (count and count.value > 1):
             count = _implied_count(doses[label]) or count
+    if count and is_multipack and _is_of_packages(listing, count):
+        found.flags.add("ambiguous_count")
+        count = None
     put_count(count, found)
     for label, dose in doses.items():
         _put_dose(label, dose, count, found)
@@ -95,6 +106,29 @@ def find_doses(
         found.put("thc_mg_package", 0.0, free, "stated_free")
     if "thc_mg_package" not in found.values and MIXED in labels:
         found.flags.add("ambiguous_dose")
+
+
+def _servings_apart(listing: CannabisListing, count: Figure | None) -> float | None:
+    """The stated number of servings, where it is not that of the pieces."""
+    if not count or count.value == 1 or count.label == SERVING:
+        return None
+    if pieces := listing.pieces_per_serving:
+        return count.value / pieces if pieces > 1 else None
+    described = [figure for figure in of_unit(listing.description.figures, "count") if figure.value > 1]
+    figures = (*of_unit(listing.variant.figures, "count"), *listing.stated_counts(), *described)
+    servings = [figure.value for figure in figures if figure.label == SERVING]
+    return servings[0] if servings and count.value not in servings else None
+
+
+def _may_be_of_one(dose: Dose, listing: CannabisListing) -> bool:
+    """A product's total may be that of one among an option's several, unless a piece's dose bears it out."""
+    return dose.package is not None and not dose.piece and listing.is_of_product(dose.package)
+
+
+def _is_of_packages(listing: CannabisListing, count: Figure) -> bool:
+    """The option "2 Pack" of a product that holds 30 pieces may count jars."""
+    own = {figure.value for figure in listing.stated_counts() if figure.label != SERVING} - {count.value}
+    return len(own) == 1 and min(own) > count.value and bool(_SAYS_PACK.search(count.text))
 
 
 def _larger_by_ratio(amount: Figure, ratio: Figure | None) -> list[float]:
@@ -224,6 +258,8 @@ def _fit(amounts: list[Figure], pack: Pack) -> Dose | None:
             package = labels[0]._replace(scope=PACKAGE)
     if not piece and serving and not _is_other_than_piece(serving, package, loose, pack):
         piece = serving
+    elif serving and not (package or piece):
+        package = _all_servings(serving, pack)
     placed = [amount.value for amount in (package, piece, serving) if amount]
     unplaced = [amount for amount in loose if not any(near(amount.value, value) for value in placed)]
     if not package and not piece:
@@ -242,6 +278,18 @@ def _fit(amounts: list[Figure], pack: Pack) -> Dose | None:
     if package and piece and (piece.value > package.value or (pack.several and not _holds(package, piece, pack))):
         return None
     return Dose(package, piece)
+
+
+def _all_servings(serving: Figure, pack: Pack) -> Figure | None:
+    """The package, where a serving is a few of its pieces. Other servings may be those of one bar, can or option."""
+    if not (pack.servings and pack.several and pack.in_pieces) or pack.is_chosen:
+        return None
+    pieces = whole_number(pack.several / pack.servings)
+    if not pieces or pieces >= pack.servings:
+        return None
+    working = f"{serving.text} (x {pack.servings:g})"
+    total = serving.value * pack.servings
+    return Figure("mg", total, working, DERIVED, serving.label, PACKAGE, rule="piece_times_count")
 
 
 def _if_single(piece: Figure, loose: list[Figure], pack: Pack) -> Figure | None:
@@ -291,7 +339,9 @@ def _is_other_than_piece(serving: Figure, package: Figure | None, loose: list[Fi
     if pack.of_servings:
         return False
     totals = [package] if package else [amount for amount in loose if amount.value >= 1.9 * serving.value]
-    return bool(totals) and not any(_holds(total, serving, pack) for total in totals)
+    if not totals:
+        return pack.servings is not None
+    return not any(_holds(total, serving, pack) for total in totals)
 
 
 def _from_loose(amounts: list[Figure], pack: Pack) -> Dose:

@@ -114,8 +114,8 @@ _FORM_HINTS = (
     *("head noun", "grade or strain", "hardware"),
 )
 _MEANINGS = (
-    *("size", "count", "servings", "type"),
-    *("thc", "total thc", "thca", "cbd", "total cbd", "potency"),
+    *("size", "count", "servings", "serving size", "type"),
+    *("thc", "total thc", "thca", "cbd", "total cbd", "potency", "dose"),
     *(f"{label} per {scope}" for label in ("thc", "cbd") for scope in ("piece", "serving", "package")),
 )
 

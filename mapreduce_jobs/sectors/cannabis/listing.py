@@ -8,7 +8,7 @@ from mapreduce_jobs.grammar.figures import UNCLEAR, Figure, read_figures
 from mapreduce_jobs.grammar.scopes import SERVING
 from mapreduce_jobs.sectors.cannabis.lexicon import OPTION_LEXICON
 from mapreduce_jobs.sectors.common.facts import Fact
-from mapreduce_jobs.sectors.common.findings import FIELD, Findings, Mention
+from mapreduce_jobs.sectors.common.findings import DESCRIPTION, FIELD, NAME, Findings, Mention, Quotable
 
 FLAVORED = "flavored"
 BARE_TITLE = "bare_title"
@@ -16,6 +16,7 @@ KEPT_CUES = ("strain", "hemp", "not cannabis", "blend")  # the others bear only 
 
 _EACH_OF_PACK = re.compile(r"(?<=g) ?(?:ea|each)\.? ?\|", re.IGNORECASE)  # "0.5g ea | 2-Pack" is one size
 _BARE_NUMBER = re.compile(r"\d{1,6}(?:[.,-]\d\d?)?|\.\d\d?", re.ASCII)
+_LEADING_PIECES = re.compile(r"([1-9])(?![\d.,/]| ?(?:m?g|ml|oz|fl|gram)s?\b)", re.IGNORECASE)  # "2 gummies (8g)"
 _TRADE_GRAMS = (3.5, 7, 14, 28, 56, 112, 224, 448)
 _USUAL_WEIGHTS = {"g": (0.5, 1, 2, *_TRADE_GRAMS), "oz": (0.125, 0.25, 0.5, 1)}
 _COUNTED = {"count": "", "servings": SERVING}  # the count's label, for each meaning of a fact
@@ -130,6 +131,37 @@ class CannabisListing(NamedTuple):
                 figures = _with_new_units(tuple([f for f in figures if f.text != fact.value]), stated)
         return figures
 
+    @property
+    def pieces_per_serving(self) -> float | None:
+        """As a fact states them."""
+        for fact in self.facts:
+            if fact.meaning == "serving size" and (leading := _LEADING_PIECES.match(fact.value.strip())):
+                return float(leading[1])
+        return None
+
+    def is_chosen(self, count: float) -> bool:
+        """Whether this is a number of pieces that the price option's title gives."""
+        return any(f.value == count and f.label != SERVING for f in of_unit(self.variant.figures, "count"))
+
+    def is_multipack_option(self, count: float) -> bool:
+        """With the option "2 Pack", what is said of the product may be said of one piece or of both."""
+        is_named = any(figure.value == count for figure in of_unit(self.name.figures, "count"))
+        return count > 1 and self.is_chosen(count) and not is_named
+
+    def is_of_product(self, figure: Quotable) -> bool:
+        """Whether a figure is of the name, the description or a fact, which all the product's options may share."""
+        if figure.origin in (NAME, DESCRIPTION):
+            return True
+        is_titled = isinstance(figure, Figure) and any(
+            (titled.unit, titled.value) == (figure.unit, figure.value) for titled in self.variant.figures
+        )
+        return not is_titled and any(fact.text == figure.text for fact in self.facts)
+
+    def stated_counts(self) -> list[Figure]:
+        """Those of the name and of every fact, whether or not a better source gives another."""
+        stated = [figure for fact in self.facts for figure in _fact_figures(fact)]
+        return of_unit((*self.name.figures, *stated), "count")
+
     def words_for(self, form: str) -> list[str]:
         """The name's words for this form, in lower case."""
         return [t.text.lower() for t in self.name.forms if t.kind.partition(":")[0] == form and t.kind != "edible"]
@@ -163,10 +195,15 @@ def _size_figures(size: str) -> tuple[Figure, ...]:
 def _with_new_units(figures: tuple[Figure, ...], others: tuple[Figure, ...]) -> tuple[Figure, ...]:
     if not (figures and others):
         return figures or others
-    known = {figure.unit for figure in figures}
+    known = set(map(_kind, figures))
     if known & _AMOUNT_UNITS:
         known |= _AMOUNT_UNITS
-    return figures + tuple([figure for figure in others if figure.unit not in known])
+    return figures + tuple([figure for figure in others if _kind(figure) not in known])
+
+
+def _kind(figure: Figure) -> str:
+    """Servings and pieces are counted apart."""
+    return SERVING if (figure.unit, figure.label) == ("count", SERVING) else figure.unit
 
 
 @lru_cache(maxsize=4096)

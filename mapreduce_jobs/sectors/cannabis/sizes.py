@@ -33,6 +33,8 @@ def find_count(listing: CannabisListing, form: str, found: Findings) -> Figure |
     for figures in listing.figures_by_rank():
         counts = [count for count in of_unit(figures, "count") if _is_count_of(count, form)]
         single = single or next((count for count in counts if count.value == 1 and count.label != GUESS), None)
+        if any(count.value > 1 and not count.label for count in of_unit(listing.name.figures, "count")):
+            counts = [count for count in counts if count.label != SERVING or not listing.is_of_product(count)]
         if single and form == "beverage":
             counts = [count for count in counts if count.label == SERVING]
         if single and form not in DOSED:
@@ -77,11 +79,13 @@ def find_volume(listing: CannabisListing, form: str, count: Figure | None, found
     for figures in listing.figures_by_rank():
         volumes = [volume for volume in of_unit(figures, "ml", "fl oz", "oz") if _is_volume_of(volume, form)]
         if volumes:
-            _put_volume(volumes, form, count, found)
+            _put_volume(volumes, listing, form, count, found)
             return
 
 
-def _put_volume(volumes: list[Figure], form: str, count: Figure | None, found: Findings) -> None:
+def _put_volume(
+    volumes: list[Figure], listing: CannabisListing, form: str, count: Figure | None, found: Findings
+) -> None:
     volume = min(volumes, key=lambda volume: volume.unit != "ml")
     ml = _ml(volume)
     if not all(near(ml, _ml(other), _ROUNDING) for other in volumes):
@@ -89,7 +93,7 @@ def _put_volume(volumes: list[Figure], form: str, count: Figure | None, found: F
     are_cans = form == "beverage" and count and count.label != SERVING and ml > 40
     if count and count.value > 1 and (volume.scope == PIECE or are_cans):
         found.put("volume_ml", round(ml * count.value, 2), Derived(f"{volume.text} (x {count.value:g})"), "volume_each")
-    else:
+    elif not (count and _is_counted_by_option(listing, volume, count.value)):
         found.put("volume_ml", round(ml, 2), volume, "volume_stated")
 
 
@@ -188,17 +192,16 @@ def _readings_by_source(
         is_open_field = len(readings) == 2 and len(figures) == 1 and figures[0].origin == FIELD
         if is_open_field and not any(near(figures[0].value, figure.value) for figure in in_text):
             readings = readings[:1]
-        if count and len(readings) == 1 and _is_counted_by_option(listing, readings[0]):
+        if count and len(readings) == 1 and _is_counted_by_option(listing, readings[0].source, count):
             readings = [readings[0], _times(figures[0], count)]
         if readings:
             ranked.append(readings)
     return ranked
 
 
-def _is_counted_by_option(listing: CannabisListing, weight: Weight) -> bool:
-    """With the option "2 Pack", the name "Harbor Haze 3.5g" may weigh one piece or both."""
-    is_named = weight.source.origin == NAME and not of_unit(listing.name.figures, "count")
-    return is_named and bool(of_unit(listing.variant.figures, "count")) and listing.fields.is_option
+def _is_counted_by_option(listing: CannabisListing, size: Quotable, count: float) -> bool:
+    """With the option "2 Pack", the product's "3.5g" or "30ml" may be the size of one piece or of both."""
+    return listing.is_multipack_option(count) and listing.is_of_product(size) and listing.fields.is_option
 
 
 def _uncounted(

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from mapreduce_jobs.grammar.figures import Figure, read_figures
-from mapreduce_jobs.grammar.scopes import PACKAGE, PIECE, SERVING
+from mapreduce_jobs.grammar.scopes import PACKAGE, PIECE, PIECES, SERVING
 from mapreduce_jobs.sectors.cannabis.lexicon import LEXICON
 from mapreduce_jobs.sectors.cannabis.listing import CannabisListing, Potencies
 from mapreduce_jobs.sectors.common.facts import Fact
@@ -19,9 +19,11 @@ _MEANINGS = {
     "total thc": ("total_thc", ""),
     "total cbd": ("cbd", ""),
     "potency": ("", ""),
+    "dose": ("", ""),
 }
 _NUMBER = re.compile(r"\d{1,6}(?:\.\d{1,6})?")
 _NO_UNIT = re.compile(r"[<>≤≥~\d.,\s–-]+")
+_ADVICE = re.compile(r"\b(?:day|daily|night|nightly|hours?|kg|lbs?|pounds?)\b", re.IGNORECASE)
 
 
 @lru_cache(maxsize=4096)
@@ -50,6 +52,8 @@ def _figures(fact: Fact) -> list[Figure]:
     else:
         text = f"{value}{unit}" if _NO_UNIT.fullmatch(value) else value
         read = [figure for figure in read_figures(text, FIELD, LEXICON, in_prose=False) if figure.unit in ("mg", "%")]
+    if fact.meaning == "dose":  # shops write a piece, a package or a day's advice under this label
+        read = [figure for figure in read if figure.scope not in ("", PIECES) and not _ADVICE.search(value)]
     figures = []
     for figure in read:
         own = figure.label or label

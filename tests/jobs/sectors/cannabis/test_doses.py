@@ -170,3 +170,64 @@ def test_a_cultivars_name_is_no_claim(listing, claims):
 )
 def test_sources_makers_and_other_flavors_give_no_flavor(listing):
     assert extract(**{"name": "Mint Gummies"} | listing)["flavors"] == ["mint"]
+
+
+SERVED = {"Servings": "30", "CBD per serving": "50mg"}
+
+
+@pytest.mark.parametrize(
+    ("name", "listing", "facts", "expected"),
+    [
+        ("CBD Gummies Berry 60ct", {}, SERVED, (1500, 25)),
+        ("CBD Gummies 60ct", {"variant": "Berry"}, SERVED, (1500, 25)),
+        ("CBD Gummies 60ct 1500mg", {}, SERVED, (1500, 25)),
+        ("CBD Gummies", {"size": "60ct"}, SERVED, (1500, 25)),
+        ("CBD Capsules", {}, SERVED | {"Count": "60"}, (1500, 25)),
+        ("CBD Gummies 60ct", {}, {"Serving size": "2 gummies (8g)", "CBD per serving": "50mg"}, (1500, 25)),
+        ("CBD Gummies 60ct", {"description": "30 servings. 50mg CBD per serving."}, {}, (1500, 25)),
+        ("CBD Gummies 30ct", {}, SERVED, (1500, 50)),
+        ("CBD Gummies 30ct", {}, SERVED | {"Serving size": "4 g"}, (1500, 50)),
+        ("CBD Gummies", {"variant": "120ct"}, SERVED, (None, None)),
+        ("CBD Oil", {"variant": "2 Pack"}, SERVED, (None, None)),
+        ("CBD Seltzer 4pk", {}, {"Servings": "2", "CBD per serving": "10mg"}, (None, None)),
+    ],
+    ids=str,
+)
+def test_a_serving_is_no_piece_where_their_numbers_differ(name, listing, facts, expected):
+    product = extract(name=name, attributes=json.dumps(facts), **listing)
+    assert (product["cbd_mg_package"], product["cbd_mg_piece"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "variant", "facts", "expected"),
+    [
+        ("CBD Oil 30ml", "2 Pack", {"Strength": "1000mg"}, (None, None)),
+        ("CBD Oil 30ml", "2 Pack", {"Pack size": "2 Pack", "CBD": "1000mg"}, (None, None)),
+        ("CBD Oil 30ml", "2 Pack", {"CBD per bottle": "1000mg"}, (None, None)),
+        ("CBD Oil 30ml", "2 Pack", {"CBD (mg/mL)": "20"}, (None, None)),
+        ("CBD Oil", "2 Pack", {"Size": "1000mg"}, (None, None)),
+        ("CBD Gummies", "2 Pack", {"Count": "30", "CBD per gummy": "25mg"}, (None, 25)),
+        ("CBD Gummies", "30ct", {"CBD per package": "750mg", "CBD per gummy": "25mg"}, (750, 25)),
+        ("CBD Gummies", "30ct / 750mg", {"Strength": "750mg"}, (750, 25)),
+    ],
+    ids=str,
+)
+def test_a_products_milligrams_are_not_shared_among_an_options_packages(name, variant, facts, expected):
+    product = extract(name=name, variant=variant, attributes=json.dumps(facts))
+    assert (product["cbd_mg_package"], product["cbd_mg_piece"]) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "facts", "expected"),
+    [
+        ("CBD Tincture 30ml", {"Dosage": "25mg"}, None),
+        ("CBD Tincture 30ml", {"Dose (mg)": "25"}, None),
+        ("CBD Tincture 30ml", {"Dose": "25mg CBD"}, None),
+        ("CBD Tincture 30ml", {"Dosage": "25mg", "Strength": "750mg"}, 750),
+        ("CBD Gummies 30ct", {"Dosage": "50mg per day"}, None),
+        ("CBD Gummies 30ct", {"Dosage": "25mg per gummy"}, 750),
+    ],
+    ids=str,
+)
+def test_a_dose_alone_is_no_total(name, facts, expected):
+    assert extract(name=name, attributes=json.dumps(facts))["cbd_mg_package"] == expected

@@ -94,3 +94,20 @@ def test_stated_servings_outrank_prose():
     facts = json.dumps({"Servings per container": "20"})
     row = extract(name="Plum Bar", category="Edibles", description="Break it into 10 servings.", attributes=facts)
     assert row["pack_count"] == 20
+
+
+@pytest.mark.parametrize(
+    ("name", "variant", "facts", "column", "value"),
+    [
+        ("Live Resin Cart", "3 Pack", {"Net Weight": "1g"}, "net_g", None),
+        ("Harbor Haze Flower", "2 Pack", {"Net Weight": "3.5g"}, "net_g", None),
+        ("Harbor Haze Prerolls 5pk 2.5g", "2 Pack", {}, "net_g", None),
+        ("Live Resin Cart 1g", "3 Pack", {"Net Weight": "3g"}, "net_g", 3),
+        ("Live Resin Cart", "3 Pack / 3g", {"Net Weight": "3g"}, "net_g", 3),
+        ("Harbor Haze Prerolls 5pk", "5 Pack", {"Net Weight": "2.5g"}, "net_g", 2.5),
+        ("CBD Oil", "2 Pack", {"Volume": "30ml"}, "volume_ml", None),
+    ],
+    ids=str,
+)
+def test_a_products_size_may_be_of_each_piece_that_an_option_counts(name, variant, facts, column, value):
+    assert extract(name=name, variant=variant, attributes=json.dumps(facts))[column] == value
