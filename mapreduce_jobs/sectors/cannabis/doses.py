@@ -122,7 +122,9 @@ def _servings_apart(listing: CannabisListing, count: Figure | None) -> float | N
 
 def _may_be_of_one(dose: Dose, listing: CannabisListing) -> bool:
     """A product's total may be that of one among an option's several, unless a piece's dose bears it out."""
-    return dose.package is not None and not dose.piece and listing.is_of_product(dose.package)
+    if dose.piece or not dose.package:
+        return False
+    return dose.package.rule == FROM_FIELD or listing.is_of_product(dose.package)
 
 
 def _is_of_packages(listing: CannabisListing, count: Figure) -> bool:

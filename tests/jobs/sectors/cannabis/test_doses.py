@@ -231,3 +231,8 @@ def test_a_products_milligrams_are_not_shared_among_an_options_packages(name, va
 )
 def test_a_dose_alone_is_no_total(name, facts, expected):
     assert extract(name=name, attributes=json.dumps(facts))["cbd_mg_package"] == expected
+
+
+def test_a_potency_field_is_not_shared_among_an_options_packages():
+    product = extract(name="CBD Oil 30ml", variant="2 Pack", cbd=1000, cbd_unit="mg")
+    assert (product["cbd_mg_package"], product["cbd_mg_piece"]) == (None, None)
