@@ -154,6 +154,7 @@ _LEADS_TO_CONTENT = re.compile(
     """,
     re.IGNORECASE | re.VERBOSE,
 )
+_LEADS_TO_A_DOSE = re.compile(r"\bdos(?:e|age|ing)\W{1,3}$", re.IGNORECASE)
 _RATE = re.compile(r"(?: of)?(?: \w+)?(?: per\b| daily| (?:a|each|every) (?:day|night|pop)\b| twice)", re.IGNORECASE)
 
 
@@ -178,9 +179,9 @@ def _is_read_in_part(amount: Figure, sentence: str) -> bool:
     start = max(sentence.find(amount.text), 0)
     if _RATE.match(sentence, start + len(amount.text)):
         return True
-    return amount.value < _USUAL_PACKAGE and not _LEADS_TO_CONTENT.search(
-        sentence, max(start - _REACH_BEFORE, 0), start
-    )
+    before = sentence[max(start - _REACH_BEFORE, 0) : start]
+    is_content = _LEADS_TO_CONTENT.search(sentence, start - len(before), start) and not _LEADS_TO_A_DOSE.search(before)
+    return amount.value < _USUAL_PACKAGE and not is_content
 
 
 def _is_measured(percentage: Figure, sentence: str, usual: list[Term], is_weighed: bool) -> bool:

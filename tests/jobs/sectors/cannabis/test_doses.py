@@ -236,3 +236,8 @@ def test_a_dose_alone_is_no_total(name, facts, expected):
 def test_a_potency_field_is_not_shared_among_an_options_packages():
     product = extract(name="CBD Oil 30ml", variant="2 Pack", cbd=1000, cbd_unit="mg")
     assert (product["cbd_mg_package"], product["cbd_mg_piece"]) == (None, None)
+
+
+@pytest.mark.parametrize(("description", "package"), [("Dosage: 25mg", None), ("Contains 25mg", 25)])
+def test_a_described_dosage_is_not_what_the_bottle_holds(description, package):
+    assert extract(name="CBD Tincture 30ml", description=description)["cbd_mg_package"] == package
