@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from leafly_crawler.importing.tables.cells import literal
 from leafly_crawler.importing.tables.columns import NO_OPTIONS, Columns, FileColumn, is_size
 from leafly_crawler.importing.tables.headers import words_of
+from leafly_crawler.importing.tables.stock import BARE_COUNT, STOCK_CELL
 from leafly_crawler.schema.arrays import map_distinct
 from leafly_crawler.schema.attributes import Attribute, written
 from leafly_crawler.schema.columns import TEXT, WORDS
@@ -53,6 +54,12 @@ _quoted = partial(json.dumps, ensure_ascii=False)
 def label_of(header: str) -> str:
     """Without the keys that only say where it stands: variations/*/attributes/Strength is Strength."""
     return _AROUND_A_LABEL.sub("", header) or header
+
+
+def is_bare_count(header: str) -> bool:
+    """Count or inventory/count. One that stands among a product's facts, as specs/count does, is of its pack."""
+    is_of_a_pack = re.search(rf"(?:{_HOLDER}|pack(?:age|aging)?|box|can)[/.:] ?[^/]*$", header, re.I)
+    return not is_of_a_pack and bool(BARE_COUNT.fullmatch(label_of(header)))
 
 
 def paired_headers(headers: Iterable[str]) -> dict[str, str]:
@@ -111,7 +118,9 @@ class Attributes:
                 nested = pc.if_else(is_nested, cells, None)
                 yield None, map_distinct(nested, lambda cell: _json_members(_within(label, literal(cell)), is_own))
                 cells = pc.if_else(is_nested, None, cells)
-            if _QUANTITY.fullmatch(label):
+            if each.may_be_stock:
+                cells = _without(cells, STOCK_CELL)
+            elif _QUANTITY.fullmatch(label):
                 cells = _without(cells, _STOCK)
             yield label, _labelled(label, cells)
 
@@ -263,6 +272,7 @@ def without_shipping_and_stock(pairs: list[Attribute]) -> list[Attribute]:
     def is_unsure(label: str, value: str) -> bool:
         if _WEIGHT.fullmatch(label):
             return is_parcel or not is_size(value) or bool(re.search("(?i)oz|ounce|lb", value))
-        return bool(_QUANTITY.fullmatch(label) and re.search(_STOCK, value))
+        is_of_another_thing = "/" in label and is_bare_count(label)
+        return bool((is_of_another_thing or _QUANTITY.fullmatch(label)) and re.search(STOCK_CELL, value))
 
     return [pair for pair in pairs if not is_unsure(*pair)]

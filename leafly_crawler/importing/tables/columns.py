@@ -30,7 +30,7 @@ class FileColumn:
     carried_as: str = ""  # the name under which it is passed through as it is, if it is
     unit: str = ""  # the unit of its bare figures, by its header or by --unit
     fills_gaps: bool = False  # another field comes first for this column, as "THC %" does before "THC mg"
-    may_be_stock: bool = False  # its header is a word such as quantity
+    may_be_stock: bool = False  # its header is a word such as quantity or count, and nothing shows otherwise
     is_stated: bool = False  # its cells go into `attributes`
     is_of_an_option: bool = False  # and not of its product
     chosen_for: str = ""  # by --column: an extracted column, or a further description such as description_2

@@ -33,6 +33,7 @@ from leafly_crawler.importing.tables.columns import (
 )
 from leafly_crawler.importing.tables.headers import Choices, is_own_export
 from leafly_crawler.importing.tables.rows import StagedRows
+from leafly_crawler.importing.tables.stock import STOCK_CELL
 from leafly_crawler.schema.columns import NUMBER, TEXT, TIME, WORDS
 from leafly_crawler.tabular.cells import Readings, number, plainly
 
@@ -70,7 +71,7 @@ class Conversion:
         for each, survey in self._parsed.items():
             is_european = self._convention(each, choices.options.decimal) == "european"
             self._readers[each] = _CellReader(each.column, choices.parsers[each.column], survey.beside, is_european)
-            if not each.carried_as and (survey.unread.count or survey.ranges.count):
+            if _has_text_column(each) and (survey.unread.count or survey.ranges.count):
                 self._with_text.add(each)
             if not each.fills_gaps:
                 self._note_what_was_not_read(each, survey)
@@ -122,8 +123,9 @@ class Conversion:
         )
 
     def _note_what_was_not_read(self, each: FileColumn, survey: "_Survey") -> None:
+        kept_in = text_column(each.column) if _has_text_column(each) else each.carried_as
         for cells, outcome in (
-            (survey.unread, f"could not be read. Their text is kept in {each.carried_as or text_column(each.column)}"),
+            (survey.unread, f"could not be read. Their text is kept in {kept_in}"),
             (survey.ranges, f"give a range or a bound, which is kept in {each.column}_low and {each.column}_high"),
         ):
             if cells.count:
@@ -164,6 +166,11 @@ class Conversion:
         elif column.partition("_")[0] in POTENCIES and each.unit:
             read |= _potencies_in(each.unit, column, read)
         return read
+
+
+def _has_text_column(each: FileColumn) -> bool:
+    """A carried column keeps its own text, but the prices may have been gathered from several."""
+    return not each.carried_as or each.column == "price"
 
 
 # What a whole column shows
@@ -420,8 +427,13 @@ def _list_and_sale(columns: Columns) -> Columns:
 
 
 def _with_unit_column(sizes: pa.Array, units: pa.Array | None, size: FileColumn) -> pa.Array:
+    is_unsure = size.may_be_stock and size.carried_as
+    if is_unsure:
+        is_counted = pc.and_not(
+            pc.match_substring_regex(sizes, STOCK_CELL), pc.match_substring_regex(sizes, r"^[\d\W]+$")
+        )
+        sizes = pc.if_else(is_counted, None, sizes)
     if units is None:
-        is_unsure = size.may_be_stock and size.carried_as
         return pc.if_else(pc.match_substring_regex(sizes, r"^\d+$"), None, sizes) if is_unsure else sizes
     joined = pc.binary_join_element_wise(sizes, units, " ")
     if size.may_be_stock:  # as 14 each still may be

@@ -1,18 +1,19 @@
 """Which of a table's columns is which of ours, by its header and its values together."""
 
 import re
+import shlex
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from enum import IntEnum
-from itertools import chain, count
+from itertools import chain, count, zip_longest
 from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from leafly_crawler.errors import InputError
-from leafly_crawler.importing.tables.attributes import paired_headers
+from leafly_crawler.importing.tables.attributes import is_bare_count, label_of, paired_headers
 from leafly_crawler.importing.tables.cells import as_cells, tidied, unwrapped
 from leafly_crawler.importing.tables.columns import (
     COUNTS,
@@ -29,7 +30,7 @@ from leafly_crawler.importing.tables.columns import (
     is_strain_type,
     text_column,
 )
-from leafly_crawler.importing.tables.grids import Batch, Grid
+from leafly_crawler.importing.tables.grids import Batch, Grid, Log
 from leafly_crawler.importing.tables.headers import (
     FURTHER_DESCRIPTION,
     LAST_RANK,
@@ -40,6 +41,7 @@ from leafly_crawler.importing.tables.headers import (
     words_of,
 )
 from leafly_crawler.importing.tables.price_options import OF_AN_OPTION
+from leafly_crawler.importing.tables.stock import STOCK_CELL, are_packs
 from leafly_crawler.tabular.headers import header_key
 
 SAMPLE_ROWS = 400
@@ -53,6 +55,7 @@ _ONLY_IN_OUR_EXPORTS = ("platform", "source_file")
 _TO_BE_CHECKED = "variant sector currency in_stock state menu_status size_unit price_unit license_number".split()
 _QUANTITIES = ("quantity", "qty", "amount")
 _FIGURE = re.compile(r"\d.{0,20}$")
+_MONEY = re.compile(r"[$€£] ?\d|\d ?[$€£]")
 _GRAMS = re.compile(r"(?<![\d./])(\d*\.?\d+)\s?(?:g|grams?)\b", re.I)
 _ONLY_IN_GRAMS = {"3.5", "3,5", "3.50", "3,50", "7", "7.0", "14", "14.0", "28", "28.0"}
 _HEAVY = re.compile(r"(?<![a-z])(?:lbs?|kg|pounds?)$", re.I)
@@ -60,6 +63,17 @@ _OF_WOOCOMMERCE = {"type", "regularprice", "categories", "shortdescription", "pu
 _IN_AN_OPTION = re.compile(rf"(?:{OPTION_LISTS})/[*0]/| \*$|^option ?\d", re.I)
 _OTHER_OWNERS = set("brand vendor strain category collection store shop dispensary deal image meta seo".split())
 _OF_A_PARCEL = re.compile(r"(?:product|item)?(?:length|width|height|depth|dimensions?)(?:in|cm|mm)?|.*shipping.*")
+# The labels that state an extracted column in other words than its name.
+_OF_NICOTINE = re.compile(r"(?i)^(?!.*(?:thc|cbd|type)).*(?:\bnic(?!k)|strength)")
+_STATED_BY = {
+    "nicotine_mg_ml": _OF_NICOTINE,
+    "nicotine_mg_piece": _OF_NICOTINE,
+    "puffs": re.compile("(?i)puff"),
+    "pack_count": re.compile(
+        r"(?i)^(?!.*(?:thc|cbd|mg|nic|strength|puff|serving|dose|price|weight|date))"
+        r".*(?:pack|box|piece|count(?!r|y)|pouches|portions|number.?of|per.?(?:can|tin|roll))"
+    ),
+}
 
 
 def _is_text(text: str) -> bool:
@@ -159,6 +173,8 @@ def fields_of(grid: Grid, sample: Sample, choices: Choices) -> list[FileColumn]:
     if not any(claim.column == "description" for claim in best) and not (is_own or "description" in choices.columns):
         described = [n for n, header in enumerate(grid.headers) if n not in claims and _is_description(header)]
         chosen = {n: "description_1" for n in described if sample.share(n, _is_text) >= MOST} | chosen
+    titles = [sample.cells(claim.position) for claim in best if claim.column in ("name", "variant")]
+    names = [" ".join(filter(None, row)) for row in zip(*titles, strict=False)]
     for position, header in enumerate(grid.headers):
         claim, carried_as = claims.get(position), ""
         if (
@@ -176,11 +192,33 @@ def fields_of(grid: Grid, sample: Sample, choices: Choices) -> list[FileColumn]:
             field = FileColumn(header, claim.column, carried_as, unit, claim in seconds, may_be_stock)
         else:
             is_stated = bool(header) and not (is_own or position in grid.meant or _is_withheld(header, choices))
-            field = FileColumn(header, carried_as=carried_as, is_stated=is_stated)
+            is_count = is_stated and position not in chosen and is_bare_count(header)
+            may_be_stock = is_count and (
+                "pack_count" in choices.columns or _may_be_stock(header, names, sample.cells(position), grid.log)
+            )
+            field = FileColumn(header, carried_as=carried_as, is_stated=is_stated, may_be_stock=may_be_stock)
         if column := chosen.get(position):
             field = replace(field, chosen_for=column, is_stated=not FURTHER_DESCRIPTION.fullmatch(column))
         fields.append(replace(field, is_of_an_option=header in grid.of_options or bool(_IN_AN_OPTION.search(header))))
     return fields
+
+
+def _may_be_stock(header: str, names: list[str], cells: list[str | None], log: Log) -> bool:
+    """For a column such as Count, with a note where that leaves figures unread."""
+    label = label_of(header)
+    if "/" in label:  # inventory/count or reviews/count
+        return True
+    if are_packs(zip_longest(names, cells)):
+        return False
+    unsure = [cell for cell in cells if cell and re.search(STOCK_CELL, cell) and _FIGURE.match(cell)]
+    if header_key(label) in _QUANTITIES:  # bare figures there have the note about sizes
+        unsure = list(filter(_is_text, unsure))
+    if unsure:
+        log.note(
+            f"{header} may be stock, so no count was taken from it. If it is the pieces in a pack, "
+            f"pass --column pack_count={shlex.quote(header)}."
+        )
+    return True
 
 
 def _is_description(header: str) -> bool:
@@ -191,6 +229,9 @@ def _is_description(header: str) -> bool:
 def _is_withheld(header: str, choices: Choices) -> bool:
     """What --column leaves empty must not come back as a fact."""
     columns = [header.casefold(), *(meaning.column for meaning in choices.meanings.of(header))]
+    columns += [column for column, pattern in _STATED_BY.items() if pattern.search(label_of(header))]
+    if is_bare_count(header) and header_key(label_of(header)) not in _QUANTITIES:
+        columns.append("pack_count")
     return _is_own_coding(header, choices) or any(map(choices.leaves_empty, columns))
 
 
@@ -243,6 +284,10 @@ class _Claims:
         for claim in sorted(self._all()):
             if not self._choices.leaves_empty(claim.column):
                 rivals[claim.column].append(claim)
+        if "price" not in rivals and not self._choices.leaves_empty("price"):
+            taken = {claim.position for claims in rivals.values() for claim in claims}
+            if unread := sorted(self._mostly_unread_prices(taken)):
+                rivals["price"] = unread
         best = {column: winner for column, claims in rivals.items() if (winner := self._winner(claims))}
         for column, stand_in in ("price", "former_price"), ("name", "strain_name"):
             if column not in best and stand_in in best and not self._choices.leaves_empty(column):
@@ -251,6 +296,21 @@ class _Claims:
             best.pop("size_unit", None)
         others = [claim for column in POTENCIES if column in best for claim in rivals[column]]
         return list(best.values()), [claim for claim in others if claim.unit not in ("", best[claim.column].unit)]
+
+    def _mostly_unread_prices(self, taken: set[int]) -> Iterator[_Claim]:
+        """Where no column fits better, cells that cannot be read must not cost the others their prices."""
+        is_price = _look_of("price", self._choices)
+        for position, header in enumerate(self._headers):
+            if self._is_own or position in taken or position in self._grid.meant:
+                continue
+            if self._meanings.likeliest(header) != "price":
+                continue
+            if any(
+                _MONEY.search(text) or (is_price(text) and text not in ("0", "1"))
+                for text in self._sample.filled(position)
+            ):
+                meaning = self._meanings.of(header)[0]
+                yield _Claim(_Ground.POSSIBLE, meaning.rank, position, "price", meaning.unit)
 
     def _all(self) -> Iterator[_Claim]:
         chosen = self._choices.positions(self._grid.headers)

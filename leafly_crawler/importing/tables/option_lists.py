@@ -1,10 +1,12 @@
 """A product's price options as one list of objects, however its record spells them."""
 
 import re
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from leafly_crawler.importing.tables.columns import OPTION_LISTS, PRICES
 from leafly_crawler.importing.tables.headers import Meanings, option_in_header
+from leafly_crawler.tabular.cells import number
 
 Record = dict[str, Any]
 
@@ -20,6 +22,7 @@ _NO_OPTIONS = re.compile(
 )
 _NOT_OF_AN_OPTION = {"name", "description", "strain_name", "fetched_at", "dispensary_name", "dispensary_id"}
 _PRICED = re.compile(r"(.{1,60}?)\s*(?:[:=]|\s[-–—@]\s|\s(?:for\s)?(?=[$€£]))\s*([$€£]?\s?\d[\d.,]*\s?[$€£]?)")
+_AMOUNT = re.compile(r"(?:\w+ of )?(?P<figure>\d*\.?\d+) ?(?:(?P<grams>g|grams?)|(?!mg|ml|oz|ounce|lb)[a-z]*)")
 _PRICE_FIRST = re.compile(r"([$€£]\s?\d[\d.,]*)\s*(?:/|\s[-–—]\s|\sfor\s|\s?\(|\s)\s*(.{1,60}?)\)?")
 
 
@@ -69,7 +72,22 @@ def _listed(key: str, items: list[Any], meanings: Meanings) -> list[Record]:
     if not may_hold_prices(key, meanings) or len(items) < 2:
         return []
     options = list(filter(None, map(_titled_price, items)))
-    return options if len(options) == len(items) else []
+    return options if len(options) == len(items) and not _are_rates(options) else []
+
+
+def _are_rates(options: list[Record]) -> bool:
+    """Where more costs no more, as in "1 can: $5; 5 cans: $4", the prices are those of one piece or gram."""
+    offers = []
+    for option in options:
+        title = re.sub("^(?:single|each)$", "1", option_in_header(str(option["option"])) or "")
+        amount = _AMOUNT.fullmatch(title)
+        price = number(str(option["price"]).strip("$€£ ")).only
+        if amount and price:
+            offers.append((bool(amount["grams"]), float(amount["figure"]), price))
+    return any(
+        small[0] == large[0] and small[1] < large[1] and small[2] >= large[2]
+        for small, large in pairwise(sorted(offers))
+    )
 
 
 def _titled_price(item: object) -> Record | None:

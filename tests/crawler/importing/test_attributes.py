@@ -139,3 +139,54 @@ def test_the_account_fits_the_sector(load):
     assert "--column volume_ml=volume_ml" in unknown
     assert "thc" not in unknown
     assert "--column thc='Bud strength'" in load("name,category,price,Bud strength\nDune,Flower,9,22%\n").how_read
+
+
+def counted(header, cells, names=()):
+    names = names or [f"Dune Gummies No. {n}" for n in range(len(cells))]
+    return f"name,price,{header}\n" + "".join(f"{name},15,{cell}\n" for name, cell in zip(names, cells, strict=True))
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "names"),
+    [
+        ("Count", [52, 14], ["Mango Gummies 100mg THC", "Pink Kush 3.5g"]),
+        ("Quantity", ["12 units"], ["Joint 1g"]),
+        ("Pieces", [10, 20, 10, 5, 0], ()),
+        ("Units", [1, 2, 3, 4, 5, 2], ()),
+        ("Count", [100] * 6, ()),
+        ("Cans", [14, 37, 52, 3, 8], ()),
+        ("Count", [10, 20, 5, 10, 20], ["A 2pk", "B 10 Pack", "C", "D", "E"]),
+    ],
+)
+def test_a_count_that_may_be_stock_is_no_fact(load, header, cells, names):
+    imported = load(counted(header, cells, names))
+    assert imported["attributes"] == imported["size"] == [None] * len(cells)
+    assert imported["Quantity_in_file" if header == "Quantity" else header] == list(map(str, cells))
+    assert f"--column pack_count={header}" in imported.warnings
+    chosen = load(counted(header, cells, names), columns={"pack_count": header})
+    assert stated(chosen)[0] == {"pack_count": str(cells[0])}
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "names"),
+    [
+        ("Count", [7, 14, 9], ["A 7pk", "B Pack of 14", "C"]),
+        ("Pieces", [10, 20, 10, 5, 1], ()),
+        ("Count", ["14 pack"], ()),
+        ("Pack count", [14], ()),
+        ("Pouches per can", [14], ()),
+    ],
+)
+def test_packs_are_facts_unless_the_count_is_left_empty(load, header, cells, names):
+    imported = load(counted(header, cells, names))
+    assert (stated(imported), imported.warnings) == ([{header: str(cell)} for cell in cells], "")
+    assert load(counted(header, cells, names), columns={"pack_count": ""})["attributes"] == [None] * len(cells)
+
+
+def test_stock_among_sizes_is_no_size(load):
+    assert load(counted("Quantity", ["3.5g", "1g", "12 units"]))["size"] == ["3.5g", "1g", None]
+
+
+def test_a_nested_count_is_of_its_parent(load):
+    product = {"name": "Dune", "price": 9, "inventory": {"count": 10}, "specs": {"Count": 14}}
+    assert stated(load(json.dumps([product]), suffix=".json")) == [{"Count": "14"}]

@@ -119,3 +119,19 @@ def test_a_price_in_wide_digits_is_an_offer(load):
 
 def test_headers_of_prices_by_pack_show_which_row_is_the_header(load):
     assert options(load("Details,Figures,\nname,price_pack1,price_pack10\nDune,4,35\n")) == BY_PACK
+
+
+@pytest.mark.parametrize("header", ["price", "Prices", "Shelf price"])
+@pytest.mark.parametrize(
+    "unread", ["3.5g: $30; 7g: $55; Bulk: $500", "1 can: $5.29; 5 cans: $4.99", "3.5g: $10; 7g: $9"]
+)
+def test_an_unread_list_costs_no_other_row_its_prices(load, header, unread):
+    imported = load(f"name,{header}\nDune,{unread}\nReef,3.5g: $30; 7g: $55\n")
+    assert (imported["price"], imported["size"]) == ([None, 30, 55], [None, "3.5g", "7g"])
+    assert imported["price_unread"] == [unread, None, None]
+    assert "kept in price_unread" in imported.warnings
+
+
+def test_a_mostly_unread_column_keeps_its_prices(load):
+    imported = load("name,Shelf price\nDune,2 for $50\nReef,$10/g\nBay,$30\n")
+    assert (imported["price"], imported["price_unread"]) == ([None, None, 30], ["2 for $50", "$10/g", None])
