@@ -75,7 +75,6 @@ def process_run(run: Run, runner: str | None, launch: Launch) -> ProcessRecord:
             record.rules_version, record.sector_option = parent.rules_version, parent.sector_option
             record.sector_is_assumed = parent.sector_is_assumed
             record.words, record.words_digest = parent.words, parent.words_digest
-            record.sector_is_assumed = parent.sector_is_assumed
         else:
             record.rules_version, record.sector_option = rules_version(sectors), launch.sector
             record.words = own[WORDS].origin if WORDS in own else None

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from leafly_crawler.errors import InputError
+from leafly_crawler.cli.option_groups import pairs_of
 from leafly_crawler.prose import first_of
 from leafly_crawler.provenance import cautions
 from leafly_crawler.schema.coverage import Outcome
@@ -39,7 +39,8 @@ def command(
 ) -> None:
     """Match a run's stores to a state's licence list, and give the share of active licences that it holds."""
     run = Run(folder)
-    choices = Choices(_mapping(column or []), active or (), kind or (), state, as_of and as_of.date(), encoding, sheet)
+    headers = pairs_of(column, "--column", "the list's header, such as name=DBA", "Give one header for it.")
+    choices = Choices(headers, active or (), kind or (), state, as_of and as_of.date(), encoding, sheet)
     record, rows, counties = measure_coverage(run, licences, choices)
     for part in _how_read(record), _shares(record), _counties(counties), _unmatched(rows):
         lines = ["".join(filter(str.isprintable, line)) for line in part]  # names come from other people
@@ -47,17 +48,6 @@ def command(
             print(*lines, "", sep="\n")
     wrote = f"Wrote {' and '.join(str(run.tables / f'{name}.parquet') for name in record.tables)}"
     print(*cautions(run.read_manifest()), wrote, *out_of_date(run), sep="\n")
-
-
-def _mapping(pairs: list[str]) -> dict[str, str]:
-    headers: dict[str, str] = {}
-    for pair in pairs:
-        ours, equals, theirs = pair.partition("=")
-        if not (ours and equals):
-            raise InputError(f"--column {pair!r} should be our column, =, and the list's header, such as name=DBA.")
-        if headers.setdefault(ours.strip(), theirs) != theirs:
-            raise InputError(f"--column names {ours.strip()} twice. Give one header for it.")
-    return headers
 
 
 def _how_read(record: CoverageRecord) -> Iterator[str]:

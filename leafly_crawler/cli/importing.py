@@ -6,10 +6,12 @@ from typing import Annotated
 
 import typer
 
-from leafly_crawler.errors import InputError
+from leafly_crawler.cli.option_groups import pairs_of
 from leafly_crawler.storage.manifest import ImportManifest
 from leafly_crawler.storage.run import Run
 from mapreduce_jobs.api import PRODUCTS, SECTOR_NAMES, commonest_sector, known_labels, stated_columns
+
+_ONE_VALUE = "One value holds for all the files of a run."
 
 
 @dataclass
@@ -42,9 +44,11 @@ class Importing:
         from leafly_crawler.importing.importer import import_tables
         from leafly_crawler.importing.tables.headers import Rules
 
-        columns = _pairs(_numbered_descriptions(self.column or []), "--column", "your header, such as name=Title")
-        units = _pairs(self.unit, "--unit", "its unit, such as price=cents")
-        values = _pairs(self.set, "--set", "its value, such as state=NM")
+        columns = pairs_of(
+            _numbered_descriptions(self.column or []), "--column", "your header, such as name=Title", _ONE_VALUE
+        )
+        units = pairs_of(self.unit, "--unit", "its unit, such as price=cents", _ONE_VALUE)
+        values = pairs_of(self.set, "--set", "its value, such as state=NM", _ONE_VALUE)
         how_read = import_tables(
             files,
             run,
@@ -69,14 +73,3 @@ def _numbered_descriptions(pairs: list[str]) -> list[str]:
     descriptions = [pair for pair in dict.fromkeys(pairs) if pair.partition("=")[0].strip().lower() == "description"]
     further = {pair: f"description_{n}={pair.partition('=')[2]}" for n, pair in enumerate(descriptions[1:], 2)}
     return [further.get(pair, pair) for pair in pairs]
-
-
-def _pairs(pairs: list[str] | None, option: str, second: str) -> dict[str, str]:
-    found: dict[str, str] = {}
-    for pair in pairs or []:
-        column, equals, value = pair.partition("=")
-        if not (column and equals):
-            raise InputError(f"{option} {pair!r} should be our column, =, and {second}.")
-        if found.setdefault(column.strip(), value) != value:
-            raise InputError(f"{option} names {column} twice. One value holds for all the files of a run.")
-    return found

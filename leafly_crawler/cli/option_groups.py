@@ -5,7 +5,7 @@ from functools import wraps
 from inspect import Parameter, Signature, signature
 from typing import Any
 
-from leafly_crawler.errors import switch_of
+from leafly_crawler.errors import InputError, switch_of
 
 Command = Callable[..., None]
 Given = dict[str, Any]  # the options of a group that the user set, by name
@@ -38,3 +38,15 @@ def taking(**groups: Signature) -> Callable[[Command], Command]:
 
 def switches(given: Given) -> str:
     return ", ".join(map(switch_of, given))
+
+
+def pairs_of(typed: list[str] | None, option: str, second: str, if_twice: str) -> dict[str, str]:
+    """The values of a repeated COLUMN=VALUE option. `second` and `if_twice` end the two refusals."""
+    found: dict[str, str] = {}
+    for pair in typed or []:
+        column, equals, value = pair.partition("=")
+        if not (column and equals):
+            raise InputError(f"{option} {pair!r} should be our column, =, and {second}.")
+        if found.setdefault(column.strip(), value) != value:
+            raise InputError(f"{option} names {column.strip()} twice. {if_twice}")
+    return found

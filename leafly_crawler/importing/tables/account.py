@@ -12,6 +12,7 @@ from leafly_crawler.importing.tables.columns import HELPERS, POTENCIES
 from leafly_crawler.importing.tables.conversion import Conversion
 from leafly_crawler.importing.tables.fields import MAIN_COLUMNS, SAMPLE_ROWS
 from leafly_crawler.importing.tables.headers import Rules
+from leafly_crawler.prose import counted
 from leafly_crawler.schema.arrays import with_columns
 from leafly_crawler.schema.attributes import parsed
 from leafly_crawler.schema.listings import LISTINGS
@@ -65,8 +66,7 @@ def _found(tables: list[Conversion], likely: Likely, stated: Mapping[str, Any], 
     cells = [("our column", "your header", "filled"), *_filled(tables, rows)]
     left, middle = (max(len(row[n]) for row in cells) for n in range(2))
     more = f" and {len(tables) - 1:,} more like it" if len(tables) > 1 else ""
-    counted = "1 row" if rows == 1 else f"{rows:,} rows"
-    yield f"{first.name}{more} ({first.staged.grid.kind}, {counted}):"
+    yield f"{first.name}{more} ({first.staged.grid.kind}, {counted(rows, 'row')}):"
     yield from (f"  {ours:{left}}  {theirs:{middle}}  {filled:>6}" for ours, theirs, filled in cells)
     found = {*stated, *(ours for ours, *_ in cells)}
     absent = [column for column in MAIN_COLUMNS if column not in found and facts.has(column)]

@@ -16,6 +16,7 @@ from leafly_crawler.importing.file_names import day_in, without_dates
 from leafly_crawler.importing.tables.columns import STORE_COLUMNS, TYPES, Columns, is_category, is_strain_type
 from leafly_crawler.importing.tables.conversion import Conversion
 from leafly_crawler.importing.tables.headers import size_in_header
+from leafly_crawler.prose import first_of
 from leafly_crawler.schema.columns import COUNT, TEXT, WORDS
 from leafly_crawler.schema.dispensaries import DISPENSARIES
 
@@ -63,9 +64,8 @@ def name_after_files(tables: list[Conversion], stated: Collection[str], note: _N
             facts.pop("fetched_at", None)
         table.given |= {column: value for column, value in facts.items() if value and column not in stated}
     if stores := list(dict.fromkeys(filter(None, (table.given.get("dispensary_name") for table in tables)))):
-        more = f" and {len(stores) - 5:,} more" if len(stores) > 5 else ""
         note(
-            f"Files or sheets with no store column were each taken as a store: {', '.join(stores[:5])}{more}. "
+            f"Files or sheets with no store column were each taken as a store: {first_of(stores, 5)}. "
             "If they are all one store's, pass --set dispensary_name=NAME."
         )
 

@@ -8,7 +8,7 @@ import pytest
 from leafly_crawler.demo import GeneratedMarket, faults, serve
 from leafly_crawler.demo.pages import picture
 from leafly_crawler.spiders.resolver import is_public
-from tests.crawler.crawl.harness import Crawl, mean_rate
+from tests.crawler.crawl.harness import mean_rate
 from tests.crawler.crawl.instant import instantly
 from tests.crawler.demo import more_faults
 
@@ -17,16 +17,6 @@ from tests.crawler.demo import more_faults
 def site():
     with serve(GeneratedMarket(stores=2, products=24), small_pages=True) as site:
         yield site
-
-
-@pytest.fixture
-def crawl(site, tmp_path):
-    return Crawl(site, tmp_path / "run")
-
-
-@pytest.fixture
-def http_crawl(site, tmp_path):
-    return Crawl(site, tmp_path / "run", over_http=True)
 
 
 @pytest.fixture
